@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+STAGE := build/lint/nlplab
+
+.PHONY: run test lint format clean
+
+run: .venv/.run
+	$(BIN)/nlplab tui
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n 2
+
+# mypy and import-linter cannot follow the folder mapping of pyproject.toml: they read a copy.
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(STAGE) && mkdir -p build/lint && cp -Rp cli $(STAGE) && cp -Rp engine tui assets $(STAGE)
+	cd build/lint && ../../$(BIN)/mypy --config-file ../../pyproject.toml nlplab
+	cd build/lint && PYTHONPATH=. ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
+
+format: .venv/.dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+clean:
+	rm -rf .venv build *.egg-info
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e '.[dev,hf]'
+	touch $@ .venv/.run

@@ -1,0 +1,1 @@
+"""nlplab: a terminal laboratory for NLP, neural networks and contest algorithms."""

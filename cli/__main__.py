@@ -1,0 +1,5 @@
+"""`python -m nlplab`."""
+
+from nlplab.main import main
+
+main()

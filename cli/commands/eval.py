@@ -1,0 +1,43 @@
+"""`nlplab eval MODEL`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from nlplab.console.options import Encoding, Json
+
+
+def register(app: Typer) -> None:
+    app.command("eval")(evaluate)
+
+
+def evaluate(
+    model: Annotated[str, Argument(help="A run, its folder, RUN@STEP or a starter's name.")],
+    data: Annotated[
+        str | None, Option(help="A data set, file or folder. Default: what it was trained on.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Score a model: on the test split where there is one, or on the whole of a file.
+
+    Example: nlplab eval parser-en --data ud-english-ewt
+    """
+    from nlplab.console.streams import open_model, print_json, print_text, say
+    from nlplab.engine.data.sources import Source
+    from nlplab.engine.labs import entry, find_lab
+    from nlplab.engine.training.trainer import Report
+    from nlplab.tui.render.text import scores_line
+
+    found = open_model(model)
+    source = None if data is None else Source.named(data, encoding)
+    report: Report = entry(find_lab(found.lab).scorer)(found, source)
+    for note in report.notes:
+        say(note)
+    if as_json:
+        about = {"model": found.label, "data": report.data, "synthetic": report.synthetic}
+        print_json(report.scores | report.counts | about)
+    else:
+        counts = ", ".join(f"{count:,} {name}" for name, count in report.counts.items())
+        heading = f"{found.label} on {report.data}" + f" ({counts})" * bool(counts)
+        print_text(f"{heading}\n{scores_line(report.scores, decimals=2)}\n")

@@ -1,0 +1,45 @@
+"""`nlplab tui`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from nlplab.engine.errors import InputError, quoted
+from nlplab.tui.panes import PANES, pane_for
+
+
+def register(app: Typer) -> None:
+    app.command()(tui)
+
+
+def tui(
+    lab: Annotated[str | None, Argument(help=f"One of: {', '.join(PANES)}.")] = None,
+    target: Annotated[
+        str | None, Argument(metavar="[FILE_OR_RUN]", help="What to open; - is standard input.")
+    ] = None,
+    light: Annotated[bool, Option("--light", help="Start in the light theme.")] = False,
+) -> None:
+    """Open the laboratory.
+
+    Example: nlplab tui grid input.txt
+    """
+    from nlplab.console.screen import run_app
+
+    pane = pane_for(lab.lower()) if lab else _pane_to_return_to()
+    if pane is None:
+        raise InputError(f"No lab is called {quoted(str(lab))}. There are: {', '.join(PANES)}.")
+    if target == "-":
+        from nlplab.console.streams import read_input
+
+        text, name = read_input(None, None, "utf-8")
+        run_app(pane, lambda opened: opened.open_text(text, name), light)
+    else:
+        run_app(pane, (lambda opened: opened.open_target(target)) if target else None, light)
+
+
+def _pane_to_return_to() -> str:
+    """After a dropped connection, the run that is still going is what the user wants to see."""
+    from nlplab.engine.runs.run import list_runs
+
+    labs = [each.config.lab for each in list_runs() if each.config and each.status.state.alive]
+    return next(filter(None, map(pane_for, labs)), "parser")

@@ -1,0 +1,1 @@
+"""What the commands share: options, reading input, printing results, following a run."""

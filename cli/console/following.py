@@ -1,0 +1,116 @@
+"""Following a run from the command line: a live picture on a terminal, lines in a pipe."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from nlplab.console.streams import print_json, print_text, say
+from nlplab.engine.runs.config import Config
+from nlplab.engine.runs.events import History
+from nlplab.engine.runs.launch import raise_if_failed, wait
+from nlplab.engine.runs.run import Run, State, Status
+from nlplab.tui.render.text import scores_line
+
+Show = Callable[[Status, History], None]
+
+
+def summary(run: Run, config: Config | None, status: Status) -> dict[str, Any]:
+    return {
+        "name": run.name,
+        "lab": config and config.lab,
+        "data": config and config.data,
+        "synthetic": bool(config and config.source.synthetic),
+        "state": status.state,
+        "step": status.step,
+        "seconds": round(status.seconds, 3),
+        "progress": round(status.progress, 4),
+        "scores": status.scores,
+        "message": status.message,
+        "folder": str(run.folder),
+    }
+
+
+def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) -> None:
+    """Watch until the run ends. Ctrl-C stops the run if we are its `owner`, or else just leaves."""
+    config = run.config()
+    if detach:
+        status = wait(run, until=lambda now: now.state not in (State.STARTING, State.LOADING))
+    else:
+        status = _watch(run, config, owner)
+    raise_if_failed(run, status)
+    if status.state.alive:
+        say(f"{run.name} goes on in the background. `nlplab runs attach {run.name}` watches it.")
+    elif status.state is State.STOPPED:
+        say(f"Stopped and saved. `nlplab runs resume {run.name}` goes on from here.")
+    if as_json:
+        print_json(summary(run, config, status))
+    elif status.state.alive:
+        print_text(f"{run.name}\n")
+    else:
+        scores = f"dev on {config.source.label}: {scores_line(status.scores)}"
+        print_text(f"{run.name} {status.state} at step {status.step:,}; {scores}\n")
+
+
+def _watch(run: Run, config: Config, owner: bool) -> Status:
+    presses: list[int] = []  # counted, not raised: Ctrl-C must not land in the middle of a write
+    previous = signal.signal(signal.SIGINT, lambda number, _: presses.append(number))
+    history, stopping = History(run.events_path), False
+    try:
+        with (_live if sys.stderr.isatty() else _lines)(run, config) as show:
+            while True:
+                status = run.status()
+                history.refresh()
+                show(status, history)
+                if not status.state.alive or len(presses) > owner:
+                    return status
+                if presses and not stopping:
+                    run.stop_flag.touch()
+                    stopping = True
+                time.sleep(0.2)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def _live(run: Run, config: Config) -> Iterator[Show]:
+    from rich.live import Live
+
+    from nlplab.tui.render.progress import training_view
+    from nlplab.tui.render.theme import terminal_console
+
+    drawn: Status | None = None
+
+    def show(status: Status, history: History) -> None:
+        nonlocal drawn
+        if status != drawn:
+            height = max(4, min(12, live.console.height - 8))
+            live.update(training_view(run.name, config, status, history, height), refresh=True)
+        drawn = status
+
+    with Live(console=terminal_console(stderr=True), auto_refresh=False) as live:
+        yield show
+
+
+@contextmanager
+def _lines(run: Run, config: Config) -> Iterator[Show]:
+    said: set[str] = set()
+
+    def show(status: Status, history: History) -> None:
+        lines = [f"{run.name}: {config.lab} on {config.source.label}", *history.notes]
+        if status.state is State.LOADING:
+            lines.append(status.message)
+        if status.state is State.PAUSED:
+            lines.append(f"paused at step {status.step:,}")
+        lines += [
+            f"step {point.step:>7,}  {point.seconds:6.1f} s  dev {scores_line(point.scores)}"
+            for point in history.dev
+        ]
+        for line in lines:
+            if line not in said:
+                said.add(line)
+                say(line)
+
+    yield show

@@ -1,0 +1,83 @@
+"""Results go to standard output and messages to standard error."""
+
+import dataclasses
+import json
+import math
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.files import read_stream, read_text
+from nlplab.engine.runs.models import Model, find_model
+from nlplab.tui.render.text import visible
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+STANDARD_INPUT = "standard input"
+
+
+def say(message: str) -> None:
+    print(visible(message, keep_lines=True), file=sys.stderr, flush=True)
+
+
+def print_text(text: str) -> None:
+    """Data goes through a pipe untouched; a terminal is kept from acting on control characters."""
+    sys.stdout.write(visible(text, keep_lines=True) if sys.stdout.isatty() else text)
+
+
+def print_json(value: object) -> None:
+    print_text(json.dumps(_plain(value), ensure_ascii=False) + "\n")
+
+
+def _plain(value: Any) -> Any:
+    """Dataclasses and arrays as dicts and lists; NaN, which JSON lacks, as null."""
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if dataclasses.is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+    return _plain(value.tolist()) if hasattr(value, "tolist") else value
+
+
+def print_picture(picture: "RenderableType") -> None:
+    from nlplab.tui.render.theme import terminal_console
+
+    terminal_console().print(picture)
+
+
+def save_picture(picture: "RenderableType", path: Path | None) -> None:
+    """Act on --export, if it was given."""
+    if path is not None:
+        from nlplab.tui.render.export import export_picture
+
+        export_picture(picture, path, max(100, shutil.get_terminal_size().columns))
+        say(f"Saved {path}.")
+
+
+def read_input(text: str | None, file: Path | None, encoding: str) -> tuple[str, str]:
+    """TEXT, --file or standard input, and a name for it in messages."""
+    if text is not None and file is not None:
+        raise InputError("Give TEXT or --file, not both.")
+    if text is not None:
+        return text, "the text"
+    if file is not None and str(file) != "-":
+        return read_text(file, encoding), str(file)
+    if file is None and sys.stdin.isatty():
+        raise InputError("Give some TEXT in quotes, a --file, or text on standard input.")
+    return read_stream(sys.stdin.buffer, STANDARD_INPUT, encoding), STANDARD_INPUT
+
+
+def open_model(spec: str | None, *labs: str) -> Model:
+    """`find_model`, telling the user which checkpoint RUN@STEP came to."""
+    model = find_model(spec, *labs)
+    if model.note:
+        say(model.note)
+    return model

@@ -1,0 +1,35 @@
+"""The `nlplab` command. It imports next to nothing until it knows what was asked."""
+
+import os
+import sys
+
+from nlplab.engine.errors import InputError, RunError
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            _run(sys.argv[1:])
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # `| head`: keep Python's own last flush from complaining
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (InputError, RunError, OSError) as error:
+        from nlplab.tui.render.text import visible
+
+        print(f"nlplab: {visible(str(error), keep_lines=True)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _run(arguments: list[str]) -> None:
+    from nlplab.engine.machine import THREAD_VARIABLES, default_threads
+
+    for variable in THREAD_VARIABLES:  # NumPy and torch read these when they are imported
+        os.environ.setdefault(variable, str(default_threads()))
+    from nlplab.commands import build_app
+
+    build_app(arguments)(prog_name="nlplab")

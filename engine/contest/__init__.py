@@ -1,0 +1,1 @@
+"""Contest algorithms, and one file a problem."""

@@ -1,0 +1,1 @@
+"""Readers, the data catalogue, demo data and batching."""

@@ -1,0 +1,46 @@
+"""Batches as a function of the step number, so that a resumed run sees the same ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int64]
+
+
+def pack(lengths: Sequence[int] | Indices, tokens: int) -> list[int]:
+    """Where to cut ascending `lengths` so that no padded batch has more than `tokens` tokens."""
+    cuts, start = [], 0
+    for index, length in enumerate(lengths):
+        if index > start and (index - start + 1) * length > tokens:
+            cuts.append(start := index)
+    return cuts
+
+
+def by_length(lengths: Sequence[int], tokens: int) -> list[Indices]:
+    """One pass in a fixed order, for scoring."""
+    order = np.argsort(lengths, kind="stable")
+    return np.split(order, pack(np.asarray(lengths)[order].tolist(), tokens)) if len(order) else []
+
+
+class LengthBatches:
+    """Shuffled batches of examples of nearly equal length, which need almost no padding."""
+
+    def __init__(self, lengths: Sequence[int], tokens: int, seed: int) -> None:
+        self.lengths, self.seed = np.asarray(lengths), seed
+        self.cuts = pack(sorted(lengths), tokens)
+        self.epoch = -1
+        self.batches: list[Indices] = []
+
+    def __len__(self) -> int:
+        """Batches in one epoch."""
+        return len(self.cuts) + 1
+
+    def at(self, step: int) -> Indices:
+        epoch, position = divmod(step, len(self))
+        if epoch != self.epoch:
+            random = np.random.default_rng([self.seed, epoch])
+            order = np.argsort(self.lengths + random.random(len(self.lengths)))
+            batches = np.split(order, self.cuts)
+            self.epoch, self.batches = epoch, [batches[i] for i in random.permutation(len(self))]
+        return self.batches[position]

@@ -1,0 +1,92 @@
+"""Typed text to sentences and words, in English and Chinese, and telling scripts apart."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+
+HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
+
+_TITLES = "Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gen|Gov|Lt|Col|Capt|Sgt|Rev|St|Mt|vs"
+_ABBREVIATIONS = (
+    f"{_TITLES}|Jr|Sr|Inc|Corp|Ltd|Co|Ave|Blvd|Dept|Ph\\.D|etc|approx|ext|"
+    "Jan|Feb|Apr|Aug|Sep|Sept|Oct|Nov|Dec"
+)
+_LETTER = r"[\w\u0300-\u036f]"
+# The English Web Treebank splits at hyphens, except after these.
+_PREFIXES = "e|a|anti|co|counter|ex|inter|mid|mis|multi|non|over|post|pre|pro|re|semi|sub|un|vice"
+_TOKEN = re.compile(
+    rf"""
+      (?:https?://|www\.)[^\s<>]*[\w/]                   # an address
+    | \w[\w.+-]{{0,63}}@\w[\w.-]*\w                      # an e-mail address
+    | \w[\w.-]{{0,63}}\.(?:com|org|net|edu|gov|doc|xls|pdf|txt|html?|jpg|py)\b
+    | (?:[A-Za-z]\.){{2,}}(?!\w)                         # U.S.
+    | (?:{_ABBREVIATIONS}|[A-HJ-Z])\.(?!\.|\s*$)         # a last full stop is a word of its own
+    | \d{{3}}-(?:\d{{3}}-)?\d{{4}}\b                     # a telephone number
+    | \d+(?:[.,:/]\d+)*(?=(?i:am|pm|k|km|kg|mm|cm|lbs?|ft|mph)\b)
+    | \d+(?:[.,:/]\d+)+
+    | (?i:(?:{_PREFIXES})-)?{_LETTER}+(?:(?:['’]|(?<=[A-Z])&(?=[A-Z])){_LETTER}+)*
+    | [:;]-?[()DP](?!\w)                                 # a smiley
+    | [.!?]+ | (?P<mark>[-*=~+<>$])(?P=mark)*
+    | \S[\ufe0f\U0001f3fb-\U0001f3ff]*
+    """,
+    re.VERBOSE,
+)
+_CLITIC = re.compile(r"(?i)(.+?)(n['’]t|['’](?:s|m|d|re|ve|ll))")
+_JOINED = "can|not gon|na wan|na got|ta do|nt did|nt does|nt ca|nt wo|nt is|nt was|nt i|m that|s"
+_RUN_TOGETHER = {word.replace("|", ""): word.index("|") for word in _JOINED.split()}
+_SENTENCE_END = re.compile(
+    r"""[。！？]+[”’」』）]*\s*|(?<![.!?])[.!?]+["”’')]*\s+(?=["“‘(]?[A-Z\u3400-\u9fff])"""
+)
+_NOT_AN_END = re.compile(rf"(?:\b(?:{_TITLES}|[A-HJ-Z]|e\.g|i\.e)|\b[A-Z]\.[A-Z])$")
+
+
+@cache
+def _script(letter: str) -> str:
+    name = unicodedata.name(letter, "other").removeprefix("FULLWIDTH ")
+    return "Han" if HAN.match(letter) else name.split()[0].title()
+
+
+def main_script(text: str) -> str:
+    """`Latin`, `Han`, `Cyrillic`, ...: the script of most of the text. Empty without letters."""
+    if text.isascii():
+        return "Latin" if text.lower() != text.upper() else ""
+    weights: Counter[str] = Counter()
+    for letter, count in Counter(text).items():
+        if letter.isalpha():
+            # One Chinese character says about as much as four letters.
+            weights[_script(letter)] += count * (4 if _script(letter) == "Han" else 1)
+    return max(weights, key=weights.__getitem__, default="")
+
+
+def split_sentences(line: str) -> list[str]:
+    sentences, start = [], 0
+    for end in _SENTENCE_END.finditer(line):
+        before = line[max(start, end.start() - 8) : end.start()]
+        if not (end[0].startswith(".") and _NOT_AN_END.search(before)):
+            sentences.append(line[start : end.end()])
+            start = end.end()
+    return [stripped for each in [*sentences, line[start:]] if (stripped := each.strip())]
+
+
+def split_words(sentence: str) -> list[str]:
+    """Chinese is segmented; other text is split as Universal Dependencies splits English."""
+    if HAN.search(sentence):
+        return segment_chinese(sentence)
+    return [word for token in _TOKEN.finditer(sentence) for word in _split_clitics(token[0])]
+
+
+def segment_chinese(text: str) -> list[str]:
+    import rjieba  # loading its dictionary takes a moment
+
+    return [word for word in rjieba.cut(text) if not word.isspace()]
+
+
+def _split_clitics(token: str) -> list[str]:
+    if cut := _RUN_TOGETHER.get(token.lower()):
+        return [token[:cut], token[cut:]]
+    clitics: list[str] = []
+    while len(clitics) < 3 and not token.isalpha() and (parts := _CLITIC.fullmatch(token)):
+        token = parts[1]
+        clitics.insert(0, parts[2])
+    return [token, *clitics]

@@ -1,0 +1,113 @@
+"""What DATA can name: `demo`, a catalogue entry, a file, or a folder that holds splits."""
+
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.files import read_text
+
+T = TypeVar("T")
+
+DEMO = "demo"
+SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLIT_WORDS |= dict.fromkeys(("dev", "val", "valid", "validation", "trial"), "dev")
+PAPERWORK = re.compile(r"readme|licen[cs]e|_about|^cc-by|^\.", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Source:
+    spec: str = DEMO  # `demo`, a catalogue name, or an absolute path
+    encoding: str = "utf-8"
+
+    @classmethod
+    def named(cls, data: str, encoding: str = "utf-8") -> "Source":
+        """What the user typed, checked, in a form that works from any folder."""
+        known = data == DEMO or (data in catalogue() and catalogue()[data].find() is not None)
+        path = Path(data).expanduser()
+        exists = bool(data) and os.path.exists(path)  # noqa: PTH110 (it never raises)
+        source = cls(str(path.absolute()) if exists and not known else data, encoding)
+        source.path()
+        return source
+
+    @property
+    def synthetic(self) -> bool:
+        return self.spec == DEMO
+
+    @property
+    def name(self) -> str:
+        return Path(self.spec).name
+
+    @property
+    def label(self) -> str:
+        return "demo (synthetic)" if self.synthetic else self.name
+
+    def path(self) -> Path | None:
+        """The file or folder; None for `demo`."""
+        if self.synthetic:
+            return None
+        if self.spec in catalogue():
+            return catalogue()[self.spec].require()
+        if not self.spec or not os.path.exists(self.spec):  # noqa: PTH110
+            raise InputError(
+                f"{quoted(self.spec, 200)} is no file, folder or name in `nlplab data list`."
+            )
+        return Path(self.spec)
+
+    def files(self, *suffixes: str) -> list[Path]:
+        """The file itself, or a folder's data files (with one of `suffixes`, maybe gzipped)."""
+        path = self.path()
+        if path is None or not path.is_dir():
+            return [path] if path else []
+        found = [
+            file
+            for file in sorted(path.iterdir())
+            if file.is_file()
+            and not PAPERWORK.search(file.name)
+            and file.name.lower().removesuffix(".gz").endswith(suffixes or "")
+        ]
+        if not found:
+            raise InputError(f"{path} holds no {' or '.join(suffixes) or 'data'} file.")
+        return found
+
+    def read(self, file: Path) -> str:
+        recorded = catalogue()[self.spec].encodings if self.spec in catalogue() else {}
+        return read_text(file, recorded.get(file.name, self.encoding))
+
+
+def split_of(file: Path) -> str | None:
+    """`train`, `dev` or `test`, if the file's name says so."""
+    words = re.findall("[a-z]+", file.name.lower())
+    return next((SPLIT_WORDS[word] for word in reversed(words) if word in SPLIT_WORDS), None)
+
+
+def by_split(files: Iterable[Path]) -> dict[str, list[Path]]:
+    """Files by split. Those that name none are training data, unless others are named so."""
+    splits: dict[str | None, list[Path]] = {}
+    for file in files:
+        splits.setdefault(split_of(file), []).append(file)
+    if None in splits:
+        splits.setdefault("train", splits[None])
+    return {split: members for split, members in splits.items() if split}
+
+
+def hold_out(
+    items: Sequence[T], key: Callable[[T], str], share: float = 0.1, most: int = 2000
+) -> tuple[list[T], list[T]]:
+    """Split into (kept, held out) by a hash of `key`, so that equal keys stay on one side.
+
+    The split does not depend on the seed or on the items' order. With under 20 distinct keys,
+    nothing is held out.
+    """
+    hashes = [zlib.crc32(key(item).encode()) for item in items]
+    distinct = sorted(set(hashes))
+    held = set(distinct[: min(most, round(share * len(distinct)))] if len(distinct) >= 20 else ())
+    sides: tuple[list[T], list[T]] = [], []
+    for item, code in zip(items, hashes, strict=True):
+        sides[code in held].append(item)
+    return sides

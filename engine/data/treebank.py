@@ -1,0 +1,133 @@
+"""CoNLL-U: sentences with their dependency trees (universaldependencies.org/format.html).
+
+A sentence keeps the lines it was read from, so that writing it back changes only what a
+parser predicted.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from nlplab.engine.errors import InputError, quoted
+
+COLUMNS = 10
+EXTRA_ID = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token (2-4) or an empty node (5.1)
+WORD_LINE = re.compile(r"^1(?:-[0-9]+)?(?:\t[^\t\n]*){5}", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Words are numbered from 1, and head 0 is the root: word i + 1 has the head `heads[i]`.
+
+    A sentence that nobody has parsed has words only.
+    """
+
+    words: list[str]
+    tags: list[str] = field(default_factory=list)
+    heads: list[int] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    tree: Tree
+    lines: list[str]
+    line: int = 1  # where it starts in its file
+
+    @classmethod
+    def from_words(cls, words: list[str], text: str, number: int) -> "Sentence":
+        """A typed sentence, with the comments and spacing that let tools rebuild its text."""
+        text = " ".join(text.split())
+        lines, position = [f"# sent_id = {number}", f"# text = {text}"], 0
+        for index, word in enumerate(words, 1):
+            position = text.find(word, position) + len(word)
+            misc = "SpaceAfter=No" if text[position : position + 1].strip() else "_"
+            lines.append("\t".join([str(index), word, *"_" * 7, misc]))
+        return cls(Tree(words), lines)
+
+    def conllu(self, tree: Tree) -> str:
+        """The original lines, with the tags, heads and labels of `tree`."""
+        lines, index = [], 0
+        for line in self.lines:
+            if line.startswith(f"{index + 1}\t"):
+                cells = line.split("\t")
+                cells[3] = tree.tags[index]
+                cells[6:8] = str(tree.heads[index]), tree.labels[index]
+                line, index = "\t".join(cells), index + 1
+            lines.append(line)
+        return "\n".join(lines) + "\n\n"
+
+
+def looks_like_conllu(text: str) -> bool:
+    return WORD_LINE.search(text, 0, 100_000) is not None
+
+
+def read_conllu(text: str, source: object, need_trees: bool = True) -> list[Sentence]:
+    """Every sentence of a file. With `need_trees`, each must have a well-formed tree."""
+    sentences = [_sentence(lines, at, source, need_trees) for at, lines in _blocks(text)]
+    if not sentences:
+        raise InputError(f"{source} holds no CoNLL-U sentence.")
+    return sentences
+
+
+def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Runs of lines with words in them, and their line numbers. Stray comments join the next."""
+    block: list[str] = []
+    lines = text.split("\n")
+    for number, line in enumerate([*lines, ""], 1):
+        if line := line.strip():
+            block.append(line)
+        elif any(not each.startswith("#") for each in reversed(block)):
+            yield number - len(block), block
+            block = []
+
+
+def _sentence(lines: list[str], start: int, source: object, need_trees: bool) -> Sentence:
+    rows: list[list[str]] = []
+    numbers = []
+    for number, line in enumerate(lines, start):
+        if line[0] == "#":
+            continue
+        cells = line.split("\t")
+        if len(cells) != COLUMNS:
+            cause = f"CoNLL-U has {COLUMNS} tab-separated columns, and this line has {len(cells)}."
+            raise InputError.at(source, number, cause)
+        if cells[0] == str(len(rows) + 1):
+            if not cells[1].strip():
+                raise InputError.at(source, number, "the word itself is missing.")
+            rows.append(cells)
+            numbers.append(number)
+        elif not EXTRA_ID.fullmatch(cells[0]):
+            cause = f"expected word {len(rows) + 1}, found {quoted(cells[0])}."
+            hint = " A blank line goes between sentences." * (cells[0] == "1")
+            raise InputError.at(source, number, cause + hint)
+    if not rows:
+        raise InputError.at(source, start, "this sentence has no words.")
+    words = [row[1] for row in rows]
+    try:
+        heads = _heads([row[6].strip() for row in rows], numbers, source)
+    except InputError:
+        if need_trees:
+            raise
+        return Sentence(Tree(words), lines, start)
+    tags, labels = [row[3].strip() for row in rows], [row[7].strip() for row in rows]
+    return Sentence(Tree(words, tags, heads, labels), lines, start)
+
+
+def _heads(cells: list[str], numbers: list[int], source: object) -> list[int]:
+    for cell, number in zip(cells, numbers, strict=True):
+        if not (cell.isdecimal() and len(cell) < 9 and int(cell) <= len(cells)):
+            cause = f"the head is {quoted(cell)}; it must be a number from 0 to {len(cells)}."
+            raise InputError.at(source, number, cause)
+    heads = [int(cell) for cell in cells]
+    if heads.count(0) != 1:
+        cause = f"a tree has one root (head 0), and this sentence has {heads.count(0)}."
+        raise InputError.at(source, numbers[0], cause)
+    visited_by = [-1] + [0] * len(heads)
+    for word in range(1, len(heads) + 1):
+        ancestor = word
+        while not visited_by[ancestor]:
+            visited_by[ancestor], ancestor = word, heads[ancestor - 1]
+        if visited_by[ancestor] == word:
+            raise InputError.at(source, numbers[ancestor - 1], "the heads go round in a circle.")
+    return heads

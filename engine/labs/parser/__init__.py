@@ -1,0 +1,1 @@
+"""A transition-based dependency parser. Read transitions.py first, then network.py."""

@@ -1,0 +1,42 @@
+"""The parser lab's entry in the catalogue."""
+
+from dataclasses import dataclass
+
+from nlplab.engine.labs import Lab
+from nlplab.engine.settings import setting
+
+MAX_WORDS = 1000  # in one sentence
+
+
+@dataclass(frozen=True)
+class ParserSettings:
+    rate: float = setting(0.005, "Peak learning rate.", low=0, high=1e30)
+    batch_words: int = setting(500, "Words in one step.", low=1, high=100_000)
+    dropout: float = setting(0.15, "Share of each vector zeroed in training.", low=0, high=0.9)
+    word_dropout: float = setting(
+        0.25, "A word seen n times is hidden with chance this / (this + n).", low=0, high=1000
+    )
+    weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)
+    embedding: int = setting(96, "Width of a word's input vector.", low=2, high=2048, shape=True)
+    hidden: int = setting(112, "LSTM width in each direction.", low=2, high=2048, shape=True)
+    layers: int = setting(2, "LSTM layers.", low=1, high=8, shape=True)
+
+
+LABS = [
+    Lab(
+        name="parser",
+        summary="A transition-based dependency parser, for any CoNLL-U treebank.",
+        example="nlplab train parser --data ud-english-ewt --seconds 60",
+        settings=ParserSettings,
+        trainer="nlplab.engine.labs.parser.trainer:ParserTrainer",
+        scorer="nlplab.engine.labs.parser.scoring:score",
+        starter="parser-en",
+        datasets=(
+            "ud-english-ewt",
+            "ud-chinese-gsdsimp",
+            "ud-chinese-gsd-r1.4",
+            "ud-vietnamese-vtb",
+        ),
+        unit="words",
+    )
+]

@@ -1,0 +1,67 @@
+"""A trained bidirectional LSTM, run in NumPy: parsing then starts without waiting for torch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.labs.parser.vocabulary import Ids
+from nlplab.engine.training.checkpoint import Arrays
+
+Floats = NDArray[np.float32]
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))
+
+
+class Direction:
+    """One direction of one layer, from the weights of a `torch.nn.LSTM`."""
+
+    def __init__(self, weights: Arrays, layer: str, suffix: str) -> None:
+        def gates(name: str) -> Floats:
+            # sigmoid(x) = (1 + tanh(x / 2)) / 2, so after this halving one tanh serves all four.
+            enter, forget, candidate, output = np.split(weights[f"{layer}.{name}{suffix}"], 4)
+            return np.stack([enter / 2, forget / 2, output / 2, candidate])
+
+        self.from_input = np.ascontiguousarray(gates("weight_ih_l0").mT)  # (4, inputs, hidden)
+        self.from_state = np.ascontiguousarray(gates("weight_hh_l0").mT)  # (4, hidden, hidden)
+        self.bias = (gates("bias_ih_l0") + gates("bias_hh_l0"))[:, None]
+
+    def run(self, inputs: Floats, steps: list[Ids], outputs: Floats) -> None:
+        """`steps[t]` holds the t-th token of every sentence that is still going, longest first."""
+        state = np.zeros((len(steps[0]), outputs.shape[1]), np.float32)
+        cell = np.zeros_like(state)
+        for tokens in steps:
+            state, cell = state[: len(tokens)], cell[: len(tokens)]
+            gates = inputs[tokens] @ self.from_input  # (4, sentences, hidden)
+            gates += state @ self.from_state
+            gates += self.bias
+            np.tanh(gates, out=gates)
+            gates[:3] += 1
+            gates[:3] *= 0.5
+            enter, forget, output, candidate = gates
+            cell *= forget
+            cell += enter * candidate
+            outputs[tokens] = state = output * np.tanh(cell)
+
+
+class BiLSTM:
+    def __init__(self, weights: Arrays) -> None:
+        names = [f"lstms.{n}" for n in range(len(weights)) if f"lstms.{n}.bias_ih_l0" in weights]
+        self.layers = [
+            (Direction(weights, n, ""), Direction(weights, n, "_reverse")) for n in names
+        ]
+
+    def read(self, vectors: Floats, starts: Ids, lengths: Ids) -> Floats:
+        """(tokens, inputs) -> (tokens, 2 * hidden), for sentences end to end, longest first."""
+        going = [np.count_nonzero(lengths > t) for t in range(lengths[0])]
+        ends = starts + lengths - 1
+        forwards = [starts[:count] + t for t, count in enumerate(going)]
+        backwards = [ends[:count] - t for t, count in enumerate(going)]
+        for forward, backward in self.layers:
+            hidden = forward.bias.shape[-1]
+            outputs = np.empty((len(vectors), 2 * hidden), np.float32)
+            forward.run(vectors, forwards, outputs[:, :hidden])
+            backward.run(vectors, backwards, outputs[:, hidden:])
+            vectors = outputs
+        return vectors

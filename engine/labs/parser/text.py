@@ -1,0 +1,103 @@
+"""From what the user typed or saved to trees: choosing a model, and splitting words its way."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from nlplab.engine.data.language import HAN, main_script, split_sentences, split_words
+from nlplab.engine.data.treebank import Sentence, Tree, looks_like_conllu, read_conllu
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser.lab import MAX_WORDS
+from nlplab.engine.labs.parser.parser import Parser, load_parser
+from nlplab.engine.runs.models import Model, find_model
+
+STARTERS = {"Latin": "parser-en", "Han": "parser-zh"}
+_NUMERAL = "[0-9一二两三四五六七八九十百千万几这那每哪]+"
+# Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了.
+_FINER = re.compile(
+    f"({_NUMERAL})([个本只条张位件次年月日天种名座辆部家所场杯封块])|(.*[^目真为除])([的了])"
+)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    sentences: list[Sentence]
+    trees: list[Tree]
+    warnings: list[str]
+
+
+def starter_for(text: str) -> str:
+    return STARTERS.get(main_script(text), STARTERS["Latin"])
+
+
+def words_for(parser: Parser, sentence: str) -> list[str]:
+    """Split as the parser's treebank would."""
+    words = split_words(sentence)
+    if HAN.search(sentence):
+        return [part for word in words for part in _cut_finer(parser, word)]
+    return list(_join_syllables(parser, words)) if parser.vocabulary.spaced_words else words
+
+
+def _cut_finer(parser: Parser, word: str) -> list[str]:
+    parts = None if parser.vocabulary.knows(word) else _FINER.fullmatch(word)
+    return [part for part in parts.groups() if part] if parts else [word]
+
+
+def _join_syllables(parser: Parser, syllables: list[str]) -> Iterator[str]:
+    """Vietnamese words have spaces in them: take the longest that the treebank had."""
+    start = 0
+    while start < len(syllables):
+        joins = (" ".join(syllables[start : start + size]) for size in (4, 3, 2))
+        yield (word := next(filter(parser.vocabulary.knows, joins), syllables[start]))
+        start += word.count(" ") + 1
+
+
+def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[str]]) -> str | None:
+    known = parser.vocabulary.script
+    scripts = Counter(main_script("".join(words)) for words in sentences)
+    foreign = Counter({script: n for script, n in scripts.items() if script not in ("", known)})
+    if not foreign:
+        return None
+    script = foreign.most_common(1)[0][0]
+    which = "This text is" if len(sentences) == 1 else f"{foreign.total():,} of the sentences are"
+    advice = f"Use the model {STARTERS[script]}" if script in STARTERS else "Get a treebank for it"
+    return (
+        f"{which} mostly in {script} script, and {model.name} learnt from {known or 'other'} "
+        f"text: expect nonsense. {advice}, or run `nlplab train parser --data TREEBANK`."
+    )
+
+
+def parse_text(text: str, model: Model | None = None, source: object = "the text") -> Parsed:
+    """Parse plain text or CoNLL-U. Without a model, each sentence gets its script's starter."""
+    starters = {} if model else {name: find_model(name, "parser") for name in STARTERS.values()}
+    sentences: list[Sentence] = []
+    groups: dict[Model, list[int]] = {}
+    if looks_like_conllu(text):
+        for sentence in read_conllu(text, source, need_trees=False):
+            chosen = model or starters[starter_for("".join(sentence.tree.words))]
+            groups.setdefault(chosen, []).append(len(sentences))
+            sentences.append(sentence)
+    else:
+        for number, line in enumerate(text.split("\n"), 1):
+            for piece in split_sentences(line):
+                chosen = model or starters[starter_for(piece)]
+                groups.setdefault(chosen, []).append(len(sentences))
+                words = words_for(load_parser(chosen), piece)
+                sentence = Sentence.from_words(words, piece, len(sentences) + 1)
+                sentences.append(replace(sentence, line=number))
+    if not sentences:
+        raise InputError(f"There is nothing to parse in {source}.")
+    for sentence in sentences:
+        if (count := len(sentence.tree.words)) > MAX_WORDS:
+            cause = f"a sentence has {count:,} words; the limit is {MAX_WORDS:,}."
+            raise InputError.at(source, sentence.line, cause)
+
+    trees: dict[int, Tree] = {}
+    warnings = []
+    for chosen, members in groups.items():
+        parser, batch = load_parser(chosen), [sentences[index].tree.words for index in members]
+        trees.update(zip(members, parser.parse(batch), strict=True))
+        warnings.append(script_warning(parser, chosen, batch))
+    ordered = [trees[index] for index in range(len(sentences))]
+    return Parsed(sentences, ordered, [warning for warning in warnings if warning])

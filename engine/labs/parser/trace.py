@@ -1,0 +1,81 @@
+"""One sentence's parse, move by move, with the model's opinion of every legal move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nlplab.engine.data.treebank import Tree
+from nlplab.engine.labs.parser.lstm import softmax
+from nlplab.engine.labs.parser.parser import Parser
+from nlplab.engine.labs.parser.transitions import Move, State, lost_arcs, projectivise
+
+
+@dataclass(frozen=True)
+class Choice:
+    move: Move
+    probability: float
+    label: str  # of the arc that it would add; empty for SHIFT
+
+
+@dataclass(frozen=True)
+class Frame:
+    state: State
+    choices: list[Choice]  # best first; empty at the end
+    played: Choice | None
+    by_user: bool = False
+
+
+@dataclass(frozen=True)
+class Trace:
+    tree: Tree
+    frames: list[Frame]  # one more than there are moves
+
+    def moves(self, count: int) -> list[Move]:
+        return [frame.played.move for frame in self.frames[:count] if frame.played]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    index: int  # of the frame
+    lost: list[tuple[int, int]]  # (head, dependent)
+
+
+def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) -> Trace:
+    """Play the legal moves of `opening`, then let the model finish."""
+    features, tokens = parser.vocabulary.encode([words])
+    reading = parser.read(parser.embed(features)[tokens], np.array([len(words)]))
+
+    def label(state: State, move: Move) -> str:
+        if move is Move.SHIFT:
+            return ""
+        scores = parser.label_scores(reading, *np.array(state.arc(move))[:, None])
+        return parser.vocabulary.labels[int(scores.argmax())]
+
+    state = State(len(words))
+    frames: list[Frame] = []
+    heads, labels = [0] * len(words), [""] * len(words)
+    while legal := state.legal_moves():
+        scores = parser.move_scores(reading, *np.array(state.focus)[:, None])[0]
+        odds = zip(legal, softmax(scores[legal]).tolist(), strict=True)
+        choices = [Choice(move, probability, label(state, move)) for move, probability in odds]
+        choices.sort(key=lambda choice: -choice.probability)
+        by_user = len(frames) < len(opening)
+        played = next(c for c in choices if not by_user or c.move == opening[len(frames)])
+        frames.append(Frame(state, choices, played, by_user))
+        if played.move is not Move.SHIFT:
+            head, word = state.arc(played.move)
+            heads[word - 1], labels[word - 1] = head, played.label
+        state = state.after(played.move)
+    tags = [parser.vocabulary.tags[tag] for tag in reading.tags[1:-1]]
+    return Trace(Tree(list(words), tags, heads, labels), [*frames, Frame(state, [], None)])
+
+
+def first_mistake(played: Trace, gold: Tree) -> Mistake | None:
+    """The first move that loses a gold arc. Crossing arcs, which no moves build, are not missed."""
+    heads = projectivise(gold.heads)
+    for index, frame in enumerate(played.frames):
+        lost = lost_arcs(frame.state, frame.played.move, heads) if frame.played else []
+        if lost := [(head, word) for head, word in lost if gold.heads[word - 1] == head]:
+            return Mistake(index, lost)
+    return None

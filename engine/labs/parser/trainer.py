@@ -1,0 +1,124 @@
+"""Training the parser on the moves that build each gold tree."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+import torch
+
+from nlplab.engine.data.batching import Indices, LengthBatches, by_length
+from nlplab.engine.data.treebank import Tree
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser.lab import MAX_WORDS, ParserSettings
+from nlplab.engine.labs.parser.network import Batch, Network
+from nlplab.engine.labs.parser.parser import Parser
+from nlplab.engine.labs.parser.scoring import attachment_scores
+from nlplab.engine.labs.parser.splits import training_trees
+from nlplab.engine.labs.parser.transitions import gold_moves
+from nlplab.engine.labs.parser.vocabulary import RESERVED, Ids, Vocabulary, count_features
+from nlplab.engine.machine import require_memory
+from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
+from nlplab.engine.nn.optimiser import AdamW
+from nlplab.engine.training.checkpoint import Checkpoint
+from nlplab.engine.training.schedule import warm_then_decay
+from nlplab.engine.training.trainer import Job, StepResult
+
+DEV_SAMPLE = 400  # sentences scored at each checkpoint but the last
+
+
+class Examples:
+    """Trees as numbers, ready to be cut into batches."""
+
+    def __init__(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> None:
+        self.lengths = [len(tree.words) + 2 for tree in trees]
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.features, self.tokens = vocabulary.encode(tree.words for tree in trees)
+        tag_ids = {tag: index for index, tag in enumerate(vocabulary.tags)}
+        label_ids = {label: index for index, label in enumerate(vocabulary.labels)}
+        self.words: list[Ids] = []
+        self.states: list[Ids] = []
+        for tree in trees:
+            # The loss ignores -100: a dev tag or label that the training data never has.
+            tags = [tag_ids.get(tag, -100) for tag in tree.tags]
+            labels = [label_ids.get(label, -100) for label in tree.labels]
+            self.words.append(np.array([range(1, len(tags) + 1), tree.heads, tags, labels]).T)
+            # With only the root on the stack, or an empty buffer, there is nothing to choose.
+            choices = [row for row in gold_moves(tree.heads) if row[1] and row[2] <= len(tags)]
+            self.states.append(np.array(choices, np.int64).reshape(-1, 4))
+
+    def batch(self, members: Indices, device: torch.device) -> Batch:
+        lengths = np.array([self.lengths[member] for member in members])
+        position = np.arange(lengths.max())[:, None]
+        last = lengths - 1  # a shorter sentence repeats its END
+        tokens = self.tokens[self.starts[members] + np.minimum(position, last)]
+
+        def numbered(tables: list[Ids]) -> Ids:
+            chosen = [tables[member] for member in members]
+            sentence = np.repeat(np.arange(len(chosen)), [len(table) for table in chosen])
+            return np.column_stack([sentence, np.concatenate(chosen)])
+
+        arrays = self.features[tokens], numbered(self.words), numbered(self.states)
+        return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
+
+
+class ParserTrainer:
+    planned_steps: int | None = None
+
+    def __init__(self, job: Job[ParserSettings]) -> None:
+        self.settings, self.seed, self.device = job.settings, job.seed, pick_device(job.device)
+        job.doing("reading the treebank")
+        trees, self.dev = training_trees(job.data, job.note)
+        train = [tree for tree in trees if len(tree.words) <= MAX_WORDS]
+        if not train:
+            raise InputError(f"Every sentence of {job.data.name} has over {MAX_WORDS:,} words.")
+        if len(train) < len(trees):
+            job.note(f"Skipped {len(trees) - len(train):,} sentences of over {MAX_WORDS:,} words.")
+
+        job.doing("working out the gold moves")
+        counts = count_features(train)
+        self.vocabulary = Vocabulary.learn(train, counts)
+        self.examples = Examples(train, self.vocabulary)
+        self.batches = LengthBatches(self.examples.lengths, self.settings.batch_words, job.seed)
+        # Rare features are often hidden, so that the network learns to cope with unknown ones.
+        seen = torch.tensor([torch.inf] * RESERVED + [counts[f] for f in self.vocabulary.features])
+        self.keep_chance = 1 / (1 + self.settings.word_dropout / seen.to(self.device))
+        self.sample = self.dev[:: -(-len(self.dev) // DEV_SAMPLE)]
+        short = [tree for tree in self.sample if len(tree.words) <= MAX_WORDS] or train[:1]
+        self.sample_examples = Examples(short, self.vocabulary)
+
+        size = self.settings.hidden * self.settings.layers
+        require_memory(600 * size * (self.settings.hidden + self.settings.batch_words / 4), "This")
+        seed_step(job.seed, -1, torch.device("cpu"))
+        self.network = Network(self.vocabulary, self.settings).to(self.device)
+        # Most rows of the embedding see a gradient only now and then, so they take longer steps.
+        self.optimiser = AdamW(
+            self.network, self.settings.weight_decay, boosts={"embedding.weight": 4.0}
+        )
+
+    def step(self, step: int, progress: float) -> StepResult:
+        seed_step(self.seed, step, self.device)
+        batch = self.examples.batch(self.batches.at(step), self.device)
+        chance = self.keep_chance[batch.features]
+        batch.features.mul_(torch.rand_like(chance) < chance)  # 0 is UNKNOWN
+        loss = self.network.train().loss(batch)
+        (loss / self.settings.batch_words).backward()
+        self.optimiser.step(self.settings.rate * warm_then_decay(progress))
+        return StepResult({"loss": loss.item() / len(batch.words)}, len(batch.words))
+
+    @torch.no_grad()
+    def evaluate(self, final: bool) -> dict[str, float]:
+        golds, sample = self.dev if final else self.sample, self.sample_examples
+        parser = Parser(Checkpoint(weights_of(self.network), asdict(self.vocabulary)))
+        scores = attachment_scores(golds, parser.parse([gold.words for gold in golds]))
+        batches = [sample.batch(each, self.device) for each in by_length(sample.lengths, 300)]
+        loss = sum(self.network.eval().loss(batch).item() for batch in batches)
+        return scores | {"loss": loss / sum(len(batch.words) for batch in batches)}
+
+    def save(self) -> Checkpoint:
+        return Checkpoint(weights_of(self.network), asdict(self.vocabulary), self.optimiser.save())
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.meta != asdict(self.vocabulary):
+            raise InputError("The treebank has changed since this run began. Train a new run.")
+        load_weights(self.network, checkpoint.weights)
+        self.optimiser.load(checkpoint.optimiser)

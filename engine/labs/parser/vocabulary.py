@@ -1,0 +1,114 @@
+"""What the parser knows about a word before it has read the sentence: its spelling."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from string import ascii_lowercase, ascii_uppercase, digits
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.data.language import main_script
+from nlplab.engine.data.treebank import Tree
+
+Ids = NDArray[np.int64]
+
+UNKNOWN, ROOT, END = range(3)
+RESERVED = 3
+FEATURES = 8
+
+_SHAPES = str.maketrans(ascii_uppercase + ascii_lowercase + digits, "X" * 26 + "x" * 26 + "9" * 10)
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_REPEATS = re.compile(r"(.)\1\1+")
+
+
+def features_of(word: str) -> tuple[str, ...]:
+    """The word, its endings, its beginnings and its shape. An unseen word still has most."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", word).translate(_QUOTES)
+    lower = word.lower()
+    suffix, prefix = lower[-4:], lower[:3]
+    if " " in lower:  # Vietnamese words: whole syllables say more than letters
+        suffix, prefix = lower.rpartition(" ")[2], lower.partition(" ")[0]
+    return (
+        f"word {lower}",
+        f"end1 {lower[-1:]}",
+        f"end2 {lower[-2:]}",
+        f"end3 {lower[-3:]}",
+        f"end4 {suffix}",
+        f"start1 {lower[:1]}",
+        f"start3 {prefix}",
+        f"shape {shape_of(word)}",
+    )
+
+
+def shape_of(word: str) -> str:
+    """`McDonald's` becomes `XxXxx'`."""
+    if not word.isascii():
+        word = "".join("X" if c.isupper() else "x" if c.isalpha() else c for c in word)
+    return _REPEATS.sub(r"\1\1", word.translate(_SHAPES))[:6]
+
+
+def count_features(trees: Iterable[Tree]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for word, count in Counter(chain.from_iterable(tree.words for tree in trees)).items():
+        for feature in features_of(word):
+            counts[feature] += count
+    return counts
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    features: list[str]
+    tags: list[str]
+    labels: list[str]
+    root_labels: list[str]  # those that the root's arc may have
+    script: str  # of most of the training text: "Latin", "Han", ...
+
+    @classmethod
+    def learn(cls, trees: Sequence[Tree], counts: Counter[str]) -> "Vocabulary":
+        words = list(chain.from_iterable(tree.words for tree in trees))
+        # A large treebank can spare its rarest features; a small one needs them all.
+        word_floor, affix_floor = (2, 5) if len(words) > 100_000 else (1, 2)
+        return cls(
+            features=sorted(
+                feature
+                for feature, count in counts.items()
+                if count >= (word_floor if feature.startswith("word") else affix_floor)
+            ),
+            tags=sorted({tag for tree in trees for tag in tree.tags}),
+            labels=sorted({label for tree in trees for label in tree.labels}),
+            root_labels=sorted({tree.labels[tree.heads.index(0)] for tree in trees}),
+            script=main_script("".join(words[:: 1 + len(words) // 5000])),
+        )
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {feature: index for index, feature in enumerate(self.features, RESERVED)}
+
+    @cached_property
+    def spaced_words(self) -> bool:
+        """Whether words with a space in them are usual, as in Vietnamese."""
+        words = [feature for feature in self.features if feature.startswith("word")]
+        return sum(word.count(" ") > 1 for word in words) > len(words) / 20
+
+    def knows(self, word: str) -> bool:
+        return features_of(word)[0] in self._ids
+
+    def encode(self, sentences: Iterable[Sequence[str]]) -> tuple[Ids, Ids]:
+        """Feature ids for each distinct word, and for each token its row among them.
+
+        Tokens run through all the sentences, each of which gets ROOT before it and END after.
+        """
+        rows: dict[str, int] = {}
+        tokens = []
+        for words in sentences:
+            tokens += [ROOT, *[rows.setdefault(w, len(rows) + RESERVED) for w in words], END]
+        table = [[reserved] * FEATURES for reserved in range(RESERVED)]
+        find = self._ids.get
+        table += [[find(feature, UNKNOWN) for feature in features_of(word)] for word in rows]
+        return np.array(table), np.array(tokens)

@@ -1,0 +1,44 @@
+"""Choosing a device, seeding, and moving weights between torch and checkpoints."""
+
+import torch
+from torch import nn
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.training.checkpoint import Arrays
+
+
+def pick_device(name: str) -> torch.device:
+    # Tiny numbers otherwise take a slow path on the CPU, and late training is full of them.
+    torch.set_flush_denormal(True)
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    present["cpu"] = True
+    if name == "auto":
+        return torch.device(next(kind for kind, there in present.items() if there))
+    if not present[name]:
+        raise InputError(f"This machine has no {name} device that torch can use. Try --device cpu.")
+    return torch.device(name)
+
+
+def seed_step(seed: int, step: int, device: torch.device) -> None:
+    """Make a step's dropout depend on the seed and its number alone; -1 is for initialising."""
+    mixed = (seed * 0x9E3779B1 + step + 1) % 2**32  # the CPU generator keeps only 32 bits
+    if device.type == "cpu":
+        torch.default_generator.manual_seed(mixed)  # far cheaper than seeding every backend
+    else:
+        torch.manual_seed(mixed)
+
+
+def weights_of(network: nn.Module) -> Arrays:
+    """Copies of the parameters, tied ones once, on no device."""
+    return {name: p.detach().cpu().numpy().copy() for name, p in network.named_parameters()}
+
+
+def load_weights(network: nn.Module, weights: Arrays) -> None:
+    parameters = dict(network.named_parameters())
+    if {name: tuple(p.shape) for name, p in parameters.items()} != {
+        name: array.shape for name, array in weights.items()
+    }:
+        raise InputError("The checkpoint does not fit this model: its data or settings changed.")
+    with torch.no_grad():
+        for name, parameter in parameters.items():
+            parameter.copy_(torch.from_numpy(weights[name]))

@@ -1,0 +1,89 @@
+"""config.json: everything that decides what a run computes."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from nlplab.engine.data.sources import DEMO, Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.files import reason, write_atomically
+from nlplab.engine.settings import Value
+
+FORMAT = 1
+DEFAULT_SECONDS = 60.0
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Seconds or steps, counted from where the run stood when it was given this budget."""
+
+    seconds: float | None = None
+    steps: int | None = None
+    from_seconds: float = 0.0
+    from_step: int = 0
+
+    def __post_init__(self) -> None:
+        if self.seconds is not None and self.steps is not None:
+            raise InputError("Give --seconds or --steps, not both.")
+        if self.seconds is not None and not 0 < self.seconds < 1e8:
+            raise InputError("--seconds must be above 0 and below 100,000,000.")
+        if self.steps is not None and self.steps < 1:
+            raise InputError("--steps must be at least 1.")
+
+    @property
+    def given(self) -> bool:
+        return self.seconds is not None or self.steps is not None
+
+    def progress(self, step: int, seconds: float) -> float:
+        if self.steps is not None:
+            return (step - self.from_step) / self.steps
+        return (seconds - self.from_seconds) / (self.seconds or DEFAULT_SECONDS)
+
+    def __str__(self) -> str:
+        if self.steps is not None:
+            return f"{self.steps:,} step{'s' * (self.steps != 1)}"
+        return f"{self.seconds or DEFAULT_SECONDS:g} s"
+
+
+@dataclass(frozen=True)
+class Config:
+    lab: str
+    settings: dict[str, Value]
+    data: str = DEMO  # a catalogue name or an absolute path
+    encoding: str = "utf-8"
+    budget: Budget = field(default_factory=Budget)
+    seed: int = 0
+    threads: int = 1
+    device: str = "auto"
+    created: float = 0.0
+    parent: str | None = None  # RUN@STEP, for a fork
+    format: int = FORMAT
+
+    @property
+    def source(self) -> Source:
+        return Source(self.data, self.encoding)
+
+    def write(self, path: Path) -> None:
+        write_atomically(path, json.dumps(asdict(self), indent=2).encode(), durable=True)
+
+    @classmethod
+    def read(cls, path: Path) -> "Config":
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] > FORMAT:
+                raise InputError(
+                    f"{path.parent} has format {stored['format']} and this nlplab reads up to "
+                    f"{FORMAT}. Upgrade nlplab to open it."
+                )
+            config = cls(**stored | {"budget": Budget(**stored["budget"])})
+            check_types(config, lab=str, settings=dict, data=str, seed=int, created=int | float)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged or missing: {reason(error)}") from None
+        return config
+
+
+def check_types(record: object, **kinds: object) -> None:
+    for name, kind in kinds.items():
+        if not isinstance(getattr(record, name), kind):  # type: ignore[arg-type]
+            raise TypeError(f"'{name}' has the wrong type")

@@ -1,0 +1,116 @@
+"""events.jsonl: a run's curves, appended by its worker and followed by any number of viewers.
+
+{"kind": "start", "step": 100}       training goes on from here; later points are void
+{"kind": "steps", "step": 103, "seconds": 2.5, "values": {"loss": [0.9, 0.8, 0.8]}}
+{"kind": "dev", "step": 103, "seconds": 2.5, "scores": {"las": 61.2, "loss": 0.85}}
+{"kind": "note", "text": "..."}
+"""
+
+import json
+import os
+from array import array
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+class EventWriter:
+    def __init__(self, path: Path) -> None:
+        flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
+        self.file = os.fdopen(os.open(path, flags, 0o666), "a+b")
+        if self.file.seek(0, os.SEEK_END):
+            self.file.seek(-1, os.SEEK_END)
+            if self.file.read(1) != b"\n":  # a killed worker left half a line
+                self.file.write(b"\n")
+
+    def write(self, kind: str, **fields: Any) -> None:
+        line = json.dumps({"kind": kind, **fields}, separators=(",", ":"))
+        self.file.write(line.encode() + b"\n")
+        self.file.flush()
+
+    def sync(self) -> None:
+        os.fsync(self.file.fileno())
+
+
+@dataclass(frozen=True)
+class DevPoint:
+    step: int
+    seconds: float
+    scores: dict[str, float]
+
+
+class History:
+    """The curves so far. Element i of a training curve belongs to step i + 1."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.train: dict[str, array[float]] = {}
+        self.seconds: array[float] = array("d")
+        self.dev: list[DevPoint] = []
+        self.notes: list[str] = []
+        self._read_up_to = 0
+        self.refresh()
+
+    @property
+    def steps(self) -> int:
+        return len(self.seconds)
+
+    def refresh(self) -> bool:
+        """Read what was appended since the last call. True if there was anything."""
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self._read_up_to)
+                lines, newline, _unfinished = file.read().rpartition(b"\n")
+        except OSError:
+            return False
+        self._read_up_to += len(lines) + len(newline)
+        for line in lines.split(b"\n"):
+            try:
+                self._apply(json.loads(line))
+            except (ValueError, KeyError, TypeError, AttributeError):
+                continue  # torn by a crash; the resumed run writes those steps again
+        return bool(newline)
+
+    def _apply(self, event: dict[str, Any]) -> None:
+        match event["kind"]:
+            case "start":
+                self._rewind(int(event["step"]))
+            case "steps":
+                values = {name: array("d", points) for name, points in event["values"].items()}
+                count = len(values["loss"])
+                before = self.seconds[-1] if self.seconds else 0.0
+                pace = (event["seconds"] - before) / max(count, 1)
+                self.seconds.extend([before + pace * (i + 1) for i in range(count)])
+                for name, points in values.items():
+                    self.train.setdefault(name, array("d")).extend(points)
+            case "dev":
+                scores = {str(name): float(score) for name, score in event["scores"].items()}
+                point = DevPoint(int(event["step"]), float(event["seconds"]), scores)
+                self.dev = [*(old for old in self.dev if old.step < point.step), point]
+            case "note" if event["text"] not in self.notes:
+                self.notes.append(str(event["text"]))
+
+    def _rewind(self, step: int) -> None:
+        for curve in (self.seconds, *self.train.values()):
+            del curve[step:]
+        self.dev = [point for point in self.dev if point.step <= step]
+
+    def scores_at(self, step: int) -> dict[str, float]:
+        """The dev scores that were newest at `step`."""
+        return next((point.scores for point in reversed(self.dev) if point.step <= step), {})
+
+    def write(self, path: Path, up_to: int) -> None:
+        """Start another run's events with these, as far as step `up_to`."""
+        events = EventWriter(path)
+        with events.file:
+            for text in self.notes:
+                events.write("note", text=text)
+            up_to = min(up_to, self.steps)
+            for start in range(0, up_to, 100):
+                end = min(start + 100, up_to)
+                values = {name: curve[start:end].tolist() for name, curve in self.train.items()}
+                seconds = round(self.seconds[end - 1], 3)
+                events.write("steps", step=end, seconds=seconds, values=values)
+            for point in self.dev:
+                if point.step <= up_to:
+                    events.write("dev", step=point.step, seconds=point.seconds, scores=point.scores)

@@ -1,0 +1,70 @@
+"""Taking a run away: its curves as a table, or its weights as a small model folder."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.files import write_atomically
+from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.runs.events import History
+from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.run import Run, State, Status
+
+
+def export_run(model: Model, target: Path, kind: str) -> None:
+    writers: dict[str, Callable[[Model, Path], None]]
+    writers = {"csv": write_csv, "json": write_json, "model": write_model}
+    extra = find_lab(model.lab).exports
+    if kind not in writers and kind not in extra:
+        formats = ", ".join([*writers, *extra])
+        raise InputError(f"--format for a {model.lab} run is one of {formats}, not {quoted(kind)}.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
+    (writers[kind] if kind in writers else entry(extra[kind]))(model, target)
+
+
+def metric_rows(history: History) -> Iterator[dict[str, float]]:
+    """One row a step; the steps with a checkpoint have dev scores too."""
+    dev = {point.step: point.scores for point in history.dev}
+    for step in range(history.steps + 1):
+        row = {"step": step, "seconds": round(history.seconds[step - 1], 3) if step else 0.0}
+        row |= {f"train_{k}": v[step - 1] for k, v in history.train.items() if 0 < step <= len(v)}
+        yield row | {f"dev_{name}": score for name, score in dev.get(step, {}).items()}
+
+
+def write_csv(model: Model, target: Path) -> None:
+    # Every cell is a number, and every heading starts with a word of ours: none is a formula.
+    rows = list(metric_rows(History(model.run.events_path)))
+    table = io.StringIO()
+    writer = csv.DictWriter(table, list(dict.fromkeys(key for row in rows for key in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    write_atomically(target, table.getvalue().encode())
+
+
+def write_json(model: Model, target: Path) -> None:
+    rows = [
+        {name: value if math.isfinite(value) else None for name, value in row.items()}
+        for row in metric_rows(History(model.run.events_path))
+    ]
+    write_atomically(target, json.dumps(rows).encode())
+
+
+def write_model(model: Model, target: Path) -> None:
+    """A run folder with the curves and one checkpoint, in float16. The starters are such."""
+    if target.exists():
+        raise InputError(f"{target} exists already. Name a new folder.")
+    checkpoint, history = model.load(), History(model.run.events_path)
+    copy = Run(target)
+    (target / "checkpoints").mkdir(parents=True)
+    checkpoint.halved().write(copy.checkpoint_path(model.step))
+    history.write(copy.events_path, up_to=model.step)
+    scores = history.scores_at(model.step)
+    speed = model.run.status().speed
+    copy.write_status(Status(State.FINISHED, model.step, checkpoint.seconds, 1, 0, speed, scores))
+    replace(model.run.config(), device="auto").write(copy.config_path)

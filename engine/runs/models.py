@@ -1,0 +1,100 @@
+"""What MODEL can name: a run, a run's folder, RUN@STEP, a starter, or a lab's foreign model."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nlplab.assets import ASSETS
+from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.labs import all_labs, find_lab
+from nlplab.engine.runs.run import Run, find_run
+from nlplab.engine.settings import build
+
+if TYPE_CHECKING:
+    from nlplab.engine.training.checkpoint import Checkpoint
+
+STARTERS = ASSETS / "models"  # each is an ordinary run folder, cut down to its last weights
+
+
+@dataclass(frozen=True)
+class Model:
+    """A reference to weights: cheap to make, and usable as a cache key."""
+
+    lab: str
+    name: str
+    folder: Path | None = None  # None for a foreign model, which its lab opens by `name`
+    step: int = 0
+    written: float = 0.0  # tells apart the checkpoints of a removed run and of its namesake
+    note: str = ""  # for the user, when this is not exactly what they asked for
+
+    @classmethod
+    def of(cls, run: Run, step: int | None = None) -> "Model":
+        """The checkpoint nearest to `step`, or the newest."""
+        lab, kept = run.config().lab, run.checkpoints()
+        if not kept:
+            raise InputError(f"{run.name} has no checkpoint yet.")
+        nearest = kept[-1] if step is None else min(kept, key=lambda each: abs(each - step))
+        return cls(lab, run.name, run.folder, nearest, run.checkpoint_path(nearest).stat().st_mtime)
+
+    @property
+    def run(self) -> Run:
+        if self.folder is None:
+            raise InputError(f"{self.name} was not trained here, so it has no run.")
+        return Run(self.folder)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.step}" if self.folder else self.name
+
+    @property
+    def is_starter(self) -> bool:
+        return self.folder is not None and self.folder.parent == STARTERS
+
+    def settings(self) -> Any:
+        return build(find_lab(self.lab).settings, self.run.config().settings)
+
+    def load(self) -> "Checkpoint":
+        from nlplab.engine.training.checkpoint import Checkpoint
+
+        return Checkpoint.read(self.run.checkpoint_path(self.step))
+
+
+def starter_names() -> list[str]:
+    return sorted(path.parent.name for path in STARTERS.glob("*/config.json"))
+
+
+def find_run_or_starter(name: str) -> Run:
+    return Run(STARTERS / name) if name in starter_names() else find_run(name)
+
+
+def find_model(spec: str | None, *labs: str) -> Model:
+    """The model that `spec` names, which must belong to one of `labs` if any are given.
+
+    Without a `spec`, the first lab's starter.
+    """
+    model = _resolve(spec or find_lab(labs[0]).starter)
+    if labs and model.lab not in labs:
+        raise InputError(
+            f"{model.name} is a {model.lab} model; this needs a {' or '.join(labs)} one."
+        )
+    return model
+
+
+def _resolve(spec: str) -> Model:
+    for lab in all_labs().values():
+        if lab.foreign and (model := lab.foreign(spec)):
+            return model
+    at_step = re.fullmatch(r"(.+)@([0-9][0-9,_]{0,14})", spec)
+    name, step = (at_step[1], int(re.sub("[,_]", "", at_step[2]))) if at_step else (spec, None)
+    try:
+        run = find_run_or_starter(name)
+    except InputError:
+        raise InputError(
+            f"No model is called {quoted(name, 200)}. Name a run (`nlplab runs list`), its folder, "
+            f"or a starter: {', '.join(starter_names())}."
+        ) from None
+    model = Model.of(run, step)
+    if step is not None:
+        return replace(model, note=f"Using {model.label}, the nearest checkpoint kept.")
+    return model

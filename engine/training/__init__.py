@@ -1,0 +1,1 @@
+"""The one training driver, and what it asks of a lab."""

@@ -1,0 +1,63 @@
+"""Checkpoints: one safetensors file each, so opening one can never run code."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.files import write_atomically
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    weights: Arrays
+    meta: dict[str, Any]  # JSON: the vocabulary, and whatever else it takes to use the weights
+    optimiser: Arrays = field(default_factory=dict)  # only the newest checkpoint keeps this
+    step: int = 0
+    seconds: float = 0.0
+
+    def is_finite(self) -> bool:
+        return all(np.isfinite(array).all() for array in self.weights.values())
+
+    def for_inference(self) -> "Checkpoint":
+        return replace(self, optimiser={})
+
+    def halved(self) -> "Checkpoint":
+        """The weights in float16, for sharing."""
+        return replace(self, weights=_cast(self.weights, np.float32, np.float16), optimiser={})
+
+    def write(self, path: Path) -> None:
+        groups = {"weights": self.weights, "optimiser": self.optimiser}
+        arrays = {
+            f"{group}/{name}": np.asarray(array, order="C")
+            for group, members in groups.items()
+            for name, array in members.items()
+        }
+        header = {"meta": self.meta, "step": self.step, "seconds": self.seconds}
+        write_atomically(path, save(arrays, {"nlplab": json.dumps(header)}), durable=True)
+
+    @classmethod
+    def read(cls, path: Path) -> "Checkpoint":
+        groups: dict[str, Arrays] = {"weights": {}, "optimiser": {}}
+        try:
+            with safe_open(path, "np") as file:
+                header = json.loads((file.metadata() or {})["nlplab"])
+                for key in file.keys():  # noqa: SIM118 (it is no dict)
+                    group, _, name = key.partition("/")
+                    groups[group][name] = file.get_tensor(key)
+            weights = _cast(groups["weights"], np.float16, np.float32)
+            return cls(weights, optimiser=groups["optimiser"], **header)
+        except (SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
+            raise InputError(f"{path} is damaged or no checkpoint: {error}") from None
+
+
+def _cast(arrays: Arrays, old: type[np.floating[Any]], new: type[np.floating[Any]]) -> Arrays:
+    return {name: a.astype(new) if a.dtype == old else a for name, a in arrays.items()}

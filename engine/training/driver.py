@@ -1,0 +1,149 @@
+"""The one training loop: budgets, pausing, evaluation, checkpoints and resuming, for every lab."""
+
+import math
+import time
+from dataclasses import replace
+from typing import Any
+
+from nlplab.engine.errors import RunError
+from nlplab.engine.runs.config import Budget
+from nlplab.engine.runs.events import EventWriter
+from nlplab.engine.runs.run import Run, State, Status
+from nlplab.engine.training.checkpoint import Checkpoint
+from nlplab.engine.training.trainer import Trainer
+
+# Shares of the budget at which a checkpoint is kept: denser early, where a model changes most.
+MARKS = (0.01, 0.02, 0.04, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.85)
+MAX_CHECKPOINTS = 24
+REPORT_EVERY = 0.2  # seconds between events, and between looks at the flags
+SAVE_EVERY = 60.0  # seconds of training that a crash can lose at most
+
+
+class Driver:
+    def __init__(self, run: Run, trainer: Trainer, budget: Budget, events: EventWriter) -> None:
+        self.run, self.trainer, self.budget, self.events = run, trainer, budget, events
+        self.status = run.status()
+        self.step, self.seconds = 0, 0.0
+        self.unreported: dict[str, list[float]] = {}
+        self.items, self.items_since = 0, 0.0
+        self.reported_at = self.saved_at = 0.0
+        self.stop_requested = False  # set by a signal
+
+    @property
+    def progress(self) -> float:
+        return min(1.0, self.budget.progress(self.step, self.seconds))
+
+    def train(self) -> None:
+        self.begin()
+        marks = [mark for mark in MARKS if mark > self.progress]
+        while self.progress < 1:
+            if self.seconds - self.reported_at >= REPORT_EVERY:
+                self.report(State.RUNNING)
+                if not self.may_go_on():
+                    self.keep_checkpoint()
+                    self.report(State.STOPPED)
+                    return
+            self.take_step()
+            if marks and marks[0] <= self.progress < 1:
+                marks.pop(0)  # one a step, so that a very short run gets its ten as well
+                self.keep_checkpoint()
+            elif self.seconds - self.saved_at >= SAVE_EVERY:
+                self.save()
+        self.keep_checkpoint(final=True)
+        self.report(State.FINISHED)
+
+    def begin(self) -> None:
+        """Start afresh, or from the state that an earlier worker saved."""
+        if self.run.resume_path.exists():
+            saved = Checkpoint.read(self.run.resume_path)
+            self.trainer.load(saved)
+            self.step, self.seconds = saved.step, saved.seconds
+        self.reported_at = self.saved_at = self.items_since = self.seconds
+        self.events.write("start", step=self.step)
+        for step in self.run.checkpoints():
+            if step > self.step:
+                self.run.checkpoint_path(step).unlink()
+        if self.step == 0:
+            self.keep_checkpoint()
+        self.report(State.RUNNING)
+
+    def take_step(self) -> None:
+        started = time.perf_counter()
+        result = self.trainer.step(self.step, self.progress)
+        self.seconds += time.perf_counter() - started
+        self.step += 1
+        self.items += result.items
+        for name, value in result.values.items():
+            self.unreported.setdefault(name, []).append(float(f"{value:.4g}"))
+        if not math.isfinite(result.values["loss"]):
+            raise self.divergence(f"The loss became {result.values['loss']}")
+
+    def divergence(self, what: str) -> RunError:
+        self.report(State.RUNNING)
+        good = max(self.run.checkpoints(), default=0)
+        return RunError(
+            f"{what} at step {self.step:,}. Train again with a lower learning rate. "
+            f"The last good checkpoint, step {good:,}, is kept."
+        )
+
+    def may_go_on(self) -> bool:
+        """Wait out a pause. False if the run is to stop."""
+        if self.run.pause_flag.exists():
+            self.save()
+            self.report(State.PAUSED)
+            while self.run.pause_flag.exists() and not self.must_stop():
+                time.sleep(0.1)
+            self.report(State.RUNNING)
+        return not self.must_stop()
+
+    def must_stop(self) -> bool:
+        return self.stop_requested or self.run.stop_flag.exists()
+
+    def save(self, keep: bool = False) -> None:
+        checkpoint = replace(self.trainer.save(), step=self.step, seconds=self.seconds)
+        if not checkpoint.is_finite():
+            raise self.divergence("The weights overflowed")
+        self.report(State.RUNNING)
+        self.events.sync()  # the curve on disk must reach every step that can be resumed from
+        if keep:
+            checkpoint.for_inference().write(self.run.checkpoint_path(self.step))
+        checkpoint.write(self.run.resume_path)
+        self.saved_at = self.seconds
+
+    def keep_checkpoint(self, final: bool = False) -> None:
+        self.save(keep=True)  # first: an evaluation that fails must not cost the training
+        self.report(State.RUNNING, message="scoring on dev")
+        scores = {name: round(float(v), 4) for name, v in self.trainer.evaluate(final).items()}
+        self.events.write("dev", step=self.step, seconds=round(self.seconds, 3), scores=scores)
+        finite = {name: score for name, score in scores.items() if math.isfinite(score)}
+        self.report(State.RUNNING, scores=finite)
+        for step in surplus(self.run.checkpoints()):
+            self.run.checkpoint_path(step).unlink()
+
+    def report(self, state: State, **changes: Any) -> None:
+        if self.unreported:
+            seconds = round(self.seconds, 3)
+            self.events.write("steps", step=self.step, seconds=seconds, values=self.unreported)
+            self.unreported = {}
+        self.reported_at = self.seconds
+        spent = self.seconds - self.budget.from_seconds
+        self.status = Status(
+            state,
+            self.step,
+            self.seconds,
+            self.progress,
+            seconds_left=spent * (1 / self.progress - 1) if self.progress else 0.0,
+            speed=self.items / (self.seconds - self.items_since) if self.items else 0.0,
+            scores=self.status.scores,
+        )
+        self.status = replace(self.status, **changes)
+        self.run.write_status(self.status)
+
+
+def surplus(steps: list[int]) -> list[int]:
+    """The checkpoints to drop from a much-resumed run: those whose neighbours are closest."""
+    kept = list(steps)
+    while len(kept) > MAX_CHECKPOINTS:
+        inner = range(1, len(kept) - 1)
+        del kept[min(inner, key=lambda i: math.sqrt(kept[i + 1]) - math.sqrt(kept[i - 1]))]
+    return [step for step in steps if step not in kept]

@@ -1,0 +1,61 @@
+"""What a lab gives the driver. No torch in these signatures, so that NumPy labs fit too."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+
+from nlplab.engine.data.sources import Source
+
+if TYPE_CHECKING:
+    from nlplab.engine.training.checkpoint import Checkpoint
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Job(Generic[S]):
+    """All that a trainer is built from."""
+
+    settings: S
+    data: Source
+    seed: int = 0
+    device: str = "cpu"  # auto, cpu, cuda or mps
+    doing: Callable[[str], None] = lambda _: None  # "reading the treebank": shown while it lasts
+    note: Callable[[str], None] = lambda _: None  # "skipped 3 empty rows": kept with the run
+
+
+@dataclass(frozen=True)
+class StepResult:
+    values: dict[str, float]  # "loss", and any other curve; the same keys on every step
+    items: int  # words, images or examples: for the throughput
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `eval` found. Scores have lower-case keys and, losses aside, a 0-100 scale."""
+
+    scores: dict[str, float]
+    data: str  # "ud-english-ewt, test split"
+    synthetic: bool = False
+    counts: dict[str, int] = field(default_factory=dict)  # sentences, words, ...
+    notes: list[str] = field(default_factory=list)
+
+
+class Trainer(Protocol):
+    # The length of a run that was given no budget (so many epochs, one SVD); None means 60 s.
+    planned_steps: int | None
+
+    def step(self, step: int, progress: float) -> StepResult:
+        """Take optimiser step number `step` (from 0); `progress` goes from 0 to 1 over the budget.
+
+        Batches and random numbers must depend on the seed and `step` alone. That is what lets
+        a resumed run end with the same weights as an unbroken one.
+        """
+
+    def evaluate(self, final: bool) -> dict[str, float]:
+        """Dev scores, headline first, with "loss". Unless `final`, a quick sample will do."""
+
+    def save(self) -> "Checkpoint": ...
+
+    def load(self, checkpoint: "Checkpoint") -> None:
+        """Take over the weights, and the optimiser's state if the checkpoint has it."""

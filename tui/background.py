@@ -1,0 +1,61 @@
+"""Short computations off the UI's thread. Training never runs here: it has its own process."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+
+def in_thread(work: Callable[[], object]) -> None:
+    """A daemon thread, which unlike Textual's workers never holds up quitting."""
+    threading.Thread(target=work, daemon=True).start()
+
+
+@dataclass(frozen=True)
+class _Task:
+    work: Callable[[], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+
+
+class Background:
+    """Runs tasks one at a time. Of those waiting under one key, only the newest is run.
+
+    Call it from the UI's thread; `deliver` must hand a function back to that thread.
+    """
+
+    def __init__(self, deliver: Callable[[Callable[[], None]], object]) -> None:
+        self._deliver = deliver
+        self._waiting: dict[Hashable, _Task] = {}
+        self.busy = False
+
+    def submit(
+        self,
+        key: Hashable,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        self._waiting[key] = _Task(work, done, failed)
+        if not self.busy:
+            self._start_next()
+
+    def _start_next(self) -> None:
+        self.busy = bool(self._waiting)
+        if self._waiting:
+            task = self._waiting.pop(next(iter(self._waiting)))
+            in_thread(lambda: self._run(task))
+
+    def _run(self, task: _Task) -> None:
+        try:
+            callback, outcome = task.done, task.work()
+        except Exception as error:
+            callback, outcome = task.failed, error
+
+        def finish() -> None:
+            try:
+                callback(outcome)
+            finally:
+                self._start_next()
+
+        self._deliver(finish)

@@ -1,0 +1,1 @@
+"""Rich renderables: the app and the command line draw the same ones."""

@@ -1,0 +1,165 @@
+"""Curves in braille dots. Each column shows its points' whole range, so no spike is lost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rich.console import Console
+
+from nlplab.tui.render.canvas import Canvas, Drawing
+from nlplab.tui.render.text import compact
+from nlplab.tui.render.theme import has_braille, is_plain
+
+Floats = NDArray[np.float64]
+
+GUTTER = 6  # for the y labels and the axis
+_DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+
+
+def smoothed(values: Floats, window: int) -> Floats:
+    """A trailing mean. It never looks ahead, so a point stays put as the curve grows.
+
+    The window opens gradually: a full one would blur the steep start.
+    """
+    index = np.arange(1, len(values) + 1)
+    size = np.minimum(window, index // 8 + 1)
+    sums = np.concatenate([[0], np.cumsum(values)])
+    return np.asarray((sums[index] - sums[index - size]) / size)
+
+
+@dataclass(frozen=True)
+class Series:
+    ys: ArrayLike
+    xs: ArrayLike | None = None  # ascending; by default 1, 2, 3, ...
+    ink: str = "accent"
+    smooth: int = 1  # above 1, a trailing mean is drawn over a faint band of the raw values
+    marker: str = ""  # drawn on every point
+    band: bool = True
+
+
+@dataclass(frozen=True)
+class Curve(Drawing):
+    series: Sequence[Series]
+    log: bool = False
+    x_end: float = 0  # leaves room for what is still to come
+    ticks: Sequence[float] = ()  # marked on the x axis
+    cursor: float | None = None
+    x_unit: str = ""
+    height: int | None = None
+    x_start: float = 0
+
+    def draw(self, width: int, height: int, console: Console) -> Canvas:
+        canvas = Canvas(width, self.height or height)
+        columns, rows = width - GUTTER, canvas.height - 1
+        if columns < 2 or rows < 1:
+            return canvas
+        lines = [self._points(series) for series in self.series]
+        values = np.concatenate([np.zeros(0), *(ys for _, ys, _ in lines)])
+        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+        plot = _Plot(columns, rows, self.x_start, self.last_x(), low, max(high, low + 1e-9))
+        self._draw_axes(canvas, plot, labelled=len(values) > 0)
+        drawn = list(zip(self.series, lines, strict=True))
+        for series, (xs, ys, _) in drawn:
+            if series.smooth > 1 and series.band and not is_plain(console):
+                plot.trace(canvas, xs, ys, "faint")
+        for series, (xs, ys, _) in reversed(drawn):  # a cell has one colour: the first line wins
+            if series.smooth > 1:
+                ys = self._scaled(smoothed(10**ys if self.log else ys, series.smooth))
+            plot.trace(canvas, xs, ys, series.ink)
+        for series, (xs, ys, bad) in drawn:
+            for x, y in zip(xs, ys, strict=True) if series.marker else ():
+                canvas.put(plot.column(x), int(plot.dot_rows(y)) // 4, series.marker, series.ink)
+            if bad is not None:
+                canvas.put_right(plot.column(bad) + 1, 0, f"not finite at {bad:,.0f} ✕", "bad.bold")
+        return canvas
+
+    def last_x(self) -> float:
+        ends = [np.size(s.ys) if s.xs is None else np.max(s.xs, initial=0) for s in self.series]
+        return float(max([self.x_end, self.x_start + 1e-9, *ends]))
+
+    def x_at(self, column: int, width: int) -> float:
+        """The x under a column of the picture, for the mouse."""
+        share = (column - GUTTER) / max(1, width - GUTTER - 1)
+        return self.x_start + min(1, max(0, share)) * (self.last_x() - self.x_start)
+
+    def _scaled(self, ys: Floats) -> Floats:
+        return np.log10(np.maximum(ys, ys[ys > 0].min(initial=1))) if self.log else ys
+
+    def _points(self, series: Series) -> tuple[Floats, Floats, float | None]:
+        """The finite points, and the x of the first other one."""
+        ys = np.array(series.ys, float)
+        xs = np.arange(1.0, len(ys) + 1) if series.xs is None else np.array(series.xs, float)
+        finite = np.isfinite(ys)
+        bad = None if finite.all() else float(xs[finite.argmin()])
+        return xs[finite], self._scaled(ys[finite]), bad
+
+    def _draw_axes(self, canvas: Canvas, plot: "_Plot", labelled: bool) -> None:
+        axis = plot.rows
+        gaps = max(1, (plot.rows - 1) // 3)
+        marked = {round(i * (plot.rows - 1) / gaps) for i in range(gaps + 1)} if labelled else ()
+        for row in range(plot.rows):
+            canvas.put(GUTTER - 1, row, "┤" if row in marked else "│", "faint")
+            if row in marked:
+                y = plot.high - (plot.high - plot.low) * row / max(1, plot.rows - 1)
+                canvas.put_right(GUTTER - 1, row, _label(10**y if self.log else y), "muted")
+        canvas.put(GUTTER - 1, axis, "└" + "─" * plot.columns, "faint")
+        for tick in self.ticks:
+            canvas.put(plot.column(tick), axis, "┴", "muted")
+        if labelled:
+            canvas.put_right(GUTTER - 1, axis, f"{compact(plot.start)} ", "muted")
+            canvas.put_right(canvas.width, axis, f" {compact(plot.end)}{self.x_unit}", "muted")
+        if self.cursor is not None:
+            for row in range(plot.rows):
+                canvas.put(plot.column(self.cursor), row, "│", "violet")
+            canvas.put(plot.column(self.cursor), axis, "▲", "violet.bold")
+
+
+def _label(value: float) -> str:
+    texts = (compact(value), f"{value:.2g}".replace("0.", ".", int(abs(value) < 1)), f"{value:.0e}")
+    return next((text for text in texts if len(text) < GUTTER), texts[-1].replace("e-0", "e-"))
+
+
+@dataclass(frozen=True)
+class _Plot:
+    """From data to cells, each of which is 2 dots wide and 4 high."""
+
+    columns: int
+    rows: int
+    start: float
+    end: float
+    low: float
+    high: float
+
+    def dot_columns(self, xs: Floats | float) -> NDArray[np.int64]:
+        share = np.clip((xs - self.start) / (self.end - self.start), 0, 1)
+        return np.asarray(np.rint(share * (2 * self.columns - 1)), np.int64)
+
+    def dot_rows(self, ys: Floats | float) -> Floats:
+        share = np.clip((self.high - ys) / (self.high - self.low or 1), 0, 1)
+        return np.asarray(np.rint(share * (4 * self.rows - 1)))
+
+    def column(self, x: float) -> int:
+        return GUTTER + int(self.dot_columns(x)) // 2
+
+    def trace(self, canvas: Canvas, xs: Floats, ys: Floats, ink: str) -> None:
+        if not len(xs):
+            return
+        across, down = self.dot_columns(xs), self.dot_rows(ys)
+        span = np.arange(across.min(), across.max() + 1)
+        # From where the line leaves the column before, to where it leaves this one...
+        leaving = np.rint(np.interp(span, across, down))
+        entering = np.concatenate([leaving[:1], leaving[:-1]])
+        entering += np.sign(leaving - entering)
+        top, bottom = np.full(2 * self.columns, np.inf), np.full(2 * self.columns, -np.inf)
+        top[span], bottom[span] = np.minimum(entering, leaving), np.maximum(entering, leaving)
+        # ...and through every point in it.
+        np.minimum.at(top, across, down)
+        np.maximum.at(bottom, across, down)
+        dot_row = np.arange(4 * self.rows)[:, None]
+        dots = ((top <= dot_row) & (dot_row <= bottom)).reshape(self.rows, 4, self.columns, 2)
+        cells = (dots * _DOT_BITS[:, None]).sum(axis=(1, 3))
+        braille = has_braille()
+        for row, column in np.argwhere(cells).tolist():
+            glyph = chr(0x2800 + cells[row, column]) if braille else "·"
+            canvas.put(GUTTER + column, row, glyph, ink)

@@ -1,0 +1,93 @@
+"""How a run is doing: its state, curves and scores."""
+
+from collections.abc import Mapping
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from nlplab.engine.labs import all_labs
+from nlplab.engine.runs.config import Config
+from nlplab.engine.runs.events import History
+from nlplab.engine.runs.run import State, Status
+from nlplab.tui.render.curve import Curve, Series
+from nlplab.tui.render.runs import progress_bar, state_text
+from nlplab.tui.render.text import clock, compact, metric_name, metric_value, visible
+
+SMOOTHING = 30
+
+
+def curve_names(history: History) -> list[str]:
+    dev = history.dev[-1].scores if history.dev else {}
+    return list(dict.fromkeys(["loss", *history.train, *dev]))
+
+
+def dev_series(history: History, name: str, ink: str = "warm", by_time: bool = False) -> Series:
+    points = [point for point in history.dev if name in point.scores]
+    xs = [point.seconds if by_time else point.step for point in points]
+    return Series([point.scores[name] for point in points], xs, ink, marker="•")
+
+
+def run_curve(
+    history: History, status: Status, name: str = "loss", smooth: int = SMOOTHING
+) -> Curve:
+    """Training and dev values of one metric, on an axis with room for the rest of the budget."""
+    train = Series(history.train.get(name, []), smooth=smooth)
+    expected = status.step * (1 + status.seconds_left / status.seconds) if status.seconds else 0
+    # In coarse jumps: an axis that moves on every frame is hard to read and slow to send.
+    grain = 10 ** len(str(int(expected))) / 20
+    x_end = -(-expected // grain) * grain if status.state.alive else 0
+    return Curve([train, dev_series(history, name)], x_end=x_end, x_unit=" steps")
+
+
+def curve_legend(name: str, history: History) -> Text:
+    legend = Text(metric_name(name))
+    if name in history.train or not history.dev:
+        legend.append(" ── train", "accent")
+    if not history.dev or name in history.dev[-1].scores:
+        legend.append(" •─ dev", "warm")
+    return legend
+
+
+def speed_text(config: Config, status: Status) -> str:
+    lab = all_labs().get(config.lab)
+    return f"{compact(status.speed)} {lab.unit}/s" if lab and status.speed else ""
+
+
+def time_text(status: Status) -> str:
+    if status.state.alive and status.seconds_left:
+        return f"{clock(status.seconds_left)} left"
+    return clock(status.seconds)
+
+
+def score_texts(scores: Mapping[str, float], before: Mapping[str, float]) -> list[Text]:
+    """Each score with the way it moved since the checkpoint before."""
+    texts = []
+    for name, value in scores.items():
+        text = Text.assemble((metric_name(name), "muted"), " ", (metric_value(name, value), "bold"))
+        if name in before and value != before[name]:
+            rose = value > before[name]
+            text.append(" ▲" if rose else " ▼", "good" if rose != ("loss" in name) else "bad")
+        texts.append(text)
+    return texts
+
+
+def training_view(
+    name: str, config: Config, status: Status, history: History, height: int
+) -> RenderableType:
+    """What `train` shows on a terminal."""
+    about = f"  {config.lab} on {config.source.label}  "
+    heading = Text.assemble((visible(name), "bold"), (visible(about), "muted"), state_text(status))
+    notes = [Text(visible(note), "muted") for note in history.notes]
+    if status.state in (State.STARTING, State.LOADING):
+        return Group(heading, *notes, Text(visible(status.message) + "…", "muted"))
+    curve = run_curve(history, status)
+    figures = f" step {status.step:,}  {time_text(status)}  {speed_text(config, status)}"
+    before = history.dev[-2].scores if len(history.dev) > 1 else {}
+    return Group(
+        heading,
+        *notes,
+        curve_legend("loss", history),
+        Curve(curve.series, x_end=curve.x_end, x_unit=curve.x_unit, height=height),
+        progress_bar(status, 28) + Text(figures),
+        Text("  ").join([Text("dev", "warm"), *score_texts(status.scores, before)]),
+    )

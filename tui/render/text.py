@@ -1,0 +1,55 @@
+"""Users' text and our numbers, as plain strings that are safe to show."""
+
+import re
+from collections.abc import Mapping
+
+# C0 and C1 controls, line separators, the marks that reverse a line, and stray surrogates.
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSAFE = {True: f"[{_CONTROLS}]", False: f"[\t\n{_CONTROLS}]"}
+_ACRONYMS = {"las", "uas", "upos", "bleu", "f1", "em", "nsp", "mlm"}
+
+
+def visible(text: str, keep_lines: bool = False) -> str:
+    """Control characters as symbols (escape is ␛), so that they cannot act on the terminal.
+
+    This does nothing about markup. Put the result in a `rich.text.Text`, never in a bare string
+    that Rich or Textual would parse.
+    """
+    return text if text.isprintable() else re.sub(_UNSAFE[keep_lines], _symbol, text)
+
+
+def _symbol(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return chr(0x2400 + code) if code < 0x20 else f"\\u{code:04x}"
+
+
+def metric_name(key: str) -> str:
+    words = visible(key).split("_")
+    return " ".join("chrF" if w == "chrf" else w.upper() if w in _ACRONYMS else w for w in words)
+
+
+def metric_value(key: str, value: float, decimals: int = 1) -> str:
+    if abs(value) >= 1e5:
+        return f"{value:.2g}"
+    return f"{value:.3f}" if "loss" in key else f"{value:.{decimals}f}"
+
+
+def scores_line(scores: Mapping[str, float], decimals: int = 1) -> str:
+    return "  ".join(f"{metric_name(k)} {metric_value(k, v, decimals)}" for k, v in scores.items())
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes}:{rest:02d}"
+        if minutes < 60
+        else f"{minutes // 60}:{minutes % 60:02d}:{rest:02d}"
+    )
+
+
+def compact(number: float) -> str:
+    """16,300 as 16k."""
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(number) >= size:
+            return f"{number / size:.{int(abs(number) < 10 * size)}f}".removesuffix(".0") + letter
+    return f"{number:.3g}" if abs(number) < 999 else f"{number:.0f}"

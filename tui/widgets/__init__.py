@@ -1,0 +1,1 @@
+"""Textual widgets that several panes share."""

@@ -1,0 +1,155 @@
+"""Small modal screens: a choice, a line of text, a page of help, a download."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from nlplab.engine.data.catalogue import DataSet
+from nlplab.engine.errors import InputError, RunError
+from nlplab.tui.background import in_thread
+from nlplab.tui.render.canvas import bar
+from nlplab.tui.render.text import visible
+from nlplab.tui.widgets.picture import Picture, as_content
+from nlplab.tui.widgets.prompt import TextField
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    """Escape, or a click outside, closes it with None."""
+
+    BINDINGS = [("escape", "dismiss", "cancel")]
+
+    def __init__(self, title: str, hint: str = "esc cancel") -> None:
+        super().__init__()
+        self.heading, self.hint = title, hint
+
+    def frame(self) -> Vertical:
+        frame = Vertical(classes="dialog")
+        frame.border_title = as_content(self.app, self.heading)
+        frame.border_subtitle = self.hint
+        return frame
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.dismiss(None)
+
+
+class Choose(Dialog[str]):
+    """Closes with the key of the chosen option."""
+
+    def __init__(self, title: str, message: str, options: Mapping[str, str]) -> None:
+        super().__init__(title, "↑↓ enter · esc cancel")
+        self.message, self.options = message, options
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            if self.message:
+                yield Static(
+                    visible(self.message, keep_lines=True), markup=False, classes="message"
+                )
+            labels = (Option(as_content(self.app, label)) for label in self.options.values())
+            yield OptionList(*labels, compact=True)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(list(self.options)[event.option_index])
+
+
+class Ask(Dialog[str]):
+    """Asks for a line and gives it to `act`. It stays open, with the reason, if that is refused."""
+
+    def __init__(self, title: str, message: str, value: str, act: Callable[[str], object]) -> None:
+        super().__init__(title, "enter · esc cancel")
+        self.message, self.value, self.act = message, value, act
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            yield Static(visible(self.message, keep_lines=True), markup=False, classes="message")
+            yield TextField(self.value)
+            yield Static(markup=False, classes="error")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        try:
+            self.act(event.value.strip())
+        except (InputError, RunError, OSError) as error:
+            self.query_one(".error", Static).update(visible(str(error)))
+        else:
+            self.dismiss(event.value)
+
+
+class Page(Dialog[None]):
+    BINDINGS = [
+        ("question_mark,q,enter", "dismiss", "close"),
+        ("up", "scroll(-1)", "up"),
+        ("down", "scroll(1)", "down"),
+        ("pageup", "scroll(-15)", "page up"),
+        ("pagedown,space", "scroll(15)", "page down"),
+    ]
+
+    def __init__(self, title: str, page: RenderableType) -> None:
+        super().__init__(title)
+        self.page = page
+
+    def compose(self) -> ComposeResult:
+        yield Picture(classes="dialog page")
+
+    def on_mount(self) -> None:
+        self.query_one(Picture).show(self.page, self.heading, "↑↓ scroll · esc close")
+
+    def action_scroll(self, rows: int) -> None:
+        self.query_one(Picture).scroll_relative(y=rows, animate=False)
+
+
+class Download(Dialog[bool]):
+    """Closes with True once the data set is in the cache."""
+
+    def __init__(self, data: DataSet) -> None:
+        super().__init__(f"Downloading {data.name}")
+        self.data = data
+        self.progress = "connecting", 0, 0
+        self.outcome: Exception | bool = False
+        self.cancelled = False
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            yield Static(markup=False)
+
+    def on_mount(self) -> None:
+        in_thread(self._download)
+        self.timer = self.set_interval(0.2, self._look)
+
+    def on_unmount(self) -> None:
+        self.cancelled = True
+
+    def _download(self) -> None:
+        def on_progress(file: str, done: int, total: int) -> None:
+            if self.cancelled:
+                raise RunError("cancelled")
+            self.progress = file, done, total
+
+        try:
+            self.data.download(on_progress)
+            self.outcome = True
+        except (InputError, RunError, OSError) as error:
+            self.outcome = error
+
+    def _look(self) -> None:
+        file, done, total = self.progress
+        meter = (f"{bar(done / total if total else 0, 30):30}", "accent")
+        text = Text.assemble(f"{file}\n", meter, f" {done / 1e6:.1f} MB")
+        if isinstance(self.outcome, Exception):
+            text = Text(visible(str(self.outcome)), "bad")
+        self.query_one(Static).update(as_content(self.app, text))
+        if self.outcome:
+            self.timer.stop()
+        if self.outcome is True:
+            self.dismiss(True)

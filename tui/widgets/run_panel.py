@@ -1,0 +1,149 @@
+"""The strip at the top of a training pane: the run's state, its curve and its dev scores."""
+
+from dataclasses import dataclass, replace
+
+from rich.console import Group
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.message import Message
+
+from nlplab.engine.runs.config import Config
+from nlplab.engine.runs.events import History
+from nlplab.engine.runs.models import STARTERS
+from nlplab.engine.runs.run import Run, State, Status
+from nlplab.tui.render import progress
+from nlplab.tui.render.canvas import fit
+from nlplab.tui.render.curve import Curve
+from nlplab.tui.render.runs import progress_bar, state_text
+from nlplab.tui.render.text import compact, metric_name, visible
+from nlplab.tui.widgets.picture import Picture
+
+SMOOTHINGS = (progress.SMOOTHING, 300, 1)
+
+
+@dataclass
+class Followed:
+    """A run, and what was last read of it."""
+
+    run: Run
+    config: Config
+    history: History
+    status: Status
+    checkpoints: list[int]
+    size: int
+
+    @classmethod
+    def open(cls, run: Run) -> "Followed":
+        status = run.status()
+        return cls(
+            run, run.config(), History(run.events_path), status, run.checkpoints(), run.size()
+        )
+
+    def refresh(self) -> bool:
+        """True if anything changed."""
+        before, self.status = self.status, self.run.status()
+        if not self.history.refresh() and before == self.status:
+            return False
+        if (checkpoints := self.run.checkpoints()) != self.checkpoints:
+            self.checkpoints, self.size = checkpoints, self.run.size()
+        return True
+
+
+class RunPanel(Horizontal):
+    class Scrubbed(Message):
+        def __init__(self, step: int) -> None:
+            super().__init__()
+            self.step = step
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.about, self.plot, self.scores = (Picture(id) for id in ("about", "plot", "scores"))
+        self.followed: Followed | None = None
+        self.cursor: int | None = None  # the checkpoint on show, unless it is simply the newest
+        self.curve_name, self.log_scale, self.smoothing = "loss", False, SMOOTHINGS[0]
+
+    def compose(self) -> ComposeResult:
+        yield from (self.about, self.plot, self.scores)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def next_curve(self) -> None:
+        names = progress.curve_names(self.followed.history) if self.followed else ["loss"]
+        index = names.index(self.curve_name) + 1 if self.curve_name in names else 0
+        self.curve_name = names[index % len(names)]
+        self.redraw()
+
+    def toggle_log(self) -> None:
+        self.log_scale = not self.log_scale
+        self.redraw()
+
+    def next_smoothing(self) -> None:
+        self.smoothing = SMOOTHINGS[(SMOOTHINGS.index(self.smoothing) + 1) % len(SMOOTHINGS)]
+        self.redraw()
+
+    def redraw(self) -> None:
+        if self.followed is None:
+            self.about.show(Text("No run to show.\nPress t to train.", "muted"), "Train")
+            self.plot.show(Curve([]), "loss")
+            self.scores.show("", "dev")
+            return
+        self._draw_about(self.followed)
+        self._draw_curve(self.followed)
+        self._draw_scores(self.followed)
+
+    def _draw_about(self, followed: Followed) -> None:
+        config, status = followed.config, followed.status
+        width, time = self.about.size.width, progress.time_text(status)
+        starter = followed.run.folder.parent == STARTERS
+        speed = status.message if status.state.alive and status.message else ""
+        lines = [
+            Text(fit(config.source.label, width)),
+            Text("starter model", "violet") if starter else state_text(status),
+            progress_bar(status, max(0, width - len(time) - 1)) + Text(f" {time}"),
+            Text(f"step {status.step:,}") + Text(f" · {compact(followed.size)}B", "muted"),
+            Text(fit(speed or progress.speed_text(config, status), width), "muted"),
+        ]
+        if self.about.size.height > len(lines) + 1:
+            remarks = [status.message] * (not status.state.alive) + followed.history.notes
+            lines += [Text(), *(Text(visible(remark), "muted") for remark in remarks if remark)]
+        keys = "p pause  x stop" if status.state.alive else "t train  s settings"
+        if status.state in (State.PAUSED, State.STOPPED, State.INTERRUPTED):
+            keys = "p resume"
+        self.about.show(Group(*lines), followed.run.name, keys)
+
+    def _draw_curve(self, followed: Followed) -> None:
+        history = followed.history
+        name = self.curve_name if self.curve_name in progress.curve_names(history) else "loss"
+        curve = progress.run_curve(history, followed.status, name, self.smoothing)
+        curve = replace(curve, log=self.log_scale, ticks=followed.checkpoints, cursor=self.cursor)
+        options = ["log"] * self.log_scale
+        options.append(f"mean of {self.smoothing}" if self.smoothing > 1 else "raw")
+        self.plot.show(curve, progress.curve_legend(name, history), ", ".join(options))
+
+    def _draw_scores(self, followed: Followed) -> None:
+        dev = [p for p in followed.history.dev if self.cursor is None or p.step <= self.cursor]
+        title = "dev, synthetic" if followed.config.source.synthetic else "dev"
+        if not dev:
+            self.scores.show(Text("not scored yet", "muted"), title)
+            return
+        scores = dev[-1].scores
+        lines = progress.score_texts(scores, dev[-2].scores if len(dev) > 1 else {})
+        for line in lines:
+            line.truncate(self.scores.size.width or 99, overflow="ellipsis")
+        room = self.scores.size.height - len(lines) - 1
+        extra: list[Text | Curve] = []
+        if room >= 4 and scores:
+            headline = next(iter(scores))
+            series = progress.dev_series(followed.history, headline, "good")
+            heading = Text(metric_name(headline), "good", justify="right")
+            extra = [heading, Curve([replace(series, marker="")], height=room, cursor=self.cursor)]
+        self.scores.show(Group(*lines, *extra), title, f"step {dev[-1].step:,}")
+
+    @on(Picture.Pointed)
+    def scrub(self, event: Picture.Pointed) -> None:
+        event.stop()
+        if event.picture is self.plot and isinstance(curve := self.plot.renderable, Curve):
+            self.post_message(self.Scrubbed(round(curve.x_at(event.at.x, self.plot.size.width))))
