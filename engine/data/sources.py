@@ -32,8 +32,19 @@ class Source:
         path = Path(data).expanduser()
         exists = bool(data) and os.path.exists(path)  # noqa: PTH110 (it never raises)
         source = cls(str(path.absolute()) if exists and not known else data, encoding)
-        source.path()
+        source.check()
         return source
+
+    def parts(self) -> list["Source"]:
+        """`wikitext-2+gutenberg` is two sources, for the labs that can join them."""
+        names = self.spec.split("+")
+        if len(names) > 1 and all(name in catalogue() for name in names):
+            return [Source(name, self.encoding) for name in names]
+        return [self]
+
+    def check(self) -> None:
+        for part in self.parts():
+            part.path()
 
     @property
     def synthetic(self) -> bool:
@@ -53,6 +64,8 @@ class Source:
             return None
         if self.spec in catalogue():
             return catalogue()[self.spec].require()
+        if len(self.parts()) > 1:
+            raise InputError(f"This lab takes one data set at a time, not {self.spec}.")
         if not self.spec or not os.path.exists(self.spec):  # noqa: PTH110
             raise InputError(
                 f"{quoted(self.spec, 200)} is no file, folder or name in `nlplab data list`."

@@ -72,7 +72,7 @@ def resume(run: Run, budget: Budget = NO_BUDGET) -> None:
         raise InputError(f"{run.name} was exported without its optimiser. Use `nlplab runs fork`.")
     if (run.folder / "checkpoints").is_symlink():
         raise InputError(f"{run.name} links its checkpoints to another folder. Fork it instead.")
-    config.source.path()  # fails now, not in the worker, if the data has moved
+    config.source.check()  # fails now, not in the worker, if the data has moved
     if budget.given:
         if run.resume_path.exists():
             from nlplab.engine.training.checkpoint import Checkpoint
@@ -110,7 +110,7 @@ def fork(
                 f"{setting.option} changes the model's shape, so the weights of {model.label} "
                 "would not fit. Train a new run instead."
             )
-    config.source.path()
+    config.source.check()
     checkpoint = model.load()
     if not budget.given and 0 <= config.budget.progress(checkpoint.step, checkpoint.seconds) < 1:
         budget = config.budget
