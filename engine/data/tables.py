@@ -1,0 +1,252 @@
+"""The one reader of tables: CSV, TSV and JSON lines, as people and spreadsheets save them."""
+
+import csv
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from nlplab.engine.errors import InputError, quoted
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
+SEPARATORS = "\t;,|"  # of two that fit equally well the earlier wins: prose is full of commas
+SAMPLE = 200  # rows that decide the separator and the header
+TITLE_ROWS = 10
+NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+
+Row = tuple[int, list[str]]  # the line that it starts on, and its cells
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of equal width, with no blank row and no space around a cell."""
+
+    source: object
+    names: list[str]  # the header as it was spelt; empty if there is none
+    rows: list[list[str]]
+    lines: list[int]  # where each row starts in the file
+    notes: list[str] = field(default_factory=list)  # what was left out, for the user
+    decimal_comma: bool = False
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def find(self, option: str, usual: Iterable[str], chosen: str = "") -> int | None:
+        """The column that `option` chose, by name or number from 1, else the one of a usual name.
+
+        None if nothing was chosen and no name is usual.
+        """
+        wanted = {plain(name) for name in ([chosen] if chosen else usual)}
+        found = [index for index, name in enumerate(self.names) if plain(name) in wanted]
+        if len(found) > 1:
+            both = " and ".join(quoted(self.names[index]) for index in found)
+            raise self.ask(f"both {both} could be meant", option)
+        if chosen and not found:
+            if chosen.isdecimal() and len(chosen) < 9 and 1 <= int(chosen) <= self.width:
+                return int(chosen) - 1
+            raise self.ask(f"there is no column {quoted(chosen)}", option)
+        return found[0] if found else None
+
+    def require(self, what: str, option: str, usual: Iterable[str], chosen: str = "") -> int:
+        column = self.find(option, usual, chosen)
+        if column is None:
+            raise self.ask(f"cannot tell which column holds {what}", option)
+        return column
+
+    def ask(self, cause: str, option: str) -> InputError:
+        """An error that lists the columns, and names the option that chooses one."""
+        shown = [f"{n} {quoted(name, 24)}" for n, name in enumerate(self.names or self.rows[0], 1)]
+        listing = ", ".join(shown if len(shown) <= 16 else [*shown[:12], "…", *shown[-3:]])
+        intro = "The columns are" if self.names else "It has no header; the columns begin"
+        return InputError(
+            f"{self.source}: {cause}. {intro}: {listing}. Choose by name or number with {option}."
+        )
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column] for row in self.rows]
+
+    def numbers(self, column: int) -> list[float]:
+        numbers = []
+        for index, cell in enumerate(self.cells(column)):
+            try:
+                numbers.append(float(cell.replace(",", ".") if self.decimal_comma else cell))
+            except ValueError:
+                numbers.append(math.nan)
+            if not math.isfinite(numbers[-1]):
+                name = quoted(self.names[column]) if self.names else column + 1
+                raise self.error(index, f"column {name} needs a number, not {quoted(cell)}.")
+        return numbers
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError.at(self.source, self.lines[row], cause)
+
+
+def plain(name: str) -> str:
+    """`Sentence A`, `sentence_a` and `SENTENCE-A` are one name."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
+    """`known` holds the column names that the caller will look for: they mark a header.
+
+    Other headers are recognised by standing above a column of numbers or of a few classes.
+    """
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return _from_records(list(_json_records(text, source)), source)
+    lines = [line.rstrip(" ") + "\n" for line in text.split("\n")]
+    separator = _separator(lines)
+    rows = _split(lines, separator, source)
+    if not rows:
+        raise InputError(f"{source} holds no rows.")
+    titles, has_header = _preamble([cells for _, cells in rows[:SAMPLE]], set(map(plain, known)))
+    notes = [f"{source}: took the {titles} line(s) above the table for a title."] if titles else []
+    rows = rows[titles:]
+    if has_header and len(rows) == 1:
+        raise InputError.at(source, rows[0][0], "there is a header, but no row below it.")
+    cells = _squared(rows, has_header, separator, source)
+    return Table(
+        source,
+        cells[0] if has_header else [],
+        cells[has_header:],
+        [line for line, _ in rows[has_header:]],
+        notes,
+        decimal_comma=separator != ",",
+    )
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that cuts most rows into equally many cells. A single column has only tabs."""
+    sample = list(islice((line for line in lines if line.strip(SEPARATORS + " \n")), SAMPLE))
+
+    def agreement(separator: str) -> float:
+        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+        rows = csv.reader(sample, delimiter=separator, quoting=quoting, skipinitialspace=True)
+        widths = Counter(len(cells) for cells in rows)
+        most = max((count for width, count in widths.items() if width > 1), default=0)
+        return most / max(1, widths.total())
+
+    csv.field_size_limit(1 << 30)
+    shares = {separator: agreement(separator) for separator in SEPARATORS}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= 0.5 and shares["\t"] < 0.8 else "\t"
+
+
+def _split(lines: list[str], separator: str, source: object) -> list[Row]:
+    """In a TSV file quotes are the spreadsheet's only if all of them are; else they are text."""
+    try:
+        rows = list(_rows(lines, separator, source, quotes=True))
+        if separator != "\t" or not any("\t" in c and "\n" in c for _, row in rows for c in row):
+            return rows
+    except InputError:
+        if separator != "\t":
+            raise
+    return list(_rows(lines, separator, source, quotes=False))
+
+
+def _rows(lines: list[str], separator: str, source: object, quotes: bool) -> Iterator[Row]:
+    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        cause = 'a quote here does not close where its cell ends. Inside quotes, write " as "".'
+        raise InputError.at(source, line, cause) from None
+
+
+def _preamble(rows: list[list[str]], known: set[str]) -> tuple[int, bool]:
+    """How many rows are a title, and whether a header follows them."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
+    short = next(index for index, count in enumerate(filled) if count >= usual or count > 2)
+    known = {name for name in known if name and not name.isdecimal()}
+    for index, cells in enumerate(rows[:TITLE_ROWS]):
+        names = len(known.intersection(map(plain, cells)))
+        if names > 1 or (names and index == short):
+            return index, True
+    titles = short if short <= TITLE_ROWS else 0
+    first, *rest = rows[titles:]
+    columns = ([row[i] for row in rest if i < len(row) and row[i]] for i in range(len(first)))
+    has_numbers = any(map(NUMBER.fullmatch, first)) and not first[0].isalpha()
+    return titles, not has_numbers and any(map(_heads, first, columns))
+
+
+def _heads(cell: str, below: list[str]) -> bool:
+    """Whether `cell` is a name for the cells below it, and not one more of them."""
+    if not cell or not below or NUMBER.fullmatch(cell):
+        return False
+    if all(map(NUMBER.fullmatch, below)):
+        return True
+    classes = Counter(each.casefold() for each in below)
+    few = len(below) >= 4 * len(classes) and min(classes.values()) > 1
+    return few and cell.casefold() not in classes
+
+
+def _squared(rows: list[Row], has_header: bool, separator: str, source: object) -> list[list[str]]:
+    """Short rows are padded, and columns with nothing in them are dropped."""
+    widths = Counter(len(cells) for _, cells in rows)
+    width = len(rows[0][1]) if has_header else widths.most_common(1)[0][0]
+    if separator == "\t" and not has_header:
+        width = max(widths)  # text holds no stray tabs, so this is an optional column
+    for line, cells in rows:
+        if len(cells) > width:
+            hint = f" Put quotes around a cell with '{separator}' in it." * (separator != "\t")
+            cause = f"this row has {len(cells)} cells, and the table {width} column(s).{hint}"
+            raise InputError.at(source, line, cause)
+        cells += [""] * (width - len(cells))
+    used = [i for i in range(width) if any(cells[i] for _, cells in rows)]
+    return [cells if len(used) == width else [cells[i] for i in used] for _, cells in rows]
+
+
+def parse_json(text: str, source: object, line: int = 1) -> object:
+    """One JSON value, which starts on `line` of its file."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cause = f"this is not valid JSON ({error.msg}, at character {error.colno})."
+        raise InputError.at(source, line + error.lineno - 1, cause) from None
+    except (RecursionError, ValueError):
+        raise InputError.at(source, line, "this JSON is too deep, or a number too long.") from None
+
+
+def _json_records(text: str, source: object) -> Iterator[tuple[int, object]]:
+    """One object a line, or one array of objects, where an object's number stands for its line."""
+    if text.lstrip().startswith("["):
+        array = parse_json(text, source)
+        assert isinstance(array, list)
+        yield from enumerate(array, 1)
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield number, parse_json(line, source, number)
+
+
+def _from_records(records: Sequence[tuple[int, object]], source: object) -> Table:
+    objects = []
+    for line, record in records:
+        if not isinstance(record, dict):
+            raise InputError.at(source, line, 'expected an object, such as {"text": "..."}.')
+        objects.append(record)
+    names = list(dict.fromkeys(name for record in objects for name in record))
+    rows = [[_cell(record.get(name)) for name in names] for record in objects]
+    return Table(source, names, rows, [line for line, _ in records])
+
+
+def _cell(value: object) -> str:
+    """Numbers, lists and objects stay JSON. Half a surrogate pair, which no file holds, is `?`."""
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode().strip()

@@ -1,0 +1,78 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nlplab.engine.data.tables import read_table
+from nlplab.engine.errors import InputError
+
+KNOWN = ("text", "label")
+ROWS = [["good, really", "yes"], ['a "bad" one', "no"], ["很好", "yes"]]
+
+
+def written(rows, separator=","):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, lineterminator="\n").writerows(rows)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("above", [[], [["My reviews"], []], [["Reviews", ""], ["May", "2024"]]])
+def test_a_saved_table_reads_like_the_clean_one(separator, above):
+    text = written([*above, [" TEXT", "Label "], ROWS[0], ["", ""], *ROWS[1:]], separator)
+    table = read_table(text, "f", KNOWN)
+    assert table.rows == ROWS
+    assert table.find("--label", ["label"]) == 1
+    assert table.lines[-1] == len(above) + 5
+    assert bool(table.notes) == bool(above)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(
+        st.text('ab,;"果 \n', min_size=1).map(lambda t: f"x{t}x".replace(" \n", "")), min_size=1
+    ),
+    st.sampled_from(",;\t"),
+)
+def test_what_the_csv_module_writes_is_read_back(texts, separator):
+    rows = [[text.replace(" \n", "\n"), "1"] for text in texts]
+    assert read_table(written([KNOWN, *rows], separator), "f", KNOWN).rows == rows
+
+
+def test_json_lines_and_arrays():
+    records = [{"text": "a", "label": 1}, {"label": None, "text": "b", "tags": ["X"]}]
+    for text in "\n\n".join(map(json.dumps, records)), json.dumps(records, indent=1):
+        assert read_table(text, "f").rows == [["a", "1", ""], ["b", "", '["X"]']]
+
+
+def test_quotes_in_a_plain_tsv_are_text():
+    text = '"Look," she said.\t看\n"Open\t开\nshut"\t关\n'
+    assert read_table(text, "f").cells(0) == ['"Look," she said.', '"Open', 'shut"']
+
+
+def test_unknown_headers_are_told_from_data():
+    xor = "0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
+    assert read_table("a,b,xor\n" + xor, "f").names == ["a", "b", "xor"]
+    assert len(read_table(xor, "f").rows) == 4
+    assert read_table("Satz;Urteil\n" + "gut;ja\nmies;nein\n" * 4, "f").names == ["Satz", "Urteil"]
+    assert read_table("1,5;2\n2,5;3\n", "f").numbers(0) == [1.5, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("text,label\na,1\nb, and c,0\n", "line 3: this row has 3 cells"),
+        ('text,label\na,1\nb,1\n"c,0\nd,1\n', "line 4: a quote"),
+        ('{"text": "a"}\n{"text": }\n', "line 2: this is not valid JSON"),
+        ("text,label\n", "no row below"),
+        ("\n\n", "holds no rows"),
+        ("a,b\nx,1\ny,0\n", "The columns are: 1 'a', 2 'b'. Choose by name or number with --text"),
+        ("text,Text,label\nx,y,1\n", "both 'text' and 'Text'"),
+    ],
+)
+def test_bad_tables_name_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(text, "f", KNOWN).require("the text", "--text", ["text"])
