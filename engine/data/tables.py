@@ -123,8 +123,8 @@ def _separator(lines: list[str]) -> str:
     sample = list(islice((line for line in lines if line.strip(SEPARATORS + " \n")), SAMPLE))
 
     def agreement(separator: str) -> float:
-        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        rows = csv.reader(sample, delimiter=separator, quoting=quoting, skipinitialspace=True)
+        quote = None if separator == "\t" else '"'
+        rows = csv.reader(sample, delimiter=separator, quotechar=quote, skipinitialspace=True)
         widths = Counter(len(cells) for cells in rows)
         most = max((count for width, count in widths.items() if width > 1), default=0)
         return most / max(1, widths.total())
@@ -148,9 +148,9 @@ def _split(lines: list[str], separator: str, source: object) -> list[Row]:
 
 
 def _rows(lines: list[str], separator: str, source: object, quotes: bool) -> Iterator[Row]:
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quote = '"' if quotes else None
     reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
     )
     line = 1
     try:
