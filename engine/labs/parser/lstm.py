@@ -52,16 +52,21 @@ class BiLSTM:
             (Direction(weights, n, ""), Direction(weights, n, "_reverse")) for n in names
         ]
 
-    def read(self, vectors: Floats, starts: Ids, lengths: Ids) -> Floats:
-        """(tokens, inputs) -> (tokens, 2 * hidden), for sentences end to end, longest first."""
-        going = [np.count_nonzero(lengths > t) for t in range(lengths[0])]
-        ends = starts + lengths - 1
+    def read(self, vectors: Floats, lengths: Ids) -> Floats:
+        """(sentences, positions, inputs) -> (sentences, positions, 2 * hidden), longest first.
+
+        Padding is never read, so a sentence's result does not depend on its batch.
+        """
+        sentences, positions, _ = vectors.shape
+        going = [np.count_nonzero(lengths > t) for t in range(positions)]
+        starts = np.arange(sentences) * positions
         forwards = [starts[:count] + t for t, count in enumerate(going)]
-        backwards = [ends[:count] - t for t, count in enumerate(going)]
+        backwards = [(starts + lengths - 1)[:count] - t for t, count in enumerate(going)]
+        vectors = vectors.reshape(sentences * positions, -1)
         for forward, backward in self.layers:
             hidden = forward.bias.shape[-1]
-            outputs = np.empty((len(vectors), 2 * hidden), np.float32)
+            outputs = np.zeros((len(vectors), 2 * hidden), np.float32)
             forward.run(vectors, forwards, outputs[:, :hidden])
             backward.run(vectors, backwards, outputs[:, hidden:])
             vectors = outputs
-        return vectors
+        return vectors.reshape(sentences, positions, -1)

@@ -6,29 +6,34 @@ from functools import lru_cache
 
 import numpy as np
 
+from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser.lstm import BiLSTM, Floats
+from nlplab.engine.labs.parser.lstm import BiLSTM, Floats, softmax
 from nlplab.engine.labs.parser.transitions import Move, legality
 from nlplab.engine.labs.parser.vocabulary import Ids, Vocabulary
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.checkpoint import Checkpoint
 
-BATCH_TOKENS = 4000  # enough to keep the matrix products busy, few enough to stay in the cache
+BATCH_TOKENS = 3000  # enough to keep the matrix products busy, few enough to stay in the cache
+HINT_FLOOR = 1e-3  # the pointer is never trusted to be surer than this
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Sentences laid end to end, each as ROOT, its words, END, after the LSTM has read them."""
+    """A batch after the LSTM has read it. Each array starts with (sentences, positions)."""
 
-    starts: Ids  # each sentence's ROOT
-    lengths: Ids  # in words
     tags: Ids
-    move_roles: Floats  # (tokens, 3, width): what a token adds under the top, on top, in front
-    label_roles: Floats  # (tokens, 2, width): as a dependent, as a head
+    move_roles: Floats  # (..., 3, width): what a word adds under the top, on top, in front
+    label_roles: Floats  # (..., 2, width): as a dependent, as a head
+    beliefs: Floats  # (..., positions): the pointer's chance of each head
+    dependents_from: Floats  # [s, i, j]: how many of the words from i on it gives to head j
+    head_from: Floats  # [s, i, j]: its chance that word i's head is j or later
 
 
 class Parser:
+    """The layers are those of `network.py`, which explains them."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.vocabulary = Vocabulary(**checkpoint.meta)
         self.weights = checkpoint.weights
@@ -39,87 +44,98 @@ class Parser:
         """A tree for each list of words, in the same order."""
         if not all(sentences):
             raise InputError("A sentence needs at least one word.")
-        order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index]))
-        longest_first = [sentences[index] for index in order]
-        features, tokens = self.vocabulary.encode(longest_first)
-        embedded = self.embed(features)
-        lengths = np.array([len(words) for words in longest_first], np.int64)
-        ends = np.cumsum(lengths + 2)
+        encoded = self.vocabulary.encode(sentences)
+        embedded = self.embed(encoded.features)
         trees: dict[int, Tree] = {}
-        for batch in _batches(ends):
-            first = ends[batch][0] - lengths[batch][0] - 2
-            reading = self.read(embedded[tokens[first : ends[batch][-1]]], lengths[batch])
-            trees.update(zip(order[batch], self._trees(reading, longest_first[batch]), strict=True))
+        for batch in by_length(encoded.sizes.tolist(), BATCH_TOKENS):
+            members = batch[::-1]  # longest first: those still going are then always a prefix
+            lengths = encoded.sizes[members] - 2
+            reading = self.read(embedded[encoded.padded(members)], lengths)
+            heads = self._heads(reading, lengths)
+            rows, words = np.indices(heads.shape)
+            labels = self.label_scores(reading, rows, heads, words).argmax(-1)
+            columns = (
+                np.array(self.vocabulary.tags, object)[reading.tags].tolist(),
+                heads.tolist(),
+                np.array(self.vocabulary.labels, object)[labels].tolist(),
+            )
+            for index, *row in zip(members.tolist(), *columns, strict=True):
+                end = len(sentences[index]) + 1
+                trees[index] = Tree(list(sentences[index]), *(cells[1:end] for cells in row))
         return [trees[index] for index in range(len(sentences))]
 
     def embed(self, features: Ids) -> Floats:
         table = self.weights["embedding.weight"]
-        return sum((table[column] for column in features.T[1:]), start=table[features[:, 0]])
+        vectors = sum((table[column] for column in features.T[1:]), start=table[features[:, 0]])
+        vectors -= vectors.mean(-1, keepdims=True)
+        return np.asarray(vectors / np.sqrt(vectors.var(-1, keepdims=True) + 1e-5))
 
     def read(self, embedded: Floats, lengths: Ids) -> Reading:
-        starts = np.cumsum(lengths + 2) - lengths - 2
-        vectors = self.lstm.read(embedded, starts, lengths + 2)
+        vectors = self.lstm.read(embedded, lengths + 2)
+        beliefs = self._point(vectors, lengths)
         return Reading(
-            starts,
-            lengths,
             tags=self._linear("tag_scores", vectors).argmax(-1),
-            move_roles=self._linear("move_roles", vectors).reshape(len(vectors), 3, -1),
-            label_roles=self._linear("label_roles", vectors).reshape(len(vectors), 2, -1),
+            move_roles=self._linear("move_roles", vectors).reshape(*vectors.shape[:2], 3, -1),
+            label_roles=self._linear("label_roles", vectors).reshape(*vectors.shape[:2], 2, -1),
+            beliefs=beliefs,
+            dependents_from=beliefs[:, ::-1].cumsum(1)[:, ::-1],
+            head_from=beliefs[:, :, ::-1].cumsum(2)[:, :, ::-1],
         )
 
-    def move_scores(self, reading: Reading, below: Ids, top: Ids, front: Ids) -> Floats:
-        roles = reading.move_roles
-        hidden = roles[below, 0] + roles[top, 1] + roles[front, 2]
-        return self._linear("move_scores", np.maximum(hidden, 0))
+    def _point(self, vectors: Floats, lengths: Ids) -> Floats:
+        dependents, heads = np.split(self._linear("pointer", vectors), 2, axis=-1)
+        by_distance = 3 * self.weights["pointer_distance"]
+        position, reach = np.arange(vectors.shape[1]), len(by_distance) // 2
+        distance = (position - position[:, None]).clip(-reach, reach)
+        scores = dependents @ heads.mT / heads.shape[-1] ** 0.25 + by_distance[distance + reach]
+        scores[(distance == 0) | (position > lengths[:, None, None] + 1)] = -np.inf
+        is_word = (position > 0) & (position <= lengths[:, None])
+        return np.asarray(softmax(scores) * is_word[:, :, None])
 
-    def label_scores(self, reading: Reading, heads: Ids, dependents: Ids) -> Floats:
-        hidden = reading.label_roles[dependents, 0] + reading.label_roles[heads, 1]
+    def move_scores(self, reading: Reading, row: Ids, below: Ids, top: Ids, front: Ids) -> Floats:
+        roles, last = reading.move_roles, reading.tags.shape[1] - 1
+        hidden = roles[row, below, 0] + roles[row, top, 1] + roles[row, front, 2]
+        chances = (
+            reading.beliefs[row, top, front],
+            reading.beliefs[row, top, below],
+            reading.dependents_from[row, front, top],
+            reading.head_from[row, top, np.minimum(front + 1, last)],
+            reading.beliefs[row, front, top],
+        )
+        advice: Floats = (self.weights["trust"] @ np.log(np.array(chances) + HINT_FLOOR)).T
+        return self._linear("move_scores", np.maximum(hidden, 0)) + advice
+
+    def label_scores(self, reading: Reading, row: Ids, head: Ids, word: Ids) -> Floats:
+        hidden = reading.label_roles[row, word, 0] + reading.label_roles[row, head, 1]
         scores = self._linear("label_scores", np.maximum(hidden, 0))
         if not self.is_root_label.all():
-            scores[np.isin(heads, reading.starts)[:, None] != self.is_root_label] = -np.inf
+            scores[(head == 0)[..., None] != self.is_root_label] = -np.inf
         return scores
 
     def _linear(self, name: str, inputs: Floats) -> Floats:
-        outputs: Floats = inputs @ self.weights[f"{name}.weight"].T
+        outputs: Floats = inputs.reshape(-1, inputs.shape[-1]) @ self.weights[f"{name}.weight"].T
         outputs += self.weights[f"{name}.bias"]
-        return outputs
+        return outputs.reshape(*inputs.shape[:-1], -1)
 
-    def _heads(self, reading: Reading) -> Ids:
+    def _heads(self, reading: Reading, lengths: Ids) -> Ids:
         """Play the best legal move in every unfinished sentence at once, until none is left."""
-        heads = np.repeat(reading.starts, reading.lengths + 2)
-        under = heads.copy()  # the stacks, as linked lists: the token under each one
-        top, front = reading.starts.copy(), reading.starts + 1
-        depth, waiting = np.zeros_like(top), reading.lengths.copy()
-        for played in range(2 * reading.lengths[0]):
-            going = np.count_nonzero(2 * reading.lengths > played)
-            top, front, depth, waiting = (each[:going] for each in (top, front, depth, waiting))
-            below = under[top]
-            scores = np.nan_to_num(self.move_scores(reading, below, top, front))
-            move = np.where(np.array(legality(depth, waiting)).T, scores, -np.inf).argmax(-1)
-            shifts = move == Move.SHIFT
+        heads = np.zeros_like(reading.tags)
+        under = np.zeros_like(heads)  # the stacks, as linked lists: the word under each one
+        row, front = np.arange(len(lengths)), np.ones_like(lengths)
+        top, depth = np.zeros_like(lengths), np.zeros_like(lengths)
+        for played in range(2 * lengths[0]):
+            going = np.count_nonzero(2 * lengths > played)
+            row, top, front, depth = row[:going], top[:going], front[:going], depth[:going]
+            below = under[row, top]
+            legal = np.array(legality(depth, lengths[:going] + 1 - front)).T
+            scores = np.fmax(self.move_scores(reading, row, below, top, front), -1e30)  # no NaN
+            move = np.where(legal, scores, -np.inf).argmax(-1)
+            shifts = move == Move.SHIFT.value
             # A word that stays on the stack gets its real head later, when it is popped.
-            heads[top] = np.where(move == Move.LEFT, front, below)
-            under[front] = top
-            top = np.where(shifts, front, below)
-            front, depth, waiting = front + shifts, depth + 2 * shifts - 1, waiting - shifts
+            heads[row, top] = np.where(move == Move.LEFT.value, front, below)
+            under[row, front] = top
+            top, front, depth = np.where(shifts, front, below), front + shifts, depth + 2 * shifts - 1
         return heads
-
-    def _trees(self, reading: Reading, sentences: Sequence[Sequence[str]]) -> list[Tree]:
-        heads = self._heads(reading)
-        best = self.label_scores(reading, heads, np.arange(len(heads))).argmax(-1)
-        tags = [self.vocabulary.tags[tag] for tag in reading.tags.tolist()]
-        labels = [self.vocabulary.labels[label] for label in best.tolist()]
-        numbers = (heads - np.repeat(reading.starts, reading.lengths + 2)).tolist()
-        spans = (
-            (list(words), slice(start + 1, start + 1 + len(words)))
-            for start, words in zip(reading.starts.tolist(), sentences, strict=True)
-        )
-        return [Tree(words, tags[span], numbers[span], labels[span]) for words, span in spans]
-
-
-def _batches(ends: Ids) -> list[slice]:
-    cuts = (np.flatnonzero(np.diff(ends // BATCH_TOKENS)) + 1).tolist()
-    return list(map(slice, [0, *cuts], [*cuts, None])) if len(ends) else []
 
 
 @lru_cache(maxsize=16)

@@ -43,20 +43,20 @@ class Mistake:
 
 def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) -> Trace:
     """Play the legal moves of `opening`, then let the model finish."""
-    features, tokens = parser.vocabulary.encode([words])
-    reading = parser.read(parser.embed(features)[tokens], np.array([len(words)]))
+    encoded = parser.vocabulary.encode([words])
+    reading = parser.read(parser.embed(encoded.features)[encoded.tokens[None]], encoded.sizes - 2)
 
     def label(state: State, move: Move) -> str:
         if move is Move.SHIFT:
             return ""
-        scores = parser.label_scores(reading, *np.array(state.arc(move))[:, None])
+        scores = parser.label_scores(reading, *np.array([0, *state.arc(move)])[:, None])
         return parser.vocabulary.labels[int(scores.argmax())]
 
     state = State(len(words))
     frames: list[Frame] = []
     heads, labels = [0] * len(words), [""] * len(words)
     while legal := state.legal_moves():
-        scores = parser.move_scores(reading, *np.array(state.focus)[:, None])[0]
+        scores = parser.move_scores(reading, *np.array([0, *state.focus])[:, None])[0]
         odds = zip(legal, softmax(scores[legal]).tolist(), strict=True)
         choices = [Choice(move, probability, label(state, move)) for move, probability in odds]
         choices.sort(key=lambda choice: -choice.probability)
@@ -67,7 +67,7 @@ def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) ->
             head, word = state.arc(played.move)
             heads[word - 1], labels[word - 1] = head, played.label
         state = state.after(played.move)
-    tags = [parser.vocabulary.tags[tag] for tag in reading.tags[1:-1]]
+    tags = [parser.vocabulary.tags[tag] for tag in reading.tags[0, 1:-1]]
     return Trace(Tree(list(words), tags, heads, labels), [*frames, Frame(state, [], None)])
 
 

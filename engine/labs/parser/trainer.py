@@ -30,9 +30,8 @@ class Examples:
     """Trees as numbers, ready to be cut into batches."""
 
     def __init__(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> None:
-        self.lengths = [len(tree.words) + 2 for tree in trees]
-        self.starts = np.cumsum(self.lengths) - self.lengths
-        self.features, self.tokens = vocabulary.encode(tree.words for tree in trees)
+        self.encoded = vocabulary.encode([tree.words for tree in trees])
+        self.lengths = self.encoded.sizes.tolist()
         tag_ids = {tag: index for index, tag in enumerate(vocabulary.tags)}
         label_ids = {label: index for index, label in enumerate(vocabulary.labels)}
         self.words: list[Ids] = []
@@ -47,17 +46,13 @@ class Examples:
             self.states.append(np.array(choices, np.int64).reshape(-1, 4))
 
     def batch(self, members: Indices, device: torch.device) -> Batch:
-        lengths = np.array([self.lengths[member] for member in members])
-        position = np.arange(lengths.max())[:, None]
-        last = lengths - 1  # a shorter sentence repeats its END
-        tokens = self.tokens[self.starts[members] + np.minimum(position, last)]
-
         def numbered(tables: list[Ids]) -> Ids:
             chosen = [tables[member] for member in members]
             sentence = np.repeat(np.arange(len(chosen)), [len(table) for table in chosen])
             return np.column_stack([sentence, np.concatenate(chosen)])
 
-        arrays = self.features[tokens], numbered(self.words), numbered(self.states)
+        features = self.encoded.features[self.encoded.padded(members).T]
+        arrays = features, numbered(self.words), numbered(self.states)
         return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
 
 

@@ -99,11 +99,7 @@ class Vocabulary:
     def knows(self, word: str) -> bool:
         return features_of(word)[0] in self._ids
 
-    def encode(self, sentences: Iterable[Sequence[str]]) -> tuple[Ids, Ids]:
-        """Feature ids for each distinct word, and for each token its row among them.
-
-        Tokens run through all the sentences, each of which gets ROOT before it and END after.
-        """
+    def encode(self, sentences: Sequence[Sequence[str]]) -> "Encoded":
         rows: dict[str, int] = {}
         tokens = []
         for words in sentences:
@@ -111,4 +107,20 @@ class Vocabulary:
         table = [[reserved] * FEATURES for reserved in range(RESERVED)]
         find = self._ids.get
         table += [[find(feature, UNKNOWN) for feature in features_of(word)] for word in rows]
-        return np.array(table), np.array(tokens)
+        sizes = np.array([len(words) + 2 for words in sentences], np.int64)
+        return Encoded(np.array(table), np.array(tokens), np.cumsum(sizes) - sizes, sizes)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Sentences end to end, each as ROOT, its words, END."""
+
+    features: Ids  # (distinct words, FEATURES)
+    tokens: Ids  # rows of `features`
+    starts: Ids
+    sizes: Ids  # with ROOT and END
+
+    def padded(self, members: Ids) -> Ids:
+        """Those sentences' tokens, (sentences, positions). A shorter one repeats its END."""
+        sizes = self.sizes[members, None]
+        return self.tokens[self.starts[members, None] + np.minimum(np.arange(sizes.max()), sizes - 1)]
