@@ -12,7 +12,7 @@ def register(app: Typer) -> None:
 
 
 def evaluate(
-    model: Annotated[str, Argument(help="A run, its folder, RUN@STEP or a starter's name.")],
+    model: Annotated[str, Argument(help="A run, its folder, RUN@STEP, a starter or hf:NAME.")],
     data: Annotated[
         str | None, Option(help="A data set, file or folder. Default: what it was trained on.")
     ] = None,

@@ -11,7 +11,11 @@ Text = Annotated[str | None, Argument(help="Without TEXT or --file: standard inp
 File = Annotated[Path | None, Option("--file", help="Read the text from this file.")]
 ModelName = Annotated[
     str | None,
-    Option("--model", metavar="MODEL", help="A run, its folder or RUN@STEP. Default: the starter."),
+    Option(
+        "--model",
+        metavar="MODEL",
+        help="A run, its folder, RUN@STEP or hf:NAME. Default: the starter.",
+    ),
 ]
 Export = Annotated[
     Path | None, Option(metavar="FILE", help="Also save the picture as .svg, .html or .txt.")

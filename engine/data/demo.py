@@ -175,7 +175,8 @@ class Grammar:
             return *self.dated(en, zh, "past_times"), Node("did", "AUX") if question else None
         if kind == "going on":
             en, zh = self.verb_phrase(2, simple)
-            return en, zh.before("advmod", "正在", "ADV"), Node("be", "AUX")
+            placed = bool(zh.left) and zh.left[-1][1].left[-1][1].word == "在"
+            return en, zh.before("advmod", "正" if placed else "正在", "ADV"), Node("be", "AUX")
         en, zh = self.verb_phrase(0, simple)
         if kind == "denied":
             en.before("advmod", "not", "PART")

@@ -27,12 +27,15 @@ class Checkpoint:
     def is_finite(self) -> bool:
         return all(np.isfinite(array).all() for array in self.weights.values())
 
-    def for_inference(self) -> "Checkpoint":
-        return replace(self, optimiser={})
-
     def halved(self) -> "Checkpoint":
-        """The weights in float16, for sharing."""
-        return replace(self, weights=_cast(self.weights, np.float32, np.float16), optimiser={})
+        """The weights alone, in float16 wherever they fit."""
+        weights = {
+            name: array.astype(np.float16)
+            if array.dtype == np.float32 and np.abs(array).max(initial=0) < 2048
+            else array
+            for name, array in self.weights.items()
+        }
+        return replace(self, weights=weights, optimiser={})
 
     def write(self, path: Path) -> None:
         groups = {"weights": self.weights, "optimiser": self.optimiser}
@@ -52,12 +55,8 @@ class Checkpoint:
                 header = json.loads((file.metadata() or {})["nlplab"])
                 for key in file.keys():  # noqa: SIM118 (it is no dict)
                     group, _, name = key.partition("/")
-                    groups[group][name] = file.get_tensor(key)
-            weights = _cast(groups["weights"], np.float16, np.float32)
-            return cls(weights, optimiser=groups["optimiser"], **header)
+                    array = file.get_tensor(key)
+                    groups[group][name] = array.astype("f4") if array.dtype == "f2" else array
+            return cls(groups["weights"], optimiser=groups["optimiser"], **header)
         except (SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
             raise InputError(f"{path} is damaged or no checkpoint: {error}") from None
-
-
-def _cast(arrays: Arrays, old: type[np.floating[Any]], new: type[np.floating[Any]]) -> Arrays:
-    return {name: a.astype(new) if a.dtype == old else a for name, a in arrays.items()}

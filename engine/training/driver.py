@@ -15,6 +15,7 @@ from nlplab.engine.training.trainer import Trainer
 # Shares of the budget at which a checkpoint is kept: denser early, where a model changes most.
 MARKS = (0.01, 0.02, 0.04, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.85)
 MAX_CHECKPOINTS = 24
+MAX_BYTES = 1e9  # of checkpoints in one run: a very large model keeps fewer
 REPORT_EVERY = 0.2  # seconds between events, and between looks at the flags
 SAVE_EVERY = 60.0  # seconds of training that a crash can lose at most
 
@@ -27,6 +28,7 @@ class Driver:
         self.unreported: dict[str, list[float]] = {}
         self.items, self.items_since = 0, 0.0
         self.reported_at = self.saved_at = 0.0
+        self.room = MAX_CHECKPOINTS
         self.stop_requested = False  # set by a signal
 
     @property
@@ -40,16 +42,20 @@ class Driver:
             if self.seconds - self.reported_at >= REPORT_EVERY:
                 self.report(State.RUNNING)
                 if not self.may_go_on():
-                    self.keep_checkpoint()
+                    self.save(keep=True, last=True)
+                    self.evaluate()
                     self.report(State.STOPPED)
                     return
             self.take_step()
             if marks and marks[0] <= self.progress < 1:
                 marks.pop(0)  # one a step, so that a very short run gets its ten as well
-                self.keep_checkpoint()
-            elif self.seconds - self.saved_at >= SAVE_EVERY:
+                if (len(marks) + 1) % math.ceil((len(MARKS) + 2) / self.room) == 0:
+                    self.save(keep=True)  # first: a failed evaluation must not cost the training
+                self.evaluate()
+            if self.seconds - self.saved_at >= SAVE_EVERY:
                 self.save()
-        self.keep_checkpoint(final=True)
+        self.save(keep=True, last=True)
+        self.evaluate(final=True)
         self.report(State.FINISHED)
 
     def begin(self) -> None:
@@ -63,8 +69,11 @@ class Driver:
         for step in self.run.checkpoints():
             if step > self.step:
                 self.run.checkpoint_path(step).unlink()
+        halved_size = sum(array.nbytes for array in self.trainer.save().weights.values()) / 2
+        self.room = max(3, min(MAX_CHECKPOINTS, int(MAX_BYTES / (halved_size + 1)) - 1))
         if self.step == 0:
-            self.keep_checkpoint()
+            self.save(keep=True)
+            self.evaluate()
         self.report(State.RUNNING)
 
     def take_step(self) -> None:
@@ -99,26 +108,28 @@ class Driver:
     def must_stop(self) -> bool:
         return self.stop_requested or self.run.stop_flag.exists()
 
-    def save(self, keep: bool = False) -> None:
+    def save(self, keep: bool = False, last: bool = False) -> None:
+        """Write what a resume needs. With `keep`, the weights also join the run's checkpoints."""
         checkpoint = replace(self.trainer.save(), step=self.step, seconds=self.seconds)
         if not checkpoint.is_finite():
             raise self.divergence("The weights overflowed")
         self.report(State.RUNNING)
         self.events.sync()  # the curve on disk must reach every step that can be resumed from
         if keep:
-            checkpoint.for_inference().write(self.run.checkpoint_path(self.step))
-        checkpoint.write(self.run.resume_path)
+            kept = replace(checkpoint, optimiser={}) if last else checkpoint.halved()
+            kept.write(self.run.checkpoint_path(self.step))
+            for step in surplus(self.run.checkpoints(), self.room):
+                self.run.checkpoint_path(step).unlink()
+        if self.step:
+            checkpoint.write(self.run.resume_path)
         self.saved_at = self.seconds
 
-    def keep_checkpoint(self, final: bool = False) -> None:
-        self.save(keep=True)  # first: an evaluation that fails must not cost the training
+    def evaluate(self, final: bool = False) -> None:
         self.report(State.RUNNING, message="scoring on dev")
         scores = {name: round(float(v), 4) for name, v in self.trainer.evaluate(final).items()}
         self.events.write("dev", step=self.step, seconds=round(self.seconds, 3), scores=scores)
         finite = {name: score for name, score in scores.items() if math.isfinite(score)}
         self.report(State.RUNNING, scores=finite)
-        for step in surplus(self.run.checkpoints()):
-            self.run.checkpoint_path(step).unlink()
 
     def report(self, state: State, **changes: Any) -> None:
         if self.unreported:
@@ -140,10 +151,10 @@ class Driver:
         self.run.write_status(self.status)
 
 
-def surplus(steps: list[int]) -> list[int]:
+def surplus(steps: list[int], room: int) -> list[int]:
     """The checkpoints to drop from a much-resumed run: those whose neighbours are closest."""
     kept = list(steps)
-    while len(kept) > MAX_CHECKPOINTS:
+    while len(kept) > room:
         inner = range(1, len(kept) - 1)
         del kept[min(inner, key=lambda i: math.sqrt(kept[i + 1]) - math.sqrt(kept[i - 1]))]
     return [step for step in steps if step not in kept]

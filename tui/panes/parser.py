@@ -90,6 +90,9 @@ class ParserPane(TrainingPane):
         #pictures { layout: horizontal; height: 1fr; }
         #tree { width: 1fr; }
         #moves { width: 40%; min-width: 36; max-width: 62; overflow-y: hidden; }
+        &.narrow #pictures { layout: vertical; }
+        &.narrow #moves { width: 1fr; max-width: 100%; height: 7; }
+        &.narrow.stepping.short RunPanel { display: none; }
         #verdict { height: 1; padding: 0 1; overflow-y: hidden; }
         #verdict.long { height: 3; }
     }
@@ -269,11 +272,14 @@ class ParserPane(TrainingPane):
         else:
             notes = {word: _gold_note(shown.gold, word) for word in wrong} if shown.gold else {}
             picture = TreePicture(tree, wrong, built=built, lit=lit, notes=notes, centred=True)
-        self.moves.display = not paired and (self.size.width >= 120 or position < state.length * 2)
+        # On a small screen the moves come up when they are wanted, in the run panel's room.
+        narrow, stepping = self.size.width < 120, position < self.stepper.length
+        self.moves.display = not paired and (stepping or not narrow or self.size.height >= 32)
+        self.update_classes(
+            {"narrow": narrow, "stepping": stepping, "short": self.size.height < 32}
+        )
         self.tree_picture.show(picture, title, self._counter(shown))
-        if position < self.stepper.length and not TreePicture(tree).fits_across(
-            self.tree_picture.size.width
-        ):
+        if stepping and not TreePicture(tree).fits_across(self.tree_picture.size.width):
             self.tree_picture.reveal(state.stack[-1])
         self.moves.show(TransitionsPicture(shown.trace, position), "Moves", "a w d: play yourself")
         verdict = _verdict(shown, position)
@@ -291,6 +297,8 @@ class ParserPane(TrainingPane):
 
 
 def _gold_note(gold: Tree, word: int) -> str:
+    if not gold.heads[word - 1]:
+        return "gold: the root"
     return visible(
         f"gold: {gold.labels[word - 1]} of {['ROOT', *gold.words][gold.heads[word - 1]]}"
     )

@@ -220,7 +220,7 @@ class TimelinePane(Pane):
         getattr(self.panel, change)()
 
     def action_zoom(self) -> None:
-        self.panel.display = not self.panel.display
+        self.toggle_class("zoomed")
 
     # The prompt.
 

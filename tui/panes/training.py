@@ -83,7 +83,7 @@ class TrainingPane(TimelinePane):
         self.chosen[self.lab.name] = {key: value for key, value in values.items() if key != "name"}
 
     def _watch_new(self, run: Run) -> None:
-        self.panel.display = True
+        self.remove_class("zoomed")
         self.follow(run)
         self.shell.count_runs()
 

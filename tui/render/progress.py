@@ -1,6 +1,8 @@
 """How a run is doing: its state, curves and scores."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -9,16 +11,19 @@ from nlplab.engine.labs import all_labs
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import State, Status
+from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
 from nlplab.tui.render.text import clock, compact, metric_name, metric_value, visible
 
 SMOOTHING = 30
+BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
 
 
 def curve_names(history: History) -> list[str]:
     dev = history.dev[-1].scores if history.dev else {}
-    return list(dict.fromkeys(["loss", *history.train, *dev]))
+    names = dict.fromkeys(["loss", *history.train, *dev])
+    return [name for name in names if not name.startswith(BASELINE)]
 
 
 def dev_series(history: History, name: str, ink: str = "warm", by_time: bool = False) -> Series:
@@ -36,7 +41,8 @@ def run_curve(
     # In coarse jumps: an axis that moves on every frame is hard to read and slow to send.
     grain = 10 ** len(str(int(expected))) / 20
     x_end = -(-expected // grain) * grain if status.state.alive else 0
-    return Curve([train, dev_series(history, name)], x_end=x_end, x_unit=" steps")
+    baseline = replace(dev_series(history, BASELINE + name, "muted"), marker="")
+    return Curve([train, dev_series(history, name), baseline], x_end=x_end, x_unit=" steps")
 
 
 def curve_legend(name: str, history: History) -> Text:
@@ -45,6 +51,8 @@ def curve_legend(name: str, history: History) -> Text:
         legend.append(" ── train", "accent")
     if not history.dev or name in history.dev[-1].scores:
         legend.append(" •─ dev", "warm")
+    if history.dev and BASELINE + name in history.dev[-1].scores:
+        legend.append(" ── baseline", "muted")
     return legend
 
 
@@ -59,11 +67,18 @@ def time_text(status: Status) -> str:
     return clock(status.seconds)
 
 
-def score_texts(scores: Mapping[str, float], before: Mapping[str, float]) -> list[Text]:
-    """Each score with the way it moved since the checkpoint before."""
+def score_texts(
+    scores: Mapping[str, float], before: Mapping[str, float], width: int = 80
+) -> list[Text]:
+    """Each score with the way it moved since the checkpoint before. Names give way to numbers."""
     texts = []
-    for name, value in scores.items():
-        text = Text.assemble((metric_name(name), "muted"), " ", (metric_value(name, value), "bold"))
+    for previous, name in pairwise(["", *scores]):
+        value = scores[name]
+        number = metric_value(name, value)
+        label = "baseline" if name == BASELINE + previous else metric_name(name)
+        if len(label) + len(number) + 3 > width:
+            label = fit(label.replace("accuracy", "acc."), max(2, width - len(number) - 3))
+        text = Text.assemble((label, "muted"), " ", (number, "" if BASELINE in name else "bold"))
         if name in before and value != before[name]:
             rose = value > before[name]
             text.append(" ▲" if rose else " ▼", "good" if rose != ("loss" in name) else "bad")
@@ -87,7 +102,7 @@ def training_view(
         heading,
         *notes,
         curve_legend("loss", history),
-        Curve(curve.series, x_end=curve.x_end, x_unit=curve.x_unit, height=height),
+        replace(curve, height=height),
         progress_bar(status, 28) + Text(figures),
         Text("  ").join([Text("dev", "warm"), *score_texts(status.scores, before)]),
     )

@@ -130,9 +130,8 @@ class RunPanel(Horizontal):
             self.scores.show(Text("not scored yet", "muted"), title)
             return
         scores = dev[-1].scores
-        lines = progress.score_texts(scores, dev[-2].scores if len(dev) > 1 else {})
-        for line in lines:
-            line.truncate(self.scores.size.width or 99, overflow="ellipsis")
+        before = dev[-2].scores if len(dev) > 1 else {}
+        lines = progress.score_texts(scores, before, self.scores.size.width or 80)
         room = self.scores.size.height - len(lines) - 1
         extra: list[Text | Curve] = []
         if room >= 4 and scores:

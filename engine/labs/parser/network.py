@@ -45,7 +45,9 @@ class Network(nn.Module):
         self.move_roles = nn.Linear(width, 3 * MOVE_WIDTH)
         self.move_scores = nn.Linear(MOVE_WIDTH, len(Move))
         # How much each of the five `hints` speaks for SHIFT, LEFT and RIGHT: a sensible start.
-        self.trust = nn.Parameter(torch.tensor([[0, 0, 1, 1, 0], [2, 0, 0, 0, 0], [0, 2, 0, 0, 0]]) / 4)
+        self.trust = nn.Parameter(
+            torch.tensor([[0, 0, 1, 1, 0], [2, 0, 0, 0, 0], [0, 2, 0, 0, 0]]) / 4
+        )
         self.label_roles = nn.Linear(width, 2 * LABEL_WIDTH)
         self.label_scores = nn.Linear(LABEL_WIDTH, len(vocabulary.labels))
         self.tag_scores = nn.Linear(width, len(vocabulary.tags))

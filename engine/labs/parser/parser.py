@@ -134,7 +134,11 @@ class Parser:
             # A word that stays on the stack gets its real head later, when it is popped.
             heads[row, top] = np.where(move == Move.LEFT.value, front, below)
             under[row, front] = top
-            top, front, depth = np.where(shifts, front, below), front + shifts, depth + 2 * shifts - 1
+            top, front, depth = (
+                np.where(shifts, front, below),
+                front + shifts,
+                depth + 2 * shifts - 1,
+            )
         return heads
 
 

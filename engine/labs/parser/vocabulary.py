@@ -123,4 +123,6 @@ class Encoded:
     def padded(self, members: Ids) -> Ids:
         """Those sentences' tokens, (sentences, positions). A shorter one repeats its END."""
         sizes = self.sizes[members, None]
-        return self.tokens[self.starts[members, None] + np.minimum(np.arange(sizes.max()), sizes - 1)]
+        return self.tokens[
+            self.starts[members, None] + np.minimum(np.arange(sizes.max()), sizes - 1)
+        ]

@@ -1,0 +1,89 @@
+import hashlib
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from nlplab.engine.data.catalogue import DataSet, catalogue
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.files import read_text
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A data set of two files on a loopback server."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    site = tmp_path / "site"
+    site.mkdir()
+    (site / "train_full.txt").write_bytes(b"a" * 200_000)
+    (site / "书 dev.txt").write_bytes(b"b")
+    files = {"train.txt": hashlib.sha256(b"a" * 200_000).hexdigest()}
+    files["书 dev.txt"] = "md5:" + hashlib.md5(b"b").hexdigest()
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/"
+        yield (
+            DataSet("mock", "", "", "", 1, url, files, {"train.txt": "train_full.txt"}),
+            site,
+            server,
+        )
+        server.shutdown()
+
+
+def test_a_download_is_checked_and_reports_progress(served):
+    data, seen = served[0], []
+    assert data.find() is None
+    folder = data.download(lambda *numbers: seen.append(numbers))
+    assert data.find() == folder
+    assert (folder / "train.txt").read_bytes() == b"a" * 200_000
+    assert ("train.txt", 200_000, 200_000) in seen
+    assert all(done <= total for _, done, total in seen)
+
+
+def test_a_broken_download_leaves_no_data_set_and_can_be_retried(served):
+    data, site, _ = served
+    (site / "书 dev.txt").write_bytes(b"tampered")
+    with pytest.raises(RunError, match=r"checksum.*put the files in"):
+        data.download()
+    assert data.find() is None
+    (site / "书 dev.txt").unlink()
+    with pytest.raises(RunError, match="404"):
+        data.download()
+    (site / "书 dev.txt").write_bytes(b"b")
+    assert sorted(path.name for path in data.download().iterdir()) == sorted(data.files)
+
+
+def test_without_a_connection_the_message_says_how_to_supply_the_files(served):
+    data, _, server = served
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(RunError, match=r"connection failed.*NLPLAB_DATA/mock"):
+        data.download()
+    with pytest.raises(InputError, match="Ask a friend"):
+        replace(data, url="", supply="Ask a friend").download()
+
+
+def test_missing_data_names_the_command_that_gets_it():
+    with pytest.raises(InputError, match="nlplab data get ud-english-ewt"):
+        Source.named("ud-english-ewt")
+
+
+def test_the_catalogue_matches_the_real_files(real_data):
+    for data in catalogue().values():
+        assert data.find() == real_data / data.name
+        for file, checksum in data.files.items():
+            if not checksum.startswith("md5:"):
+                assert hashlib.sha256((data.find() / file).read_bytes()).hexdigest() == checksum
+
+
+def test_text_is_never_guessed_at(tmp_path):
+    path = tmp_path / "gbk.txt"
+    path.write_bytes("one\n两\n".encode("gb18030"))
+    with pytest.raises(InputError, match=r"gbk.txt, line 2: .*--encoding"):
+        read_text(path)
+    assert read_text(path, "gb18030") == "one\n两\n"
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_text(path, limit=3)

@@ -1,0 +1,254 @@
+import io
+import random
+from pathlib import Path
+
+import conllu
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from udtools import udeval
+
+from nlplab.engine.data import demo
+from nlplab.engine.data.language import main_script, split_sentences, split_words
+from nlplab.engine.data.sources import Source
+from nlplab.engine.data.treebank import Sentence, read_conllu
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser import network, splits
+from nlplab.engine.labs.parser.lab import ParserSettings
+from nlplab.engine.labs.parser.parser import Parser, load_parser
+from nlplab.engine.labs.parser.scoring import attachment_scores
+from nlplab.engine.labs.parser.text import parse_text
+from nlplab.engine.labs.parser.trace import first_mistake, trace
+from nlplab.engine.labs.parser.trainer import ParserTrainer
+from nlplab.engine.labs.parser.transitions import Move, gold_moves, has_crossing
+from nlplab.engine.runs.models import find_model
+from nlplab.engine.training.trainer import Job
+
+TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"
+TEXT = TREEBANK.read_text()
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return load_parser(find_model(None, "parser"))
+
+
+def untrained(source=TREEBANK, **settings):
+    return ParserTrainer(Job(ParserSettings(**settings), Source(str(source))))
+
+
+def as_conllu(tree):
+    return Sentence.from_words(tree.words, " ".join(tree.words), 1).conllu(tree)
+
+
+def official_scores(gold_text, system_text):
+    kinds = {"no_gapping": 0, "no_shared_parents_in_coordination": 0, "no_control": 0}
+    kinds |= {"no_shared_dependents_in_coordination": 0, "no_case_info": 0}
+    kinds |= {"no_external_arguments_of_relative_clauses": 0}
+    kinds |= {"no_empty_nodes": False, "multiple_roots_okay": False}
+    gold, system = (
+        udeval.load_conllu(io.StringIO(t), "-", kinds) for t in (gold_text, system_text)
+    )
+    found = udeval.evaluate(gold, system)
+    return {name.lower(): pytest.approx(100 * found[name].f1) for name in ("LAS", "UAS", "UPOS")}
+
+
+def test_numpy_and_torch_compute_the_same_network():
+    trainer = untrained(hidden=16, embedding=12, batch_words=100)
+    for step in range(5):
+        trainer.step(step, 0.1)
+    net, parser, members = trainer.network.eval(), Parser(trainer.save()), np.array([0])
+    batch, encoded = trainer.examples.batch(members, "cpu"), trainer.examples.encoded
+    sentence, focus = batch.states[:, 0], batch.states[:, 1:4]
+    with torch.no_grad():
+        vectors = net.read(batch.features)
+        beliefs = net.point(vectors).softmax(-1)
+        beliefs[:, [0, -1]] = 0
+        moves = net.move_scores(network.combine(net.move_roles(vectors), sentence, focus))
+        moves += network.hints(beliefs, sentence, *focus.T) @ net.trust.T
+        arcs = batch.words[:, 1:3]
+        labels = net.label_scores(
+            network.combine(net.label_roles(vectors), batch.words[:, 0], arcs)
+        )
+    reading = parser.read(parser.embed(encoded.features)[encoded.padded(members)], np.array([5]))
+    ours = parser.move_scores(reading, *batch.states[:, :4].T.numpy())
+    np.testing.assert_allclose(ours, moves, atol=1e-4)
+    ours = parser.label_scores(reading, *batch.words[:, [0, 2, 1]].T.numpy())
+    allowed = np.isfinite(ours)
+    np.testing.assert_allclose(ours[allowed], labels.numpy()[allowed], atol=1e-4)
+
+
+def test_five_sentences_are_learnt_by_heart_but_for_the_crossing_arc():
+    trainer = untrained(hidden=32, embedding=16, dropout=0, word_dropout=0, batch_words=100)
+    for step in range(80):
+        trainer.step(step, step / 80)
+    assert trainer.evaluate(final=True)["las"] == pytest.approx(100 * 17 / 18)
+
+
+@pytest.mark.parametrize("scale", [1, 1e20, np.nan])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_any_weights_give_one_root_and_no_cycle(scale):
+    checkpoint = untrained(hidden=8, embedding=8).save()
+    checkpoint.weights["move_scores.weight"] *= scale
+    sentences = [random.Random(n).choices(["I", "tea", "?", "我"], k=n) for n in range(1, 40)]
+    for words, tree in zip(sentences, Parser(checkpoint).parse(sentences), strict=True):
+        assert read_conllu(as_conllu(tree), "-")[0].tree == tree  # the reader checks trees
+        assert (tree.words, tree.labels.count("root")) == (words, 1)
+
+
+def test_the_batch_the_single_sentence_and_the_stepper_agree(starter):
+    sentences = [each.english.words for each in demo.generate(40, seed=5)] + [["Hi"]]
+    together = starter.parse(sentences)
+    assert together == [starter.parse([words])[0] for words in sentences]
+    assert together == [trace(starter, words).tree for words in sentences]
+
+
+def test_the_first_losing_move_is_found(starter):
+    gold = read_conllu(TEXT, "-")[0].tree
+    perfect = [move for *_, move in gold_moves(gold.heads)]
+    assert first_mistake(trace(starter, gold.words, perfect), gold) is None
+    mistake = first_mistake(trace(starter, gold.words, [Move.SHIFT, Move.LEFT]), gold)
+    assert (mistake.index, mistake.lost) == (1, [(4, 1)])
+
+
+def test_scores_equal_the_official_scorers_on_each_sentence(starter):
+    for sentence in read_conllu(TEXT, "-"):
+        tree = starter.parse([sentence.tree.words])[0]
+        official = official_scores(sentence.conllu(sentence.tree), sentence.conllu(tree))
+        assert attachment_scores([sentence.tree], [tree]) == official
+
+
+def test_the_starter_on_ewt_by_the_official_scorer(starter, real_data):
+    text = (real_data / "ud-english-ewt" / "en_ewt-ud-test.conllu").read_text()
+    sentences = read_conllu(text, "-")
+    golds = [sentence.tree for sentence in sentences]
+    trees = starter.parse([gold.words for gold in golds])
+    scores = attachment_scores(golds, trees)
+    assert any(has_crossing(gold.heads) for gold in golds)
+    assert scores == official_scores(text, "".join(map(Sentence.conllu, sentences, trees)))
+    assert scores["las"] >= 85.5
+
+
+def test_the_reader_agrees_with_the_conllu_library():
+    for ours, theirs in zip(read_conllu(TEXT, "-"), conllu.parse(TEXT), strict=True):
+        words = [token for token in theirs if isinstance(token["id"], int)]
+        columns = [[word[key] for word in words] for key in ("form", "upos", "head", "deprel")]
+        assert [ours.tree.words, ours.tree.tags, ours.tree.heads, ours.tree.labels] == columns
+    assert "".join(each.conllu(each.tree) for each in read_conllu(TEXT, "-")) == TEXT
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.rstrip("\n"),
+        lambda text: "\n\n# a title\n\n" + text.replace("\n\n", "\n \n\t\n\n"),
+        lambda text: text.replace("\n", "  \n"),
+    ],
+)
+def test_a_treebank_as_people_save_it(tmp_path, spoil):
+    path = tmp_path / "我的 trees.CoNLLU"
+    path.write_bytes(spoil(TEXT).encode())
+    expected = [sentence.tree for sentence in read_conllu(TEXT, "-")]
+    assert splits.scoring_trees(Source(str(tmp_path)), False)[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("\t4\tnsubj", "\t9\tnsubj", "line 3: the head is '9'"),
+        ("\t4\taux\t_\t_", "\t4\taux", "line 5: CoNLL-U has 10"),
+        ("\t4\taux", "\t0\taux", "line 3: a tree has one root"),
+        ("\t4\taux", "\t2\taux", "line 5: the heads go round"),
+        ("punct\t_\t_\n\n", "punct\t_\t_\n", "line 11: expected word 6.*blank line"),
+    ],
+)
+def test_a_bad_treebank_names_its_line(old, new, message):
+    with pytest.raises(InputError, match=message):
+        read_conllu(TEXT.replace(old, new, 1), "-")
+
+
+@given(st.integers(0, len(TEXT)), st.integers(0, 12), st.text("0123456789\t\n_-.#²x ", max_size=4))
+def test_a_mangled_treebank_is_read_as_trees_or_refused(at, cut, insert):
+    try:
+        sentences = read_conllu(TEXT[:at] + insert + TEXT[at + cut :], "-")
+    except InputError as error:
+        assert ", line " in str(error)
+    else:
+        assert all(len(gold_moves(s.tree.heads)) == 2 * len(s.tree.words) for s in sentences)
+
+
+def test_one_file_is_split_so_that_eval_never_sees_a_training_sentence(tmp_path):
+    path = tmp_path / "all.conllu"
+    path.write_text("".join(as_conllu(each.english) for each in demo.generate(100)) * 2)
+    train, dev = splits.training_trees(Source(str(path)), lambda _: None)
+    assert (len(train), len(dev)) == (180, 20)
+    assert not any(tree in train for tree in dev)
+    assert splits.scoring_trees(Source(str(path)), trained_on=True)[0] == dev
+
+
+def test_demo_data_is_seeded_varied_and_well_formed():
+    sentences = demo.generate(1500)
+    assert sentences[:50] == demo.generate(50) != demo.generate(50, seed=1)
+    assert len({word.lower() for each in sentences for word in each.english.words}) > 400
+    trees = [tree for each in sentences for tree in (each.english, each.chinese)]
+    assert [each.tree for each in read_conllu("".join(map(as_conllu, trees)), "-")] == trees
+    withs = {t.labels[t.heads[t.words.index("with")] - 1] for t in trees if "with" in t.words}
+    assert withs == {"obl", "nmod"}
+    train = {" ".join(tree.words) for tree in demo.demo_treebank("train")}
+    assert not train & {" ".join(tree.words) for tree in demo.demo_treebank("test")}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("I can't pay $1,200.50, Mr. Lee's late!", "I ca n't pay $ 1,200.50 , Mr. Lee 's late !"),
+        (
+            "E-mail a@b.org (well-known) in the U.S. now.",
+            "E-mail a@b.org ( well - known ) in the U.S. now .",
+        ),
+        ("We cannot... they’re gonna win :)", "We can not ... they ’re gon na win :)"),
+        ("我爱NLP。", "我 爱 NLP 。"),
+    ],
+)
+def test_words_are_split_the_ud_way(text, words):
+    assert split_words(text) == words.split()
+
+
+@given(st.text())
+def test_splitting_loses_no_character(text):
+    words = [word for sentence in split_sentences(text) for word in split_words(sentence)]
+    assert "".join("".join(words).split()) == "".join(text.split())
+
+
+def test_splitting_matches_ewt(real_data):
+    sentences = read_conllu((real_data / "ud-english-ewt/en_ewt-ud-dev.conllu").read_text(), "-")
+    texts = [next(line[9:] for line in s.lines if line.startswith("# text = ")) for s in sentences]
+    same = sum(split_words(text) == s.tree.words for text, s in zip(texts, sentences, strict=True))
+    assert same / len(sentences) > 0.88
+
+
+def test_sentences_end_at_full_stops_but_not_at_titles():
+    assert split_sentences("Dr. Lee left. Why? 他走了。好！") == [
+        "Dr. Lee left.",
+        "Why?",
+        "他走了。",
+        "好！",
+    ]
+
+
+def test_each_sentence_gets_its_languages_starter_and_others_get_a_warning():
+    parsed = parse_text("She reads books.\n他看了一本书。")
+    assert parsed.warnings == []
+    assert [tree.words[tree.heads.index(0)] for tree in parsed.trees] == ["reads", "看"]
+    assert parsed.trees[1].words == ["他", "看", "了", "一", "本", "书", "。"]
+    assert "parser-zh" in parse_text("我爱你", find_model("parser-en")).warnings[0]
+    assert "Cyrillic" in parse_text("Я люблю тебя").warnings[0]
+    assert main_script("我爱 NLP") == "Han"
+
+
+def test_a_sentence_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="line 2: a sentence has 1,001 words"):
+        parse_text("Fine.\n" + "word " * 1001)
