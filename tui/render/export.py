@@ -12,6 +12,21 @@ from nlplab.engine.files import reason, write_atomically
 from nlplab.tui.render.theme import DARK, Palette, make_console
 
 FORMATS = (".svg", ".html", ".txt")
+# Rich's own template loads a font from the web.
+SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
+<style>
+.{unique_id}-matrix {{ font: {char_height}px "DejaVu Sans Mono", Menlo, Consolas, monospace; }}
+.{unique_id}-title {{ font: bold 18px sans-serif; }}
+{styles}
+</style>
+<defs>{lines}</defs>
+{chrome}
+<g transform="translate({terminal_x}, {terminal_y})">
+{backgrounds}
+<g class="{unique_id}-matrix">{matrix}</g>
+</g>
+</svg>
+"""
 
 
 def record(
@@ -43,7 +58,7 @@ def export_picture(
         raise InputError(f"Cannot export to {path}: end the name with {', '.join(FORMATS)}.")
     console = record(picture, width, height, palette, colour=kind != ".txt")
     if kind == ".svg":
-        text = console.export_svg(title="nlplab", theme=page_theme(palette))
+        text = console.export_svg(title="nlplab", theme=page_theme(palette), code_format=SVG)
     elif kind == ".html":
         text = console.export_html(theme=page_theme(palette))
     else:
