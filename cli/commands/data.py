@@ -1,6 +1,7 @@
 """`nlplab data list` and `nlplab data get`."""
 
 import sys
+from functools import cache
 from typing import Annotated
 
 from typer import Argument, Typer
@@ -63,7 +64,8 @@ def get(name: Annotated[str, Argument(help="A name from `nlplab data list`.")]) 
 
 def _download(data: DataSet) -> None:
     if not sys.stderr.isatty():
-        data.download(lambda file, done, total: say(f"fetched {file}") if done == total else None)
+        announce = cache(lambda file: say(f"fetching {file}"))  # once a file
+        data.download(lambda file, *_: announce(file))
         return
     from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
 
@@ -74,6 +76,6 @@ def _download(data: DataSet) -> None:
         task = progress.add_task("connecting", total=None)
         data.download(
             lambda file, done, total: progress.update(
-                task, description=file, completed=done, total=max(done, total) or None
+                task, description=file, completed=done, total=total or None
             )
         )

@@ -90,7 +90,8 @@ class _Meter:
 
     def update(self, size: int) -> None:
         self.done += size
-        self.on_progress(self.file, self.done, self.total)
+        done = min(self.done, self.total or self.done)  # pooch counts the last chunk as whole
+        self.on_progress(self.file, done, self.total)
 
     def reset(self) -> None:
         self.done = 0

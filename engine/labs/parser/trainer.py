@@ -74,9 +74,8 @@ class ParserTrainer:
         self.vocabulary = Vocabulary.learn(train, counts)
         self.examples = Examples(train, self.vocabulary)
         self.batches = LengthBatches(self.examples.lengths, self.settings.batch_words, job.seed)
-        # Rare features are often hidden, so that the network learns to cope with unknown ones.
-        seen = torch.tensor([torch.inf] * RESERVED + [counts[f] for f in self.vocabulary.features])
-        self.keep_chance = 1 / (1 + self.settings.word_dropout / seen.to(self.device))
+        seen = [torch.inf] * RESERVED + [counts[f] for f in self.vocabulary.features]
+        self.times_seen = torch.tensor(seen, device=self.device)
         self.sample = self.dev[:: -(-len(self.dev) // DEV_SAMPLE)]
         short = [tree for tree in self.sample if len(tree.words) <= MAX_WORDS] or train[:1]
         self.sample_examples = Examples(short, self.vocabulary)
@@ -93,7 +92,12 @@ class ParserTrainer:
     def step(self, step: int, progress: float) -> StepResult:
         seed_step(self.seed, step, self.device)
         batch = self.examples.batch(self.batches.at(step), self.device)
-        chance = self.keep_chance[batch.features]
+        # Dropout only slows the first pass over the data, and is vital on the tenth. So it rises,
+        # and the same settings suit a large treebank and a small one.
+        strength = min(1, (step + 1) / max(1, self.settings.ease_in * len(self.batches)))
+        self.network.dropout = strength * self.settings.dropout
+        # Rare features are often hidden, so that the network learns to cope with unknown ones.
+        chance = 1 / (1 + strength * self.settings.word_dropout / self.times_seen[batch.features])
         batch.features.mul_(torch.rand_like(chance) < chance)  # 0 is UNKNOWN
         loss = self.network.train().loss(batch)
         (loss / self.settings.batch_words).backward()
