@@ -25,7 +25,19 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InputError) else 1)
 
 
+def _is_plain_solve(arguments: list[str]) -> bool:
+    """`solve PROBLEM [FILE]` with no option: importing Typer would take longer than solving."""
+    options = [word for word in arguments if word.startswith("-") and word != "-"]
+    return arguments[:1] == ["solve"] and len(arguments) in (2, 3) and not options
+
+
 def _run(arguments: list[str]) -> None:
+    if _is_plain_solve(arguments):
+        from nlplab.console.solving import print_answer
+
+        print_answer(*arguments[1:])
+        return
+
     from nlplab.engine.machine import THREAD_VARIABLES, default_threads
 
     for variable in THREAD_VARIABLES:  # NumPy and torch read these when they are imported

@@ -4,9 +4,13 @@
 class InputError(Exception):
     """Bad input or usage: exit status 2."""
 
+    line = 0
+
     @classmethod
     def at(cls, source: object, line: int, cause: str) -> "InputError":
-        return cls(f"{source}, line {line}: {cause}")
+        error = cls(f"{source}, line {line}: {cause}")
+        error.line = line
+        return error
 
 
 class RunError(Exception):

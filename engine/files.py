@@ -1,12 +1,18 @@
-"""Reading text, and writing files so that a crash never leaves half of one."""
+"""Reading text, and writing files so that a crash never leaves half of one.
 
-import gzip
+`nlplab solve` loads this file, so it imports nothing that takes a millisecond.
+"""
+
+from __future__ import annotations
+
 import os
-import zlib
-from pathlib import Path
-from typing import BinaryIO
 
 from nlplab.engine.errors import InputError, quoted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import BinaryIO
 
 MAX_TEXT_BYTES = 1 << 30
 
@@ -30,13 +36,20 @@ def read_stream(stream: BinaryIO, name: object, encoding: str, limit: int = MAX_
     return decode(data, name, encoding)
 
 
-def read_text(path: Path, encoding: str = "utf-8", limit: int = MAX_TEXT_BYTES) -> str:
+def read_text(path: Path | str, encoding: str = "utf-8", limit: int = MAX_TEXT_BYTES) -> str:
     """A text file, plain or gzipped, of at most `limit` bytes."""
+    failures: tuple[type[Exception], ...] = (OSError, EOFError)
     try:
-        _check_size(path.stat().st_size, path, limit)
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            return read_stream(file, path, encoding, limit)  # type: ignore[arg-type]
-    except (OSError, EOFError, zlib.error) as error:
+        with open(path, "rb") as file:  # noqa: PTH123
+            _check_size(os.fstat(file.fileno()).st_size, path, limit)
+            if not str(path).lower().endswith(".gz"):
+                return read_stream(file, path, encoding, limit)
+            import gzip
+            import zlib
+
+            failures += (zlib.error,)
+            return read_stream(gzip.open(file), path, encoding, limit)  # type: ignore[arg-type]
+    except failures as error:
         raise InputError(f"Cannot read {path}: {reason(error)}.") from None
 
 

@@ -1,0 +1,177 @@
+"""`nlplab stress`."""
+
+import sys
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from nlplab.commands.solve import PROBLEM_LIST, ProblemName
+from nlplab.console.options import Json
+from nlplab.engine.contest import find_problem
+from nlplab.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from nlplab.engine.contest.stress import Program, Trial
+
+SHOWN_LINES, SHOWN_WIDTH = 30, 200
+
+
+def register(app: Typer) -> None:
+    app.command(epilog=PROBLEM_LIST)(stress)
+
+
+def stress(
+    problem: ProblemName,
+    command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="Your program.")],
+    seconds: Annotated[float, Option(help="Search for this long; shrink for as long again.")] = 10,
+    timeout: Annotated[float, Option(help="The seconds allowed for one input.")] = 2,
+    tests: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Judge against N.in/N.out or I.N/O.N files instead."),
+    ] = None,
+    seed: Annotated[int, Option(help="Another seed gives other inputs.")] = 0,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: PROBLEM-failure.txt, or a free name.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Find a small input on which your program is wrong, crashes or is too slow.
+
+    The program reads standard input and prints its answer. Exit status 1 means that it failed.
+
+    Example: nlplab stress tractor -- python3 solution.py
+    """
+    from nlplab.console import streams
+    from nlplab.engine.contest.stress import generated_trials, official_trials, shrink
+
+    kind = find_problem(problem)
+    if not (0 < seconds < 1e6 and 0 < timeout < 1e6):
+        raise InputError("--seconds and --timeout should be more than 0, and under a million.")
+    if save and save.exists():
+        raise InputError(f"{save} exists already. Choose another name.")
+    program = _program(command, timeout)
+    if tests:
+        trials = official_trials(kind, program, tests)
+    else:
+        trials = generated_trials(kind, program, seconds, seed)
+    cases, failed, slowest, failure = _judge(trials, every=tests is not None)
+    report: dict[str, object] = {"problem": kind.NAME, "passed": not failure, "cases": cases}
+    if failure is None:
+        text = (
+            f"Passed {cases:,} {'tests' if tests else 'inputs'}. The slowest took {slowest:.2f} s."
+        )
+    else:
+        where = f"{failed} of {cases} tests" if tests else f"input {cases:,}"
+        streams.say(f"Failed {where} ({failure.name}): {failure.verdict}. Shrinking it…")
+        # If the test's own answer is not ours, a smaller input would be judged by another rule.
+        if failure.problem.accepts(failure.answer, failure.problem.answer()):
+            for smaller in shrink(failure, program, max(seconds, 10)):
+                failure = smaller
+                _status(f"shrunk to {len(failure.text):,} bytes")
+        _status("")
+        details = _details(failure, save)
+        report, text = report | details, _describe(failure, details, timeout)
+    streams.print_json(report) if as_json else streams.print_text(text + "\n")
+    raise Exit(int(failure is not None))
+
+
+def _program(command: list[str], timeout: float) -> "Program":
+    import signal
+
+    from nlplab.engine.contest.judge import Outcome, adopt_orphans, end_orphans, run_program
+
+    def run(text: str) -> Outcome:
+        try:
+            return run_program(command, text, timeout)
+        finally:
+            end_orphans()
+
+    adopt_orphans()
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):  # leave by way of the `finally` clauses
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    return run
+
+
+def _judge(trials: Iterator["Trial"], every: bool) -> tuple[int, int, float, "Trial | None"]:
+    """How many ran and failed, the longest time, and the smallest failure."""
+    from nlplab.console.streams import say
+
+    cases, slowest, failures = 0, 0.0, []
+    for trial in trials:
+        cases, slowest = cases + 1, max(slowest, trial.outcome.seconds)
+        if every:
+            say(f"{trial.name:<16} {trial.outcome.seconds:5.2f} s  {trial.verdict or 'ok'}")
+        else:
+            _status(f"{cases:,} inputs, now {len(trial.text):,} bytes ({trial.name})")
+        if trial.verdict:
+            failures.append(trial)
+            if not every:
+                break
+    _status("")
+    return cases, len(failures), slowest, min(failures, key=lambda t: len(t.text), default=None)
+
+
+def _status(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:<60}\r", end="", file=sys.stderr, flush=True)
+
+
+def _details(failure: "Trial", path: Path | None) -> dict[str, object]:
+    """Saves the input, never over another file."""
+    import shlex
+
+    from nlplab.console.streams import say
+    from nlplab.engine.files import reason, write_atomically
+
+    name = failure.problem.NAME
+    free = (Path(f"{name}-failure{f'-{n}' * (n > 1)}.txt") for n in count(1))
+    path = path or next(each for each in free if not each.exists())
+    details: dict[str, object] = {
+        "verdict": failure.verdict,
+        "input": failure.text,
+        "expected": failure.answer,
+        "output": failure.outcome.output[:10_000],
+    }
+    try:
+        write_atomically(path, failure.text.encode())
+    except OSError as error:
+        say(f"Cannot save the input as {path}: {reason(error)}.")
+        return details
+    watch = shlex.join(["nlplab", "solve", name, str(path), "--animate"])
+    return details | {"file": str(path), "animate": watch}
+
+
+def _describe(failure: "Trial", details: dict[str, object], timeout: float) -> str:
+    import signal
+
+    from nlplab.engine.contest.judge import MAX_OUTPUT, Verdict
+    from nlplab.tui.render.text import visible
+
+    outcome = failure.outcome
+    killer = signal.strsignal(-outcome.status) if -signal.NSIG < outcome.status < 0 else None
+    headline = {
+        Verdict.CRASH: f"Crash ({killer or f'exit status {outcome.status}'})",
+        Verdict.SLOW: f"Time-out (over {timeout:g} s)",
+        Verdict.FLOOD: f"Flood of output (over {MAX_OUTPUT >> 20} MB)",
+        None: "Wrong answer",
+    }.get(outcome.fault)
+    parts = [f"{headline} on this input:", _excerpt(failure.text), ""]
+    for label, text in (("Expected:", failure.answer), ("Yours:", outcome.output)):
+        several = "\n" in text.strip()
+        parts.append(f"{label}\n{_excerpt(text)}" if several else f"{label:<10}{_excerpt(text)}")
+    if outcome.errors.strip():
+        parts += ["", "Its standard error ended:", _excerpt(outcome.errors)]
+    if "file" in details:
+        parts += ["", f"Saved as {details['file']}. To watch it:", f"  {details['animate']}"]
+    return visible("\n".join(parts), keep_lines=True)
+
+
+def _excerpt(text: str) -> str:
+    lines = text.strip().splitlines() or ["(nothing)"]
+    shown = [line[:SHOWN_WIDTH] + "…" * (len(line) > SHOWN_WIDTH) for line in lines[:SHOWN_LINES]]
+    more = len(lines) - len(shown)
+    return "\n".join(shown + [f"… and {more:,} more lines"] * (more > 0))

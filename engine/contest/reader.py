@@ -1,0 +1,155 @@
+"""Reading a judge's input: whole numbers between any white space, or a grid of letters."""
+
+from __future__ import annotations
+
+from nlplab.engine.errors import InputError, quoted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    Field = tuple[str, int, int]  # what a number is, and its lowest and highest value
+
+
+class Numbers:
+    """Hands out the numbers in order. Lines are counted only once something is wrong."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self.text, self.name = text, name
+        self.words = text.split()
+        self.position = 0
+
+    @property
+    def left(self) -> int:
+        return len(self.words) - self.position
+
+    def take(self, what: str, low: int, high: int) -> int:
+        if not self.left:
+            cause = f"the input ends before {what}." if self.words else "the input is empty."
+            raise self.error(cause)
+        self.position += 1
+        word = self.words[self.position - 1]
+        if not (word[1:] if word[0] in "+-" else word).isdecimal():
+            raise self.error(f"{what} should be a whole number, not {quoted(word)}.")
+        if len(word) > 30 or not low <= int(word) <= high:
+            raise self.error(f"{what} should be from {low:,} to {high:,}, not {quoted(word)}.")
+        return int(word)
+
+    def columns(self, count: int, things: str, *fields: Field) -> list[list[int]]:
+        """The next `count` rows, as one list a field."""
+        width, start = len(fields), self.position
+        end = start + count * width
+        self._row = start, width, count, things
+        if end <= len(self.words):
+            try:
+                columns = [
+                    _convert(self.words[start + index : end : width], low, high)
+                    for index, (_, low, high) in enumerate(fields)
+                ]
+                self.position = end
+                return columns
+            except (KeyError, ValueError):
+                pass  # the slow way finds which number it was, or that 007 is fine after all
+        values = [self.take(*fields[i % width]) for i in range(min(count * width, self.left))]
+        if self.position < end:
+            found = f"{len(values) // width:,}"
+            raise self._miscount(f"{count:,} {things} were promised, and it ends after {found}.")
+        return [values[index::width] for index in range(width)]
+
+    def rows(self, count: int, things: str, *fields: Field) -> list[tuple[int, ...]]:
+        return list(zip(*self.columns(count, things, *fields), strict=True))
+
+    def end(self) -> None:
+        if self.left:
+            self.position += 1
+            _, _, count, things = self._row
+            extra = quoted(self.words[self.position - 1])
+            raise self._miscount(f"{count:,} {things} were promised, and {extra} comes after them.")
+
+    def error(self, cause: str, index: int | None = None) -> InputError:
+        """At the line of the word with this index: by default, the last one taken."""
+        index = self.position - 1 if index is None else index
+        line = 1
+        for number, text in enumerate(self.text.split("\n"), 1):
+            if words := len(text.split()):
+                line, index = number, index - words
+                if index < 0:
+                    break
+        return InputError.at(self.name, line, cause)
+
+    def _miscount(self, cause: str) -> InputError:
+        """Where rows are one to a line, the odd line out is the likelier culprit."""
+        start, width, _, things = self._row
+        odd, usual, index = [], 0, 0
+        for text in self.text.split("\n"):
+            words = len(text.split())
+            if words and index >= start:
+                usual += words == width
+                if words != width:
+                    odd.append((index, words))
+            index += words
+        if odd and usual >= len(odd) and odd[0][0] < self.position - 1 + (not self.left):
+            index, words = odd[0]
+            cause = f"lines of {things} hold {width} numbers each, and this one holds {words}."
+            return self.error(cause, index)
+        return self.error(cause)
+
+
+def _convert(words: list[str], low: int, high: int) -> list[int]:
+    if high - low < len(words):  # a table checks the range too, and is four times as fast as int
+        return list(map({str(n): n for n in range(low, high + 1)}.__getitem__, words))
+    values = list(map(int, words))
+    if "_" in "".join(words) or (values and not low <= min(values) <= max(values) <= high):
+        raise ValueError
+    return values
+
+
+class Letters:
+    """A grid, one row a line. Blank lines, letter case and spaces between cells do not matter."""
+
+    def __init__(self, text: str, name: str, alphabet: str, max_side: int = 0) -> None:
+        """With `max_side`, the grid's height and width come first."""
+        self.name = name
+        numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+        if not numbered:
+            raise InputError.at(name, 1, "the input is empty.")
+        last = numbered[-1][0]
+        height = width = 0
+        if max_side:
+            header = 2 if len(numbered) > 1 and len(numbered[0][1].split()) == 1 else 1
+            sizes = Numbers("\n".join(text.split("\n")[: numbered[:header][-1][0]]), name)
+            height, width = sizes.take("N", 1, max_side), sizes.take("M", 1, max_side)
+            if sizes.left:
+                raise sizes.error("this line should hold only N and M.")
+            numbered = numbered[header:]
+        self.lines = [number for number, _ in numbered]
+        self.rows = [_cells(line) for _, line in numbered]
+        self._check_rows(alphabet, width or len(self.rows[0]))
+        if max_side and len(self.rows) != height:
+            line = self.lines[height] if len(self.rows) > height else last
+            cause = f"{height} rows were promised, and there are {len(self.rows)}."
+            raise InputError.at(name, line, cause)
+
+    def _check_rows(self, alphabet: str, width: int) -> None:
+        allowed = dict.fromkeys(map(ord, alphabet))
+        for y, row in enumerate(self.rows):
+            if strange := row.translate(allowed):
+                where = f"{quoted(strange[0])} in column {row.index(strange[0]) + 1}"
+                raise self.error(y, f"{where} is not one of {' '.join(alphabet)}")
+            if len(row) != width:
+                raise self.error(y, f"this row has {len(row):,} cells, and should have {width:,}.")
+
+    def require_one(self, letter: str) -> None:
+        holders = [y for y, row in enumerate(self.rows) if letter in row]
+        if not holders:
+            raise self.error(-1, f"the grid ends without any {letter}.")
+        if (twice := self.rows[holders[0]].count(letter) > 1) or len(holders) > 1:
+            raise self.error(holders[0 if twice else 1], f"this is a second {letter}.")
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError.at(self.name, self.lines[row], cause)
+
+
+def _cells(line: str) -> str:
+    words: Sequence[str] = line.upper().split()
+    return "".join(words) if max(map(len, words)) == 1 else " ".join(words)

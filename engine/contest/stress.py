@@ -1,0 +1,105 @@
+"""Looking for an input on which a program fails, and then for the smallest one."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from random import Random
+
+from nlplab.engine.contest.judge import Outcome, Verdict
+from nlplab.engine.contest.problem import Problem
+from nlplab.engine.errors import InputError
+from nlplab.engine.files import read_text, reason
+
+Program = Callable[[str], Outcome]
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str  # a shape, or a test file
+    problem: Problem
+    text: str
+    answer: str
+    outcome: Outcome
+
+    @property
+    def verdict(self) -> Verdict | None:
+        right = self.problem.accepts(self.outcome.output, self.answer)
+        return self.outcome.fault or (None if right else Verdict.WRONG)
+
+
+def _try(program: Program, name: str, problem: Problem) -> Trial:
+    text = problem.text()
+    return Trial(name, problem, text, problem.answer(), program(text))
+
+
+def generated_trials(
+    kind: type[Problem], program: Program, seconds: float, seed: int
+) -> Iterator[Trial]:
+    """Each shape in turn. Sizes follow the clock, so a slow program meets the limits too."""
+    random, began = Random(seed), time.monotonic()
+    for number in count():
+        spent = (time.monotonic() - began) / seconds
+        if number and spent >= 1:
+            return
+        scale = random.random() * 0.15 if spent < 0.3 else min(1, (spent - 0.2) * 2)
+        shape = kind.SHAPES[number % len(kind.SHAPES)]
+        while not (problem := kind.generate(random, shape, scale * bool(number))).is_fair():
+            pass
+        yield _try(program, shape, problem)
+
+
+def shrink(failure: Trial, program: Program, seconds: float) -> Iterator[Trial]:
+    """Ever smaller legal inputs with the same verdict, until none is left or time is up."""
+    deadline, tried = time.monotonic() + seconds, {hash(failure.text)}
+    skip = 0  # after a success go on from the same place: the cuts before it have just failed
+    while True:
+        for place, candidate in enumerate(islice(failure.problem.smaller(), skip, None), skip):
+            if time.monotonic() > deadline:
+                return
+            if hash(text := candidate.text()) in tried or not _is_legal(candidate, text):
+                continue
+            tried.add(hash(text))
+            if (trial := _try(program, failure.name, candidate)).verdict == failure.verdict:
+                failure, skip = trial, place
+                yield failure
+                break
+        else:
+            if not skip:
+                return
+            skip = 0
+
+
+def _is_legal(problem: Problem, text: str) -> bool:
+    try:
+        return problem.read(text, "").is_fair()
+    except InputError:
+        return False
+
+
+def official_trials(kind: type[Problem], program: Program, folder: Path) -> Iterator[Trial]:
+    for given, wanted in _test_files(folder):
+        text = read_text(given, limit=kind.MAX_BYTES)
+        problem, answer = kind.read(text, str(given)), read_text(wanted, limit=kind.MAX_BYTES)
+        yield Trial(given.name, problem, text, answer.strip(), program(text))
+
+
+def _test_files(folder: Path) -> list[tuple[Path, Path]]:
+    """N.in with N.out or N.ans, and I.N with O.N, in the order of their numbers."""
+    try:
+        files = {path.name.lower(): path for path in folder.iterdir()}
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {reason(error)}.") from None
+    pairs = []
+    for name in sorted(files, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(12), name)):
+        stem = name.removesuffix(".in")
+        partners = [f"{stem}.out", f"{stem}.ans"] if stem != name else []
+        if partners := partners + [f"o{name[1:]}"] * name.startswith("i."):
+            if not (found := [files[each] for each in partners if each in files]):
+                raise InputError(f"{files[name]} has no answer file beside it.")
+            pairs.append((files[name], found[0]))
+    if not pairs:
+        raise InputError(f"{folder} holds no tests. They are named 1.in and 1.out, or I.1 and O.1.")
+    return pairs
