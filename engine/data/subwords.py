@@ -1,0 +1,165 @@
+"""Byte-pair encoding (Sennrich et al. 2016): the commonest neighbours are merged, over and over.
+
+A piece keeps the space before it, and a character that was not learnt is spelt as its UTF-8
+bytes, so decoding gives back exactly the text that was encoded.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import Any
+
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+from nlplab.engine.attention_map import Tokens
+from nlplab.engine.data.language import HAN
+
+SPACE = "▁"  # how a piece's space is shown
+BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
+_MARKS = r"!-@\[-`{-\xbf\u2000-\u206f\u3000-\u3004\u3008-\u303f\uff00-\uff20"
+_LETTER = rf"[^\s\d{_MARKS}{HAN.pattern[1:-1]}]"
+# Merges never cross these chunks. They are bounded, so that no line makes learning slow.
+_CHUNK = re.compile(rf"[ '’]?{_LETTER}{{1,48}}| ?{HAN.pattern}{{1,48}}| ?\d{{1,8}}| ?\S|\s")
+
+
+def chunks(text: str) -> list[str]:
+    """A first word gets a space too, and so is the same piece as elsewhere. Chinese needs none."""
+    return _CHUNK.findall(text if not text or HAN.match(text) else " " + text)
+
+
+def shown(piece: str) -> str:
+    return piece.replace(" ", SPACE)
+
+
+@dataclass(frozen=True)
+class Merge:
+    rank: int  # how early it was learnt, from 0
+    left: str
+    right: str
+
+
+@dataclass(frozen=True)
+class MergeStep:
+    merge: Merge | None  # None at the start
+    pieces: list[str]
+    made: list[int]  # the pieces that this merge made
+
+
+class Subwords:
+    """Ids are the `specials`, the 256 bytes, the `letters`, then what the `merges` make."""
+
+    def __init__(
+        self, specials: Sequence[str], letters: str, merges: Sequence[Sequence[str]]
+    ) -> None:
+        self.specials, self.letters = list(specials), letters
+        self.merges = [(left, right) for left, right in merges]
+        learnt = dict.fromkeys([*letters, *(left + right for left, right in self.merges)])
+        self.pieces = [*specials, *BYTES, *learnt]
+        self._bytes = [b""] * len(specials) + [bytes([byte]) for byte in range(256)]
+        self._bytes += [piece.encode() for piece in learnt]
+        ids = {piece: index for index, piece in enumerate(self.pieces)}
+        model = models.BPE(ids, self.merges, byte_fallback=True)
+
+        @lru_cache(maxsize=1 << 18)
+        def encode_chunk(chunk: str) -> list[int]:
+            return [token.id for token in model.tokenize(_valid(chunk))]
+
+        self._encode_chunk = encode_chunk
+
+    @classmethod
+    def learn(cls, texts: Iterable[str], size: int, specials: Sequence[str]) -> "Subwords":
+        """At most `size` pieces besides the specials and bytes; fewer if the texts are short."""
+        counts = Counter(chunk for text in texts for chunk in chunks(text) if chunk != "\n")
+        seen: Counter[str] = Counter()
+        for chunk, count in counts.items():
+            for letter in chunk:
+                seen[letter] += count
+        # One byte costs no more than one letter, but a letter seen once is not worth a vector.
+        common = [letter for letter, count in seen.items() if count > 1 or len(seen) < size / 2]
+        letters = sorted(sorted(common, key=lambda letter: (-seen[letter], letter))[:size])
+        unknown = dict.fromkeys(map(ord, seen.keys() - set(letters)), "\n")
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.CharDelimiterSplit("\n")
+        tokenizer.train_from_iterator(
+            (f"{chunk.translate(unknown)}\n" * count for chunk, count in counts.items()),
+            trainers.BpeTrainer(vocab_size=size, min_frequency=2, show_progress=False),
+        )
+        return cls(specials, "".join(letters), json.loads(tokenizer.to_str())["model"]["merges"])
+
+    def to_json(self) -> dict[str, Any]:
+        """`Subwords(**this)` makes it again."""
+        merges = [list(pair) for pair in self.merges]
+        return {"specials": self.specials, "letters": self.letters, "merges": merges}
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def encode(self, text: str) -> list[int]:
+        """Never gives a special's id: a typed `[CLS]` is ordinary text."""
+        return [index for chunk in chunks(text) for index in self._encode_chunk(chunk)]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return self._join(ids).decode(errors="replace").removeprefix(" ")
+
+    def piece(self, index: int) -> str:
+        return shown(self.pieces[index])
+
+    def spans(self, ids: Sequence[int]) -> list[tuple[int, int]]:
+        """Each piece's characters in `decode(ids)`. The bytes of one character share its span."""
+        data = self._join(ids)
+        # How many characters have begun by the end of each byte, less the added space.
+        begun = list(accumulate((byte & 0xC0 != 0x80 for byte in data), initial=0))
+        shift = data.startswith(b" ")
+        edges = accumulate((len(self._bytes[index]) for index in ids), initial=0)
+        return [
+            (max(0, begun[min(start + 1, end)] - (start < end) - shift), max(0, begun[end] - shift))
+            for start, end in pairwise(edges)
+        ]
+
+    def tokens(self, ids: Sequence[int]) -> Tokens:
+        """Labels for a heatmap."""
+        return Tokens.of(self.decode(ids), [self.piece(index) for index in ids], self.spans(ids))
+
+    def merge_steps(self, text: str) -> list[MergeStep]:
+        """From letters to `encode(text)`: each step makes the earliest-learnt merge that fits."""
+        ranks = {pair: rank for rank, pair in enumerate(self.merges)}
+        words = [self._spell(_valid(chunk)) for chunk in chunks(text)]
+        steps = [MergeStep(None, [piece for word in words for piece in word], [])]
+        while fitting := [ranks[p] for word in words for p in pairwise(word) if p in ranks]:
+            left, right = self.merges[min(fitting)]
+            words = [_merged(word, left, right) for word in words]
+            pieces = [piece for word in words for piece in word]
+            made = [index for index, piece in enumerate(pieces) if piece == left + right]
+            steps.append(MergeStep(Merge(min(fitting), left, right), pieces, made))
+        return steps
+
+    def _spell(self, chunk: str) -> list[str]:
+        return [
+            piece
+            for letter in chunk
+            for piece in (
+                [letter] if letter in self.letters else [BYTES[b] for b in letter.encode()]
+            )
+        ]
+
+    def _join(self, ids: Iterable[int]) -> bytes:
+        return b"".join(map(self._bytes.__getitem__, ids))
+
+
+def _merged(word: list[str], left: str, right: str) -> list[str]:
+    pieces: list[str] = []
+    for piece in word:
+        if piece == right and pieces[-1:] == [left]:
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+    return pieces
+
+
+def _valid(text: str) -> str:
+    """A command line that is not UTF-8 arrives with stray surrogates, which are no characters."""
+    return text.encode(errors="replace").decode()

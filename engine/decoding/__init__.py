@@ -1,0 +1,1 @@
+"""The one beam search, for any model that writes a token at a time."""

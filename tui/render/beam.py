@@ -1,0 +1,220 @@
+"""Beam search as a tree of hypotheses, one step at a time, and what came of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.text import Text
+
+from nlplab.engine.decoding.results import BeamTrace, Candidate, Fate, Output
+from nlplab.tui.render.canvas import Canvas, Drawing, fit
+from nlplab.tui.render.heatmap import Heatmap, window
+from nlplab.tui.render.text import visible
+from nlplab.tui.render.theme import heat_level, heat_shade, heat_style, is_plain
+
+Path = tuple[int, ...]
+FATES = {
+    Fate.KEPT: ("● kept", "accent"),
+    Fate.FINISHED: ("■ finished", "good"),
+    Fate.PRUNED: ("✕ pruned", "muted"),
+    Fate.BEHIND: ("✕ threshold", "warm"),
+}
+FIGURES_WIDTH = 28
+MAX_PIECE = 14
+
+
+def candidates_by_path(trace: BeamTrace) -> dict[Path, Candidate]:
+    return {each.tokens: each for step in trace.steps for each in step}
+
+
+@dataclass(frozen=True)
+class BeamTree(Drawing):
+    """One row for each candidate of the step, and for earlier hypotheses while there is room."""
+
+    trace: BeamTrace
+    step: int  # from 0
+    selected: Path | None = None
+    whole: bool = False  # the step's candidates, however many, and no others
+
+    @cached_property
+    def nodes(self) -> dict[Path, Candidate]:
+        return candidates_by_path(self.trace)
+
+    def leaves(self, height: int) -> list[Candidate]:
+        """In the tree's order: at each fork, the branch with the best hypothesis comes first."""
+        leaves = list(self.trace.steps[self.step])
+        past = [each for step in reversed(self.trace.steps[: self.step]) for each in step]
+        if not self.whole:
+            ended = [each for each in past if each.fate is Fate.FINISHED]
+            ended.sort(key=lambda each: -self.trace.search.score(each.total, len(each.tokens)))
+            leaves = ended[:1] + leaves + ended[1 : max(1, height - 1 - len(leaves))]
+        rank: dict[Path, int] = {}
+
+        def add(leaf: Candidate) -> None:
+            for length in range(1, len(leaf.tokens) + 1):
+                rank.setdefault(leaf.tokens[:length], len(rank))
+
+        for leaf in leaves:
+            add(leaf)
+        for each in past:  # dead ends: kept once, but none of their children were
+            room = not self.whole and len(leaves) < height - 1
+            if room and each.fate is Fate.KEPT and each.tokens not in rank:
+                add(each)
+                leaves.append(each)
+        return sorted(leaves, key=lambda c: [rank[c.tokens[: n + 1]] for n in range(len(c.tokens))])
+
+    def rows_shown(self, leaves: list[Candidate], height: int) -> range:
+        at = next((row for row, leaf in enumerate(leaves) if leaf.tokens == self.selected), None)
+        return window(len(leaves), len(leaves) if self.whole else height - 1, 0, at)
+
+    def draw(self, width: int, height: int, console: Console) -> Canvas:
+        leaves = self.leaves(height)
+        rows = self.rows_shown(leaves, height)
+        starts = self._columns(leaves)
+        room = max(8, width - FIGURES_WIDTH)
+        # The newest tokens stay in sight, so the oldest columns go first.
+        first = next((n for n, x in enumerate(starts[:-1]) if starts[-1] - x <= room), self.step)
+        shift = starts[first] - 2 * bool(first)
+        right = min(room, starts[-1] - shift)
+        tree = Canvas(right, len(rows))
+        self._draw_branches(tree, leaves, [x - shift for x in starts], first, rows.start)
+        canvas = Canvas(width, len(rows) + 1)
+        canvas.paste(tree, 0, 1)
+        canvas.put(0, 0, f"step {self.step + 1}", "muted")
+        canvas.put(right, 0, "  log p   total", "muted")
+        if unseen := len(leaves) - len(rows):
+            canvas.put(right + 17, 0, f"↕ {unseen} more", "warm")
+        for y, row in enumerate(rows, 1):
+            self._draw_figures(canvas, right, y, leaves[row])
+        return canvas
+
+    def _columns(self, leaves: list[Candidate]) -> list[int]:
+        """Where each step's column starts, and where the last ends. Each begins with a joint."""
+        starts = [0]
+        for length in range(1, self.step + 2):
+            paths = {leaf.tokens[:length] for leaf in leaves if len(leaf.tokens) >= length}
+            widest = max(cell_len(fit(self.nodes[path].piece, MAX_PIECE)) for path in paths)
+            starts.append(starts[-1] + widest + 3)
+        return starts
+
+    def _draw_branches(
+        self, canvas: Canvas, leaves: list[Candidate], starts: list[int], first: int, top: int
+    ) -> None:
+        row_of: dict[Path, int] = {}
+        children: dict[Path, list[Path]] = {}
+        for row, leaf in enumerate(leaves):
+            for length in range(1, len(leaf.tokens) + 1):
+                if (path := leaf.tokens[:length]) not in row_of:
+                    row_of[path] = row - top
+                    children.setdefault(path[:-1], []).append(path)
+        living = {
+            each.tokens[:length]
+            for each in self.trace.steps[self.step]
+            if each.fate is Fate.KEPT
+            for length in range(self.step + 2)
+        }
+        for parent, paths in children.items():
+            if len(parent) < first:
+                continue
+            x, rows = starts[len(parent)], [row_of[path] for path in paths]
+            if first and len(parent) == first:
+                canvas.put(0, rows[0], "…", "muted")
+            for y in range(max(0, rows[0]), min(canvas.height, rows[-1])):
+                canvas.put(x, y, "│", "faint")
+            for path, y in zip(paths, rows, strict=True):
+                joint = "─┬└├"[2 * (y > rows[0]) + (y < rows[-1])]
+                canvas.put(x, y, joint + " ", "faint")
+                label = fit(self.nodes[path].piece, MAX_PIECE)
+                end = canvas.put(x + 2, y, label, self._ink(path, living))
+                if path in children:
+                    canvas.put(end + 1, y, "─" * (starts[len(path)] - end - 1), "faint")
+
+    def _ink(self, path: Path, living: set[Path]) -> str:
+        if path == self.selected:
+            return "selected"
+        if len(path) <= len(self.trace.search.prefix):
+            return "violet.bold"
+        if self.selected and self.selected[: len(path)] == path:
+            return "accent.bold"
+        if self.nodes[path].fate is Fate.FINISHED:
+            return "good"
+        return "text" if path in living else "muted"
+
+    def _draw_figures(self, canvas: Canvas, x: int, y: int, leaf: Candidate) -> None:
+        word, ink = FATES[leaf.fate]
+        if leaf.fate is Fate.KEPT and len(leaf.tokens) <= self.step:
+            word, ink = "· dead end", "muted"
+        canvas.put(x, y, f"{leaf.log_probability:7.2f} {leaf.total:7.2f}  {word}", ink)
+
+
+@dataclass(frozen=True)
+class AttentionStrip:
+    """The source on one line, each token coloured by the attention that it got."""
+
+    source: list[str]
+    weights: list[float]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        peak = int(np.argmax(self.weights))
+        labels = [fit(token, MAX_PIECE) for token in self.source]
+        first = 0
+        while (
+            first < peak and cell_len("  ".join(labels[first : peak + 3])) > options.max_width - 12
+        ):
+            first += 1
+        line = Text.assemble(("looks at  " + "…" * bool(first), "muted"), no_wrap=True)
+        for label, weight in zip(labels[first:], self.weights[first:], strict=True):
+            level = heat_level(weight)
+            if is_plain(console):
+                line.append(f"{heat_shade(level)}{label} ")
+            else:
+                line.append(f" {label} ", heat_style(level))
+        line.truncate(options.max_width, overflow="ellipsis")
+        yield line
+
+
+def hypothesis_heatmap(trace: BeamTrace, path: Path) -> Heatmap:
+    """What each token of one hypothesis attended to."""
+    nodes = candidates_by_path(trace)
+    along = [nodes[path[: n + 1]] for n in range(len(path))]
+    weights = np.array([each.attention for each in along], np.float32)
+    cursor = len(along) - 1, int(weights[-1].argmax())
+    return Heatmap(weights, [each.piece for each in along], trace.source, cursor=cursor)
+
+
+def outcome_lines(trace: BeamTrace) -> list[Text]:
+    def line(name: str, output: Output, ink: str) -> Text:
+        cut = " (cut at the length limit)" * output.hypothesis.cut
+        score = f"{output.hypothesis.score:6.2f}  "
+        return Text.assemble(
+            (f"{name:<9}", ink), (score, "muted"), visible(output.text), (cut, "warm")
+        )
+
+    lines = [line(f"beam {trace.search.width}", trace.finished[0], "good.bold")]
+    lines.append(line("greedy", trace.greedy, "muted"))
+    if verdict := trace.verdict:
+        lines.append(line("reference", verdict.reference, "violet"))
+        if verdict.fell_at:
+            piece = visible(verdict.pieces[verdict.fell_at - 1])
+            fate = f"Fell off at step {verdict.fell_at}, on {piece}."
+        else:
+            fate = "It finished, and lost."
+        lines.append(
+            {
+                "": Text("The search found the reference.", "good"),
+                "search": Text(f"{fate} Search error: it scores above the winner.", "warm"),
+                "model": Text(f"{fate} Model error: the winner scores higher.", "bad"),
+            }[verdict.error]
+        )
+    return lines
+
+
+def whole_trace(trace: BeamTrace) -> RenderableType:
+    """Every step, for printing."""
+    steps = [BeamTree(trace, step, whole=True) for step in range(len(trace.steps))]
+    rule = f"score = total / length^{trace.search.length_penalty:g}; the end token counts"
+    parts = [part for step in steps for part in (step, Text())]
+    return Group(*parts, *outcome_lines(trace), Text(rule, "muted"))
