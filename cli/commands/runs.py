@@ -1,16 +1,19 @@
 """`nlplab runs ...`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
 from nlplab.console.following import follow, summary
-from nlplab.console.options import Detach, Json, NewName, RunName, Seconds, Steps
-from nlplab.console.streams import open_model, print_json, print_picture, say
+from nlplab.console.options import Detach, Export, Json, NewName, RunName, Seconds, Steps
+from nlplab.console.streams import open_model, print_json, print_picture, save_picture, say
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.files import write_atomically
 from nlplab.engine.runs import launch
 from nlplab.engine.runs.config import Budget
+from nlplab.engine.runs.followed import Followed, differences
+from nlplab.engine.runs.models import find_run_or_starter
 from nlplab.engine.runs.run import State, find_run, list_runs
 
 group = Typer(
@@ -125,23 +128,60 @@ def _announce(budget: Budget) -> None:
 
 
 @group.command()
+def compare(
+    names: Annotated[list[str], Argument(metavar="RUN...")],
+    metric: Annotated[str, Option(help="The curve to draw: loss, or a dev score.")] = "loss",
+    by: Annotated[Literal["step", "time"], Option(help="The x axis.")] = "step",
+    log: Annotated[bool, Option("--log", help="Use a log scale.")] = False,
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Overlay runs' curves, with their scores and the settings that differ.
+
+    Example: nlplab runs compare parser-1 parser-1-fork-1 --metric las
+    """
+    from nlplab.tui.render.comparison import Comparison, metrics_of
+
+    runs = [Followed.open(find_run_or_starter(name)) for name in names]
+    if metric.lower() not in metrics_of(runs):
+        raise InputError(f"--metric is one of {', '.join(metrics_of(runs))}, not {quoted(metric)}.")
+    picture = Comparison(runs, metric.lower(), by == "time", log)
+    save_picture(picture, export)
+    if as_json:
+        summaries = [summary(each.run, each.config, each.status) for each in runs]
+        print_json({"runs": summaries, "differences": differences(runs)})
+    else:
+        print_picture(picture)
+
+
+@group.command()
 def export(
-    model: Annotated[str, Argument(metavar="RUN", help="A run, or RUN@STEP.")],
+    name: Annotated[str, Argument(metavar="RUN", help="A run, RUN@STEP, or an experiment.")],
     target: Annotated[Path, Argument(metavar="FILE", help="What to write.")],
     kind: Annotated[
         str | None,
-        Option(
-            "--format", help="csv, json, model, or one of the lab's. Default: by FILE's ending."
-        ),
+        Option("--format", help="csv, json, html, model or word2vec. Default: by FILE's ending."),
     ] = None,
 ) -> None:
-    """Write a run's curves, or its weights as a small folder that others can use as a MODEL.
+    """Write a run's curves, a report, or its weights as a small folder that serves as a MODEL.
 
-    Example: nlplab runs export parser-1 curves.csv
+    Example: nlplab runs export parser-1 report.html
     """
+    from nlplab.console.experiments import export_experiment
+    from nlplab.engine.experiments.design import experiment_files
     from nlplab.engine.runs.export import export_run
+    from nlplab.tui.render.report import run_report
 
-    export_run(open_model(model), target, (kind or target.suffix[1:]).lower())
+    kind = (kind or target.suffix[1:]).lower()
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
+    is_run = any(each.run.name == name for each in list_runs())
+    if not is_run and (name in experiment_files() or name.lower().endswith(".toml")):
+        export_experiment(name, target, kind)
+    elif kind == "html":
+        write_atomically(target, run_report(Followed.open(open_model(name).run)).encode())
+    else:
+        export_run(open_model(name), target, kind)
     say(f"Saved {target}.")
 
 

@@ -54,24 +54,29 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
         print_text(f"{run.name} {status.state} at step {status.step:,}; {scores}\n")
 
 
-def _watch(run: Run, config: Config, owner: bool) -> Status:
-    presses: list[int] = []  # counted, not raised: Ctrl-C must not land in the middle of a write
+@contextmanager
+def counting_interrupts() -> Iterator[list[int]]:
+    """Ctrl-C is noted in the list, not raised: it must not land in the middle of a write."""
+    presses: list[int] = []
     previous = signal.signal(signal.SIGINT, lambda number, _: presses.append(number))
-    history, stopping = History(run.events_path), False
     try:
-        with (_live if sys.stderr.isatty() else _lines)(run, config) as show:
-            while True:
-                status = run.status()
-                history.refresh()
-                show(status, history)
-                if not status.state.alive or len(presses) > owner:
-                    return status
-                if presses and not stopping:
-                    run.stop_flag.touch()
-                    stopping = True
-                time.sleep(0.2)
+        yield presses
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+def _watch(run: Run, config: Config, owner: bool) -> Status:
+    history, display = History(run.events_path), _live if sys.stderr.isatty() else _lines
+    with counting_interrupts() as presses, display(run, config) as show:
+        while True:
+            status = run.status()
+            history.refresh()
+            show(status, history)
+            if not status.state.alive or len(presses) > owner:
+                return status
+            if presses:
+                run.stop_flag.touch()
+            time.sleep(0.2)
 
 
 @contextmanager

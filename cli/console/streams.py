@@ -29,7 +29,11 @@ def print_text(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print_text(json.dumps(_plain(value), ensure_ascii=False) + "\n")
+    print_text(to_json(value))
+
+
+def to_json(value: object) -> str:
+    return json.dumps(_plain(value), ensure_ascii=False) + "\n"
 
 
 def _plain(value: Any) -> Any:

@@ -27,6 +27,7 @@ class Lab:
     datasets: tuple[str, ...]  # catalogue names that suit it, the usual one first
     unit: str  # what throughput counts
     exports: Mapping[str, str] = field(default_factory=dict)  # format: (Model, Path) -> None
+    probes: Mapping[str, str] = field(default_factory=dict)  # name: (Probing) -> dict of scores
     # Opens a model that is no run (`hf:NAME`, a file of vectors), or returns None.
     foreign: Callable[[str], "Model | None"] | None = None
 

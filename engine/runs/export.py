@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,10 +21,8 @@ def export_run(model: Model, target: Path, kind: str) -> None:
     writers = {"csv": write_csv, "json": write_json, "model": write_model}
     extra = find_lab(model.lab).exports
     if kind not in writers and kind not in extra:
-        formats = ", ".join([*writers, *extra])
+        formats = ", ".join([*writers, "html", *extra])
         raise InputError(f"--format for a {model.lab} run is one of {formats}, not {quoted(kind)}.")
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
     (writers[kind] if kind in writers else entry(extra[kind]))(model, target)
 
 
@@ -39,12 +37,15 @@ def metric_rows(history: History) -> Iterator[dict[str, float]]:
 
 def write_csv(model: Model, target: Path) -> None:
     # Every cell is a number, and every heading starts with a word of ours: none is a formula.
-    rows = list(metric_rows(History(model.run.events_path)))
+    write_atomically(target, csv_text(list(metric_rows(History(model.run.events_path)))).encode())
+
+
+def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
     table = io.StringIO()
     writer = csv.DictWriter(table, list(dict.fromkeys(key for row in rows for key in row)))
     writer.writeheader()
     writer.writerows(rows)
-    write_atomically(target, table.getvalue().encode())
+    return table.getvalue()
 
 
 def write_json(model: Model, target: Path) -> None:

@@ -143,7 +143,7 @@ def raise_if_failed(run: Run, status: Status) -> None:
         if not run.checkpoints() and run.folder.parent == runs_folder():
             shutil.rmtree(run.folder, ignore_errors=True)
         raise InputError(status.message)
-    if status.state is State.FAILED:
+    if status.state in (State.FAILED, State.DIVERGED):
         raise RunError(status.message)
     if status.state is State.INTERRUPTED:
         if not run.folder.exists():
@@ -191,20 +191,25 @@ def _claim(draft: Path, target: Path) -> bool:
 
 
 def _spawn(run: Run) -> None:
-    threads = dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), str(run.config().threads))
-    detached: dict[str, Any] = {"start_new_session": True}  # a hang-up does not reach it
+    detach("nlplab.engine.runs.worker", [str(run.folder)], run.log_path, run.config().threads)
+
+
+def detach(module: str, arguments: list[str], log_path: Path, threads: int) -> None:
+    """Run a module in a process that outlives this one and its terminal."""
+    limits = dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), str(threads))
+    detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
         detached = {"creationflags": flags}
-    run.log_path.unlink(missing_ok=True)
-    with run.log_path.open("xb") as log:
+    log_path.unlink(missing_ok=True)
+    with log_path.open("xb") as log:
         # -P: a file in the user's current folder must not shadow a library.
         worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "nlplab.engine.runs.worker", str(run.folder)],
+            [sys.executable, "-P", "-m", module, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=os.environ | threads | {"OMP_WAIT_POLICY": "PASSIVE"},
+            env=os.environ | limits | {"OMP_WAIT_POLICY": "PASSIVE"},
             **detached,
         )
     threading.Thread(target=worker.wait, daemon=True).start()  # or it would end as a zombie

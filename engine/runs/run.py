@@ -29,6 +29,7 @@ class State(StrEnum):
     FINISHED = "finished"
     STOPPED = "stopped"
     FAILED = "failed"
+    DIVERGED = "diverged"
     REFUSED = "refused"  # bad data or settings: no step was taken
     INTERRUPTED = "interrupted"
     DAMAGED = "damaged"

@@ -20,6 +20,10 @@ REPORT_EVERY = 0.2  # seconds between events, and between looks at the flags
 SAVE_EVERY = 60.0  # seconds of training that a crash can lose at most
 
 
+class DivergenceError(RunError):
+    """The numbers have stopped being finite."""
+
+
 class Driver:
     def __init__(self, run: Run, trainer: Trainer, budget: Budget, events: EventWriter) -> None:
         self.run, self.trainer, self.budget, self.events = run, trainer, budget, events
@@ -87,10 +91,10 @@ class Driver:
         if not math.isfinite(result.values["loss"]):
             raise self.divergence(f"The loss became {result.values['loss']}")
 
-    def divergence(self, what: str) -> RunError:
+    def divergence(self, what: str) -> DivergenceError:
         self.report(State.RUNNING)
         good = max(self.run.checkpoints(), default=0)
-        return RunError(
+        return DivergenceError(
             f"{what} at step {self.step:,}. Train again with a lower learning rate. "
             f"The last good checkpoint, step {good:,}, is kept."
         )

@@ -1,12 +1,13 @@
 """What a lab gives the driver. No torch in these signatures, so that NumPy labs fit too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from nlplab.engine.data.sources import Source
 
 if TYPE_CHECKING:
+    from nlplab.engine.runs.models import Model
     from nlplab.engine.training.checkpoint import Checkpoint
 
 S = TypeVar("S")
@@ -39,6 +40,17 @@ class Report:
     synthetic: bool = False
     counts: dict[str, int] = field(default_factory=dict)  # sentences, words, ...
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Probing:
+    """What an experiment gives one of a lab's probes: a measurement other than `eval`."""
+
+    model: "Model"
+    other: "Model"  # the same arm, trained with another seed
+    source: Source | None  # None means the data that the model was trained on
+    seed: int
+    options: Mapping[str, Any]
 
 
 class Trainer(Protocol):

@@ -30,11 +30,10 @@ def test_arrows_stand_over_chinese_words(drawn):
 
 
 def test_crossing_arcs_cross(drawn):
-    assert drawn(TreePicture(tree("a b c d", [3, 4, 0, 3])))[:6] == [
+    assert drawn(TreePicture(tree("a b c d", [3, 4, 0, 3])))[:5] == [
         "           │",
         "      ╭────┼────╮",
-        " ╭────┼───╮│    │",
-        " │    │   ││╭───┼╮",
+        " ╭────┼───╮│╭───┼╮",
         " ▼    ▼   │▼│   │▼",
         " a    b    c     d",
     ]

@@ -13,6 +13,7 @@ from textual.widgets import Input
 
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.labs import find_lab
+from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.launch import raise_if_failed
 from nlplab.engine.runs.models import Model, find_model, find_run_or_starter
 from nlplab.engine.runs.run import Run, list_runs
@@ -20,7 +21,7 @@ from nlplab.tui.panes import PANES
 from nlplab.tui.panes.base import Pane
 from nlplab.tui.widgets.picture import Picture
 from nlplab.tui.widgets.prompt import Prompt
-from nlplab.tui.widgets.run_panel import Followed, RunPanel
+from nlplab.tui.widgets.run_panel import RunPanel
 
 POLL_EVERY = 0.4  # seconds
 FILM_FRAME = 0.7

@@ -36,6 +36,14 @@ class Series:
     smooth: int = 1  # above 1, a trailing mean is drawn over a faint band of the raw values
     marker: str = ""  # drawn on every point
     band: bool = True
+    line: bool = True
+
+    def points(self) -> tuple[Floats, Floats, float | None]:
+        """The finite points, and the x of the first other one."""
+        ys = np.array(self.ys, float)
+        xs = np.arange(1.0, len(ys) + 1) if self.xs is None else np.array(self.xs, float)
+        finite = np.isfinite(ys)
+        return xs[finite], ys[finite], None if finite.all() else float(xs[finite.argmin()])
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ class Curve(Drawing):
         columns, rows = width - GUTTER, canvas.height - 1
         if columns < 2 or rows < 1:
             return canvas
-        lines = [self._points(series) for series in self.series]
+        lines = [(xs, self._scaled(ys), bad) for xs, ys, bad in map(Series.points, self.series)]
         values = np.concatenate([np.zeros(0), *(ys for _, ys, _ in lines)])
         low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
         plot = _Plot(columns, rows, self.x_start, self.last_x(), low, max(high, low + 1e-9))
@@ -66,7 +74,8 @@ class Curve(Drawing):
         for series, (xs, ys, _) in reversed(drawn):  # a cell has one colour: the first line wins
             if series.smooth > 1:
                 ys = self._scaled(smoothed(10**ys if self.log else ys, series.smooth))
-            plot.trace(canvas, xs, ys, series.ink)
+            if series.line:
+                plot.trace(canvas, xs, ys, series.ink)
         for series, (xs, ys, bad) in drawn:
             for x, y in zip(xs, ys, strict=True) if series.marker else ():
                 canvas.put(plot.column(x), int(plot.dot_rows(y)) // 4, series.marker, series.ink)
@@ -85,14 +94,6 @@ class Curve(Drawing):
 
     def _scaled(self, ys: Floats) -> Floats:
         return np.log10(np.maximum(ys, ys[ys > 0].min(initial=1))) if self.log else ys
-
-    def _points(self, series: Series) -> tuple[Floats, Floats, float | None]:
-        """The finite points, and the x of the first other one."""
-        ys = np.array(series.ys, float)
-        xs = np.arange(1.0, len(ys) + 1) if series.xs is None else np.array(series.xs, float)
-        finite = np.isfinite(ys)
-        bad = None if finite.all() else float(xs[finite.argmin()])
-        return xs[finite], self._scaled(ys[finite]), bad
 
     def _draw_axes(self, canvas: Canvas, plot: "_Plot", labelled: bool) -> None:
         axis = plot.rows

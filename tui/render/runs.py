@@ -1,6 +1,6 @@
 """Runs as rows of a table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rich.console import Console
@@ -63,6 +63,7 @@ class RunList(Drawing):
 
     listings: Sequence[Listing]
     selected: int
+    marked: Collection[str] = ()
 
     def first_row(self, height: int) -> int:
         page = max(1, height - 1)
@@ -72,6 +73,9 @@ class RunList(Drawing):
         canvas, first = Canvas(width, height), self.first_row(height)
         rows = [[Text(name, "muted") for name in COLUMNS]]
         rows += [run_cells(listing) for listing in self.listings[first : first + height - 1]]
+        for cells in rows[1:]:
+            if cells[0].plain in self.marked:
+                cells[0] = Text(f"◆ {cells[0]}", "violet.bold")
         sizes = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
         while sum(sizes) + len(sizes) > width and max(sizes) > 8:
             sizes[sizes.index(max(sizes))] -= 1

@@ -1,6 +1,6 @@
 """The strip at the top of a training pane: the run's state, its curve and its dev scores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rich.console import Group
 from rich.text import Text
@@ -9,10 +9,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 
-from nlplab.engine.runs.config import Config
-from nlplab.engine.runs.events import History
+from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
-from nlplab.engine.runs.run import Run, State, Status
+from nlplab.engine.runs.run import State
 from nlplab.tui.render import progress
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.curve import Curve
@@ -21,34 +20,6 @@ from nlplab.tui.render.text import compact, metric_name, visible
 from nlplab.tui.widgets.picture import Picture
 
 SMOOTHINGS = (progress.SMOOTHING, 300, 1)
-
-
-@dataclass
-class Followed:
-    """A run, and what was last read of it."""
-
-    run: Run
-    config: Config
-    history: History
-    status: Status
-    checkpoints: list[int]
-    size: int
-
-    @classmethod
-    def open(cls, run: Run) -> "Followed":
-        status = run.status()
-        return cls(
-            run, run.config(), History(run.events_path), status, run.checkpoints(), run.size()
-        )
-
-    def refresh(self) -> bool:
-        """True if anything changed."""
-        before, self.status = self.status, self.run.status()
-        if not self.history.refresh() and before == self.status:
-            return False
-        if (checkpoints := self.run.checkpoints()) != self.checkpoints:
-            self.checkpoints, self.size = checkpoints, self.run.size()
-        return True
 
 
 class RunPanel(Horizontal):

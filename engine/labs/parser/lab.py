@@ -12,12 +12,12 @@ MAX_WORDS = 1000  # in one sentence
 class ParserSettings:
     rate: float = setting(0.007, "Peak learning rate.", low=0, high=1e30)
     batch_words: int = setting(500, "Words in one step.", low=1, high=100_000)
-    dropout: float = setting(0.35, "Share of each vector zeroed in training.", low=0, high=0.9)
+    dropout: float = setting(0.45, "Share of each vector zeroed in training.", low=0, high=0.9)
     word_dropout: float = setting(
-        0.6, "A word seen n times is hidden with chance this / (this + n).", low=0, high=1000
+        1.0, "A word seen n times is hidden with chance this / (this + n).", low=0, high=1000
     )
     ease_in: float = setting(
-        8.0, "Epochs over which both dropouts rise to their values.", low=0, high=1e6
+        10.0, "Epochs over which both dropouts rise to their values.", low=0, high=1e6
     )
     weight_decay: float = setting(0.1, "Pull of the weights towards zero.", low=0, high=10)
     embedding: int = setting(96, "Width of a word's input vector.", low=2, high=2048, shape=True)

@@ -1,0 +1,51 @@
+"""Runs as they are followed and compared: config, status and curves, read together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nlplab.engine.runs.config import Config
+from nlplab.engine.runs.events import History
+from nlplab.engine.runs.run import Run, Status
+
+
+@dataclass
+class Followed:
+    """A run, and what was last read of it."""
+
+    run: Run
+    config: Config
+    history: History
+    status: Status
+    checkpoints: list[int]
+    size: int
+
+    @classmethod
+    def open(cls, run: Run) -> "Followed":
+        status = run.status()  # first: the curves then reach at least this far
+        history = History(run.events_path)
+        return cls(run, run.config(), history, status, run.checkpoints(), run.size())
+
+    def refresh(self) -> bool:
+        """True if anything changed."""
+        before, self.status = self.status, self.run.status()
+        if not self.history.refresh() and before == self.status:
+            return False
+        checkpoints = self.run.checkpoints()
+        if checkpoints != self.checkpoints or self.status.scores != before.scores:
+            self.checkpoints, self.size = checkpoints, self.run.size()
+        return True
+
+    def choices(self) -> dict[str, object]:
+        """Everything that was chosen for it."""
+        config = self.config
+        chosen = {"lab": config.lab, "data": config.source.label, "budget": str(config.budget)}
+        forked = {"forked from": config.parent} if config.parent else {}
+        return {**forked, **chosen, "seed": config.seed, **config.settings}
+
+
+def differences(runs: Sequence[Followed]) -> dict[str, list[object]]:
+    """The choices on which the runs do not all agree, each run's value in turn."""
+    choices = [run.choices() for run in runs]
+    keys = dict.fromkeys(key for each in choices for key in each)
+    values = {key: [each.get(key) for each in choices] for key in keys}
+    return {key: row for key, row in values.items() if any(value != row[0] for value in row)}

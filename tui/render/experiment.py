@@ -1,0 +1,127 @@
+"""An experiment's result: the claim, its verdict, the scores behind it, and the curves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from nlplab.engine.experiments.design import Design
+from nlplab.engine.experiments.trial import Progress
+from nlplab.engine.experiments.verdict import Finding, Summary, Verdict
+from nlplab.tui.render.comparison import looks
+from nlplab.tui.render.curve import Curve, Series
+from nlplab.tui.render.runs import progress_bar, state_text
+from nlplab.tui.render.text import metric_name, metric_value, visible
+
+_VERDICTS = {Verdict.SUPPORTED: "✓good", Verdict.REFUTED: "✕bad", Verdict.UNCLEAR: "?warm"}
+STRIP = 24  # cells for the dot plot of the seeds
+
+
+def verdict_text(verdict: Verdict, words: bool = True) -> Text:
+    glyph, ink = _VERDICTS[verdict][0], _VERDICTS[verdict][1:]
+    return Text(f"{glyph} {verdict}" if words else glyph, f"{ink}.bold")
+
+
+def finding_line(finding: Finding) -> str:
+    expected = finding.expected
+    gap = "" if finding.gap is None else f"{finding.gap:+.3g}, "
+    return (
+        f"{expected.higher} > {expected.lower} on {metric_name(expected.metric)}: "
+        f"{gap}{finding.reason}"
+    )
+
+
+@dataclass(frozen=True)
+class ExperimentPicture:
+    design: Design
+    progress: Progress
+
+    def conditions(self) -> str:
+        design = self.design
+        data = ", ".join(dict.fromkeys(arm.data for arm in design.arms))
+        parts = [f"{design.size} size", data + " (synthetic)" * design.synthetic]
+        parts.append(f"{len(design.seeds)} seed{'s' * (len(design.seeds) > 1)}")
+        return " · ".join(parts + ["our recorded result"] * self.progress.recorded)
+
+    def rows(self) -> list[list[str]]:
+        """For each arm, its name and each metric's mean ± standard deviation."""
+
+        def cell(metric: str, summary: Summary | None) -> str:
+            if summary is None:
+                return ""
+            spread = f" ± {metric_value(metric, summary.spread)}" * (len(summary.values) > 1)
+            return metric_value(metric, summary.mean) + spread
+
+        return [
+            [arm, *(cell(metric, scores.get(metric)) for metric in self.design.metrics)]
+            for arm, scores in self.progress.outcome.arms.items()
+        ]
+
+    def series(self) -> list[Series]:
+        """Every seed's dev curve. Arms that share their runs are drawn once."""
+        arms = dict(zip(self.progress.outcome.arms, looks(), strict=False))
+        lines: dict[str, Series] = {}
+        for cell in sorted(self.progress.cells, key=lambda cell: list(arms).index(cell.arm)):
+            if cell.curve:
+                steps, scores = zip(*cell.curve, strict=True)
+                ink, marker = arms[cell.arm]
+                marker *= cell.seed == self.design.seeds[0]
+                lines.setdefault(repr(cell.curve), Series(scores, steps, ink, marker=marker))
+        return list(lines.values())
+
+    def _strips(self) -> list[str]:
+        """Each seed's main score as a dot, on one scale."""
+        main = [arm.get(self.design.metrics[0]) for arm in self.progress.outcome.arms.values()]
+        rows = [summary.values if summary else [] for summary in main]
+        low, high = (pick((v for row in rows for v in row), default=0) for pick in (min, max))
+        dots = [{round((v - low) / (high - low or 1) * (STRIP - 1)) for v in row} for row in rows]
+        return ["".join("●" if x in row else "·" for x in range(STRIP)) for row in dots]
+
+    def _table(self, width: int) -> Table:
+        names = map(metric_name, self.design.metrics)
+        table = Table("", *names, box=None, pad_edge=False, header_style="muted")
+        for column in table.columns[1:]:
+            column.justify = "right"
+        rows = self.rows()
+        roomy = (
+            sum(max(map(len, column)) + 4 for column in zip(*rows, strict=True)) + STRIP <= width
+        )
+        if roomy:
+            table.add_column("each seed")
+        for (arm, *cells), strip, (ink, marker) in zip(rows, self._strips(), looks(), strict=False):
+            dots = Text(strip, "faint")
+            dots.highlight_words(["●"], ink)
+            table.add_row(Text(f"{marker} {arm}", ink), *cells, *[dots] * roomy)
+        return table
+
+    def __rich_console__(
+        self, console: Console, options: ConsoleOptions
+    ) -> Iterator[RenderableType]:
+        progress, status = self.progress, self.progress.status
+        parts: list[RenderableType] = [
+            Text(visible(self.design.claim), "bold"),
+            Text(visible(self.conditions()), "muted"),
+        ]
+        if status.state.alive or (progress.cells and status.progress < 1):
+            training = ", ".join(each.run.name.rpartition("-")[0] for each in progress.training)
+            line = [progress_bar(status, 20), state_text(status), Text(visible(training), "muted")]
+            parts.append(Text(" ", no_wrap=True, overflow="ellipsis").join(line))
+        if status.message:
+            parts.append(Text(visible(status.message), "bad"))
+        if progress.cells:
+            parts += ["", self._table(options.max_width), ""]
+            parts.append(Text("Verdict: ") + verdict_text(progress.outcome.verdict))
+            parts += [
+                Text.assemble(verdict_text(each.verdict, words=False), " ", finding_line(each))
+                for each in progress.outcome.findings
+            ]
+        parts += ["", Text(visible(self.design.about), "muted")] * bool(self.design.about)
+        yield from parts
+        if series := self.series():
+            used = sum(len(console.render_lines(part, options.reset_height())) for part in parts)
+            yield Text(f"\ndev {metric_name(self.design.curve)}")
+            yield Curve(
+                series, x_unit=" steps", height=max(7, min(28, options.max_height - used - 3))
+            )
