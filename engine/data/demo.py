@@ -196,21 +196,35 @@ class Grammar:
         return en, zh
 
     def clause(self, question: bool = False, simple: bool = False) -> Pair:
-        kind, link = "people", "aux"
-        helper: Node | None
-        if self.chance(0.15):
-            kind, link, helper = self.random.choice([*MEASURE_WORDS]), "cop", Node("be", "AUX")
+        shape = self.random.choice(
+            ["action"] * 8 + ["quality", "quality", "role", "state", "state"]
+        )
+        kind = self.random.choice([*MEASURE_WORDS]) if shape == "quality" else "people"
+        subject = self.noun_phrase(kind, subject=True, simple=simple)
+        third_person = subject[0].word not in ("I", "you", "we", "they")
+        helper: Node | None = Node("be", "AUX")
+        if shape == "action":
+            en, zh, helper = self.predicate(question, simple)
+        elif shape == "state":
+            en, zh = self.word("state_verbs", "VERB", form=third_person and not question)
+            thing = self.noun_phrase(self.random.choice([*MEASURE_WORDS]), simple=simple)
+            en.after("obj", thing[0])
+            zh.after("obj", thing[1])
+            helper = Node("does" if third_person else "do", "AUX") if question else None
+        elif shape == "role":
+            en, zh = self.word("people", "NOUN", form=subject[0].word in ("we", "they"))
+            if subject[0].word not in ("we", "they"):
+                en.before("det", "a", "DET")
+                zh.before("nummod", Node("一", "NUM").after("clf", "个", "NOUN"))
+            zh.before("cop", "是", "AUX")
+        else:
             en, zh = self.word(f"{kind}_qualities", "ADJ")
-            very = self.chance(0.4)
-            if very:
+            if very := self.chance(0.4):
                 en.before("advmod", "very", "ADV")
             zh.before("advmod", "非常" if very else "很", "ADV")
-        else:
-            en, zh, helper = self.predicate(question, simple)
-        subject = self.noun_phrase(kind, subject=True, simple=simple)
         if helper and helper.word == "be":
-            plural = subject[0].word in ("you", "we", "they")
-            helper.word = "am" if subject[0].word == "I" else "are" if plural else "is"
+            helper.word = "is" if third_person else "am" if subject[0].word == "I" else "are"
+        link = "cop" if shape in ("role", "quality") else "aux"
         outwards = [(link, helper), ("nsubj", subject[0])][:: -1 if question else 1]
         en.left += [(label, node) for label, node in outwards if node]
         return en, zh.before("nsubj", subject[1])

@@ -82,6 +82,14 @@ def segment_chinese(text: str) -> list[str]:
     return [word for word in rjieba.cut(text) if not word.isspace()]
 
 
+def dictionary_class(word: str) -> str:
+    """The segmenter's word class for a Chinese word out of context: `n`, `v`, `r`, ..."""
+    import rjieba
+
+    parts = rjieba.tag(word)
+    return "+" * (len(parts) > 1) + str(parts[-1][1])
+
+
 def _split_clitics(token: str) -> list[str]:
     if cut := _RUN_TOGETHER.get(token.lower()):
         return [token[:cut], token[cut:]]

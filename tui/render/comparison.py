@@ -37,7 +37,7 @@ class Comparison:
     def series(self) -> list[Series]:
         lines = []
         for run, (ink, marker) in zip(self.runs, looks(), strict=False):
-            train = run.history.train.get(self.metric, [])
+            train: Sequence[float] = run.history.train.get(self.metric, [])
             dev = replace(dev_series(run.history, self.metric, ink, self.by_time), marker=marker)
             xs = run.history.seconds[: len(train)] if self.by_time else None
             lines += [Series(train, xs, ink, self.smooth, band=False), replace(dev, line=not train)]

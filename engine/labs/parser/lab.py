@@ -20,6 +20,13 @@ class ParserSettings:
         10.0, "Epochs over which both dropouts rise to their values.", low=0, high=1e6
     )
     weight_decay: float = setting(0.1, "Pull of the weights towards zero.", low=0, high=10)
+    generated: int = setting(
+        0,
+        "Synthetic everyday sentences to add to an English or Chinese treebank.",
+        low=0,
+        high=100_000,
+        shape=True,
+    )
     embedding: int = setting(96, "Width of a word's input vector.", low=2, high=2048, shape=True)
     hidden: int = setting(112, "LSTM width in each direction.", low=2, high=2048, shape=True)
     layers: int = setting(2, "LSTM layers.", low=1, high=8, shape=True)

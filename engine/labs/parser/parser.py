@@ -52,7 +52,7 @@ class Parser:
             lengths = encoded.sizes[members] - 2
             reading = self.read(embedded[encoded.padded(members)], lengths)
             heads = self._heads(reading, lengths)
-            rows, words = np.indices(heads.shape)
+            rows, words = np.arange(len(heads))[:, None], np.arange(heads.shape[1])
             labels = self.label_scores(reading, rows, heads, words).argmax(-1)
             columns = (
                 np.array(self.vocabulary.tags, object)[reading.tags].tolist(),

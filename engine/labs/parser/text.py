@@ -14,9 +14,10 @@ from nlplab.engine.runs.models import Model, find_model
 
 STARTERS = {"Latin": "parser-en", "Han": "parser-zh"}
 _NUMERAL = "[0-9一二两三四五六七八九十百千万几这那每哪]+"
-# Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了.
+_MEASURE = "[个本只条张位件次年月日天种名座辆部家所场杯封块]"
+# Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了, 我 爱 你.
 _FINER = re.compile(
-    f"({_NUMERAL})([个本只条张位件次年月日天种名座辆部家所场杯封块])|(.*[^目真为除])([的了])"
+    f"({_NUMERAL})({_MEASURE})|(.*[^目真为除])([的了])|([我你她])([^们].*)|(.*[^自其吉忘])([我你他她])"
 )
 
 
@@ -41,7 +42,9 @@ def words_for(parser: Parser, sentence: str) -> list[str]:
 
 def _cut_finer(parser: Parser, word: str) -> list[str]:
     parts = None if parser.vocabulary.knows(word) else _FINER.fullmatch(word)
-    return [part for part in parts.groups() if part] if parts else [word]
+    if parts is None:
+        return [word]
+    return [piece for part in parts.groups() if part for piece in _cut_finer(parser, part)]
 
 
 def _join_syllables(parser: Parser, syllables: list[str]) -> Iterator[str]:

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 
 from nlplab.engine.data.batching import Indices, LengthBatches, by_length
+from nlplab.engine.data.demo import demo_split
+from nlplab.engine.data.language import main_script
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.lab import MAX_WORDS, ParserSettings
@@ -68,6 +70,11 @@ class ParserTrainer:
             raise InputError(f"Every sentence of {job.data.name} has over {MAX_WORDS:,} words.")
         if len(train) < len(trees):
             job.note(f"Skipped {len(trees) - len(train):,} sentences of over {MAX_WORDS:,} words.")
+
+        if count := self.settings.generated:
+            chinese = main_script("".join(word for tree in train for word in tree.words)) == "Han"
+            train += [s.chinese if chinese else s.english for s in demo_split("train", count)]
+            job.note(f"{count:,} synthetic sentences are added to the training data.")
 
         job.doing("working out the gold moves")
         counts = count_features(train)

@@ -12,7 +12,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 import numpy as np
 from numpy.typing import NDArray
 
-from nlplab.engine.data.language import main_script
+from nlplab.engine.data.language import HAN, dictionary_class, main_script
 from nlplab.engine.data.treebank import Tree
 
 Ids = NDArray[np.int64]
@@ -47,7 +47,9 @@ def features_of(word: str) -> tuple[str, ...]:
 
 
 def shape_of(word: str) -> str:
-    """`McDonald's` becomes `XxXxx'`."""
+    """`McDonald's` becomes `XxXxx'`. Chinese has no capitals, but a dictionary gives a hint."""
+    if HAN.search(word):
+        return dictionary_class(word)
     if not word.isascii():
         word = "".join("X" if c.isupper() else "x" if c.isalpha() else c for c in word)
     return _REPEATS.sub(r"\1\1", word.translate(_SHAPES))[:6]
