@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
+from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.containers import Container
@@ -113,6 +114,13 @@ class LabApp(App[InputError | RunError | None]):
                 pane.open_target(target)
             elif new:
                 pane.begin()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded and len(self.screen_stack) == 1:
+            pane = self.panes.get(self.current)
+            if pane and pane.is_mounted and pane.route_key(event):
+                return
+        await super().on_event(event)
 
     def count_runs(self) -> None:
         from nlplab.engine.runs.run import list_runs

@@ -2,6 +2,7 @@ import random
 from pathlib import Path
 
 import pytest
+from textual.events import Key
 
 from nlplab.engine.labs.parser.transitions import Move
 from nlplab.engine.runs.run import State, list_runs
@@ -22,6 +23,15 @@ async def test_the_app_opens_on_a_tree_and_parses_what_is_typed(open_app):
         assert "学习" in user.pane.tree_picture.text
         user.app.notify("[CLS] stays")
         await user.until(lambda: "[CLS] stays" in user.screen)
+
+
+async def test_a_sentence_that_arrives_in_one_burst_is_not_taken_for_commands(open_app):
+    async with open_app("parser") as user:
+        for letter in "\rquiet text":
+            user.app.post_message(Key("enter" if letter == "\r" else letter, letter))
+        user.app.post_message(Key("enter", "\r"))
+        await user.until(lambda: "quiet" in user.pane.tree_picture.text)
+        assert (user.pane.text, list_runs()) == ("quiet text", [])
 
 
 async def test_stepping_and_playing_moves_on_a_gold_sentence(open_app):

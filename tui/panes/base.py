@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from rich.console import Group, RenderableType
 from rich.text import Text
+from textual import events
 from textual.binding import Binding
 from textual.containers import Vertical
 
@@ -79,6 +80,14 @@ class Pane(Vertical, can_focus=True):
     def open_target(self, target: str) -> None:
         """Take FILE_OR_RUN from the command line, or a run from another pane."""
         self.open_path(Path(target).expanduser())
+
+    def route_key(self, event: events.Key) -> bool:
+        """Move the focus before the key is delivered, or use the key up and return True.
+
+        A binding would move it too late: over a slow link a whole sentence arrives at once, and
+        its letters would be taken for commands.
+        """
+        return False
 
     # What it gets.
 

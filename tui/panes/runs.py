@@ -22,9 +22,7 @@ from nlplab.tui.widgets.run_panel import RunPanel
 class RunsPane(Pane):
     VIEWS = ("runs", "compare by step", "compare by time")
     BINDINGS = [
-        Binding(
-            "k,space", "mark", "compare", tooltip="Keep this run in the comparison, or drop it"
-        ),
+        Binding("k", "mark", "compare", tooltip="Keep this run in the comparison, or drop it"),
         Binding("enter,o", "show", "open", key_display="enter", tooltip="Open the run in its lab"),
         Binding("down", "select(1)", show=False, tooltip="Next run"),
         Binding("up", "select(-1)", show=False, tooltip="Previous run"),

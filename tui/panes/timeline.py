@@ -237,18 +237,20 @@ class TimelinePane(Pane):
         self.prompt.field.value = self.text
         self.focus()
 
-    def on_key(self, event: events.Key) -> None:
-        """A capital letter or a Chinese character is no command, so it begins a new sentence."""
-        letter = event.character or ""
-        if self.TEXT and self.has_focus and letter.isalpha() and not letter.islower():
-            event.stop()
-            field = self.prompt.field
-            field.select_on_focus, field.value = False, letter
-            field.cursor_position = 1
-            self.screen.set_focus(field)
+    def route_key(self, event: events.Key) -> bool:
+        field, letter = self.prompt.field, event.character or ""
+        if event.key == "enter" and self.screen.focused is field:
+            field.call_later(field.action_submit)  # after the letters that are still on their way
+            self.screen.set_focus(self)
+            return True
+        if self.TEXT and self.screen.focused is self:
+            if event.key in ("enter", "i"):
+                self.screen.set_focus(field)
+                return True
+            if letter.isalpha() and not letter.islower():  # no command: it begins a sentence
+                self.screen.set_focus(field)
+        return False
 
     @on(Input.Submitted)
     def submit_text(self, event: Input.Submitted) -> None:
-        self.prompt.field.select_on_focus = True
-        self.focus()
         self.set_text(event.value.strip() or self.text)

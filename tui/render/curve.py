@@ -62,19 +62,24 @@ class Curve(Drawing):
         columns, rows = width - GUTTER, canvas.height - 1
         if columns < 2 or rows < 1:
             return canvas
-        lines = [(xs, self._scaled(ys), bad) for xs, ys, bad in map(Series.points, self.series)]
-        values = np.concatenate([np.zeros(0), *(ys for _, ys, _ in lines)])
-        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
-        plot = _Plot(columns, rows, self.x_start, self.last_x(), low, max(high, low + 1e-9))
+        raw = [series.points() for series in self.series]
+        means = [
+            smoothed(ys, s.smooth) if s.smooth > 1 else ys
+            for s, (_, ys, _) in zip(self.series, raw, strict=True)
+        ]
+        # The top is the highest raw value, so that spikes show; dips below the lines are clipped.
+        values = np.concatenate([np.zeros(0), *means, [ys.max() for _, ys, _ in raw if len(ys)]])
+        floor = values[values > 0].min(initial=np.inf)
+        log = self.log and floor < np.inf
+        low, high = (floor if log else values.min(), values.max()) if len(values) else (0.0, 1.0)
+        plot = _Plot(columns, rows, self.x_start, self.last_x(), low, high, log)
         self._draw_axes(canvas, plot, labelled=len(values) > 0)
-        drawn = list(zip(self.series, lines, strict=True))
+        drawn = list(zip(self.series, raw, strict=True))
         for series, (xs, ys, _) in drawn:
             if series.smooth > 1 and series.band and not is_plain(console):
                 plot.trace(canvas, xs, ys, "faint")
-        for series, (xs, ys, _) in reversed(drawn):  # a cell has one colour: the first line wins
-            if series.smooth > 1:
-                ys = self._scaled(smoothed(10**ys if self.log else ys, series.smooth))
-            if series.line:
+        for (series, (xs, _, _)), ys in zip(drawn[::-1], means[::-1], strict=True):
+            if series.line:  # a cell has one colour, and the first line wins it
                 plot.trace(canvas, xs, ys, series.ink)
         for series, (xs, ys, bad) in drawn:
             for x, y in zip(xs, ys, strict=True) if series.marker else ():
@@ -92,9 +97,6 @@ class Curve(Drawing):
         share = (column - GUTTER) / max(1, width - GUTTER - 1)
         return self.x_start + min(1, max(0, share)) * (self.last_x() - self.x_start)
 
-    def _scaled(self, ys: Floats) -> Floats:
-        return np.log10(np.maximum(ys, ys[ys > 0].min(initial=1))) if self.log else ys
-
     def _draw_axes(self, canvas: Canvas, plot: "_Plot", labelled: bool) -> None:
         axis = plot.rows
         gaps = max(1, (plot.rows - 1) // 3)
@@ -102,8 +104,8 @@ class Curve(Drawing):
         for row in range(plot.rows):
             canvas.put(GUTTER - 1, row, "┤" if row in marked else "│", "faint")
             if row in marked:
-                y = plot.high - (plot.high - plot.low) * row / max(1, plot.rows - 1)
-                canvas.put_right(GUTTER - 1, row, _label(10**y if self.log else y), "muted")
+                value = plot.value_at(1 - row / max(1, plot.rows - 1))
+                canvas.put_right(GUTTER - 1, row, _label(value), "muted")
         canvas.put(GUTTER - 1, axis, "└" + "─" * plot.columns, "faint")
         for tick in self.ticks:
             canvas.put(plot.column(tick), axis, "┴", "muted")
@@ -117,8 +119,8 @@ class Curve(Drawing):
 
 
 def _label(value: float) -> str:
-    texts = (compact(value), f"{value:.2g}".replace("0.", ".", int(abs(value) < 1)), f"{value:.0e}")
-    return next((text for text in texts if len(text) < GUTTER), texts[-1].replace("e-0", "e-"))
+    texts = compact(float(f"{value:.2g}") if abs(value) < 1 else value), f"{value:.0e}"
+    return next((text for text in texts if len(text) < GUTTER), texts[-1]).replace("e-0", "e-")
 
 
 @dataclass(frozen=True)
@@ -131,13 +133,21 @@ class _Plot:
     end: float
     low: float
     high: float
+    log: bool
+
+    def value_at(self, share: float) -> float:
+        if self.log:
+            return float(self.low * (self.high / self.low) ** share)
+        return self.low + (self.high - self.low) * share
 
     def dot_columns(self, xs: Floats | float) -> NDArray[np.int64]:
         share = np.clip((xs - self.start) / (self.end - self.start), 0, 1)
         return np.asarray(np.rint(share * (2 * self.columns - 1)), np.int64)
 
     def dot_rows(self, ys: Floats | float) -> Floats:
-        share = np.clip((self.high - ys) / (self.high - self.low or 1), 0, 1)
+        scale = np.log if self.log else np.positive
+        low, high = scale(self.low), scale(self.high)
+        share = (high - scale(np.clip(ys, self.low, self.high))) / (high - low or 1)
         return np.asarray(np.rint(share * (4 * self.rows - 1)))
 
     def column(self, x: float) -> int:

@@ -33,7 +33,7 @@ class RunPanel(Horizontal):
         self.about, self.plot, self.scores = (Picture(id) for id in ("about", "plot", "scores"))
         self.followed: Followed | None = None
         self.cursor: int | None = None  # the checkpoint on show, unless it is simply the newest
-        self.curve_name, self.log_scale, self.smoothing = "loss", False, SMOOTHINGS[0]
+        self.curve_name, self.log_scale, self.smoothing = "loss", True, SMOOTHINGS[0]
 
     def compose(self) -> ComposeResult:
         yield from (self.about, self.plot, self.scores)
@@ -45,6 +45,7 @@ class RunPanel(Horizontal):
         names = progress.curve_names(self.followed.history) if self.followed else ["loss"]
         index = names.index(self.curve_name) + 1 if self.curve_name in names else 0
         self.curve_name = names[index % len(names)]
+        self.log_scale = "loss" in self.curve_name  # a loss falls by factors; a score does not
         self.redraw()
 
     def toggle_log(self) -> None:
