@@ -1,0 +1,110 @@
+"""The parser's figures: scores, and speed beside UDPipe 1.
+
+python bench/parser.py [scores] [speed]     needs NLPLAB_DATA, and ufal.udpipe for `speed`
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))
+
+from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.treebank import Sentence, read_conllu
+from nlplab.engine.labs.parser.text import parse_text
+from nlplab.engine.machine import cache_folder
+
+UDPIPE = """
+import sys
+from ufal.udpipe import Model, Pipeline
+model = Model.load(sys.argv[1])
+pipeline = Pipeline(model, "conllu", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
+print(pipeline.process(open(sys.argv[2], encoding="utf-8").read()))
+"""
+
+
+def nlplab(*arguments: object) -> dict:
+    command = [sys.executable, "-m", "nlplab", *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def seconds(work) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def scores() -> None:
+    for data, budget in (("ud-english-ewt", 60), ("ud-vietnamese-vtb", 30)):
+        started = time.perf_counter()
+        run = nlplab("train", "parser", "--data", data, "--seconds", budget, "--threads", 1)
+        wall, test = time.perf_counter() - started, nlplab("eval", run["name"])
+        print(
+            f"{data}, {budget} s ({wall:.0f} s in all, {run['step']} steps): "
+            f"test LAS {test['las']:.1f}, UAS {test['uas']:.1f}, UPOS {test['upos']:.1f}"
+        )
+    for starter in ("parser-en", "parser-zh"):
+        test = nlplab("eval", starter)
+        print(
+            f"{starter}: test LAS {test['las']:.1f}, UAS {test['uas']:.1f}, UPOS {test['upos']:.1f}"
+        )
+
+
+def udpipe_model(ewt: Path) -> Path:
+    """Its default sizes, but one iteration on 1,000 sentences: only its speed is compared."""
+    from ufal import udpipe
+
+    path = cache_folder() / "bench" / "ewt-1000.udpipe"
+    if not path.exists():
+        reader, train = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+        reader.setText((ewt / "en_ewt-ud-train.conllu").read_text("utf-8"))
+        while len(train) < 1000 and reader.nextSentence(sentence := udpipe.Sentence()):
+            train.append(sentence)
+        options = "none", "iterations=1", "iterations=1"
+        model = udpipe.Trainer.train("morphodita_parsito", train, udpipe.Sentences(), *options)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(model)
+    return path
+
+
+def speed() -> None:
+    from ufal.udpipe import Model, Pipeline
+
+    ewt = catalogue()["ud-english-ewt"].require()
+    file, peer = ewt / "en_ewt-ud-test.conllu", udpipe_model(ewt)
+    text = file.read_text("utf-8")
+    words = sum(len(sentence.tree.words) for sentence in read_conllu(text, file))
+    model = Model.load(str(peer))
+    pipeline = Pipeline(model, "conllu", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
+
+    def ours() -> str:
+        parsed = parse_text(text)
+        return "".join(map(Sentence.conllu, parsed.sentences, parsed.trees))
+
+    def process(*arguments: object):
+        command = [sys.executable, *map(str, arguments)]
+        return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+
+    parse_text("Load the model.")
+    contests = {
+        "models loaded": (ours, lambda: pipeline.process(text)),
+        "whole process": (
+            process("-m", "nlplab", "parse", "--file", file, "--format", "conllu"),
+            process("-c", UDPIPE, peer, file),
+        ),
+    }
+    for name, sides in contests.items():
+        rounds = [[seconds(side) for side in sides] for _ in range(3)]
+        us, them = (words / min(times) for times in zip(*rounds, strict=True))
+        print(f"{name}: {us:,.0f} words/s, UDPipe {them:,.0f}: {us / them:.1f}x")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["NLPLAB_HOME"] = home
+        for part in sys.argv[1:] or ("scores", "speed"):
+            {"scores": scores, "speed": speed}[part]()
