@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from nlplab.engine.errors import InputError
+
 MAX_WIDTH = 1000
 
 
@@ -12,6 +14,14 @@ class Search:
     length_penalty: float = 1.0
     threshold: float = 0.0  # drop what is this many nats behind the step's best; 0 drops nothing
     prefix: tuple[int, ...] = ()  # tokens that every hypothesis must begin with
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.width <= MAX_WIDTH:
+            raise InputError(f"--beam goes from 1 to {MAX_WIDTH:,}, not {self.width:,}.")
+        if not 0 <= self.length_penalty <= 10:
+            raise InputError(f"--length-penalty goes from 0 to 10, not {self.length_penalty:g}.")
+        if not self.threshold >= 0:
+            raise InputError(f"--threshold must be 0 or more, not {self.threshold:g}.")
 
     def score(self, log_probability: float, length: int) -> float:
         """What finished hypotheses are ranked by. The end token counts in the length."""

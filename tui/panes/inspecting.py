@@ -2,6 +2,7 @@
 
 from textual import on
 from textual.binding import Binding
+from textual.widget import Widget
 
 from nlplab.tui.panes.base import Pane
 from nlplab.tui.panes.training import TrainingPane
@@ -51,6 +52,15 @@ class InspectingPane(TrainingPane):
             ("u,backspace", "'undo'", "Stop forcing"),
             ("r", "'ask_reference'", "Type a reference, and see where it fell off the beam"),
         ),
+        *_keys(
+            "other_view",
+            ("up", "'move', -1", "The one before"),
+            ("down", "'move', 1", "The next one"),
+            ("h", "'next_head'", "Next head"),
+            ("y", "'next_layer'", "Next layer"),
+            ("n", "'next_kind'", "The other side: source or target"),
+            ("r", "'ask_reference'", "Type your own translation"),
+        ),
         # Binding a key again hides what the pane inherited for it, so those are repeated.
         *(
             binding
@@ -62,8 +72,11 @@ class InspectingPane(TrainingPane):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.heatmap, self.beam = HeatmapView(), BeamView(self)
+        self.other_view: Widget | None = None  # one on show, which gets the keys it has methods for
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "other_view":
+            return hasattr(self.other_view, str(parameters[0])) and not self.pinned
         if action not in ("heatmap", "beam"):
             return super().check_action(action, parameters)
         view = self.heatmap if action == "heatmap" else self.beam
@@ -75,6 +88,9 @@ class InspectingPane(TrainingPane):
 
     def action_beam(self, method: str, *arguments: int) -> None:
         getattr(self.beam, method)(*arguments)
+
+    def action_other_view(self, method: str, *arguments: int) -> None:
+        getattr(self.other_view, method)(*arguments)
 
     @on(Stepper.Moved)
     def step_beam(self) -> None:

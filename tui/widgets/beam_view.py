@@ -19,6 +19,7 @@ from nlplab.tui.render.beam import (
     hypothesis_heatmap,
     outcome_lines,
 )
+from nlplab.tui.render.canvas import fit
 from nlplab.tui.widgets.bar import Bar, Item
 from nlplab.tui.widgets.dialogs import Ask
 from nlplab.tui.widgets.heatmap_view import control
@@ -106,7 +107,7 @@ class BeamView(Vertical):
         self.trace, self.search, self._typed_prefix, self._go_to = trace, trace.search, None, None
         self.selected = best
         if self.display:
-            stepper.load(len(trace.steps), position, unit="step")
+            stepper.load(len(trace.steps), position, speed=2, unit="step")
             self.draw()
 
     # Steering.
@@ -203,6 +204,7 @@ class BeamView(Vertical):
         for line in outcome_lines(trace):
             line.truncate(max(1, self.size.width - 2), overflow="ellipsis")
             lines.append(line)
+        lines += [Text(fit(note, self.size.width - 2), "warm") for note in trace.notes]
         self.attention.display = bool(chosen.attention) and self.size.width >= WIDE
         if self.attention.display:
             self.attention.show(hypothesis_heatmap(trace, path), "Its attention")

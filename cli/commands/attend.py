@@ -1,0 +1,159 @@
+"""`nlplab attend`."""
+
+from dataclasses import replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
+from nlplab.engine.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from nlplab.engine.attention_map import Attention, AttentionMap
+    from nlplab.engine.runs.models import Model
+
+
+class Kind(StrEnum):
+    CROSS = "cross"
+    ENCODER = "encoder"
+    DECODER = "decoder"
+    POSITIONS = "positions"
+    GATES = "gates"
+
+
+def register(app: Typer) -> None:
+    app.command()(attend)
+
+
+def attend(
+    text: Text = None,
+    model: ModelName = None,
+    file: File = None,
+    second: Annotated[
+        str | None,
+        Option("--second", "--pair", help="BERT's second sentence, or a translation to force."),
+    ] = None,
+    kind: Annotated[
+        Kind | None, Option(case_sensitive=False, help="Default: cross, if the model has it.")
+    ] = None,
+    layer: Annotated[int | None, Option(help="From 1. Default: the last.")] = None,
+    head: Annotated[int | None, Option(help="From 1. Default: the mean of the heads.")] = None,
+    every: Annotated[bool, Option("--all", help="Every layer and head at a glance.")] = False,
+    words: Annotated[bool, Option("--words", help="Merge the pieces into words.")] = False,
+    off: Annotated[
+        list[str] | None,
+        Option(metavar="KIND:LAYER:HEAD", help="Switch a translator's head off, as in cross:2:1."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Draw what a model attends to. Each row is a token, and the columns are what it looks at.
+
+    Example: nlplab attend "我不知道他住在哪里。" --words
+    """
+    from rich.console import Group
+    from rich.text import Text as Line
+
+    from nlplab.console import streams
+    from nlplab.console.inside import open_any
+    from nlplab.tui.render.text import visible
+
+    content = " ".join(streams.read_input(text, file, encoding)[0].split("\n")).strip()
+    if not content:
+        raise InputError("There is no text to look at.")
+    found = open_any(model)
+    attention = _look(found, content, second, kind, off or [])
+    for note in attention.notes:
+        streams.say(note)
+    maps = [each.merged() if words else each for each in _of_kind(attention, kind, found)]
+    drawn = maps if kind else maps[:1]
+    layers, heads = drawn[0].weights.shape[:2]
+    at = _index("--layer", layer, layers), _index("--head", head, heads)
+    if export or not as_json:
+        parts = [part for each in drawn for part in _picture(each, *at, every)]
+        picture = Group(*[Line(visible(attention.output), "good")] * bool(attention.output), *parts)
+        streams.save_picture(picture, export)
+        if not as_json:
+            streams.print_picture(picture)
+    if as_json:
+        chosen = maps if at == (None, None) else [_narrowed(each, *at) for each in drawn]
+        streams.print_json(replace(attention, maps=chosen))
+
+
+def _look(
+    model: "Model", text: str, second: str | None, kind: Kind | None, off: list[str]
+) -> "Attention":
+    from nlplab.console.inside import inside
+
+    lab = inside(model)
+    arch = model.settings().arch if model.lab == "translator" else ""
+    if kind is Kind.GATES and arch.startswith("lstm"):
+        attention: Attention = lab.gates(model, text)
+    elif kind is Kind.POSITIONS and arch in ("transformer", "nat"):
+        attention = lab.positions(model, text)
+    elif kind in (Kind.GATES, Kind.POSITIONS):
+        owner = "an LSTM" if kind is Kind.GATES else "a Transformer"
+        raise InputError(f"--kind {kind} needs {owner} translator, which {model.name} is not.")
+    else:
+        attention = lab.attention(model, text, second)
+    if not off:
+        return attention
+    if not arch or kind in (Kind.GATES, Kind.POSITIONS):
+        raise InputError("--off works on a translator's attention only.")
+    heads = frozenset(_head(spec, attention) for spec in off)
+    changed: Attention = lab.attention(model, text, second, heads)
+    return replace(changed, notes=[*changed.notes, f"With every head: {attention.output}"])
+
+
+def _head(spec: str, attention: "Attention") -> tuple[str, int, int]:
+    shapes = {each.kind: each.weights.shape[:2] for each in attention.maps}
+    heads = {
+        f"{kind}:{layer + 1}:{head + 1}": (kind, layer, head)
+        for kind, (layers, count) in shapes.items()
+        for layer in range(layers)
+        for head in range(count)
+    }
+    if spec.lower() not in heads:
+        ranges = ", ".join(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or "none"
+        raise InputError(f"--off {quoted(spec)} is no head of this model. It has {ranges}.")
+    return heads[spec.lower()]
+
+
+def _of_kind(attention: "Attention", kind: Kind | None, model: "Model") -> "list[AttentionMap]":
+    every = kind in (None, Kind.GATES, Kind.POSITIONS)
+    if maps := [each for each in attention.maps if every or each.kind == kind]:
+        return maps
+    if kinds := ", ".join(each.kind for each in attention.maps):
+        raise InputError(f"{model.name} has no {kind} attention, only: {kinds}.")
+    raise InputError(f"{model.name} has no attention. Try --kind gates.")
+
+
+def _index(option: str, number: int | None, count: int) -> int | None:
+    if number is not None and not 1 <= number <= count:
+        raise InputError(f"{option} goes from 1 to {count} in this model, not {number}.")
+    return None if number is None else number - 1
+
+
+def _narrowed(attention: "AttentionMap", layer: int | None, head: int | None) -> "AttentionMap":
+    layers, heads = (slice(None) if n is None else slice(n, n + 1) for n in (layer, head))
+    return replace(attention, weights=attention.weights[layers, heads])
+
+
+def _picture(
+    attention: "AttentionMap", layer: int | None, head: int | None, every: bool
+) -> "list[RenderableType]":
+    from rich.text import Text as Line
+
+    from nlplab.tui.render.attention import Overview, head_heatmap, head_title, kind_name
+    from nlplab.tui.render.heatmap import Whole
+
+    if every:
+        title = Line(f"{kind_name(attention)} · every head", "accent.bold")
+        return [title, Overview(attention, whole=True)]
+    layer = len(attention.weights) - 1 if layer is None else layer
+    title = Line(head_title(attention, layer, head), "accent.bold")
+    return [title, Whole(head_heatmap(attention, layer, head))]

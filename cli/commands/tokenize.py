@@ -1,0 +1,90 @@
+"""`nlplab tokenize`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option, Typer
+
+from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
+from nlplab.engine.errors import InputError
+
+MAX_TRACED = 2000  # characters
+
+
+class Side(StrEnum):
+    SOURCE = "source"
+    TARGET = "target"
+
+
+def register(app: Typer) -> None:
+    app.command()(tokenize)
+
+
+def tokenize(
+    text: Text = None,
+    model: ModelName = None,
+    file: File = None,
+    side: Annotated[
+        Side | None,
+        Option(case_sensitive=False, help="Which of a translator's languages. Default: by script."),
+    ] = None,
+    ids: Annotated[bool, Option("--ids", help="Print the pieces' numbers instead.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Print each merge, from letters up.")] = False,
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Cut each line into a model's subwords. ▁ stands for a space.
+
+    Example: nlplab tokenize "An unbelievable translation" --trace
+    """
+    from nlplab.console import streams
+    from nlplab.console.inside import inside, lines_of, open_any
+    from nlplab.engine.data.subwords import Subwords
+
+    content = streams.read_input(text, file, encoding)[0]
+    found = open_any(model)
+    if export and not trace:
+        raise InputError("--export saves the picture that --trace draws. Add --trace.")
+    subwords: Subwords | None
+    if found.lab == "translator":
+        from nlplab.engine.labs.translator import pieces
+
+        subwords = pieces.subwords(found, side or pieces.side_for(found, content))
+    else:
+        subwords = inside(found).subwords(found) if trace else None
+
+    if trace:
+        from nlplab.tui.render.merges import whole_merges
+
+        if subwords is None:
+            raise InputError(f"{found.name} has a tokeniser of its own: its steps cannot be shown.")
+        if len(content) > MAX_TRACED:
+            raise InputError(
+                f"--trace takes up to {MAX_TRACED:,} characters, not {len(content):,}."
+            )
+        steps = subwords.merge_steps(content.removesuffix("\n"))
+        streams.save_picture(whole_merges(steps), export)
+        if as_json:
+            streams.print_json(steps)
+        else:
+            streams.print_picture(whole_merges(steps))
+        return
+
+    def cut(line: str) -> list[tuple[int, str]]:
+        if subwords is None:
+            return list(inside(found).tokenize(found, line))
+        return [(index, subwords.piece(index)) for index in subwords.encode(line)]
+
+    lines = [(line, cut(line)) for line in lines_of(content)]
+    if as_json:
+        results = [
+            {"text": line, "pieces": [p for _, p in each], "ids": [i for i, _ in each]}
+            for line, each in lines
+        ]
+        streams.print_json(results[0] if text is not None and len(results) == 1 else results)
+    else:
+        rows = (
+            " ".join(str(index) if ids else piece for index, piece in each) for _, each in lines
+        )
+        streams.print_text("".join(f"{row}\n" for row in rows))

@@ -1,0 +1,1 @@
+"""Translation: LSTM, Transformer and non-autoregressive models, trained on sentence pairs."""

@@ -1,0 +1,85 @@
+"""A non-autoregressive Transformer (Gu et al. 2018): it writes every token at once.
+
+No token sees what the others became, which makes it fast and lets it repeat or drop words.
+It must settle the length first: a classifier predicts it, or a fixed number of slots is filled
+and cut at the first end token.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.transformer import Transformer, padding
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
+from nlplab.engine.nn.probe import Probe, inside
+
+REACH = 64  # the classifier's classes: a target from this much shorter to this much longer
+
+
+def lengths_of(tokens: Tensor) -> Tensor:
+    return (tokens != PAD).sum(1)
+
+
+class NonAutoregressive(Transformer):
+    def __init__(self, settings: TranslatorSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        predicts = settings.nat_length == "classifier"
+        self.length_scores = nn.Linear(settings.width, 2 * REACH + 1) if predicts else None
+
+    def fill(self, source: Tensor, memory: Tensor, lengths: Tensor, probe: Probe | None) -> Tensor:
+        """The states of `lengths` slots for each sentence."""
+        slots = torch.arange(int(lengths.max()), device=source.device)
+        if self.length_scores:  # each slot starts from the source token as far along as it is
+            along = (slots + 0.5) / lengths[:, None] * lengths_of(source)[:, None]
+            copied = source.gather(1, along.long().clamp(max=source.size(1) - 1))
+            x = self.embed(copied, self.source_embedding)
+        else:
+            x = self.embed(torch.full_like(slots, BEGIN), self.target_embedding)
+            x = x.expand(len(source), -1, -1)
+        unused = (slots >= lengths[:, None])[:, None, None]
+        return self.decoder.forward(
+            self.place(x), unused, memory, padding(source), probe=inside(probe, "decoder")
+        )
+
+    def length_logits(self, source: Tensor, memory: Tensor) -> Tensor | None:
+        if self.length_scores is None:
+            return None
+        mean = (memory * (source != PAD)[..., None]).sum(1) / lengths_of(source)[:, None]
+        return self.length_scores.forward(mean)
+
+    def states_and_length_loss(
+        self, source: Tensor, written: Tensor, probe: Probe | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Of the target it uses only the length."""
+        memory, lengths = self.encode(source, probe), lengths_of(written)
+        if (logits := self.length_logits(source, memory)) is None:
+            slots = torch.full_like(lengths, max(self.settings.nat_slots, written.size(1)))
+            return self.fill(source, memory, slots, probe)[:, : written.size(1)], memory.new_zeros(
+                ()
+            )
+        gold = (lengths - lengths_of(source)).clamp(-REACH, REACH) + REACH
+        loss = nn.functional.cross_entropy(logits, gold, reduction="sum")
+        return self.fill(source, memory, lengths, probe), loss
+
+    def forward(self, source: Tensor, written: Tensor, probe: Probe | None = None) -> Tensor:
+        return self.states_and_length_loss(source, written, probe)[0]
+
+    def write(self, source: Tensor, probe: Probe | None = None) -> list[tuple[Ids, float]]:
+        """Each sentence's tokens, up to its first END, with their log-probability."""
+        memory = self.encode(source, probe)
+        if (logits := self.length_logits(source, memory)) is None:
+            lengths = torch.full_like(source[:, 0], self.settings.nat_slots)
+        else:
+            lengths = (lengths_of(source) + logits.argmax(-1) - REACH).clamp(min=1)
+        chances, best = (
+            self.logits(self.fill(source, memory, lengths, probe)).log_softmax(-1).max(-1)
+        )
+        outputs = []
+        for ids, each, length in zip(
+            best.tolist(), chances.tolist(), lengths.tolist(), strict=True
+        ):
+            if self.length_scores:  # the length has been chosen, so the last slot is the end
+                ids[length - 1] = END
+            length = ids.index(END) + 1 if END in ids else length
+            outputs.append((ids[:length], sum(each[:length])))
+        return outputs

@@ -1,0 +1,153 @@
+"""Translating with a trained network: lines in, lines out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nlplab.engine.data.batching import by_length
+from nlplab.engine.data.language import main_script, split_sentences
+from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.results import Hypothesis, Search
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.lstm import LSTMTranslator
+from nlplab.engine.labs.translator.nat import NonAutoregressive
+from nlplab.engine.labs.translator.network import Network
+from nlplab.engine.labs.translator.pieces import vocabulary_in
+from nlplab.engine.labs.translator.transformer import Transformer
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
+from nlplab.engine.machine import require_memory
+from nlplab.engine.nn.devices import load_weights
+from nlplab.engine.nn.memory import keep_freed_memory
+from nlplab.engine.nn.probe import Probe
+from nlplab.engine.runs.models import Model
+
+BATCH_TOKENS = 6000  # source tokens times the beam's width
+SCRIPT_NAMES = {"Han": "Chinese"}
+
+
+def build_network(settings: TranslatorSettings, vocabulary: Vocabulary) -> Network:
+    require_memory(4 * parameter_estimate(settings, vocabulary), "This model")
+    keep_freed_memory()
+    if settings.is_lstm:
+        return LSTMTranslator(settings, vocabulary)
+    return (NonAutoregressive if settings.arch == "nat" else Transformer)(settings, vocabulary)
+
+
+def parameter_estimate(settings: TranslatorSettings, vocabulary: Vocabulary) -> int:
+    width, layers = settings.width, settings.encoder_layers + settings.decoder_layers
+    layer = 28 * width if settings.is_lstm else 6 * width + 2 * settings.feed_forward
+    return width * (layers * layer + len(vocabulary.source) + len(vocabulary.target))
+
+
+def padded(sentences: Sequence[Sequence[int]], device: torch.device | None = None) -> Tensor:
+    table = np.full((len(sentences), max(map(len, sentences))), PAD, np.int64)
+    for row, ids in zip(table, sentences, strict=True):
+        row[: len(ids)] = ids
+    return torch.from_numpy(table).to(device)
+
+
+def shifted(target: Tensor) -> Tensor:
+    """What the decoder reads in training: at each position, the token before the one to predict."""
+    written = target.roll(1, 1)
+    written[:, 0] = BEGIN
+    return written.masked_fill(target == PAD, PAD)
+
+
+@dataclass(frozen=True)
+class Translation:
+    source: str
+    translation: str
+    log_probability: float
+    parts: int  # more than 1 if the source was too long to take whole
+    cut: bool  # the output reached its length limit
+
+
+@dataclass(frozen=True)
+class Translator:
+    network: Network
+    vocabulary: Vocabulary
+
+    @torch.inference_mode()
+    def search(
+        self, sources: Sequence[Ids], search: Search, probe: Probe | None = None
+    ) -> list[Hypothesis]:
+        """The best hypothesis for each source. Those of like length are decoded together."""
+        network = self.network.eval()
+        best: dict[int, Hypothesis] = {}
+        for batch in by_length(list(map(len, sources)), BATCH_TOKENS // max(2, search.width)):
+            members = [sources[index] for index in batch]
+            source = padded(members, network.output_bias.device)
+            if isinstance(network, NonAutoregressive):
+                found = [
+                    Hypothesis(tuple(ids), total, search.score(total, len(ids)), ids[-1] != END)
+                    for ids, total in network.write(source, probe)
+                ]
+            else:
+                limits = [self.vocabulary.limit(ids) for ids in members]
+                ranked = beam_search(network.start(source, probe), limits, search)
+                if not all(ranked):
+                    raise InputError("This model's numbers overflow: it cannot translate.")
+                found = [each[0] for each in ranked]
+            best.update(zip(batch.tolist(), found, strict=True))
+        return [best[index] for index in range(len(sources))]
+
+    def translate(self, lines: Sequence[str], search: Search | None = None) -> list[Translation]:
+        """One translation for each line. An empty line stays empty."""
+        parts = {line: list(self.parts(line.strip())) for line in dict.fromkeys(lines)}
+        sources = [ids for each in parts.values() for ids in each]
+        found = iter(self.search(sources, search or Search()))
+        gap = "" if self.vocabulary.scripts[1] == "Han" else " "
+        translations = {}
+        for line, each in parts.items():
+            own = [next(found) for _ in each]
+            text = gap.join(self.vocabulary.text(part.tokens) for part in own)
+            total, cut = sum(part.log_probability for part in own), any(part.cut for part in own)
+            translations[line] = Translation(line, text, total, len(own), cut)
+        return [translations[line] for line in lines]
+
+    def parts(self, line: str) -> Iterator[Ids]:
+        """A line longer than any in training goes sentence by sentence; a huge one, in lengths."""
+        encode, most = self.vocabulary.source.encode, self.network.settings.max_length - 1
+        whole = encode(line)
+        fits = len(whole) < self.vocabulary.longest
+        for ids in [whole] if fits else map(encode, split_sentences(line)):
+            for start in range(0, len(ids), most):
+                yield [*ids[start : start + most], END]
+
+    def warnings(self, translations: Sequence[Translation]) -> list[str]:
+        def where(numbers: list[int]) -> str:
+            if len(translations) == 1:
+                return "The text"
+            return f"Line {numbers[0]:,}" + f" (and {len(numbers) - 1:,} more)" * (len(numbers) > 1)
+
+        notes = self.script_warning(" ".join(each.source for each in translations[:200]))
+        if long := [n for n, each in enumerate(translations, 1) if each.parts > 1]:
+            notes.append(f"{where(long)} {self.too_long}, so it was translated in parts.")
+        if cut := [n for n, each in enumerate(translations, 1) if each.cut]:
+            notes.append(f"{where(cut)} gave a translation that reached the length limit unended.")
+        return notes
+
+    @property
+    def too_long(self) -> str:
+        return f"is longer than the {self.vocabulary.longest} pieces that this model has seen"
+
+    def script_warning(self, text: str) -> list[str]:
+        scripts = self.vocabulary.scripts[0], main_script(text)
+        if not all(scripts) or scripts[0] == scripts[1]:
+            return []
+        learnt, given = (SCRIPT_NAMES.get(script, script) for script in scripts)
+        return [f"This model translates from {learnt} script, and the text is in {given} script."]
+
+
+@lru_cache(maxsize=24)
+def load_translator(model: Model) -> Translator:
+    checkpoint = model.load()
+    vocabulary = vocabulary_in(checkpoint, model)
+    network = build_network(model.settings(), vocabulary)
+    load_weights(network, checkpoint.weights)
+    return Translator(network.eval().requires_grad_(False), vocabulary)

@@ -1,0 +1,130 @@
+"""One token's way through one Transformer block, from the numbers that a probe saw."""
+
+import math
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.translator.inside import Observed
+from nlplab.engine.labs.translator.lessons import Stage, Walk
+
+KEY_COLUMNS = ["q · k", "scaled", "masked", "weight"]
+
+
+def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
+    """`layer`, `head` and `token` count from 0, and go round."""
+    settings = seen.translator.network.settings
+    if settings.is_lstm:
+        raise InputError("An LSTM has no Transformer blocks. Its gates have a view of their own.")
+    layers = settings.encoder_layers if stack == "encoder" else settings.decoder_layers
+    tokens = seen.sides(stack)[0].pieces
+    layer, head, token = layer % layers, head % settings.heads, token % len(tokens)
+    stages: list[Stage] = []
+    for name, kind in (("self", stack), ("cross", "cross"), ("feed_forward", "")):
+        path = f"{stack}.{layer}.{name}."
+        own = {
+            k.removeprefix(path): v[0] for k, v in seen.probe.values.items() if k.startswith(path)
+        }
+        if not own:
+            continue
+        if settings.norm == "pre":
+            stages.append(_norm(own["input"][token], own["read"][token]))
+        if kind:
+            keys = seen.sides(kind)[1].pieces
+            stages += _attention(own, keys, head, token, seen.is_causal(kind), name)
+        else:
+            stages.append(_feed_forward(own, token))
+        if settings.residuals:
+            stages.append(_residual(own, token))
+        if settings.norm == "post":
+            stages.append(_norm(own["added"][token], own["output"][token]))
+    return Walk(stages, tokens, token, layer, head, layers, settings.heads)
+
+
+def _vectors(name: str, formula: str, explanation: str, rows: list[tuple[str, Tensor]]) -> Stage:
+    # A shorter vector is filled up with NaN, which is not drawn.
+    values = torch.nn.utils.rnn.pad_sequence([v for _, v in rows], True, math.nan)
+    return Stage(name, formula, explanation, [label for label, _ in rows], values.numpy(), [])
+
+
+def _norm(before: Tensor, after: Tensor) -> Stage:
+    standard = torch.nn.functional.layer_norm(before, before.shape)
+    mean, deviation = before.mean(), before.std(correction=0)
+    return _vectors(
+        "layer norm",
+        f"(x − {mean:.2f}) / {deviation:.2f} × gain + bias",
+        "The vector gets mean 0 and deviation 1, then a learnt gain and bias.",
+        [("x", before), ("standardised", standard), ("result", after)],
+    )
+
+
+def _attention(
+    own: dict[str, Tensor], keys: list[str], head: int, token: int, causal: bool, name: str
+) -> Iterator[Stage]:
+    query, key, value = (own[each][head] for each in ("query", "key", "value"))
+    keys = keys + ["·"] * (len(key) - len(keys))
+    products, weights = own["products"][head, token], own["weights"][head, token]
+    scaled = products / math.sqrt(key.size(-1))
+    later = torch.arange(len(key)) > (token if causal else len(key))
+    table = torch.stack(
+        [products, scaled, scaled.masked_fill(later, -math.inf), weights], 1
+    ).numpy()
+    whose = "each source token" if name == "cross" else "each token"
+    yield _vectors(
+        f"{name} query",
+        "q = x Wq,  k = x Wk",
+        f"The token asks with a query, and {whose} offers a key.",
+        [("query", query[token]), *zip(keys, key, strict=True)],
+    )
+    masking = (
+        "Later tokens are hidden: they are what the decoder must predict."
+        if causal
+        else "Only padding would be hidden here, and a lone sentence has none."
+    )
+    steps = (
+        ("scores", "q · k", "A key scores high if it points the way that the query does."),
+        ("scaling", f"q · k / √{key.size(-1)}", "Long vectors give large sums; this undoes that."),
+        ("mask", "hidden → −∞", masking),
+        ("softmax", "exp(score) / Σ exp(score)", "The scores become weights that sum to 1."),
+    )
+    for count, texts in enumerate(steps, 1):
+        yield Stage(*texts, keys, table[:, :count], KEY_COLUMNS[:count])
+    labels = [f"{weight:.2f} × {piece}" for weight, piece in zip(weights, keys, strict=True)]
+    yield _vectors(
+        "values",
+        "Σ weight × value",
+        "Each token's value counts by its weight. The sum is this head's answer.",
+        [("sum", own["mixed"][head, token]), *zip(labels, weights[:, None] * value, strict=True)],
+    )
+    answers = [(f"head {n + 1}", each) for n, each in enumerate(own["mixed"][:, token])]
+    yield _vectors(
+        "join heads",
+        "[head 1, head 2, …] Wo",
+        "The heads' answers are laid end to end, and mixed by one more matrix.",
+        [*answers, ("change", own["change"][token])],
+    )
+
+
+def _feed_forward(own: dict[str, Tensor], token: int) -> Stage:
+    inner = own["inner"][token]
+    return _vectors(
+        "feed-forward",
+        "max(0, x W1) W2",
+        f"The token is worked on alone. {(inner > 0).sum()} of {len(inner)} inner units fire.",
+        [("x", own["read"][token]), ("inner", inner), ("change", own["change"][token])],
+    )
+
+
+def _residual(own: dict[str, Tensor], token: int) -> Stage:
+    return _vectors(
+        "residual",
+        "x + change",
+        "The sublayer only adds to the token's vector, so nothing is lost on the way.",
+        [
+            ("x", own["input"][token]),
+            ("change", own["change"][token]),
+            ("sum", own["added"][token]),
+        ],
+    )

@@ -1,0 +1,63 @@
+"""Muon (Jordan et al. 2024): momentum whose matrix is made orthogonal before it is applied.
+
+A gradient matrix is dominated by a few directions. Giving every direction the same length lets
+the rare ones be learnt too, so a layer needs fewer examples than it does with AdamW.
+"""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from nlplab.engine.training.checkpoint import Arrays
+
+PREFIX = "momentum/"
+MOMENTUM = 0.9
+ROUNDS = 4
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """(count, rows, columns), with singular values pushed towards 1 by Newton-Schulz rounds."""
+    tall = matrices.size(1) > matrices.size(2)
+    x = matrices.mT if tall else matrices
+    x = nn.functional.normalize(x.flatten(1)).view(x.shape)
+    for _ in range(ROUNDS):
+        square = x @ x.mT
+        x = x.baddbmm(square.baddbmm(square, square, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x.mT if tall else x
+
+
+class Muon:
+    def __init__(self, matrices: Mapping[str, nn.Parameter], weight_decay: float) -> None:
+        self.weight_decay = weight_decay
+        self.groups: dict[str, list[nn.Parameter]] = {}  # matrices of one shape go together
+        for matrix in matrices.values():
+            self.groups.setdefault(f"{PREFIX}{list(matrix.shape)}", []).append(matrix)
+        self.momenta = {
+            name: group[0].new_zeros(len(group), *group[0].shape)
+            for name, group in self.groups.items()
+        }
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        """Update from the gradients, then clear them."""
+        for name, group in self.groups.items():
+            gradients = torch.stack(
+                [torch.zeros_like(m) if m.grad is None else m.grad for m in group]
+            )
+            momentum = self.momenta[name].lerp_(gradients, 1 - MOMENTUM)
+            updates = orthogonalised(gradients.lerp_(momentum, MOMENTUM))
+            # This scale makes an update about as large as AdamW's, so the two can share a rate.
+            size = 0.2 * max(group[0].shape) ** 0.5
+            for matrix, update in zip(group, updates, strict=True):
+                matrix.mul_(1 - rate * self.weight_decay).sub_(update, alpha=rate * size)
+                matrix.grad = None
+
+    def save(self) -> Arrays:
+        return {name: momentum.cpu().numpy().copy() for name, momentum in self.momenta.items()}
+
+    def load(self, state: Arrays) -> Arrays:
+        """Takes its own arrays, and returns the others."""
+        for name in state.keys() & self.momenta.keys():
+            self.momenta[name].copy_(torch.from_numpy(state[name]))
+        return {name: array for name, array in state.items() if name not in self.momenta}
