@@ -95,9 +95,7 @@ def while_training() -> None:
         child.send("\x1b[H")
         times = key_latencies(child, [("\x1b[C", "  1 SHIFT"), ("\x1b[D", "buffer")] * 40)
         p95 = statistics.quantiles(times, n=20)[-1]
-        print(
-            f"key to repaint while training: median {statistics.median(times):.0f} ms, p95 {p95:.0f} ms"
-        )
+        print(f"key to repaint: median {statistics.median(times):.0f} ms, p95 {p95:.0f} ms")
         run = list_runs()[0].run
         watched = run.status()
         run.stop()
@@ -106,16 +104,12 @@ def while_training() -> None:
         keys_and_signs = [("[", "Tree"), ("]", "Tree")]
         key_latencies(child, keys_and_signs)
         times = key_latencies(child, keys_and_signs * 10)
-        print(
-            f"between visited checkpoints: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
-        )
+        print(f"to a visited checkpoint: at worst {max(times):.0f} ms")
 
     command = [sys.executable, "-m", "nlplab", "train", "parser", "--data", "ud-english-ewt"]
     subprocess.run([*command, "--steps", str(watched.step)], check=True, capture_output=True)
     headless = list_runs()[0].status.speed
-    print(
-        f"watched {watched.speed:,.0f} words/s, headless {headless:,.0f}: {watched.speed / headless:.0%}"
-    )
+    print(f"watched: {watched.speed / headless:.0%} of the headless {headless:,.0f} words/s")
 
 
 if __name__ == "__main__":
