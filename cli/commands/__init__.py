@@ -1,5 +1,6 @@
 """One file a group of commands. Each has `register(app)`, and imports the heavy parts lazily."""
 
+import gc
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated
@@ -29,6 +30,7 @@ def _options(
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
+    gc.set_threshold(50_000)  # imports and readers make many objects, and almost no cycles
     app = typer.Typer(
         help=HELP,
         callback=_options,

@@ -63,7 +63,7 @@ def looks_like_conllu(text: str) -> bool:
 
 
 def read_conllu(text: str, source: object, need_trees: bool = True) -> list[Sentence]:
-    """Every sentence of a file. With `need_trees`, each must have a well-formed tree."""
+    """Every sentence of a file. Without `need_trees`, only the words are read and checked."""
     sentences = [_sentence(lines, at, source, need_trees) for at, lines in _blocks(text)]
     if not sentences:
         raise InputError(f"{source} holds no CoNLL-U sentence.")
@@ -104,12 +104,9 @@ def _sentence(lines: list[str], start: int, source: object, need_trees: bool) ->
     if not rows:
         raise InputError.at(source, start, "this sentence has no words.")
     words = [row[1] for row in rows]
-    try:
-        heads = _heads([row[6].strip() for row in rows], numbers, source)
-    except InputError:
-        if need_trees:
-            raise
+    if not need_trees:
         return Sentence(Tree(words), lines, start)
+    heads = _heads([row[6].strip() for row in rows], numbers, source)
     tags, labels = [row[3].strip() for row in rows], [row[7].strip() for row in rows]
     return Sentence(Tree(words, tags, heads, labels), lines, start)
 

@@ -19,14 +19,15 @@ class Direction:
 
     def __init__(self, weights: Arrays, layer: str, suffix: str) -> None:
         def gates(name: str) -> Floats:
-            # sigmoid(x) = (1 + tanh(x / 2)) / 2, so after this halving one tanh serves all four.
+            # Scaled so that 1 / (1 + exp(x)) serves all four: tanh(x) is 2 sigmoid(2x) - 1.
             enter, forget, candidate, output = np.split(weights[f"{layer}.{name}{suffix}"], 4)
-            return np.stack([enter / 2, forget / 2, output / 2, candidate])
+            return np.stack([-enter, -forget, -output, -2 * candidate])
 
         self.from_input = np.ascontiguousarray(gates("weight_ih_l0").mT)  # (4, inputs, hidden)
         self.from_state = np.ascontiguousarray(gates("weight_hh_l0").mT)  # (4, hidden, hidden)
         self.bias = (gates("bias_ih_l0") + gates("bias_hh_l0"))[:, None]
 
+    @np.errstate(over="ignore")  # an infinite exp gives a gate of 0, as it should
     def run(self, inputs: Floats, steps: list[Ids], outputs: Floats) -> None:
         """`steps[t]` holds the t-th token of every sentence that is still going, longest first."""
         state = np.zeros((len(steps[0]), outputs.shape[1]), np.float32)
@@ -36,12 +37,11 @@ class Direction:
             gates = inputs[tokens] @ self.from_input  # (4, sentences, hidden)
             gates += state @ self.from_state
             gates += self.bias
-            np.tanh(gates, out=gates)
-            gates[:3] += 1
-            gates[:3] *= 0.5
-            enter, forget, output, candidate = gates
+            np.exp(gates, out=gates)
+            gates += 1
+            enter, forget, output, candidate = np.divide(1, gates, out=gates)
             cell *= forget
-            cell += enter * candidate
+            cell += enter * (2 * candidate - 1)
             outputs[tokens] = state = output * np.tanh(cell)
 
 

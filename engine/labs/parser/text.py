@@ -17,7 +17,7 @@ _NUMERAL = "[0-9一二两三四五六七八九十百千万几这那每哪]+"
 _MEASURE = "[个本只条张位件次年月日天种名座辆部家所场杯封块]"
 # Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了, 我 爱 你.
 _FINER = re.compile(
-    f"({_NUMERAL})({_MEASURE})|(.*[^目真为除])([的了])|([我你她])([^们].*)|(.*[^自其吉忘])([我你他她])"
+    f"({_NUMERAL})({_MEASURE})|(.*[^目真为除])([的了])|([我你她]|[今明昨]天)([^们].*)|(.*[^自其吉忘])([我你他她])"
 )
 
 

@@ -23,7 +23,7 @@ FEATURES = 8
 
 _SHAPES = str.maketrans(ascii_uppercase + ascii_lowercase + digits, "X" * 26 + "x" * 26 + "9" * 10)
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
-_REPEATS = re.compile(r"(.)\1\1+")
+_REPEATS = re.compile(r"(.)(?=\1\1)")  # all but the last two of a run
 
 
 def features_of(word: str) -> tuple[str, ...]:
@@ -52,7 +52,7 @@ def shape_of(word: str) -> str:
         return dictionary_class(word)
     if not word.isascii():
         word = "".join("X" if c.isupper() else "x" if c.isalpha() else c for c in word)
-    return _REPEATS.sub(r"\1\1", word.translate(_SHAPES))[:6]
+    return _REPEATS.sub("", word.translate(_SHAPES))[:6]
 
 
 def count_features(trees: Iterable[Tree]) -> Counter[str]:
