@@ -75,17 +75,18 @@ def run(command, path):
 def compare(folder, name):
     commands = [[folder / "venv/bin/nlplab", "solve", name]]
     commands.append([folder / "venv/bin/python", TEXTBOOK / f"{name}.py"])
-    commands += [[folder / "tractor"]] * (name == "tractor")
+    if name == "tractor":
+        commands += [[*commands[1], "early"], [folder / "tractor"], [folder / "tractor", "early"]]
     for path in sorted((folder / "inputs" / name).iterdir()):
         rounds = []
-        while len(rounds) < 7 and sum(ms for each in rounds for ms, _ in each) < 2500:
+        while len(rounds) < 7 and sum(ms for each in rounds for ms, _ in each) < 3000:
             rounds.append([run(command, path) for command in commands])
         answers = {answer for each in rounds for _, answer in each}
         assert len(answers) == 1, (path, answers)
         sides = zip(*rounds, strict=True)
-        ours, python, *cpp = (statistics.median(ms for ms, _ in side) for side in sides)
-        row = f"| {name} | {path.name} | {ours:.0f} | {python:.0f} | {python / ours:.1f}× |"
-        print(row + "".join(f" {ms:.0f} | {ours / ms:.1f}× |" for ms in cpp), flush=True)
+        ours, *peers = (statistics.median(ms for ms, _ in side) for side in sides)
+        times = " | ".join(f"{ms:.0f} ({ms / ours:.2f}×)" for ms in peers)
+        print(f"| {name} | {path.name} | {ours:.0f} | {times} |", flush=True)
 
 
 def main(task, folder, *names):
@@ -93,7 +94,7 @@ def main(task, folder, *names):
     if task == "prepare":
         install(folder)
     else:
-        print("| Problem | Input | nlplab, ms | Python, ms | Faster by | C++, ms | Slower by |")
+        print("| Problem | Input | nlplab, ms | Python | stopping early | C++ | stopping early |")
     for name in names or PROBLEMS:
         if task != "prepare":
             compare(folder, name)

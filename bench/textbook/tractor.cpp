@@ -1,3 +1,4 @@
+// Searches the whole field. With any argument it stops at (0, 0), which it heads for first.
 #include <cstdio>
 #include <cstring>
 #include <deque>
@@ -7,7 +8,7 @@ const int SIDE = 1002;
 bool bale[SIDE][SIDE];
 int distance[SIDE][SIDE];
 
-int main() {
+int main(int arguments, char**) {
     int n, x, y;
     if (scanf("%d %d %d", &n, &x, &y) != 3) return 1;
     for (int a, b; n-- && scanf("%d %d", &a, &b) == 2;) bale[a][b] = true;
@@ -15,7 +16,7 @@ int main() {
     distance[x][y] = 0;
     std::deque<std::pair<int, int>> queue{{x, y}};
     const int dx[] = {0, 1, 0, -1}, dy[] = {1, 0, -1, 0};
-    while (distance[0][0] < 0) {
+    while (!queue.empty() && (arguments == 1 || distance[0][0] < 0)) {
         auto [u, v] = queue.front();
         queue.pop_front();
         for (int i = 0; i < 4; i++) {

@@ -1,8 +1,10 @@
+"""Searches the whole field. With any argument it stops at (0, 0), which it heads for first."""
+
 import sys
 from collections import deque
 
 
-def main():
+def main(stop_early):
     n, x, y, *rest = map(int, sys.stdin.buffer.read().split())
     side = 1004  # the field, a free lane around it, and a border that is never entered
     bale = bytearray(side * side)
@@ -14,11 +16,11 @@ def main():
     start, goal = (x + 1) * side + y + 1, side + 1
     distance[start] = 0
     queue = deque([start])
-    while True:
+    while queue:
         cell = queue.popleft()
         so_far = distance[cell]
-        if cell == goal:
-            return so_far
+        if stop_early and cell == goal:
+            break
         for near in (cell + 1, cell + side, cell - 1, cell - side):
             if distance[near] < 0:
                 if bale[near]:
@@ -27,6 +29,7 @@ def main():
                 else:
                     distance[near] = so_far
                     queue.appendleft(near)
+    return distance[goal]
 
 
-print(main())
+print(main(len(sys.argv) > 1))

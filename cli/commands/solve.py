@@ -1,14 +1,25 @@
-"""`nlplab solve`. Without options, cli/main.py goes to `print_answer` directly."""
+"""`nlplab solve`. Without options, cli/main.py takes a short cut to the same reader and solver."""
 
-from typing import Annotated
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
-from nlplab.console.options import Encoding, Json
-from nlplab.engine.contest import PROBLEMS
+from nlplab.console.options import Encoding, Export, Json
+from nlplab.engine.contest import PROBLEMS, RATIO_PROBLEMS, find_problem
+from nlplab.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from nlplab.engine.contest.problem import Problem
 
 PROBLEM_LIST = "\b\nProblems:\n" + "\n".join(f"  {k:<15} {v}" for k, v in PROBLEMS.items())
 ProblemName = Annotated[str, Argument(metavar="PROBLEM", help="One of the problems below.")]
+
+
+class Method(StrEnum):
+    DINKELBACH = "dinkelbach"
+    BISECTION = "bisection"
 
 
 def register(app: Typer) -> None:
@@ -18,18 +29,56 @@ def register(app: Typer) -> None:
 def solve(
     problem: ProblemName,
     file: Annotated[str | None, Argument(help="Without FILE: standard input.")] = None,
+    animate: Annotated[bool, Option("--animate", help="Watch the search in the app.")] = False,
+    method: Annotated[
+        Method | None,
+        Option(case_sensitive=False, help="The search for a best ratio. Default: dinkelbach."),
+    ] = None,
     encoding: Encoding = "utf-8",
+    export: Export = None,
     as_json: Json = False,
 ) -> None:
     """Print the judge's answer to a contest problem. --json adds the route or the chosen set.
 
-    Example: nlplab solve tractor input.txt
+    Example: nlplab solve tractor input.txt --animate
     """
-    from nlplab.console.solving import print_answer, read_problem
+    from nlplab.console import streams
+    from nlplab.console.solving import read_problem
+    from nlplab.engine.contest.ratio import SEARCHES, RatioProblem
 
+    if animate and as_json:
+        raise InputError("Give --animate or --json, not both.")
+    if method and find_problem(problem).NAME not in RATIO_PROBLEMS:
+        raise InputError(f"--method is for {', '.join(RATIO_PROBLEMS)}.")
+    found, source = read_problem(problem, file, encoding), Path(file or "-").name
+    source, search = (
+        streams.STANDARD_INPUT if source == "-" else source,
+        method or Method.DINKELBACH,
+    )
+    if isinstance(found, RatioProblem):
+        found.search = SEARCHES[search]
+    if export:
+        from nlplab.tui.render.solved import solved_picture
+
+        streams.save_picture(solved_picture(found, source, search), export)
     if as_json:
-        from nlplab.console.streams import print_json
-
-        print_json(read_problem(problem, file, encoding).explain())
+        streams.print_json(found.explain())
+    elif animate:
+        _animate(found, source, search)
     else:
-        print_answer(problem, file, encoding)
+        print(found.answer())
+
+
+def _animate(problem: "Problem", source: str, search: Method) -> None:
+    from nlplab.console.screen import run_app
+    from nlplab.tui.panes.puzzles import PuzzlePane, pane_of
+
+    def play(pane: object) -> None:
+        assert isinstance(pane, PuzzlePane)
+        for view in pane.VIEWS:
+            if view.lower() == search:
+                pane.set_view(view)
+        pane.show_problem(problem, source, play=True)
+
+    print(problem.answer(), flush=True)  # it is there on the screen when the app closes
+    run_app(pane_of(problem), play)

@@ -28,6 +28,7 @@ def read_problem(name: str, file: str | None = None, encoding: str = "utf-8") ->
     return problem
 
 
-def print_answer(name: str, file: str | None = None, encoding: str = "utf-8") -> None:
+def print_answer(name: str, file: str | None = None) -> None:
     gc.disable()  # no solver makes cycles, and looking for them is a tenth of the time
-    print(read_problem(name, file, encoding).answer())
+    print(read_problem(name, file).answer())
+    gc.freeze()  # nor should leaving look for any

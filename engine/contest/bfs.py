@@ -100,11 +100,11 @@ def tidy_paths(graph: Graph) -> Steps[Paths]:
     return Paths(distance, shortest.parent, shortest.goal)
 
 
-def drain(steps: Steps[T]) -> T:
+def drain(steps: Generator[object, None, T]) -> T:
     """Run to the end without watching."""
     result: list[T] = []
 
-    def whole() -> Steps[None]:
+    def whole() -> Generator[object, None, None]:
         result.append((yield from steps))
 
     deque(whole(), maxlen=0)

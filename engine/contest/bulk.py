@@ -1,6 +1,6 @@
 """The answers of 0-1 BFS for millions of cells or edges, a whole layer at a time in NumPy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,41 +43,57 @@ def _components(size: int, us: Ints, vs: Ints) -> Ints:
     return root
 
 
+class _Rooms:
+    """Free cells that touch make one room. A room is kept as its runs along the rows."""
+
+    def __init__(self, free: NDArray[np.bool_], width: int) -> None:
+        bounds = np.flatnonzero(free[1:] != free[:-1]) + 1
+        self.starts, self.ends = bounds[::2].copy(), bounds[1::2].copy()
+        count = len(self.starts)
+        lengths = np.diff(self.starts[1:], prepend=0, append=len(free))
+        self.run_of = np.repeat(np.arange(count, dtype=np.int32), lengths)
+        stacked = free[:-width] & free[width:]
+        contacts = np.flatnonzero(stacked[1:] > stacked[:-1]) + 1
+        self.room_of = _components(count, self.run_of[contacts], self.run_of[contacts + width])
+        self.by_room = np.sort(self.room_of.astype(np.int64) << 32 | np.arange(count)).astype(
+            np.int32
+        )
+        self.first = np.concatenate([[0], np.bincount(self.room_of, minlength=count).cumsum()])
+        self.scratch = np.empty(count, np.int32)
+
+    def holding(self, cells: Ints) -> Ints:
+        return _distinct(self.room_of.take(self.run_of.take(cells)), self.scratch)
+
+    def cells(self, rooms: Ints) -> Ints:
+        runs = self.by_room.take(_ranges(self.first.take(rooms), self.first.take(rooms + 1)))
+        return _ranges(self.starts.take(runs), self.ends.take(runs))
+
+
 def walls_between(board: Board) -> int:
-    """Free cells that touch make one room, so a corridor of any length is crossed in one move."""
+    """Each round breaks all walls in reach and floods all rooms behind them, however winding."""
     width = board.width + 1  # a spare column keeps the rows apart
-    inside = np.frombuffer(board.walls, bool).reshape(board.height, board.width)
-    standing = np.pad(inside, ((1, 1), (0, 1))).ravel()  # walls not yet reached
-    free = np.pad(~inside, ((1, 1), (0, 1))).ravel()
-    start, goal = (width + cell + cell // board.width for cell in board.marks)
+    walls = np.frombuffer(board.walls, bool).reshape(board.height, board.width)
+    unseen, free = (np.pad(a, ((1, 1), (0, 1))).ravel() for a in (np.ones_like(walls), ~walls))
+    near, goal = (np.array([width + cell + cell // board.width]) for cell in board.marks)
+    rooms = _Rooms(free, width)
+    last_room = rooms.holding(goal)[0]
 
-    bounds = np.flatnonzero(free[1:] != free[:-1]) + 1
-    run_starts, run_ends = bounds[::2], bounds[1::2]
-    run_of = np.zeros(len(free), np.int32)
-    run_of[run_starts[1:]] = 1
-    run_of.cumsum(out=run_of)
-    stacked = free[:-width] & free[width:]
-    contacts = np.flatnonzero(stacked[1:] & ~stacked[:-1]) + 1
-    room_of = _components(len(run_starts), run_of[contacts], run_of[contacts + width])
-    by_room = np.argsort(room_of, kind="stable")
-    first_run = np.concatenate([[0], np.bincount(room_of, minlength=len(room_of)).cumsum()])
+    def new_neighbours(cells: Ints) -> list[Ints]:
+        found = []
+        for step in (-width, -1, 1, width):
+            beside = cells + step
+            found.append(beside.compress(unseen.take(beside)))
+            unseen[found[-1]] = False
+        return found
 
-    around, scratch = np.array([[-1], [1], [-width], [width]]), np.empty(len(free), np.int32)
-    near, broken = np.array([start]), 0
+    broken = 0
     while True:
-        walls = [near[standing[near]]]
-        if len(doors := near[free[near]]):
-            rooms = _distinct(room_of[run_of[doors]], scratch)
-            runs = by_room[_ranges(first_run[rooms], first_run[rooms + 1])]
-            cells = _ranges(run_starts[runs], run_ends[runs])
-            free[cells] = False
-            if not free[goal]:
+        if (doors := free.take(near)).any():
+            if last_room in (entered := rooms.holding(near.compress(doors))):
                 return broken
-            beside = (cells + around).ravel()
-            walls.append(beside[standing[beside]])
-        reached = _distinct(np.concatenate(walls), scratch)
-        standing[reached] = False
-        near, broken = (reached + around).ravel(), broken + 1
+            unseen[cells := rooms.cells(entered)] = False
+            near = np.concatenate([near.compress(~doors), *new_neighbours(cells)])
+        near, broken = np.concatenate(new_neighbours(near)), broken + 1
 
 
 def read_graph(
@@ -107,34 +123,40 @@ class Adjacency:
         tails, heads, weights = map(np.asarray, columns)
         # Sorting the edges as single numbers is several times as fast as an argsort.
         packed = np.sort(tails << 32 | (heads - 1) << 1 | (weights > 0))
-        self.heads, self.costs = packed.astype(np.int32) >> 1, (packed & 1).astype(np.uint8)
-        self.first = np.bincount(tails, minlength=size + 1).cumsum()
+        self.links = packed.astype(np.int32)  # twice the head, plus the cost
+        self.first = np.bincount(tails, minlength=size + 1).cumsum(dtype=np.int32)
 
-    def edges(self, node: int) -> Iterator[tuple[int, int]]:
+    def edges(self, node: int) -> list[tuple[int, int]]:
         start, end = self.first.data[node : node + 2]
-        return zip(self.heads.data[start:end], self.costs.data[start:end], strict=True)
+        return [(link >> 1, link & 1) for link in self.links.data[start:end]]
 
     def paid_edges(self, start: int, goal: int) -> int:
         """The fewest on a path, or -1. A few waiting nodes go one by one, and many all at once."""
         seen = bytearray(len(self.first))
         seen_array, scratch = np.frombuffer(seen, bool), np.empty(len(seen), np.int32)
-        first, heads, costs = self.first.data, self.heads.data, self.costs.data
+        first, links = self.first.data, self.links.data
         layer, paid = [start], 0
         later: list[int] = []
         while layer:
             node = layer.pop()
             if not seen[node]:
                 seen[node] = True
-                for edge in range(first[node], first[node + 1]):
-                    (later if costs[edge] else layer).append(heads[edge])
+                edge, end = first[node], first[node + 1]
+                while edge < end:
+                    link = links[edge]
+                    if link & 1:
+                        later.append(link >> 1)
+                    else:
+                        layer.append(link >> 1)
+                    edge += 1
                 if len(layer) > WIDE:
                     nodes = np.array(layer)
                     while len(nodes := _distinct(nodes[~seen_array[nodes]], scratch)) > WIDE // 3:
                         seen_array[nodes] = True
-                        edges = _ranges(self.first[nodes], self.first[nodes + 1])
-                        edges = edges[~seen_array[self.heads[edges]]]
-                        later += self.heads[edges[self.costs[edges] == 1]].tolist()
-                        nodes = self.heads[edges[self.costs[edges] == 0]]
+                        out = self.links[_ranges(self.first[nodes], self.first[nodes + 1])]
+                        out = out[~seen_array[out >> 1]]
+                        later += (out[out & 1 == 1] >> 1).tolist()
+                        nodes = out[out & 1 == 0] >> 1
                     layer = nodes.tolist()
                 if seen[goal]:
                     return paid

@@ -1,4 +1,4 @@
-"""What every problem can do. An instance is one input, and never changes."""
+"""What every problem can do. An instance is one input."""
 
 from __future__ import annotations
 
@@ -44,6 +44,10 @@ class Problem:
     def generate(cls, random: Random, shape: str, scale: float) -> Self:
         """A legal input. `scale` runs from 0, tiny, to 1, at the limits."""
         raise NotImplementedError
+
+    def compact(self) -> Self:
+        """A generated input without the empty space that would crowd out its picture."""
+        return self
 
     def smaller(self) -> Iterator[Self]:
         """Simpler inputs, the boldest cuts first. Those that `read` refuses are passed over."""

@@ -125,18 +125,19 @@ class RatioProblem(Problem):
     SCALE, DECIMALS = 1, 0  # the judge wants the ratio times SCALE
     MANY_CASES = False
     cases: Sequence[Items]
+    search: Search = staticmethod(dinkelbach)
 
     def format(self, best: Choice | None) -> str:
         return rounded(max(best.ratio, Fraction(0)) * self.SCALE, self.DECIMALS) if best else "0"
 
-    def answer(self, search: Search = dinkelbach) -> str:
-        return "\n".join(self.format(best_found(search(case))) for case in self.cases)
+    def answer(self) -> str:
+        return "\n".join(self.format(best_found(self.search(case))) for case in self.cases)
 
     def witness(self, case: Items, items: list[int]) -> dict[str, object]:
         return {}
 
-    def explain(self, search: Search = dinkelbach) -> dict[str, object]:
-        results = [self._explain(case, list(search(case))) for case in self.cases]
+    def explain(self) -> dict[str, object]:
+        results = [self._explain(case, list(self.search(case))) for case in self.cases]
         if self.MANY_CASES:
             answers = [result["answer"] for result in results]
             return {"problem": self.NAME, "answer": answers, "cases": results}
@@ -149,7 +150,7 @@ class RatioProblem(Problem):
             "answer": float(output) if self.DECIMALS else int(output),
             "output": output,
             "fraction": best and "{}/{}".format(*best.ratio.as_integer_ratio()),
-            "chosen": [item + 1 for item in items],
+            "chosen": sorted(item + 1 for item in items),
             **self.witness(case, items),
             "probes": len(probes),
         }

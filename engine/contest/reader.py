@@ -6,7 +6,7 @@ from nlplab.engine.errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Iterator
 
     Field = tuple[str, int, int]  # what a number is, and its lowest and highest value
 
@@ -123,21 +123,22 @@ class Letters:
                 raise sizes.error("this line should hold only N and M.")
             numbered = numbered[header:]
         self.lines = [number for number, _ in numbered]
-        self.rows = [_cells(line) for _, line in numbered]
-        self._check_rows(alphabet, width or len(self.rows[0]))
+        self.rows = list(self._checked((line for _, line in numbered), alphabet, width))
         if max_side and len(self.rows) != height:
             line = self.lines[height] if len(self.rows) > height else last
             cause = f"{height} rows were promised, and there are {len(self.rows)}."
             raise InputError.at(name, line, cause)
 
-    def _check_rows(self, alphabet: str, width: int) -> None:
+    def _checked(self, lines: Iterable[str], alphabet: str, width: int) -> Iterator[str]:
         allowed = dict.fromkeys(map(ord, alphabet))
-        for y, row in enumerate(self.rows):
+        for y, row in enumerate(map(_cells, lines)):
+            width = width or len(row)
             if strange := row.translate(allowed):
                 where = f"{quoted(strange[0])} in column {row.index(strange[0]) + 1}"
                 raise self.error(y, f"{where} is not one of {' '.join(alphabet)}")
             if len(row) != width:
                 raise self.error(y, f"this row has {len(row):,} cells, and should have {width:,}.")
+            yield row
 
     def require_one(self, letter: str) -> None:
         holders = [y for y, row in enumerate(self.rows) if letter in row]
@@ -151,5 +152,5 @@ class Letters:
 
 
 def _cells(line: str) -> str:
-    words: Sequence[str] = line.upper().split()
+    words = line.upper().split()
     return "".join(words) if max(map(len, words)) == 1 else " ".join(words)

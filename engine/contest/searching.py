@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from random import Random
     from typing import Self
 
-    from nlplab.engine.contest.bfs import Graph, Steps
+    from nlplab.engine.contest.bfs import Graph, Paths, Steps
 
 
 class Board:
@@ -29,7 +29,7 @@ class Board:
         self.width, self.height, self.cells = width, height, width * height
         self.walls = walls  # 1 or 0 for each cell
         self.marks = marks  # the start's cell, then the goal's, with their letters
-        self.planes = planes
+        self.planes = planes  # with names they are drawn apart, and without them as one
         self.upwards = upwards  # y counts from the bottom
 
     def edges(self, node: int) -> list[tuple[int, int]]:
@@ -58,6 +58,7 @@ class Solution:
 class SearchProblem(Problem):
     UNIT: str  # what the answer counts
     WALL_NAME = "wall"
+    PAID_MARK = "✕"  # drawn where the route pays
     weight = 1  # of a paid edge
 
     def board(self) -> Board:
@@ -78,7 +79,9 @@ class SearchProblem(Problem):
         """By the deque. A problem may know a faster way."""
         from nlplab.engine.contest.bfs import drain, zero_one_bfs
 
-        paths = drain(zero_one_bfs(self.graph()))
+        return self.cost_of(drain(zero_one_bfs(self.graph())))
+
+    def cost_of(self, paths: Paths) -> int:
         return -1 if paths.goal is None else paths.distance[paths.goal]
 
     def answer(self) -> str:

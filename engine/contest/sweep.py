@@ -23,6 +23,16 @@ def spread(seeds: int, free: int) -> int:
     return runs
 
 
+def digits(rows: list[int], width: int) -> str:
+    """Cell (x, y) is the 0 or 1 at y * width + x."""
+    return "".join(f"{row:0{width}b}" for row in reversed(rows))[::-1]
+
+
+def transposed(rows: list[int], width: int) -> list[int]:
+    cells = digits(rows, width)
+    return [int(cells[x::width][::-1], 2) for x in range(width)]
+
+
 def escape(walls: list[int], width: int, x: int, y: int) -> tuple[int, Flood]:
     """The fewest walls between the free cell (x, y) and column 0, and the flood that found it."""
     whole_row = (1 << width) - 1

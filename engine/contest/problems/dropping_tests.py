@@ -5,6 +5,8 @@ At a guess λ, keep the n − k tests of the greatest worth.
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from nlplab.engine.contest.problem import lines, lowered, sized, thinned
 from nlplab.engine.contest.ratio import Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
@@ -26,13 +28,18 @@ class Tests(Items):
     def __init__(self, right: Sequence[int], asked: Sequence[int], dropped: int) -> None:
         super().__init__(right, asked)
         self.dropped = dropped
+        self._order = list(range(len(right)))
 
     @classmethod
     def of(cls, scores: Sequence[Row], dropped: int) -> Self:
         return cls([a for a, _ in scores], [b for _, b in scores], dropped)
 
     def best(self, worths: list[int]) -> list[int]:
-        return sorted(sorted(range(len(worths)), key=worths.__getitem__)[self.dropped :])
+        self._order.sort(key=worths.__getitem__)  # quick, for the last guess left it nearly sorted
+        return self._order[self.dropped :]
+
+    def ceiling(self) -> Fraction:
+        return Fraction(1)
 
     def greedy(self) -> list[int]:
         return self.by_own_ratio()[: len(self.gains) - self.dropped]

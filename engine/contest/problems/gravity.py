@@ -22,7 +22,7 @@ MAX_SIDE = 500
 
 class Gravity(LetterProblem):
     NAME, UNIT, MARKS = "gravity", "flip", "CD"
-    PLANES = ("gravity ↓", "gravity ↑")
+    PLANES, PAID_MARK = ("", ""), "↕"
     SHAPES = ("scatter", "ledges", "maze", "floors", "snake", "stairs", "no floor")
 
     @classmethod
@@ -59,22 +59,21 @@ class Gravity(LetterProblem):
         free = [(1 << self.width) - 1 ^ row for row in walls[:-1]] + [0]  # the last is row -1 too
         unseen = {1: free, -1: free.copy()}
         (start_y, start_x), (goal_y, goal_x) = (divmod(c, self.width) for c in self.board().marks)
-        waiting, down, flips = [(start_y, 1 << start_x)], 1, 0
+        waiting, down, flips = {start_y: 1 << start_x}, 1, 0
         while waiting:
             free, standing = unseen[down], dict[int, int]()
-            for y, cells in waiting:
-                while cells := cells & free[y]:  # down to the next row, while any are falling
+            for y in sorted(waiting, reverse=down < 0):
+                cells = 0  # those that are falling, joined by the ones that wait in each row
+                while cells := (cells | waiting.pop(y, 0)) & free[y]:
                     floor = walls[y + down]
                     if walking := cells & floor:
-                        walking = spread(walking, free[y] & floor)
-                        standing[y] = standing.get(y, 0) | walking
+                        standing[y] = walking = spread(walking, free[y] & floor)
                         cells |= (walking | walking << 1 | walking >> 1) & free[y]
                     if y == goal_y and cells >> goal_x & 1:
                         return flips
                     free[y] ^= cells
                     y += down
-            down, flips = -down, flips + 1
-            waiting = sorted(standing.items(), reverse=down < 0)
+            waiting, down, flips = standing, -down, flips + 1
         return -1
 
     def label(self, node: int) -> str:

@@ -6,7 +6,7 @@ cell costs 0 and any other 1, and try every meeting place.
 
 from __future__ import annotations
 
-from nlplab.engine.contest.bfs import Graph, drain, tidy_paths, zero_one_bfs
+from nlplab.engine.contest.bfs import Graph, tidy_paths
 from nlplab.engine.contest.problem import sized
 from nlplab.engine.contest.reader import Letters
 from nlplab.engine.contest.searching import LetterProblem, Solution
@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from random import Random
     from typing import Self
 
-    from nlplab.engine.contest.bfs import Steps
+    from nlplab.engine.contest.bfs import Paths, Steps
 
 MAX_SIDE, SPOTS = 50, 3
 
 
 class Pageant(LetterProblem):
-    NAME, UNIT, WALL, WALL_NAME = "pageant", "cell", "X", "spot"
+    NAME, UNIT, WALL, WALL_NAME = "pageant", "cell", "X", "painted cell"
     PLANES = ("from spot 1", "from spot 2", "from spot 3")
+    PAID_MARK = "+"
     SHAPES = ("dots", "blobs", "worms", "stripes")
 
     @classmethod
@@ -70,8 +71,8 @@ class Pageant(LetterProblem):
             for cell, letter in enumerate(letters)
         )
 
-    def cost(self) -> int:
-        return self._meeting(drain(zero_one_bfs(self.graph())).distance)[0]
+    def cost_of(self, paths: Paths) -> int:
+        return self._meeting(paths.distance)[0]
 
     def solving(self) -> Steps[Solution]:
         paths = yield from tidy_paths(self.graph())

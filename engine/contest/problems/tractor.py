@@ -6,10 +6,12 @@ around the bales is as good as the whole plane.
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from nlplab.engine.contest.problem import lines, sized, thinned
 from nlplab.engine.contest.reader import Numbers
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
-from nlplab.engine.contest.sweep import drive, escape, retrace
+from nlplab.engine.contest.sweep import digits, drive, escape, retrace, transposed
 from nlplab.engine.errors import InputError
 
 TYPE_CHECKING = False
@@ -78,7 +80,13 @@ class Tractor(SearchProblem):
         return lines([(self.count, *self.start), *self.bales()])
 
     def cost(self) -> int:
-        return escape(self.rows, self.width, *self.start)[0]
+        rows, (x, y) = self.rows, self.start
+        # The sweep's work is the number of runs in the rows, so long walls should lie along them.
+        in_rows = sum((row ^ row << 1).bit_count() for row in rows)
+        in_columns = sum((row ^ above).bit_count() for row, above in pairwise(rows))
+        if in_rows > 2 * in_columns + 20_000:
+            return escape(transposed(rows, self.width), len(rows), y, x)[0]
+        return escape(rows, self.width, x, y)[0]
 
     def solving(self) -> Steps[Solution]:
         yield from ()  # quick enough to need no pauses
@@ -96,8 +104,7 @@ class Tractor(SearchProblem):
         return {"route": route, "removed": removed}
 
     def board(self) -> Board:
-        digits = "".join(f"{row:0{self.width}b}"[::-1] for row in self.rows)
-        walls = digits.encode().translate(bytes.maketrans(b"01", b"\0\1"))
+        walls = digits(self.rows, self.width).encode().translate(bytes.maketrans(b"01", b"\0\1"))
         marks = {self.start[1] * self.width + self.start[0]: "T", 0: "O"}
         return Board(self.width, len(self.rows), walls, marks, upwards=True)
 
@@ -152,6 +159,12 @@ class Tractor(SearchProblem):
         cells = [(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "#"]
         start = left + width // 2, bottom + height // 2
         return cls.of(start, [(left + x, bottom + y) for x, y in cells[:MAX_BALES]])
+
+    def compact(self) -> Self:
+        cells = [self.start, *self.bales()]
+        left, bottom = (min(axis) - 1 for axis in zip(*cells, strict=True))
+        start, *bales = [(x - left, y - bottom) for x, y in cells]
+        return self.of(start, bales)
 
     def smaller(self) -> Iterator[Self]:
         cells = [self.start, *self.bales()]

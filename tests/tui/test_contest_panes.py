@@ -1,0 +1,111 @@
+import json
+import sys
+
+import pexpect
+import pytest
+
+from nlplab.engine.contest import find_problem
+from nlplab.engine.contest.bfs import drain, zero_one_bfs
+from nlplab.engine.contest.problems.tractor import Tractor
+from nlplab.engine.contest.recording import Recording
+from nlplab.tui.panes.puzzles import PUZZLES
+from nlplab.tui.render.search import Scene
+from nlplab.tui.render.solved import solved_picture
+from nlplab.tui.render.viewport import Camera
+
+
+def written(tmp_path, text):
+    path = tmp_path / "[b]in.txt"
+    path.write_text(text.replace("/", "\n"))
+    return path
+
+
+async def test_stepping_shows_both_ends_of_the_deque(open_app, tmp_path):
+    async with open_app("grid", written(tmp_path, "S./#G")) as user:
+        assert "[b]in.txt 0 walls" in user.screen
+        await user.press("home", "right")
+        assert "push 1 on the front (free), 1 on the back (+1)" in user.screen
+        lines = user.pane.deque.text.splitlines()
+        assert "▼ r1 c2" in lines[2] and "▲ r2 c1" in lines[3]
+        await user.press("v")
+        assert "Dijkstra" in user.pane.table.text and "0 ✓" in user.pane.table.text
+
+
+async def test_drawing_by_keys_and_mouse_changes_the_answer_and_saves(open_app, tmp_path):
+    async with open_app("grid", written(tmp_path, "S...G")) as user:
+        await user.press("v", "v", "space")
+        assert user.pane.problem.rows == ["S.#.G"] and "1 wall" in user.screen
+        column, row = user.pane.field.viewport().place_of(3)
+        await user.pilot.click("#field", offset=(int(column) + 1, int(row) + 1))
+        await user.settle()
+        assert user.pane.problem.rows == ["S.##G"] and "2 walls" in user.screen
+        await user.press("u", "h", "w")
+        await user.type(str(tmp_path / "drawn.in"))
+        assert (tmp_path / "drawn.in").read_text() == "..#SG\n"
+
+
+async def test_a_long_search_is_recorded_between_keys_and_can_be_zoomed(open_app, tmp_path):
+    fence = [(a, b) for i in range(1, 301) for a, b in ((i, 1), (i, 300), (1, i), (300, i))]
+    async with open_app("grid", written(tmp_path, Tractor.of((9, 9), fence).text())) as user:
+        await user.until(lambda: not user.pane.working)
+        assert user.pane.stepper.length > 298**2
+        far = user.pane.field.viewport().zoom
+        await user.press("z", "z", "d", "up")
+        assert user.pane.field.viewport().zoom > 2 * far
+        await user.press("0")
+        assert user.pane.field.viewport().zoom == far
+
+
+async def test_a_ratio_input_finds_its_pane_and_greedy_fails(open_app, tmp_path):
+    async with open_app("grid", written(tmp_path, "3 1/10 50 1/10 100 3/1 0/1/2/0 0")) as user:
+        await user.until(lambda: "11/13" in user.screen)
+        await user.press("d")
+        assert "no choice reaches λ" in user.screen
+        await user.press("v", "v")
+        assert "Dinkelbach done in" in user.screen
+        await user.press("v")
+        assert "60 / 110" in user.screen and "Greedy loses" in user.screen
+        await user.press("down")
+        assert "Greedy does as well" in user.screen
+
+
+async def test_an_input_of_two_problems_is_asked_about(open_app, tmp_path):
+    async with open_app("ratio", written(tmp_path, "2 1 1 1 2 2 0 0")) as user:
+        assert "Which problem?" not in user.screen and "dropping-tests" in user.screen
+    async with open_app("ratio", written(tmp_path, "2 1 1 1 1 2 1")) as user:
+        assert "Which problem?" in user.screen and "earthquake" in user.screen
+        await user.press("down", "enter")
+        assert user.pane.problem.NAME == "sightseeing"
+
+
+def test_without_colour_walls_layers_and_the_route_have_their_own_glyphs(drawn):
+    maze = find_problem("maze").read("S.#.G\n..#..\n..#..", "")
+    kept = drain(Recording.of(maze, maze.graph(), zero_one_bfs))
+    scene = Scene(maze, maze.board(), drain(maze.solving()), kept)
+    start, end = (
+        drawn(scene.picture(scene.search_panels(time), Camera()), 10, 3, colour=False)
+        for time in (kept.time_after(1), kept.length)
+    )
+    assert start == ["●.++██· G", "++· ██· ·", "· · ██· ·"]
+    assert end[0] == "S━━━✕━━━G:" and end[1].startswith("0.0.▓▓1:")
+
+
+@pytest.mark.parametrize("path", sorted(PUZZLES.glob("*/*.txt")), ids=lambda path: path.stem)
+def test_every_puzzle_is_legal_and_draws(path, drawn):
+    problem = find_problem(path.parent.name).read(path.read_text(), path.name)
+    assert not problem.notes()
+    if path.stem != "over-the-edge":
+        picture = solved_picture(problem, "", "bisection")
+        assert problem.answer() in "\n".join(drawn(picture, colour=False))
+
+
+def test_animate_reads_standard_input_and_then_the_keys(tmp_path, nlplab):
+    path = written(tmp_path, "S##G")
+    command = f"{sys.executable} -m nlplab solve maze --animate < '{path}'"
+    with pexpect.spawn("sh", ["-c", command], dimensions=(24, 80), timeout=60) as app:
+        app.expect("Pop r1")
+        app.send("q")
+        app.expect(pexpect.EOF)
+    done = nlplab("solve", "maze", path, "--json", "--export", tmp_path / "maze.svg")
+    assert json.loads(done.stdout)["broken"] == [[1, 2], [1, 3]]
+    assert "[b]in.txt" in (tmp_path / "maze.svg").read_text()

@@ -1,0 +1,155 @@
+"""What the Grid and Ratio panes share: choosing, opening and saving an input, and long work."""
+
+import asyncio
+import time
+from collections.abc import Callable, Generator
+from pathlib import Path
+from random import Random
+from typing import ClassVar, TypeVar
+
+from textual.binding import Binding
+
+from nlplab.assets import ASSETS
+from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise
+from nlplab.engine.contest.problem import Problem
+from nlplab.engine.errors import InputError
+from nlplab.engine.files import read_text, reason, write_atomically
+from nlplab.tui.panes.base import Pane
+from nlplab.tui.widgets.dialogs import Ask, Choose
+
+T = TypeVar("T")
+PUZZLES = ASSETS / "puzzles"
+MAX_BYTES = 128 << 20
+AT_ONCE, SLICE, REST = 0.03, 0.005, 0.002  # seconds
+
+
+def pane_of(problem: Problem) -> str:
+    return "grid" if problem.NAME in SEARCH_PROBLEMS else "ratio"
+
+
+class PuzzlePane(Pane):
+    PROBLEMS: ClassVar[dict[str, str]]
+    RANDOM_SCALE: ClassVar[dict[str, float]] = {}  # of generated inputs, for a good picture
+    BINDINGS = [
+        Binding("n", "puzzles", "puzzles", tooltip="Choose a puzzle"),
+        Binding("r", "random", show=False, tooltip="A random input of this problem"),
+        Binding("w", "save", show=False, tooltip="Write this input to a file, as the judge's"),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.problem: Problem | None = None
+        self.source = ""
+        self.progress = 0  # of the long work
+        self._work: Generator[int, None, object] | None = None
+
+    def show_problem(self, problem: Problem, source: str, play: bool = False) -> None:
+        raise NotImplementedError
+
+    def show_progress(self) -> None:
+        """Called a few times a second during long work."""
+
+    # Opening and saving.
+
+    def open_puzzle(self, key: str) -> None:
+        name, title = key.split("/")
+        text = read_text(PUZZLES / f"{key}.txt")
+        self.show_problem(find_problem(name).read(text, key), title.replace("-", " "))
+
+    def open_path(self, path: Path) -> None:
+        self.open_text(read_text(path, limit=MAX_BYTES), str(path))
+
+    def open_text(self, text: str, name: str) -> None:
+        problems = recognise(text, name)
+        mine = {each.NAME: each for each in problems if pane_of(each) == self.name}
+        source = Path(name).name
+
+        def chosen(key: str | None) -> None:
+            with self.reporting():
+                if key:
+                    self._take(mine[key], source)
+                elif self.problem is None:
+                    self.begin()
+
+        if len(mine) > 1:
+            options = {key: f"{key}: {PROBLEMS[key]}" for key in mine}
+            message = f"{source} could be an input of any of these."
+            self.app.push_screen(Choose("Which problem?", message, options), chosen)
+        elif mine:
+            self._take(next(iter(mine.values())), source)
+        else:
+            chosen(None)
+            self.app.call_later(self._hand_over, problems[0], source)
+
+    def _take(self, problem: Problem, source: str) -> None:
+        for note in problem.notes():
+            self.app.notify(note, severity="warning")
+        self.show_problem(problem, source)
+
+    async def _hand_over(self, problem: Problem, source: str) -> None:
+        await self.shell.action_pane(pane_of(problem))
+        other = self.shell.panes[pane_of(problem)]
+        if isinstance(other, PuzzlePane):
+            with other.reporting():
+                other._take(problem, source)
+
+    def action_puzzles(self) -> None:
+        files = (path for name in self.PROBLEMS for path in sorted((PUZZLES / name).glob("*.txt")))
+        keys = [(path.parent.name, path.stem) for path in files]
+        options = {f"{name}/{stem}": f"{name:<16}{stem.replace('-', ' ')}" for name, stem in keys}
+        dialog = Choose("Puzzles", "", options)
+        self.app.push_screen(dialog, lambda key: self.open_puzzle(key) if key else None)
+
+    def action_random(self) -> None:
+        if self.problem:
+            random, kind = Random(), type(self.problem)
+            shape = random.choice([each for each in kind.SHAPES if "corner" not in each])
+            problem = kind.generate(random, shape, self.RANDOM_SCALE.get(kind.NAME, 0.2))
+            self.show_problem(problem.compact(), f"random: {shape}")
+
+    def action_save(self) -> None:
+        if (problem := self.problem) is None:
+            return
+
+        def save(name: str) -> None:
+            if (path := Path(name).expanduser()).exists():
+                raise InputError(f"{path} exists already. Choose another name.")
+            try:
+                write_atomically(path, problem.text().encode())
+            except OSError as error:
+                raise InputError(f"Cannot write {path}: {reason(error)}.") from None
+            self.app.notify(f"Saved {path.absolute()}")
+
+        message = f"A file for the judge, or for: nlplab solve {problem.NAME} FILE"
+        self.app.push_screen(Ask("Save the input", message, f"{problem.NAME}.in", save))
+
+    # Long work runs here in slices, between keys. A thread would fight the UI for the interpreter.
+
+    @property
+    def working(self) -> bool:
+        return self._work is not None
+
+    def work_on(self, work: Generator[int, None, T], done: Callable[[T], object]) -> None:
+        """Drops any earlier work. Short work is finished before this returns."""
+        self._work = work
+
+        def advance(seconds: float) -> bool:
+            deadline = time.monotonic() + seconds
+            try:
+                while self._work is work and time.monotonic() < deadline:
+                    self.progress = next(work)
+            except StopIteration as finished:
+                self._work = None
+                done(finished.value)
+            return self._work is work
+
+        async def go_on() -> None:
+            shown_at = 0.0
+            while advance(SLICE):
+                if time.monotonic() > shown_at + 0.25:
+                    shown_at = time.monotonic()
+                    self.show_progress()
+                await asyncio.sleep(REST)
+
+        if advance(AT_ONCE):
+            self.run_worker(go_on)  # type: ignore[arg-type]

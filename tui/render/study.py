@@ -1,0 +1,106 @@
+"""The Ratio pane's views: for each, its titled pictures and a line that says what happened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from nlplab.engine.contest.ratio import Choice, Probe
+from nlplab.engine.contest.study import Study
+from nlplab.tui.render.choice import ChoicePicture, WorthBars
+from nlplab.tui.render.curve import Curve, Series
+from nlplab.tui.render.probes import Intervals, WorthPlot, correct_digits, decimal, exact
+
+Titled = tuple[RenderableType, str | Text]
+
+
+@dataclass(frozen=True)
+class Page:
+    top: Sequence[Titled]
+    bottom: Sequence[Titled]
+    words: Text
+
+
+def _sums(choice: Choice | None) -> str:
+    if choice is None:
+        return "nothing"
+    return f"{choice.gain:,} / {choice.cost:,} = {decimal(choice.ratio)}"
+
+
+def _bars(study: Study, guess: Fraction, choice: Choice | None) -> Titled:
+    bars = WorthBars(study.case, guess, choice.items if choice else ())
+    return bars, f"Worth: {study.problem.GAIN} − {decimal(guess, 4)} × {study.problem.COST}"
+
+
+def search_page(study: Study, search: str, count: int, own: Probe | None = None) -> Page:
+    """After `count` probes, or at a guess of the user's own."""
+    probes = study.probes[search][:count]
+    shown = [*probes, own] if own else probes
+    guess, choice = (shown[-1].guess, shown[-1].choice) if shown else (Fraction(0), None)
+    chosen = ChoicePicture(study, guess, choice.items if choice else ())
+    plot = "F(λ), from the cycles found" if study.case.DIRECTED else "F(λ): the greatest worth"
+    if own is None and count == len(study.probes[search]):
+        words = _conclusion(study, count)
+    elif shown:
+        words = _verdict(shown[-1])
+    else:
+        words = Text(f"The best ratio is between 0 and {decimal(study.ceiling)}.", "muted")
+    return Page(
+        [(WorthPlot(study, shown), plot), (chosen, f"Chosen: {_sums(choice)}")],
+        [(Intervals(study, probes), "λ, and the interval left"), _bars(study, guess, choice)],
+        words,
+    )
+
+
+def _verdict(probe: Probe) -> Text:
+    start = (f"λ = {decimal(probe.guess)}: ", "text.bold")
+    if probe.choice is None or probe.worth is None:
+        return Text.assemble(start, ("no choice is worth more than 0, so none beats λ.", "bad"))
+    worth = f"F = {decimal(probe.worth, 4)}"
+    if probe.worth > 0:
+        beats = f"{worth} > 0, so this choice beats λ: {exact(probe.choice.ratio)}."
+        return Text.assemble(start, (beats, "good"))
+    below = f"{worth} < 0, so no choice reaches λ." if probe.worth else f"{worth}: λ is the best."
+    return Text.assemble(start, (below, "bad" if probe.worth else "gold"))
+
+
+def _conclusion(study: Study, count: int) -> Text:
+    best = f"the best ratio is {exact(study.best.ratio)}" if study.best else "there is no cycle"
+    answer = (study.problem.format(study.best), "good.bold")
+    probes = f"{count} probe{'s' * (count != 1)}"
+    return Text.assemble("Answer: ", answer, f"  After {probes}, {best}.")
+
+
+def race_page(study: Study, count: int) -> Page:
+    inks = {"dinkelbach": "accent", "bisection": "warm"}
+    tables: list[Titled] = []
+    for name, probes in study.probes.items():
+        state = f"done in {len(probes)}" if count >= len(probes) else "searching"
+        title = Text.assemble((name.title(), f"{inks[name]}.bold"), f" {state}")
+        tables.append((Intervals(study, probes[:count]), title))
+    series = [
+        Series(correct_digits(study, name, count), ink=ink, marker="●○"[i])
+        for i, (name, ink) in enumerate(inks.items())
+    ]
+    curve = Curve(series, x_end=max(map(len, study.probes.values())), x_start=1, x_unit=" probes")
+    words = "Bisection gains one bit a probe. Dinkelbach jumps to the ratio it has just found."
+    return Page(tables, [(curve, "Correct digits of λ (the top is exact)")], Text(words, "muted"))
+
+
+def greedy_page(study: Study) -> Page:
+    greedy, best = study.greedy, study.best
+    guess = max(greedy.ratio, Fraction(0)) if greedy else Fraction(0)
+    pictures: list[Titled] = []
+    bars: list[Titled] = []
+    for name, choice, ink in (("Greedy", greedy, "warm"), ("Best", best, "accent")):
+        title = Text.assemble((name, f"{ink}.bold"), f" {_sums(choice)}")
+        pictures.append((ChoicePicture(study, guess, choice.items if choice else (), ink), title))
+        total = decimal(choice.worth(guess), 4) if choice else "0"
+        bars.append((_bars(study, guess, choice)[0], f"Worth at greedy's ratio: {total}"))
+    if best and best.ratio > guess:
+        verdict = (f"Greedy loses {float(1 - guess / best.ratio):.1%}", "bad")
+    else:
+        verdict = ("Greedy does as well here", "good")
+    return Page(pictures, bars, Text.assemble(verdict, (f": {study.case.GREEDY}.", "muted")))
