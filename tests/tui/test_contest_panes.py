@@ -72,7 +72,7 @@ async def test_a_ratio_input_finds_its_pane_and_greedy_fails(open_app, tmp_path)
 async def test_an_input_of_two_problems_is_asked_about(open_app, tmp_path):
     async with open_app("ratio", written(tmp_path, "2 1 1 1 2 2 0 0")) as user:
         assert "Which problem?" not in user.screen and "dropping-tests" in user.screen
-    async with open_app("ratio", written(tmp_path, "2 1 1 1 1 2 1")) as user:
+    async with open_app("ratio", written(tmp_path, "2 1 5 1 2 1 3")) as user:
         assert "Which problem?" in user.screen and "earthquake" in user.screen
         await user.press("down", "enter")
         assert user.pane.problem.NAME == "sightseeing"
