@@ -24,14 +24,14 @@ class InspectingPane(TrainingPane):
     BINDINGS = [
         *_keys(
             "heatmap",
-            ("up", "'move', -1, 0", "Cursor up"),
-            ("down", "'move', 1, 0", "Cursor down"),
-            ("left", "'move', 0, -1", "Cursor left"),
-            ("right", "'move', 0, 1", "Cursor right"),
-            ("pageup", "'move', -10, 0", "Cursor ten rows up"),
-            ("pagedown", "'move', 10, 0", "Cursor ten rows down"),
-            ("comma", "'move', 0, -10", "Cursor ten columns left"),
-            ("full_stop", "'move', 0, 10", "Cursor ten columns right"),
+            ("up", "'move', (-1, 0)", "Cursor up"),
+            ("down", "'move', (1, 0)", "Cursor down"),
+            ("left", "'move', (0, -1)", "Cursor left"),
+            ("right", "'move', (0, 1)", "Cursor right"),
+            ("pageup", "'move', (-10, 0)", "Cursor ten rows up"),
+            ("pagedown", "'move', (10, 0)", "Cursor ten rows down"),
+            ("comma", "'move', (0, -10)", "Cursor ten columns left"),
+            ("full_stop", "'move', (0, 10)", "Cursor ten columns right"),
             ("h", "'next_head'", "Next head"),
             ("y", "'next_layer'", "Next layer"),
             ("a", "'toggle_overview'", "All layers and heads, or one"),
@@ -41,10 +41,10 @@ class InspectingPane(TrainingPane):
         ),
         *_keys(
             "beam",
-            ("up", "'move', -1", "Select the hypothesis above"),
-            ("down", "'move', 1", "Select the hypothesis below"),
-            ("w", "'widen', 1", "A wider beam"),
-            ("n", "'widen', -1", "A narrower beam"),
+            ("up", "'move', (-1,)", "Select the hypothesis above"),
+            ("down", "'move', (1,)", "Select the hypothesis below"),
+            ("w", "'widen', (1,)", "A wider beam"),
+            ("n", "'widen', (-1,)", "A narrower beam"),
             ("a", "'next_penalty'", "Next length penalty"),
             ("h", "'next_threshold'", "Next pruning threshold"),
             ("g", "'force'", "Force the selected hypothesis, and go on from it"),
@@ -54,8 +54,8 @@ class InspectingPane(TrainingPane):
         ),
         *_keys(
             "other_view",
-            ("up", "'move', -1", "The one before"),
-            ("down", "'move', 1", "The next one"),
+            ("up", "'move', (-1,)", "The one before"),
+            ("down", "'move', (1,)", "The next one"),
             ("h", "'next_head'", "Next head"),
             ("y", "'next_layer'", "Next layer"),
             ("n", "'next_kind'", "The other side: source or target"),
@@ -83,13 +83,13 @@ class InspectingPane(TrainingPane):
         possible = parameters != ("switch_head",) or self.heatmap.switch is not None
         return possible and view.is_mounted and view.display and not self.pinned
 
-    def action_heatmap(self, method: str, *arguments: int) -> None:
+    def action_heatmap(self, method: str, arguments: tuple[int, ...] = ()) -> None:
         getattr(self.heatmap, method)(*arguments)
 
-    def action_beam(self, method: str, *arguments: int) -> None:
+    def action_beam(self, method: str, arguments: tuple[int, ...] = ()) -> None:
         getattr(self.beam, method)(*arguments)
 
-    def action_other_view(self, method: str, *arguments: int) -> None:
+    def action_other_view(self, method: str, arguments: tuple[int, ...] = ()) -> None:
         getattr(self.other_view, method)(*arguments)
 
     @on(Stepper.Moved)
