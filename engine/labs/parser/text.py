@@ -18,6 +18,7 @@ _MEASURE = "[个本只条张位件次年月日天种名座辆部家所场杯封�
 # Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了, 我 爱 你.
 _FINER = re.compile(
     f"({_NUMERAL})({_MEASURE})|(.*[^目真为除])([的了])|([我你她]|[今明昨]天)([^们].*)|(.*[^自其吉忘])([我你他她])"
+    "|([这那]?本)(书)"
 )
 
 
