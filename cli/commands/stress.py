@@ -60,9 +60,8 @@ def stress(
     cases, failed, slowest, failure = _judge(trials, every=tests is not None)
     report: dict[str, object] = {"problem": kind.NAME, "passed": not failure, "cases": cases}
     if failure is None:
-        text = (
-            f"Passed {cases:,} {'tests' if tests else 'inputs'}. The slowest took {slowest:.2f} s."
-        )
+        things = ("test" if tests else "input") + "s" * (cases != 1)
+        text = f"Passed {cases:,} {things}. The slowest took {slowest:.2f} s."
     else:
         where = f"{failed} of {cases} tests" if tests else f"input {cases:,}"
         streams.say(f"Failed {where} ({failure.name}): {failure.verdict}. Shrinking it…")

@@ -1,16 +1,20 @@
 import json
 import sys
+from random import Random
 
 import pexpect
 import pytest
 
-from nlplab.engine.contest import find_problem
+from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem
 from nlplab.engine.contest.bfs import drain, zero_one_bfs
 from nlplab.engine.contest.problems.tractor import Tractor
-from nlplab.engine.contest.recording import Recording
+from nlplab.engine.contest.recording import Recording, race
+from nlplab.engine.contest.study import study
 from nlplab.tui.panes.puzzles import PUZZLES
+from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.search import Scene
 from nlplab.tui.render.solved import solved_picture
+from nlplab.tui.render.study import greedy_page, race_page, search_page
 from nlplab.tui.render.viewport import Camera
 
 
@@ -109,3 +113,30 @@ def test_animate_reads_standard_input_and_then_the_keys(tmp_path, nlplab):
     done = nlplab("solve", "maze", path, "--json", "--export", tmp_path / "maze.svg")
     assert json.loads(done.stdout)["broken"] == [[1, 2], [1, 3]]
     assert "[b]in.txt" in (tmp_path / "maze.svg").read_text()
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_any_moment_of_any_input_draws_in_any_room(name, drawn):
+    kind, random = find_problem(name), Random(8)
+    for shape, scale in zip(kind.SHAPES[-3:], (0, 0.2, 0.35), strict=True):
+        problem = kind.generate(random, shape, scale).compact()
+        if name in SEARCH_PROBLEMS:
+            kept = drain(Recording.of(problem, problem.graph(), zero_one_bfs))
+            rivals = drain(race(problem, problem.graph(), kept))
+            scene = Scene(problem, problem.board(), drain(problem.solving()), kept, rivals)
+            time = kept.time_after(random.choice((0, kept.pops // 2, kept.pops)))
+            camera = Camera(random.choice((None, 1 / 3, 1, 2, 5)), 9, 9)
+            views = scene.search_panels(time), scene.race_panels(rivals, time)
+            pictures = [scene.picture(panels, camera) for panels in views]
+            pictures += [DequePicture(problem, kept, time), LayersPicture(kept, time, 1)]
+            pictures += [RaceTable(problem, rivals, time)]
+        else:
+            found = drain(study(problem, problem.cases[0]))
+            count = random.randint(0, len(found.probes["bisection"]))
+            pages = search_page(found, "bisection", count), race_page(found, count)
+            pages += (greedy_page(found),)
+            pictures = [picture for page in pages for picture, _ in (*page.top, *page.bottom)]
+        for picture in pictures:
+            for width, height in ((1, 1), (random.randint(2, 70), random.randint(4, 20))):
+                lines = drawn(picture, width, height, colour=random.random() < 0.5)
+                assert len(lines) <= max(4, height) and all(len(line) <= width for line in lines)

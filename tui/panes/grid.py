@@ -15,6 +15,7 @@ from nlplab.engine.contest.problem import Problem
 from nlplab.engine.contest.recording import Pausing, Recording, in_slices, race
 from nlplab.engine.contest.searching import SearchProblem
 from nlplab.engine.errors import InputError
+from nlplab.tui.panes.base import Pane
 from nlplab.tui.panes.puzzles import PuzzlePane
 from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.search import Scene
@@ -27,7 +28,7 @@ SEARCH, RACE, DRAW = "search", "race", "draw"
 PLAY_SECONDS = 15
 BYTES_A_SECOND = 140_000  # frames are dropped to stay under this
 UNDOS = 200
-DRAWING_KEYS = "arrows move · space wall · h start here · g goal here · u undo · w save"
+DRAWING_KEYS = "Arrows or the mouse move the cursor; g puts the goal there; w saves."
 
 
 class GridPane(PuzzlePane):
@@ -42,8 +43,12 @@ class GridPane(PuzzlePane):
         Binding("down", "move(0, 1)", show=False, tooltip="Pan down"),
         Binding("a,ctrl+left", "move(-1, 0)", show=False, tooltip="Pan left (or drag)"),
         Binding("d,ctrl+right", "move(1, 0)", show=False, tooltip="Pan right"),
-        Binding("enter", "wall", "wall", tooltip="Draw or erase a wall (or click)"),
-        Binding("h", "mark(False)", "start here", tooltip="Put the start at the cursor"),
+        # In the draw view the stepper is away, and its keys fall through to these.
+        *(each for each in Pane.BINDINGS if each.key in ("space", "left", "right")),
+        Binding("space,enter", "wall", "wall", tooltip="Draw or erase a wall (or click)"),
+        Binding("left", "move(-1, 0)", show=False),
+        Binding("right", "move(1, 0)", show=False),
+        Binding("h", "mark(False)", "start", tooltip="Put the start at the cursor"),
         Binding("g", "mark(True)", show=False, tooltip="Put the goal at the cursor"),
         Binding("u,backspace", "undo", "undo", tooltip="Take the last edit back"),
     ]
@@ -84,8 +89,6 @@ class GridPane(PuzzlePane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("wall", "mark"):
             return self.view == DRAW
-        if action in ("play", "step") and self.view == DRAW:
-            return True
         return bool(self.history) if action == "undo" else super().check_action(action, parameters)
 
     # Solving and recording.
@@ -118,6 +121,7 @@ class GridPane(PuzzlePane):
         if self.scene.solution is None:
             solution = yield from in_slices(problem.solving())
             self.scene = replace(self.scene, solution=solution)
+            self.call_later(lambda: self.working and self.draw_frame())
         if (kept := self.scene.recording) is None:
             yield 0
             kept = yield from Recording.of(problem, problem.graph(), zero_one_bfs)
@@ -133,9 +137,8 @@ class GridPane(PuzzlePane):
             length = max(kept.length for kept in self.scene.race.runners.values())
             unit = "operation"
         self.stepper.load(length, speed=max(2, round(length / PLAY_SECONDS)), unit=unit)
-        if self._play_when_ready:
-            self._play_when_ready = False
-            self.stepper.play()
+        self.stepper.play(self._play_when_ready and self.view != DRAW)
+        self._play_when_ready = False
         self.draw_frame()
 
     def redraw(self) -> None:
@@ -145,8 +148,14 @@ class GridPane(PuzzlePane):
         elif self.scene:
             self._catch_up()
 
+    def action_play(self) -> None:
+        if self.working:
+            self._play_when_ready = True
+        else:
+            super().action_play()
+
     def show_progress(self) -> None:
-        self.draw_frame()
+        self.words.show(Text(f"Recording the search: {self.progress:,} steps so far…", "muted"))
 
     # Drawing.
 
@@ -189,10 +198,7 @@ class GridPane(PuzzlePane):
             self.deque.show(DequePicture(problem, kept, now) if kept else "", "Deque")
             layers = LayersPicture(kept, now, problem.weight) if kept else ""
             self.layer_sizes.show(layers, "Distance layers")
-        if self.working:
-            words = Text(f"Recording the search: {self.progress:,} steps so far…", "muted")
-        words.no_wrap = True
-        self.words.show(words)
+        self.show_progress() if self.working else self.words.show(words)
         self.field.show(
             scene.picture(panels, self.field.camera),
             scene.title(self.source),
@@ -234,18 +240,7 @@ class GridPane(PuzzlePane):
             board = self.scene.board
             self.cursor = max(0, min(board.width - 1, x)), max(0, min(board.height - 1, y))
 
-    # Editing. In the draw view the stepper's keys move the cursor and draw.
-
-    def action_step(self, by: int) -> None:
-        self.action_move(by, 0) if self.view == DRAW else super().action_step(by)
-
-    def action_play(self) -> None:
-        if self.view == DRAW:
-            self.action_wall()
-        elif self.working:
-            self._play_when_ready = True
-        else:
-            super().action_play()
+    # Editing.
 
     def _edit(self, stroke: str, undoable: bool = True) -> None:
         """At the cursor."""

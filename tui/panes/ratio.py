@@ -39,7 +39,7 @@ class RatioPane(PuzzlePane):
         #top { height: 4fr; }
         #bottom { height: 3fr; }
         Film.box { width: 1fr; }
-        #words { height: 1; padding: 0 1; }
+        #words { padding: 0 1; }
     }
     """
 
@@ -115,7 +115,7 @@ class RatioPane(PuzzlePane):
             films[1].display = len(pictures) > 1
             for film, (picture, title) in zip(films, pictures, strict=False):
                 film.show(picture, title, about * (film is self.rows[0][1]))
-        page.words.no_wrap = True
+        self.words.styles.height = 1 if self.stepper.display else 2
         self.words.show(page.words)
 
     def try_guess(self, guess: Fraction) -> None:

@@ -58,6 +58,8 @@ class Panel:
         if (kept := self.recording) is None:
             return np.zeros_like(cells), np.zeros_like(cells)
         nodes = np.stack([cells + plane * plane_size for plane in self.planes])
+        spare = cells >= len(kept.seen_at)  # a graph's nodes need not fill their last row
+        nodes[:, spare] = 0
         nodes = np.take_along_axis(nodes, kept.seen_at[nodes].argmin(axis=0)[None], axis=0)[0]
         times = (kept.settled_at, kept.front_at, kept.seen_at)
         reached = [each[nodes] < self.time for each in times]
@@ -67,7 +69,7 @@ class Panel:
             state[distance <= kept.deepest] = SETTLED
         if self.truth is not None:
             state[(state == SETTLED) & (distance > self.truth[nodes])] = WRONG
-        return state, distance
+        return np.where(spare, UNSEEN, state), distance
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def _paints(palette: Palette) -> Paints:
     table = np.empty((3, WRONG + 1, TONES, 3))
     table[0, UNSEEN] = rgb(palette.surface)
     table[1:, UNSEEN] = mix(rgb(palette.faint), rgb(palette.muted), 0.45)
-    table[:, SETTLED] = layers, mix(layers, black, 0.84), mix(layers, black, 0.35)
+    table[:, SETTLED] = layers, mix(layers, rgb("#0a0c48"), 0.86), mix(layers, black, 0.35)
     table[0, FRONT], table[1:, FRONT] = mix(layers, white, 0.5), mix(layers, black, 0.3)
     table[:, BACK] = rgb(DARK.warm)
     table[0, WRONG], table[1:, WRONG] = rgb(DARK.bad), mix(rgb(DARK.bad), black, 0.5)

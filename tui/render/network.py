@@ -106,7 +106,7 @@ class NetworkPicture(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, height)
         crowded = len(self.places) * 14 > width * height
-        margin, top = (0, 0) if crowded else (2 + 2 * bool(self.notes), height // 14)
+        margin, top = (0, 0) if crowded else (2 + 3 * bool(self.notes), height // 14)
         at = {
             node: (
                 margin + round(x * (width - 1 - 2 * margin)),
@@ -127,7 +127,7 @@ class NetworkPicture(Drawing):
                 share = max(0.6, 1 - 4.5 / length)
                 arrow = ARROWS[round(math.atan2(2 * (y1 - y0), x1 - x0) * 4 / math.pi) % 8]
                 x, y = round(x0 + (x1 - x0) * share), round(y0 + (y1 - y0) * share)
-                canvas.put(x, y, arrow, f"{line.ink}.bold")
+                canvas.put(x, y, arrow, "muted" if line.ink == "faint" else f"{line.ink}.bold")
         for node, (label, ink) in self.nodes.items():
             x, y = at[node]
             if crowded:

@@ -72,7 +72,7 @@ class Scene:
             marks.append(Mark(cursor, self.board.marks.get(cursor, "+"), "accent"))
         whole = Panel(kept, time, range(len(names)), "", self._routes(solution.routes), marks)
         whole = replace(whole, deepest=kept.deepest if kept else 0)
-        apart = all(names) and cursor is None
+        apart = all(names) and not over
         panels = [replace(whole, planes=[i], caption=n) for i, n in enumerate(names) if apart]
         panels = panels or [whole]
         if kept and not over and (popped := kept.last_popped(time)):
@@ -178,7 +178,10 @@ class _Graph(Drawing):
             if state == BACK and panel.recording:  # its final distance may yet be lower
                 distance += bool(panel.recording.front_at[node - 1] < panel.recording.length)
             if state != UNSEEN:
-                notes[node] = f"{distance * graph.weight}", "bad.bold" if state == WRONG else "gold"
+                notes[node] = (
+                    f"d={distance * graph.weight}",
+                    "bad.bold" if state == WRONG else "gold",
+                )
         places = spread_out(graph.size, tuple((u, v) for u, v, _ in edges))
         top = bool(panel.caption)
         canvas = Canvas(width, height)

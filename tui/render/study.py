@@ -26,7 +26,7 @@ class Page:
 def _sums(choice: Choice | None) -> str:
     if choice is None:
         return "nothing"
-    return f"{choice.gain:,} / {choice.cost:,} = {decimal(choice.ratio)}"
+    return f"{decimal(choice.ratio)} = {choice.gain:,} / {choice.cost:,}"
 
 
 def _bars(study: Study, guess: Fraction, choice: Choice | None) -> Titled:
@@ -39,14 +39,14 @@ def search_page(study: Study, search: str, count: int, own: Probe | None = None)
     probes = study.probes[search][:count]
     shown = [*probes, own] if own else probes
     guess, choice = (shown[-1].guess, shown[-1].choice) if shown else (Fraction(0), None)
-    chosen = ChoicePicture(study, guess, choice.items if choice else ())
     plot = "F(λ), from the cycles found" if study.case.DIRECTED else "F(λ): the greatest worth"
     if own is None and count == len(study.probes[search]):
-        words = _conclusion(study, count)
+        words, choice = _conclusion(study, count), study.best
     elif shown:
         words = _verdict(shown[-1])
     else:
         words = Text(f"The best ratio is between 0 and {decimal(study.ceiling)}.", "muted")
+    chosen = ChoicePicture(study, guess, choice.items if choice else ())
     return Page(
         [(WorthPlot(study, shown), plot), (chosen, f"Chosen: {_sums(choice)}")],
         [(Intervals(study, probes), "λ, and the interval left"), _bars(study, guess, choice)],

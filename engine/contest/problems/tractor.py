@@ -170,11 +170,12 @@ class Tractor(SearchProblem):
         cells = [self.start, *self.bales()]
         yield from (self.of(self.start, fewer) for fewer in thinned(cells[1:]))
         for axis in (0, 1):
-            # Close up the empty lanes, then each lane in turn, whatever stands in it.
-            lanes = sorted({cell[axis] for cell in cells})
-            cuts = [(lanes[0], lanes[0] - 1)] * (lanes[0] > 1)
-            cuts += [(lane, 1) for lane in lanes if lane > 1]
-            cuts += [(lanes[-1] + 1 - 2**i, 2**i) for i in range(1, 9) if lanes[-1] >= 2 ** (i + 1)]
+            # Close up each stretch of empty lanes, or all but one of it; merge lanes that touch.
+            lanes = sorted({0, *(cell[axis] for cell in cells)})
+            cuts = [(lane, max(1, lane - last - 1)) for last, lane in pairwise(lanes) if lane > 1]
+            cuts += [
+                (lane, lane - last - 2) for last, lane in pairwise(lanes[1:]) if lane > last + 2
+            ]
             for first, by in cuts:
                 moved = [list(cell) for cell in cells]
                 for cell in moved:
