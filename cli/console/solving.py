@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 
 from nlplab.engine.contest import find_problem
@@ -29,6 +30,7 @@ def read_problem(name: str, file: str | None = None, encoding: str = "utf-8") ->
 
 
 def print_answer(name: str, file: str | None = None) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a large input loads NumPy, not for BLAS
     gc.disable()  # no solver makes cycles, and looking for them is a tenth of the time
     print(read_problem(name, file).answer())
     gc.freeze()  # nor should leaving look for any

@@ -4,6 +4,7 @@ from random import Random
 
 import pexpect
 import pytest
+from textual import events
 
 from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem
 from nlplab.engine.contest.bfs import drain, zero_one_bfs
@@ -140,3 +141,23 @@ def test_any_moment_of_any_input_draws_in_any_room(name, drawn):
             for width, height in ((1, 1), (random.randint(2, 70), random.randint(4, 20))):
                 lines = drawn(picture, width, height, colour=random.random() < 0.5)
                 assert len(lines) <= max(4, height) and all(len(line) <= width for line in lines)
+
+
+async def test_dragging_the_start_and_turning_the_wheel(open_app, tmp_path):
+    async with open_app("grid", written(tmp_path, "S..#" + "." * 40 + "G")) as user:
+        field = user.pane.field
+
+        async def mouse(kind, cell, button=1):
+            column, row = field.viewport().place_of(cell)
+            x, y = field.content_region.x + int(column), field.content_region.y + int(row)
+            user.app.screen._forward_event(kind(None, x, y, 0, 0, button, False, False, False))
+            await user.settle()
+
+        await mouse(events.MouseDown, 0)
+        for cell in (1, 2, 4):
+            await mouse(events.MouseMove, cell)
+        assert user.pane.problem.rows[0].startswith("...#S") and "0 walls" in user.screen
+        await user.press("u")
+        assert user.pane.problem.rows[0].startswith("S..#.")
+        await mouse(events.MouseScrollUp, 40, button=0)
+        assert field.viewport().zoom == 2 and field.viewport().left > 0

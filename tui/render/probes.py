@@ -27,8 +27,8 @@ def exact(value: Fraction) -> str:
     return f"{value} ≈ {decimal(value)}" if short else decimal(value)
 
 
-def _signed(value: float) -> str:
-    return compact(value) if 1 <= abs(value) < 1e12 else f"{value:.1g}"
+def _brief(value: float) -> str:
+    return compact(value) if 1 <= abs(value) < 1e12 else f"{value:.{1 + (value > 0.01)}g}"
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class WorthPlot(Drawing):
         for y in range(rows + 1):
             canvas.put(GUTTER - 1, y, "┼" + "─" * (columns + 1) if y == zero else "│", "faint")
         for y, value in ((0, top), (rows, bottom), (zero, 0)):
-            canvas.put_right(GUTTER - 1, y, _signed(value), "muted")
+            canvas.put_right(GUTTER - 1, y, _brief(value), "muted")
         canvas.put(GUTTER, height - 1, "0", "muted")
         canvas.put_right(width, height - 1, f"{reach:.3g}", "muted")
         probe = self.probes[-1] if self.probes else None
@@ -134,7 +134,7 @@ class Intervals(Drawing):
             canvas.put(
                 column(probe.guess), y, "▶" if beaten else "●" if ink == "gold" else "◀", ink
             )
-            canvas.put_right(width, y, f"±{float(probe.high - probe.low) / 2:.2g}", "muted")
+            canvas.put_right(width, y, f"±{_brief(float(probe.high - probe.low) / 2)}", "muted")
         return canvas
 
 
