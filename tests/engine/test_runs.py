@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import numpy as np
 import pytest
 
 from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.labs.parser.scoring import score
 from nlplab.engine.runs import launch
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import History
@@ -167,3 +169,16 @@ def test_links_in_someone_elses_run_cannot_write_outside_it(tmp_path, no_worker)
     worker = [sys.executable, "-m", "nlplab.engine.runs.worker", run.folder]
     subprocess.run(worker, capture_output=True)
     assert victim.read_text() == "precious"
+
+
+def test_a_run_stored_in_format_1_opens_and_resumes(home, monkeypatch):
+    monkeypatch.chdir(TREEBANK.parent)  # its config names the treebank by a relative path
+    shutil.copytree(TREEBANK.parent / "format-1", home / "runs" / "old")
+    [listing] = list_runs()
+    assert (listing.config.format, listing.status.state) == (1, State.FINISHED)
+    stored = History(listing.run.events_path)
+    scores = score(find_model("old"), None).scores
+    assert scores["las"] == pytest.approx(stored.dev[-1].scores["las"], abs=1e-3)
+    launch.resume(listing.run, Budget(steps=2))
+    assert (launch.wait(listing.run).state, listing.run.status().step) == (State.FINISHED, 3)
+    assert History(listing.run.events_path).train["loss"][:1] == stored.train["loss"]
