@@ -18,7 +18,7 @@ from pathlib import Path
 from random import Random
 
 from nlplab.engine.contest import PROBLEMS, find_problem
-from nlplab.engine.contest.problems import graph01, maze
+from nlplab.engine.contest.problems import dropping_tests, graph01, maze
 
 ROOT = Path(__file__).parent.parent
 TEXTBOOK = ROOT / "bench" / "textbook"
@@ -30,8 +30,9 @@ OFFICIAL = {
 }
 SKIPPED = {"near corner", "corridor", "apart", "all free", "keep all", "no profit"}  # too easy
 GROWING = {  # the generator's limit, and the sizes to set it to
-    "maze": (maze, "STRESS_SIDE", (500, 1000, 2000)),
-    "graph01": (graph01, "STRESS_EDGES", (62_500, 250_000, 1_000_000)),
+    "dropping-tests": (dropping_tests, "STRESS_CASES", (20, 100)),
+    "maze": (maze, "STRESS_SIDE", (1000, 1414, 2000)),
+    "graph01": (graph01, "STRESS_EDGES", (250_000, 500_000, 1_000_000)),
 }
 
 

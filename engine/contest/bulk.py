@@ -71,16 +71,24 @@ class _Rooms:
 
 def walls_between(board: Board) -> int:
     """Each round breaks all walls in reach and floods all rooms behind them, however winding."""
-    width = board.width + 1  # a spare column keeps the rows apart
     walls = np.frombuffer(board.walls, bool).reshape(board.height, board.width)
+    ends = [divmod(cell, board.width) for cell in board.marks]
+    if np.count_nonzero(walls[:, 1:] > walls[:, :-1]) > 2 * np.count_nonzero(
+        walls[1:] > walls[:-1]
+    ):
+        walls, ends = walls.T.copy(), [(x, y) for y, x in ends]  # fewer and longer runs
+    width = walls.shape[1] + 1  # a spare column keeps the rows apart
     unseen, free = (np.pad(a, ((1, 1), (0, 1))).ravel() for a in (np.ones_like(walls), ~walls))
-    near, goal = (np.array([width + cell + cell // board.width]) for cell in board.marks)
-    rooms = _Rooms(free, width)
+    near, goal = (np.array([(y + 1) * width + x]) for y, x in ends)
+    steps = (-width, -1, 1, width)
+    roomy = free & np.logical_or.reduce([np.roll(free, step) for step in steps])
+    roomy[goal] = True
+    rooms = _Rooms(roomy, width)  # a free cell by itself is not worth a room's bookkeeping
     last_room = rooms.holding(goal)[0]
 
     def new_neighbours(cells: Ints) -> list[Ints]:
         found = []
-        for step in (-width, -1, 1, width):
+        for step in steps:
             beside = cells + step
             found.append(beside.compress(unseen.take(beside)))
             unseen[found[-1]] = False
@@ -88,11 +96,13 @@ def walls_between(board: Board) -> int:
 
     broken = 0
     while True:
-        if (doors := free.take(near)).any():
-            if last_room in (entered := rooms.holding(near.compress(doors))):
-                return broken
-            unseen[cells := rooms.cells(entered)] = False
-            near = np.concatenate([near.compress(~doors), *new_neighbours(cells)])
+        if len(cells := near.compress(is_free := free.take(near))):
+            if (doors := roomy.take(cells)).any():
+                if last_room in (entered := rooms.holding(cells.compress(doors))):
+                    return broken
+                cells = np.concatenate([cells.compress(~doors), rooms.cells(entered)])
+            unseen[cells] = False
+            near = np.concatenate([near.compress(~is_free), *new_neighbours(cells)])
         near, broken = np.concatenate(new_neighbours(near)), broken + 1
 
 

@@ -44,7 +44,7 @@ class GridPane(PuzzlePane):
         Binding("a,ctrl+left", "move(-1, 0)", show=False, tooltip="Pan left (or drag)"),
         Binding("d,ctrl+right", "move(1, 0)", show=False, tooltip="Pan right"),
         # In the draw view the stepper is away, and its keys fall through to these.
-        *(each for each in Pane.BINDINGS if each.key in ("space", "left", "right")),
+        *(b for b in Binding.make_bindings(Pane.BINDINGS) if b.key in ("space", "left", "right")),
         Binding("space,enter", "wall", "wall", tooltip="Draw or erase a wall (or click)"),
         Binding("left", "move(-1, 0)", show=False),
         Binding("right", "move(1, 0)", show=False),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from nlplab.engine.contest.problem import Row
 
 MAX_TESTS, MAX_SCORE = 1000, 10**9
+STRESS_CASES = 20
 
 
 class Tests(Items):
@@ -106,7 +107,7 @@ class DroppingTests(RatioProblem):
             dropped = {"keep one": count - 1, "keep all": 0}.get(shape, random.randrange(count))
             return Tests.of([score() for _ in range(count)], dropped)
 
-        return cls([case() for _ in range(sized(random, scale, 2, 20))])
+        return cls([case() for _ in range(sized(random, scale, 2, STRESS_CASES))])
 
     def smaller(self) -> Iterator[Self]:
         yield from map(type(self), thinned(self.cases))
