@@ -204,6 +204,8 @@ class ParserPane(TrainingPane):
     def _take_parse(self, new: Parse) -> None:
         same = self.parse is not None and self.parse.trace.tree.words == new.trace.tree.words
         self.parse = new
+        if not self.prompt.field.has_focus:
+            self.prompt.field.value = " ".join(new.gold.words) if new.gold else self.text
         self.stepper.load(
             len(new.trace.frames) - 1, self.stepper.position if same else None, unit="move"
         )

@@ -23,7 +23,7 @@ def smoothed(values: Floats, window: int) -> Floats:
     The window opens gradually: a full one would blur the steep start.
     """
     index = np.arange(1, len(values) + 1)
-    size = np.minimum(window, index // 8 + 1)
+    size = np.minimum(window, index // 12 + 1)
     sums = np.concatenate([[0], np.cumsum(values)])
     return np.asarray((sums[index] - sums[index - size]) / size)
 

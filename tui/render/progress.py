@@ -1,6 +1,6 @@
 """How a run is doing: its state, curves and scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,14 +9,14 @@ from rich.text import Text
 
 from nlplab.engine.labs import all_labs
 from nlplab.engine.runs.config import Config
-from nlplab.engine.runs.events import History
+from nlplab.engine.runs.events import DevPoint, History
 from nlplab.engine.runs.run import State, Status
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
 from nlplab.tui.render.text import clock, compact, metric_name, metric_value, visible
 
-SMOOTHING = 30
+SMOOTHING = 200
 BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
 
 
@@ -67,6 +67,12 @@ def time_text(status: Status) -> str:
     return clock(status.seconds)
 
 
+def scores_before(points: Sequence[DevPoint], status: Status) -> dict[str, float]:
+    """What the newest scores are compared with. The last are of all dev data, not the sample."""
+    last = status.state is State.FINISHED and bool(points) and points[-1].step == status.step
+    return points[-2].scores if len(points) > 1 and not last else {}
+
+
 def score_texts(
     scores: Mapping[str, float], before: Mapping[str, float], width: int = 80
 ) -> list[Text]:
@@ -97,7 +103,7 @@ def training_view(
         return Group(heading, *notes, Text(visible(status.message) + "…", "muted"))
     curve = run_curve(history, status)
     figures = f" step {status.step:,}  {time_text(status)}  {speed_text(config, status)}"
-    before = history.dev[-2].scores if len(history.dev) > 1 else {}
+    before = scores_before(history.dev, status)
     return Group(
         heading,
         *notes,

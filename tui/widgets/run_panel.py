@@ -19,7 +19,7 @@ from nlplab.tui.render.runs import progress_bar, state_text
 from nlplab.tui.render.text import compact, metric_name, visible
 from nlplab.tui.widgets.picture import Picture
 
-SMOOTHINGS = (progress.SMOOTHING, 300, 1)
+SMOOTHINGS = (progress.SMOOTHING, 20, 1)
 
 
 class RunPanel(Horizontal):
@@ -70,13 +70,14 @@ class RunPanel(Horizontal):
         config, status = followed.config, followed.status
         width, time = self.about.size.width, progress.time_text(status)
         starter = followed.run.folder.parent == STARTERS
-        speed = status.message if status.state.alive and status.message else ""
+        speed = "" if starter else progress.speed_text(config, status)  # not this machine's
+        doing = status.message if status.state.alive else ""
         lines = [
             Text(fit(config.source.label, width)),
             Text("starter model", "violet") if starter else state_text(status),
             progress_bar(status, max(0, width - len(time) - 1)) + Text(f" {time}"),
             Text(f"step {status.step:,}") + Text(f" · {compact(followed.size)}B", "muted"),
-            Text(fit(speed or progress.speed_text(config, status), width), "muted"),
+            Text(fit(doing or speed, width), "muted"),
         ]
         if self.about.size.height > len(lines) + 1:
             remarks = [status.message] * (not status.state.alive) + followed.history.notes
@@ -102,7 +103,7 @@ class RunPanel(Horizontal):
             self.scores.show(Text("not scored yet", "muted"), title)
             return
         scores = dev[-1].scores
-        before = dev[-2].scores if len(dev) > 1 else {}
+        before = progress.scores_before(dev, followed.status)
         lines = progress.score_texts(scores, before, self.scores.size.width or 80)
         room = self.scores.size.height - len(lines) - 1
         extra: list[Text | Curve] = []
