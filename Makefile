@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STAGE := build/lint/nlplab
 
-.PHONY: run test lint format clean
+.PHONY: run test lint install-check bench screenshot format clean
 
 run: .venv/.run
 	$(BIN)/nlplab tui
@@ -17,6 +17,18 @@ lint: .venv/.dev
 	rm -rf $(STAGE) && mkdir -p build/lint && cp -Rp cli $(STAGE) && cp -Rp engine tui assets $(STAGE)
 	cd build/lint && ../../$(BIN)/mypy --config-file ../../pyproject.toml nlplab
 	cd build/lint && PYTHONPATH=. ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
+
+install-check: .venv/.dev
+	$(BIN)/python .ci/install.py
+
+# Needs NLPLAB_DATA and an idle machine. `make bench ONLY=parser` runs one script.
+ONLY ?= $(basename $(notdir $(wildcard bench/*.py)))
+bench: .venv/.dev
+	$(BIN)/python -m pip install -q -c constraints.txt $(addprefix -r ,$(wildcard bench/requirements*.txt))
+	set -e; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py; done
+
+screenshot: .venv/.dev
+	$(BIN)/python docs/screenshot.py
 
 format: .venv/.dev
 	$(BIN)/ruff format .

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 # C0 and C1 controls, line separators, the marks that reverse a line, and stray surrogates.
-_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 _UNSAFE = {True: f"[{_CONTROLS}]", False: f"[\t\n{_CONTROLS}]"}
 _ACRONYMS = {"las", "uas", "upos", "bleu", "f1", "em", "nsp", "mlm"}
 
