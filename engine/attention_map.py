@@ -31,13 +31,14 @@ class Tokens:
             word_starts.add(at := text.find(word, at))
             at += len(word)
         starts: list[int] = []
-        last_start = last_end = 0
+        after_special = True
         for index, (start, end) in enumerate(spans):
             first_letter = end - len(text[start:end].lstrip())
-            begins_word = first_letter in word_starts and start >= last_end
-            if begins_word or start == end or last_start == last_end:
+            if first_letter in word_starts or start == end or after_special:
                 starts.append(index)
-            last_start, last_end = start, end
+            after_special = start == end
+            if not after_special:  # a lone space or a character's first byte has begun the word
+                word_starts.discard(first_letter)
         words = [
             text[spans[first][0] : spans[after - 1][1]].strip() or pieces[first]
             for first, after in zip(starts, [*starts[1:], len(spans)], strict=False)

@@ -16,7 +16,7 @@ from typing import Any
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from nlplab.engine.attention_map import Tokens
-from nlplab.engine.data.language import HAN
+from nlplab.engine.data.language import HAN, segment_chinese
 
 SPACE = "▁"  # how a piece's space is shown
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
@@ -74,6 +74,11 @@ class Subwords:
     def learn(cls, texts: Iterable[str], size: int, specials: Sequence[str]) -> "Subwords":
         """At most `size` pieces besides the specials and bytes; fewer if the texts are short."""
         counts = Counter(chunk for text in texts for chunk in chunks(text) if chunk != "\n")
+        # Chinese has no spaces to keep a merge inside its word, so it is learnt from segments.
+        for chunk in [chunk for chunk in counts if HAN.match(chunk[-1])]:
+            count, words = counts.pop(chunk), segment_chinese(chunk)
+            for word in [" ", *words] if chunk[0] == " " else words:
+                counts[word] += count
         seen: Counter[str] = Counter()
         for chunk, count in counts.items():
             for letter in chunk:

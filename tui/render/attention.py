@@ -52,6 +52,7 @@ class Overview(Drawing):
         across = max(2 if self.whole else 4, min((width - GUTTER) // heads, 3 * keys + 1))
         square = -(-(across - 1) * queries // (2 * keys)) + 1
         down = min(square, 12) if self.whole else max(3, min(square, height // layers))
+        across = min(across, max(6, 4 * (down - 1) * keys // queries + 1))  # not too flat
         at = self.selected or (None, None)
         rows = window(layers, layers if self.whole else height // down, self.origin[0], at[0])
         columns = window(heads, (width - GUTTER) // across, self.origin[1], at[1])

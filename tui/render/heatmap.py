@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.style import Style
@@ -171,7 +172,7 @@ def window(count: int, room: int, start: int, cursor: int | None) -> range:
     return range(start, min(count, start + room))
 
 
-def heat_levels(values: Floats, low: float = 0.0, high: float = 1.0) -> "np.ndarray":
+def heat_levels(values: Floats, low: float = 0.0, high: float = 1.0) -> NDArray[np.int64]:
     shares = np.nan_to_num((values - low) / ((high - low) or 1)).clip(0, 1)
     return np.asarray(np.minimum(shares * HEAT_LEVELS, HEAT_LEVELS - 1).astype(int))
 

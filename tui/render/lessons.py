@@ -19,6 +19,7 @@ from nlplab.tui.render.theme import heat_shade, heat_style, is_plain
 
 NUMBER = 7  # cells for one number
 LIST_WIDTH = 18
+EXPLAINS_FROM = 125  # the width at which a stage's explanation fits beside its formula
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class WalkPicture(Drawing):
             canvas.put(0, y, f" {self.walk.stages[index].name} ".ljust(LIST_WIDTH - 3), ink)
         for y in range(canvas.height):
             canvas.put(LIST_WIDTH - 2, y, "│", "faint")
-        canvas.put(LIST_WIDTH, 0, stage.formula, "warm.bold")
+        x = canvas.put(LIST_WIDTH, 0, stage.formula, "warm.bold") + 3
+        if width >= EXPLAINS_FROM:
+            canvas.put(x, 0, stage.explanation)
         gutter = min(18, max(cell_len(visible(row)) for row in stage.rows))
         for y, row in enumerate(stage.rows, 2):
             canvas.put_right(LIST_WIDTH + gutter, y, fit(row, gutter))
@@ -82,7 +85,7 @@ def _draw_vectors(canvas: Canvas, left: int, stage: Stage, plain: bool) -> None:
     canvas.put(strip, 1, scale.removeprefix(f"{size} of "), "muted")
     for y, vector in enumerate(stage.values, 2):
         vector = vector[~np.isnan(vector)]
-        canvas.put(left, y, "".join(f"{value:{NUMBER}.2f}" for value in vector[:written]))
+        canvas.put(left, y, "".join(f"{value:z{NUMBER}.2f}" for value in vector[:written]))
         for x, level in enumerate(heat_levels(vector[:coloured], -reach, reach).tolist(), strip):
             canvas.put(x, y, *((heat_shade(level), "") if plain else (" ", heat_style(level))))
 
@@ -97,6 +100,7 @@ class PairPicture(Drawing):
         canvas = Canvas(width, len(self.positions) + 1)
         column = max(4, min(18, (width - 24) // 4))
         headings = ("encoder reads", "decoder reads", "must predict", "its guess")
+        headings = headings if column > 14 else ("source", "decoder in", "target", "its guess")
         for index, heading in enumerate(headings):
             canvas.put(3 + index * column, 0, fit(heading, column), "muted")
         right = 3 + 4 * column

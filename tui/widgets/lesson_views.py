@@ -17,7 +17,13 @@ from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render.attention import head_heatmap, head_title
 from nlplab.tui.render.canvas import fit
-from nlplab.tui.render.lessons import LIST_WIDTH, PairPicture, SamplesPicture, WalkPicture
+from nlplab.tui.render.lessons import (
+    EXPLAINS_FROM,
+    LIST_WIDTH,
+    PairPicture,
+    SamplesPicture,
+    WalkPicture,
+)
 from nlplab.tui.render.merges import MergesPicture
 from nlplab.tui.widgets.bar import Bar
 from nlplab.tui.widgets.dialogs import Ask
@@ -92,7 +98,7 @@ class SamplesView(Lesson):
     def draw(self) -> None:
         self.selected %= len(self.samples)
         picture = SamplesPicture(self.samples, self.selected)
-        self.picture.show(picture, self.caption, "↑↓ · → its translation, = a reference")
+        self.picture.show(picture, self.caption, "↑↓ · → output, = reference")
 
     def move(self, by: int) -> None:
         if self.samples:
@@ -145,7 +151,8 @@ class BlockView(Lesson):
         self.position = min(self.pane.stepper.position, len(walk.stages) - 1)
         token = fit(walk.tokens[walk.token], 14)
         title = f"{token} in {self.stack} block {walk.layer + 1} · {self.caption}"
-        explanation = Text(walk.stages[self.position].explanation, "text")
+        narrow = self.picture.size.width <= EXPLAINS_FROM
+        explanation = Text(walk.stages[self.position].explanation * narrow, "text")
         self.picture.show(WalkPicture(walk, self.position), title, explanation)
         place = f"token {walk.token + 1}/{len(walk.tokens)} {token}"
         self.controls.show(

@@ -18,12 +18,12 @@ class TranslatorSettings:
     )
     target: str = setting("", "Translate into this language (en) or column.", shape=True)
 
-    rate: float = setting(0.004, "Peak learning rate.", low=0, high=1e30)
+    rate: float = setting(0.008, "Peak learning rate.", low=0, high=1e30)
     optimiser: str = setting(
         "muon", "How the layers' matrices are updated.", choices=("muon", "adamw"), shape=True
     )
     batch_tokens: int = setting(1200, "Tokens of each side in one step.", low=1, high=100_000)
-    weight_decay: float = setting(0.05, "Pull of the weights towards zero.", low=0, high=10)
+    weight_decay: float = setting(0.1, "Pull of the weights towards zero.", low=0, high=10)
     dropout: float = setting(0.0, "Share of each layer's output zeroed.", low=0, high=0.9)
     embedding_dropout: float = setting(0.1, "Share of each embedding zeroed.", low=0, high=0.9)
     word_dropout: float = setting(0.0, "Share of input tokens hidden.", low=0, high=0.9)
@@ -79,10 +79,11 @@ class TranslatorSettings:
 
     @staticmethod
     def presets(given: Mapping[str, Value]) -> dict[str, Value]:
-        if str(given.get("arch")).startswith("lstm"):
-            return {"encoder_layers": 1, "decoder_layers": 1}
-        # A wider model needs shorter steps.
-        return {"rate": round(0.004 * min(1.0, 192 / int(given.get("width", 128))), 5)}
+        layers = 1 if str(given.get("arch")).startswith("lstm") else 2
+        # A wider model needs shorter steps, and so does AdamW.
+        rate = 0.004 if given.get("optimiser") == "adamw" else 0.008
+        rate = round(rate * min(1.0, 128 / int(given.get("width", 128))), 5)
+        return {"encoder_layers": layers, "decoder_layers": layers, "rate": rate}
 
 
 LABS = [
@@ -96,5 +97,9 @@ LABS = [
         starter="translator-zh-en",
         datasets=("tatoeba-cmn-eng", "multi30k", "tatoeba-fra-eng"),
         unit="tokens",
+        probes={
+            "beam": "nlplab.engine.labs.translator.scoring:at_width",
+            "swap-encoder": "nlplab.engine.labs.translator.scoring:with_other_encoder",
+        },
     )
 ]

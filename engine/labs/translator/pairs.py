@@ -28,7 +28,7 @@ _SPELLINGS = (
     "target tgt trg output translation 译文",
 )
 NAMES = {name: line.split()[0] for line in _SPELLINGS for name in line.split()}
-NOT_TEXT = ("id", "index", "no", "attribution", "license", "licence")
+NOT_TEXT = ("attribution", "license", "licence")
 
 
 class Pair(NamedTuple):
@@ -98,9 +98,9 @@ def read_columns(data: Source, file: Path, asked: Direction, note: Note) -> list
     table = read_table(data.read(file), file, [*NAMES, asked.source, asked.target])
     for message in table.notes:
         note(message)
-    if table.width < 2:
+    if len(_usable(table)) < 2:
         raise InputError(
-            f"{file} has one column. Put a tab between each sentence and its translation, or give "
+            f"{file} has one column of text. Put a tab between each sentence and its translation, or give "
             "--data a folder with a file for each language, such as train.de and train.en."
         )
     source, target = _choose_columns(table, asked, tatoeba=data.spec.startswith("tatoeba-"))
@@ -109,8 +109,7 @@ def read_columns(data: Source, file: Path, asked: Direction, note: Note) -> list
 
 def _choose_columns(table: Table, asked: Direction, tatoeba: bool) -> tuple[int, int]:
     """Unless asked otherwise, the first column of text into the second; Tatoeba into English."""
-    texts = [column for column in range(table.width) if _holds_text(table, column)]
-    texts = texts if len(texts) > 1 else list(range(table.width))
+    texts = _usable(table)
     languages = _languages(table, texts, tatoeba)
 
     def find(option: str, given: str, usual: str) -> int | None:
@@ -138,11 +137,21 @@ def _sample(table: Table, column: int) -> list[str]:
     return [row[column] for row in table.rows[:200] if row[column]]
 
 
-def _holds_text(table: Table, column: int) -> bool:
-    """Not row numbers, nor Tatoeba's attribution."""
-    if table.names and plain(table.names[column]) in NOT_TEXT:
-        return False
-    return not all(cell.isdecimal() or cell.startswith("CC-BY") for cell in _sample(table, column))
+def _usable(table: Table) -> list[int]:
+    """The columns that may be sentences: no attribution, and numbers only for want of text."""
+    columns = [
+        column
+        for column in range(table.width)
+        if not (table.names and plain(table.names[column]) in NOT_TEXT)
+        and not all(cell.startswith("CC-BY") for cell in _sample(table, column) or [""])
+    ]
+    texts = [
+        column
+        for column in columns
+        if not all(map(str.isdecimal, _sample(table, column)))
+        and not (table.names and plain(table.names[column]) == "id")
+    ]
+    return texts if len(texts) > 1 else columns
 
 
 def _languages(table: Table, texts: list[int], tatoeba: bool) -> list[str]:

@@ -10,6 +10,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from nlplab.engine.data.batching import by_length
+from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
@@ -17,13 +18,17 @@ from nlplab.engine.labs.translator.network import ENCODER
 from nlplab.engine.labs.translator.pairs import Direction, Pair
 from nlplab.engine.labs.translator.splits import Corpus
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
-from nlplab.engine.labs.translator.vocabulary import PAD, scripts_of
+from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.runs.models import Model
-from nlplab.engine.training.trainer import Report
+from nlplab.engine.training.trainer import Probing, Report
+
+DEFAULT_SEARCH = Search()
 
 
 def bleu_tokeniser(references: Sequence[str]) -> str:
-    return "zh" if scripts_of([Pair(each, each) for each in references])[0] == "Han" else "13a"
+    return (
+        "zh" if main_script("".join(references[:: len(references) // 200 + 1])) == "Han" else "13a"
+    )
 
 
 def bleu(outputs: Sequence[str], references: Sequence[str]) -> float:
@@ -79,20 +84,36 @@ def measure(
 
 
 def score(
-    model: Model, source: Source | None, beam: int = 5, encoder_of: Model | None = None
+    model: Model,
+    source: Source | None,
+    search: Search = DEFAULT_SEARCH,
+    encoder_of: Model | None = None,
 ) -> Report:
     """With `encoder_of`, that model's encoder is put in front of this one's decoder."""
     config, translator = model.run.config(), load_translator(model)
     if encoder_of:
         translator = transplant(load_translator(encoder_of), translator)
-    data = source or config.source
+    data = config.source if source is None or _same_files(source, config.source) else source
     notes: list[str] = []
-    pairs, split = _scoring_pairs(translator, data, data.spec == config.data, notes)
-    scores, warnings = measure(translator, pairs, Search(beam))
-    decoding = "all at once" if translator.network.settings.arch == "nat" else f"beam {beam}"
+    pairs, split = _scoring_pairs(translator, data, data == config.source, notes)
+    scores, warnings = measure(translator, pairs, search)
+    decoding = (
+        "all at once" if translator.network.settings.arch == "nat" else f"beam {search.width}"
+    )
     tokeniser = bleu_tokeniser([pair.target for pair in pairs])
     about = f"{data.label}, {split}, {decoding}, sacreBLEU tokeniser {tokeniser}"
     return Report(scores, about, data.synthetic, {"sentences": len(pairs)}, notes + warnings)
+
+
+def at_width(probing: Probing) -> dict[str, float]:
+    """For experiments: the options are `width` and `length_penalty`."""
+    options = probing.options
+    search = Search(int(options.get("width", 5)), float(options.get("length_penalty", 1)))
+    return score(probing.model, probing.source, search).scores
+
+
+def with_other_encoder(probing: Probing) -> dict[str, float]:
+    return score(probing.model, probing.source, encoder_of=probing.other).scores
 
 
 def transplant(donor: Translator, host: Translator) -> Translator:
@@ -109,7 +130,7 @@ def transplant(donor: Translator, host: Translator) -> Translator:
 def _scoring_pairs(
     translator: Translator, data: Source, trained_on: bool, notes: list[str]
 ) -> tuple[list[Pair], str]:
-    """Other data may lay its languages out otherwise, so there the scripts have the last word."""
+    """Other data may lay its languages out otherwise, so there the text has the last word."""
     settings = translator.network.settings
     direction = Direction(settings.source, settings.target)
     try:
@@ -119,7 +140,20 @@ def _scoring_pairs(
             raise
         pairs, split = Corpus(data, Direction(), notes.append).for_scoring(trained_on)
         notes.append(f"{data.name} has no {direction.source} and {direction.target} to choose.")
-    wanted = translator.vocabulary.scripts
-    if not trained_on and wanted[0] != wanted[1] and scripts_of(pairs) == wanted[::-1]:
-        pairs = [Pair(pair.target, pair.source) for pair in pairs]
+    swapped = [Pair(pair.target, pair.source) for pair in pairs]
+
+    def pieces(some: list[Pair]) -> int:
+        return sum(len(ids) for pair in some[:200] for ids in translator.vocabulary.encode(pair))
+
+    # Subwords cut their own language into far fewer pieces than any other.
+    if not trained_on and pieces(swapped) < 0.8 * pieces(pairs):
+        notes.append(f"{data.name} has the languages the other way round, so they were swapped.")
+        return swapped, split
     return pairs, split
+
+
+def _same_files(one: Source, other: Source) -> bool:
+    try:
+        return [f.resolve() for f in one.files()] == [f.resolve() for f in other.files()]
+    except InputError:  # a starter's data need not be on this machine
+        return False

@@ -144,7 +144,7 @@ class Translator:
         return [f"This model translates from {learnt} script, and the text is in {given} script."]
 
 
-@lru_cache(maxsize=24)
+@lru_cache(maxsize=16)
 def load_translator(model: Model) -> Translator:
     checkpoint = model.load()
     vocabulary = vocabulary_in(checkpoint, model)

@@ -1,0 +1,129 @@
+import itertools
+import math
+
+import pytest
+import torch
+
+from nlplab.engine.decoding.beam import beam_search, best_of
+from nlplab.engine.decoding.results import Fate, Search
+from nlplab.engine.decoding.trace import Generation, trace_search
+from nlplab.engine.errors import InputError
+
+END, A, B = range(3)
+
+
+class Lookup:
+    """A decoder whose next-token probabilities are a function of the whole prefix."""
+
+    end = END
+
+    def __init__(self, chances):
+        self.chances, self.rows = chances, [()]
+
+    def step(self, tokens):
+        if tokens is not None:
+            self.rows = [(*row, t) for row, t in zip(self.rows, tokens.tolist(), strict=True)]
+        return torch.tensor([self.chances(row) for row in self.rows]).log()
+
+    def keep(self, rows, sentences):
+        self.rows = [self.rows[row] for row in rows]
+
+    def attention(self):
+        return None
+
+
+def random_chances(seed):
+    def chances(prefix):
+        generator = torch.Generator().manual_seed(hash((seed, *prefix)) % 2**31)
+        return (2 * torch.randn(4, generator=generator)).softmax(0).tolist()
+
+    return chances
+
+
+def table(entries):
+    return lambda prefix: entries.get(prefix, [1.0, 0.0, 0.0])
+
+
+def generation(chances):
+    return Generation(
+        lambda: Lookup(chances),
+        [],
+        4,
+        "$ab".__getitem__,
+        lambda ids: "".join("$ab"[i] for i in ids if i),
+        lambda text: ["$ab".index(letter) for letter in text],
+    )
+
+
+@pytest.mark.parametrize("penalty", [0, 0.6, 1, 2])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_wide_beam_equals_exhaustive_search(seed, penalty):
+    chances, limit = random_chances(seed), 4
+    outputs = [(*p, END) for n in range(limit) for p in itertools.product((1, 2, 3), repeat=n)]
+    outputs += itertools.product((1, 2, 3), repeat=limit)
+
+    def score(tokens):
+        total = sum(math.log(chances(tokens[:n])[token]) for n, token in enumerate(tokens))
+        return total / len(tokens) ** penalty
+
+    best = beam_search(Lookup(chances), [limit], Search(200, penalty))[0][0]
+    assert best.tokens == max(outputs, key=score)
+    assert best.score == pytest.approx(score(best.tokens), abs=1e-5)
+    assert best.cut == (END not in best.tokens)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_beam_one_equals_greedy(seed):
+    chances, greedy = random_chances(seed), ()
+    while END not in greedy and len(greedy) < 6:
+        greedy += (max(range(4), key=chances(greedy).__getitem__),)
+    assert [h.tokens for h in beam_search(Lookup(chances), [6], Search(1))[0]] == [greedy]
+
+
+def test_the_search_goes_on_while_a_longer_hypothesis_can_overtake():
+    chances = table({(): [0.55, 0.45, 0.0], (A,): [0.0, 0.0, 1.0]})
+    assert beam_search(Lookup(chances), [9], Search(2, 1))[0][0].tokens == (A, B, END)
+    assert beam_search(Lookup(chances), [9], Search(2, 0))[0][0].tokens == (END,)
+
+
+GARDEN_PATH = table({(): [0.0, 0.6, 0.4], (A,): [0.4, 0.3, 0.3]})
+
+
+def test_a_reference_is_a_search_error_or_a_model_error():
+    narrow = trace_search(generation(GARDEN_PATH), Search(1, 0), reference="b")
+    assert (narrow.finished[0].text, narrow.verdict.error, narrow.verdict.fell_at) == (
+        "a",
+        "search",
+        1,
+    )
+    assert narrow.verdict.reference.hypothesis.log_probability == pytest.approx(math.log(0.4))
+    wide = trace_search(generation(GARDEN_PATH), Search(2, 0), reference="aa")
+    assert (wide.finished[0].text, wide.greedy.text) == ("b", "a")
+    assert (wide.verdict.error, wide.verdict.fell_at) == ("model", 2)
+    assert trace_search(generation(GARDEN_PATH), Search(2, 0), "b").verdict.error == ""
+
+
+def test_the_trace_records_each_candidates_fate_and_probability():
+    first, second = trace_search(generation(GARDEN_PATH), Search(2, 0)).steps
+    assert [(c.piece, c.fate) for c in first] == [("a", Fate.KEPT), ("b", Fate.KEPT)]
+    assert [c.fate for c in second] == [Fate.FINISHED] * 2 + [Fate.PRUNED] * 2
+    assert [math.exp(c.log_probability) for c in second] == pytest.approx([1, 0.4, 0.3, 0.3])
+    assert [math.exp(c.total) for c in second] == pytest.approx([0.4, 0.24, 0.18, 0.18])
+
+
+def test_a_threshold_prunes_and_a_prefix_forces():
+    pruned = trace_search(generation(GARDEN_PATH), Search(2, 0, threshold=0.3))
+    assert pruned.steps[0][1].fate is Fate.BEHIND
+    assert pruned.finished[0].text == "a"
+    forced = trace_search(generation(GARDEN_PATH), Search(2, 0, prefix=(A, B)))
+    assert forced.finished[0].text == "ab"
+    with pytest.raises(InputError, match="at most 4"):
+        trace_search(generation(GARDEN_PATH), Search(prefix=(A,) * 4))
+
+
+def test_best_of_equals_topk():
+    scores = torch.randn(40, 3259, generator=torch.Generator().manual_seed(0))
+    scores[0, -1] = scores[1, 0] = 9
+    values, columns = best_of(scores, 5)
+    assert torch.equal(values, scores.topk(5).values)
+    assert torch.equal(columns, scores.topk(5).indices)

@@ -1,0 +1,54 @@
+import pytest
+import torch
+from torch import nn
+
+from nlplab.engine.nn.attention import attend, causal_mask
+from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.muon import orthogonalised
+from nlplab.engine.nn.probe import Probe
+from nlplab.engine.nn.transformer import BlockShape, Stack
+
+
+@pytest.mark.parametrize("norm", ["pre", "post"])
+@pytest.mark.parametrize("probe", [None, Probe()])
+def test_a_decoder_block_equals_torchs_own(norm, probe):
+    torch.manual_seed(0)
+    ours = Stack(BlockShape(16, 4, 24, norm=norm), 1, cross=True).blocks[0]
+    theirs = nn.TransformerDecoderLayer(16, 4, 24, 0, batch_first=True, norm_first=norm == "pre")
+    for own, other in (
+        (ours.self_attention.layer, theirs.self_attn),
+        (ours.cross_attention.layer, theirs.multihead_attn),
+    ):
+        other.in_proj_weight.data = torch.cat([own.query.weight, own.key_value.weight])
+        other.in_proj_bias.data = torch.cat([own.query.bias, own.key_value.bias])
+        other.out_proj.load_state_dict(own.output.state_dict())
+    theirs.linear1, theirs.linear2 = ours.feed_forward.layer.widen, ours.feed_forward.layer.output
+    x, memory = torch.randn(2, 5, 16), torch.randn(2, 7, 16)
+    padding = torch.arange(7) >= torch.tensor([[7], [3]])
+    torch.testing.assert_close(
+        ours(x, causal_mask(5), memory, padding[:, None, None], {}, probe),
+        theirs(x, memory, causal_mask(5), memory_key_padding_mask=padding),
+    )
+
+
+def test_a_hidden_row_and_a_head_that_is_off_give_zeros():
+    query, hidden = torch.randn(1, 2, 3, 4), torch.zeros(3, 3, dtype=torch.bool)
+    hidden[1] = True
+    probe = Probe(off=[("here", 1)], path="here.")
+    assert attend(query, query, query, hidden, probe).isfinite().all()
+    sums = probe.values["here.weights"].sum(-1)[0]
+    torch.testing.assert_close(sums, torch.tensor([[1.0, 0, 1], [0, 0, 0]]))
+
+
+def test_dropout_zeroes_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.25)(torch.ones(100_001))
+    assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.01)
+
+
+def test_muon_evens_out_singular_values():
+    torch.manual_seed(0)
+    matrices = torch.randn(2, 48, 16) * torch.linspace(1, 10, 16)
+    values = torch.linalg.svdvals(orthogonalised(matrices))
+    assert values.min() > 0.6 and values.max() < 1.25
