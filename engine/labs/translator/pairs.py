@@ -100,8 +100,8 @@ def read_columns(data: Source, file: Path, asked: Direction, note: Note) -> list
         note(message)
     if len(_usable(table)) < 2:
         raise InputError(
-            f"{file} has one column of text. Put a tab between each sentence and its translation, or give "
-            "--data a folder with a file for each language, such as train.de and train.en."
+            f"{file} has one column of text. Put a tab between each sentence and its translation, "
+            "or give --data a folder with a file for each language, such as train.de and train.en."
         )
     source, target = _choose_columns(table, asked, tatoeba=data.spec.startswith("tatoeba-"))
     return _complete([Pair(row[source], row[target]) for row in table.rows], file, note)
