@@ -143,10 +143,10 @@ class GridPane(PuzzlePane):
 
     def redraw(self) -> None:
         self.stepper.load(0)
-        if self.scene and self.working:
+        if self.scene and self.scene.recording is None:
             self.draw_frame()  # the work under way looks at the view again before it ends
         elif self.scene:
-            self._catch_up()
+            self._catch_up()  # which drops a race that nobody waits for any more
 
     def action_play(self) -> None:
         if self.working:
@@ -187,10 +187,10 @@ class GridPane(PuzzlePane):
         panels = scene.search_panels(now, cursor if self.view == DRAW else None)
         words = scene.narration(now)
         if self.view == RACE:
-            self.table.show("")
+            position = self.stepper.position
+            self.table.show(RaceTable(problem, scene.race, position) if scene.race else "")
             if scene.race:
-                panels = scene.race_panels(scene.race, self.stepper.position)
-                self.table.show(RaceTable(problem, scene.race, self.stepper.position))
+                panels = scene.race_panels(scene.race, position)
                 words = Text("Red, or !, marks a node settled at too great a distance.", "muted")
         elif self.view == DRAW:
             words = Text.assemble((f"{problem.label(cursor)}  ", "accent"), (DRAWING_KEYS, "muted"))

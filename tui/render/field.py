@@ -168,8 +168,8 @@ class _Tile:
         rows = zip(self.pixels[::2].tolist(), self.pixels[1::2].tolist(), strict=True)
         for y, (uppers, lowers) in enumerate(rows):
             pairs = list(zip(uppers, lowers, strict=True))
-            self.canvas.glyphs[y] = [" " if upper == lower else "▀" for upper, lower in pairs]
-            self.canvas.inks[y] = ["" if a == b == blank else style_of(a, b) for a, b in pairs]
+            self.canvas.glyphs[y] = [" " if upper == lower else "▄" for upper, lower in pairs]
+            self.canvas.inks[y] = ["" if a == b == blank else style_of(b, a) for a, b in pairs]
 
     def _write_glyphs(self) -> None:
         (state, distance), walled = self.free, self.level * 2 >= WALL_LEVELS

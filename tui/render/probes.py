@@ -126,7 +126,13 @@ class Intervals(Drawing):
             now = first + y == len(self.probes) - 1
             canvas.put_right(2, y, str(first + y + 1), "muted")
             beaten = probe.worth is not None and probe.worth > 0
-            ink = "good" if beaten else "gold" if probe.worth == 0 else "bad"
+            ink = (
+                "good"
+                if beaten
+                else "gold"
+                if probe.worth == 0 or probe.low == probe.high
+                else "bad"
+            )
             canvas.put(3, y, decimal(probe.guess, digits)[: digits + 3], "text.bold" if now else "")
             canvas.put(left, y, "·" * track, "faint")
             start, end = column(probe.low), column(probe.high)
