@@ -98,11 +98,12 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _from_records(list(_json_records(text, source)), source)
     lines = [line.rstrip(" ") + "\n" for line in text.split("\n")]
-    separator = _separator(lines)
+    names = {name for name in map(plain, known) if name and not name.isdecimal()}
+    separator = "\t" if _is_one_column(lines, names) else _separator(lines)
     rows = _split(lines, separator, source)
     if not rows:
         raise InputError(f"{source} holds no rows.")
-    titles, has_header = _preamble([cells for _, cells in rows[:SAMPLE]], set(map(plain, known)))
+    titles, has_header = _preamble([cells for _, cells in rows[:SAMPLE]], names)
     notes = [f"{source}: took the {titles} line(s) above the table for a title."] if titles else []
     rows = rows[titles:]
     if has_header and len(rows) == 1:
@@ -116,6 +117,13 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
         notes,
         decimal_comma=separator != ",",
     )
+
+
+def _is_one_column(lines: list[str], known: set[str]) -> bool:
+    """Under a header of one name, commas are text. But `Reviews` may be the title of a table."""
+    first, *rest = [*islice(filter(str.strip, lines), TITLE_ROWS), ""]
+    cells = re.split(f'[{SEPARATORS}\n"]', "".join(rest))
+    return plain(first) in known and known.isdisjoint(map(plain, cells))
 
 
 def _separator(lines: list[str]) -> str:
@@ -171,10 +179,10 @@ def _preamble(rows: list[list[str]], known: set[str]) -> tuple[int, bool]:
     filled = [sum(map(bool, cells)) for cells in rows]
     usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
     short = next(index for index, count in enumerate(filled) if count >= usual or count > 2)
-    known = {name for name in known if name and not name.isdecimal()}
     for index, cells in enumerate(rows[:TITLE_ROWS]):
-        names = len(known.intersection(map(plain, cells)))
-        if names > 1 or (names and index == short):
+        names = known.intersection(map(plain, cells))
+        below = {plain(cell) for row in rows[index + 1 :] for cell in row}
+        if len(names) > 1 or (index == short and names - below):
             return index, True
     titles = short if short <= TITLE_ROWS else 0
     first, *rest = rows[titles:]

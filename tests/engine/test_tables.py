@@ -53,6 +53,10 @@ def test_quotes_in_a_plain_tsv_are_text():
     assert read_table(text, "f").cells(0) == ['"Look," she said.', '"Open', 'shut"']
 
 
+def test_commas_in_a_single_column_are_text():
+    assert read_table('text\na, b\n"c, d"\ne, f\n', "f", KNOWN).cells(0) == ["a, b", "c, d", "e, f"]
+
+
 def test_unknown_headers_are_told_from_data():
     xor = "0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
     assert read_table("a,b,xor\n" + xor, "f").names == ["a", "b", "xor"]

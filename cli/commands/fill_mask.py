@@ -1,0 +1,52 @@
+"""`nlplab fill-mask`."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
+from nlplab.engine.errors import InputError
+
+
+def register(app: Typer) -> None:
+    app.command("fill-mask")(fill_mask)
+
+
+def fill_mask(
+    text: Text = None,
+    model: ModelName = None,
+    top: Annotated[int, Option(min=1, max=1000, help="Candidates for each mask.")] = 5,
+    file: File = None,
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Show the likeliest words for each [MASK]. A file has one text a line.
+
+    Example: nlplab fill-mask "The war ended in the [MASK] of 1945."
+    """
+    from nlplab.console import streams
+
+    content, name = streams.read_input(text, file, encoding)
+    found = streams.open_model(model, "bert", "finetune")
+
+    from nlplab.engine.labs.bert.filling import fill_lines, fill_masks
+
+    filled = (
+        fill_lines(found, content, name, top) if text is None else [fill_masks(found, text, top)]
+    )
+    if not filled:
+        raise InputError(f"{name} holds no text.")
+    for note in dict.fromkeys(note for each in filled for note in each.notes):
+        streams.say(note)
+    if export or not as_json:
+        from rich.console import Group
+
+        from nlplab.tui.render.masks import FilledPicture
+
+        picture = Group(*[part for each in filled for part in (FilledPicture(each), "")][:-1])
+        streams.save_picture(picture, export)
+    if as_json:
+        streams.print_json(filled if text is None else filled[0])
+    else:
+        streams.print_picture(picture)

@@ -1,0 +1,74 @@
+"""`nlplab predict`."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+from nlplab.console.options import Encoding, Export, File, Json, Text
+from nlplab.engine.errors import InputError
+
+
+def register(app: Typer) -> None:
+    app.command()(predict)
+
+
+def predict(
+    text: Text = None,
+    model: Annotated[
+        str | None,
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="A fine-tuned run, RUN@STEP or hf:NAME. Default: the newest fine-tuned run.",
+        ),
+    ] = None,
+    second: Annotated[
+        str,
+        Option(
+            *("--second", "--passage", "--context"),
+            help="The second sentence, or the passage. Or put || or a tab between the two.",
+        ),
+    ] = "",
+    file: File = None,
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Apply a fine-tuned model: a class, a tag for each word, or the answer to a question.
+
+    With --file or standard input, it prints one line for each line, or for each row of a table.
+
+    Example: nlplab predict --model finetune-1 "A charming and often affecting journey."
+    """
+    from nlplab.console import streams
+    from nlplab.engine.labs.bert.typed import newest_finetuned
+
+    content, name = streams.read_input(text, file, encoding)
+    if not model and not (model := newest_finetuned()):
+        raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
+    found = streams.open_model(model, "finetune", "bert")
+
+    from nlplab.engine.labs.bert.predicting import predict_file, predict_text
+
+    if text is None:
+        predictions, notes = predict_file(found, content, name, second)
+    else:
+        prediction, notes = predict_text(found, content, second)
+        predictions = [prediction]
+    for note in notes:
+        streams.say(note)
+    if export or not (as_json or text is None):
+        from rich.console import Group
+
+        from nlplab.tui.render.predictions import prediction_picture
+
+        pictures = [prediction_picture(each, text is None) for each in predictions if each]
+        picture = Group(*[part for each in pictures for part in (each, "")][:-1])
+        streams.save_picture(picture, export)
+    if as_json:
+        streams.print_json(predictions if text is None else predictions[0])
+    elif text is None:
+        lines = (" ".join(each.line.splitlines()) if each else "" for each in predictions)
+        streams.print_text("".join(f"{line}\n" for line in lines))
+    else:
+        streams.print_picture(picture)

@@ -1,0 +1,69 @@
+"""`nlplab senses`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from nlplab.console.options import Encoding, Export, File, Json, ModelName
+from nlplab.engine.errors import InputError
+
+
+def register(app: Typer) -> None:
+    app.command()(senses)
+
+
+def senses(
+    texts: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[WORD] [SENTENCE]...",
+            help="Alone, WORD is an example: bank or 果. Default: the word that they share.",
+        ),
+    ] = None,
+    word: Annotated[str, Option(help="Another way to give WORD.")] = "",
+    model: ModelName = None,
+    layer: Annotated[
+        int | None, Option(min=0, help="The layer to draw; 0 is the embeddings. Default: the last.")
+    ] = None,
+    file: File = None,
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Compare one word's vectors in several sentences, by cosine, in every layer.
+
+    A file has a sentence a line, or the name of its sense, a tab and the sentence.
+
+    Example: nlplab senses 果 --model hf:google-bert/bert-base-chinese
+    """
+    from nlplab.console import streams
+    from nlplab.engine.labs.bert.samples import find_uses, is_word, read_rows
+
+    sentences = list(texts or [])
+    if sentences and not word and is_word(sentences[0], sentences[1:]):
+        word = sentences.pop(0).strip()
+    rows = []
+    if sentences or file:
+        rows = read_rows(*streams.read_input("\n".join(sentences) or None, file, encoding))
+        if not rows:
+            raise InputError(f"{file or 'The text'} holds no sentence.")
+    uses = find_uses(word or ("" if rows else "bank"), rows)
+    found = streams.open_model(model, "bert", "finetune")
+
+    from nlplab.engine.labs.bert.senses import compare_senses
+
+    result = compare_senses(found, uses)
+    last = len(result.similarity) - 1
+    if layer is not None and layer > last:
+        raise InputError(f"--layer goes from 0 to {last} for {found.name}.")
+    for note in result.notes:
+        streams.say(note)
+    if export or not as_json:
+        from nlplab.tui.render.senses import SensesPicture
+
+        picture = SensesPicture(result, last if layer is None else layer, whole=True)
+        streams.save_picture(picture, export)
+    if as_json:
+        streams.print_json(result)
+    else:
+        streams.print_picture(picture)

@@ -1,0 +1,100 @@
+"""The example sentences that ship with the lab, and reading a user's own set for `senses`."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from nlplab.assets import ASSETS
+from nlplab.engine.data.language import HAN, split_sentences, split_words
+from nlplab.engine.data.tables import read_table
+from nlplab.engine.errors import InputError, quoted
+
+MAX_SENTENCES = 200
+SENTENCE_NAMES = ("sentence", "text", "句子")
+SENSE_NAMES = ("sense", "meaning", "label", "词义")
+STARRED = re.compile(r"\*([^*\s][^*]*)\*")
+
+
+@cache
+def samples() -> dict[str, Any]:
+    return tomllib.loads((ASSETS / "bert" / "samples.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Uses:
+    """One word in several sentences."""
+
+    word: str
+    sentences: tuple[str, ...]
+    spans: tuple[tuple[int, int], ...]
+    senses: tuple[str, ...]  # empty strings where they are not named
+
+
+def find_uses(word: str, rows: Sequence[tuple[str, str]] = ()) -> Uses:
+    """`rows` are (sense, sentence); without any, the word must be one of the examples.
+
+    *Stars* pick the place in a sentence. Without a `word`, it is the longest that all share.
+    """
+    if not rows:
+        shipped = samples()["senses"]
+        if word.lower() not in shipped:
+            raise InputError(
+                f"Give some sentences with {quoted(word)} in them, or choose an example: "
+                f"{', '.join(shipped)}."
+            )
+        rows = [(sense, each) for sense, group in shipped[word.lower()].items() for each in group]
+    if not 2 <= len(rows) <= MAX_SENTENCES:
+        raise InputError(f"It takes 2 to {MAX_SENTENCES} sentences, and there are {len(rows):,}.")
+    starred = [STARRED.search(sentence) for _, sentence in rows]
+    sentences = [STARRED.sub(r"\1", sentence, count=1) for _, sentence in rows]
+    word = word or next((each[1] for each in starred if each), "") or _shared_word(sentences)
+    # A whole word, or else part of one: `bank` in `banks`.
+    patterns = [rf"(?i)(?<![a-z]){re.escape(word)}(?![a-z])", rf"(?i){re.escape(word)}"]
+    spans = []
+    for number, (sentence, star) in enumerate(zip(sentences, starred, strict=True), 1):
+        found = re.search(patterns[0], sentence) or re.search(patterns[1], sentence)
+        if star:
+            spans.append((star.start(), star.end() - 2))
+        elif found:
+            spans.append(found.span())
+        else:
+            raise InputError(f"Sentence {number}, {quoted(sentence)}, has no {quoted(word)} in it.")
+    return Uses(word, tuple(sentences), tuple(spans), tuple(sense for sense, _ in rows))
+
+
+def _shared_word(sentences: Sequence[str]) -> str:
+    def units(sentence: str) -> set[str]:
+        return {*filter(str.isalpha, split_words(sentence.lower())), *HAN.findall(sentence)}
+
+    shared = set.intersection(*map(units, sentences)) - {"the", "a", "的"}
+    if not shared:
+        raise InputError("No word is in every sentence. Put *stars* around the one to compare.")
+    return max(sorted(shared), key=len)
+
+
+def read_rows(text: str, name: str) -> list[tuple[str, str]]:
+    """(sense, sentence) from a table with those columns, or from lines: `sentence`, or
+    `sense<TAB>sentence`. A single line is cut at each |, or else into sentences."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    header = rf"(?i)(^|[\t,;|])\W*({'|'.join(SENTENCE_NAMES)})\W*($|[\t,;|:])"
+    if any(re.search(header, line) for line in lines[:3]) and len(lines) > 2:
+        table = read_table(text, name, (*SENTENCE_NAMES, *SENSE_NAMES))
+        column, sense = (table.find("a header", each) for each in (SENTENCE_NAMES, SENSE_NAMES))
+        if column is not None:
+            return [("" if sense is None else row[sense], row[column]) for row in table.rows]
+    if len(lines) == 1:
+        lines = lines[0].split("|") if "|" in lines[0] else split_sentences(lines[0])
+    cells = [sorted(line.split("\t", 1), key=len) for line in lines if line.strip()]
+    return [(each[0].strip() if len(each) > 1 else "", each[-1].strip()) for each in cells]
+
+
+def is_word(first: str, others: Sequence[str]) -> bool:
+    """Whether the first argument of `senses` is the word, and not a sentence."""
+    if others:
+        return any(first.lower() in each.lower() for each in others) or (
+            first.isalpha() and first.isascii()
+        )
+    return len(first.split()) <= 2 and len(read_rows(first, "")) == 1

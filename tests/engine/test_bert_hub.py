@@ -1,0 +1,205 @@
+"""Hugging Face models against transformers itself: tiny random ones, and a real one if it can."""
+
+import json
+import sys
+
+import numpy as np
+import pytest
+import torch
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+from nlplab.engine.data.sources import Source
+from nlplab.engine.decoding.results import Search
+from nlplab.engine.decoding.trace import trace_search
+from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.labs.bert import inside
+from nlplab.engine.labs.bert.encoder import Batch, Bert
+from nlplab.engine.labs.bert.filling import fill_masks
+from nlplab.engine.labs.bert.finetune import Finetuner
+from nlplab.engine.labs.bert.lab import FinetuneSettings
+from nlplab.engine.labs.bert.models import open_shared
+from nlplab.engine.labs.bert.predicting import predict_text
+from nlplab.engine.labs.bert.samples import find_uses
+from nlplab.engine.labs.bert.senses import compare_senses
+from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.training.trainer import Job
+
+transformers = pytest.importorskip("transformers")
+
+WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] the a b cat dog sat ran ##s on mat . 苹 果 was good".split()  # noqa: SIM905
+SIZES = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+SIZES |= {"vocab_size": len(WORDS), "max_position_embeddings": 40, "initializer_range": 0.5}
+FIRST, SECOND = "The cats [MASK] on the mat.", "A dog ran 苹果"
+TINY = "google/bert_uncased_L-2_H-128_A-2"
+
+
+def byte_tokenizer(closing):
+    letters = sorted(pre_tokenizers.ByteLevel.alphabet())
+    tokenizer = Tokenizer(models.BPE({t: n for n, t in enumerate(["<pad>", "</s>", *letters])}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    if closing:
+        tokenizer.post_processor = processors.TemplateProcessing(
+            "$A </s>", "$A </s> $B </s>", [("</s>", 1)]
+        )
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="</s>")
+
+
+def saved(folder, architecture, **changes):
+    """The model as transformers runs it, its tokenizer, and our reference to its folder."""
+    torch.manual_seed(0)
+    kind = getattr(transformers, architecture)
+    tokenizer = transformers.BertTokenizer({word: n for n, word in enumerate(WORDS)})
+    sizes = SIZES | {"hidden_dim" if "Distil" in architecture else "intermediate_size": 24}
+    if architecture.startswith("GPT2"):
+        tokenizer = byte_tokenizer(closing=False)
+        sizes = SIZES | {"vocab_size": 258, "eos_token_id": 1, "bos_token_id": 1}
+    elif architecture.startswith("T5"):
+        tokenizer = byte_tokenizer(closing=True)
+        sizes = {"vocab_size": 258, "d_model": 16, "d_kv": 8, "d_ff": 24, "num_layers": 2}
+        sizes |= {"num_heads": 2, "decoder_start_token_id": 0, "initializer_factor": 3.0}
+    model = kind(kind.config_class(**sizes | changes, attn_implementation="eager")).eval()
+    with torch.no_grad():
+        for parameter in model.parameters():  # or every bias would be 0, and could be mixed up
+            parameter += 0.1 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return model, tokenizer, find_model(str(folder))
+
+
+def assert_same_insides(theirs, tokenizer, model, first, second):
+    given = dict(tokenizer(first, second, return_tensors="pt", return_token_type_ids=True))
+    if getattr(theirs.config, "type_vocab_size", 0) < 2:
+        del given["token_type_ids"]
+    with torch.no_grad():
+        wanted = theirs(**given, output_attentions=True, output_hidden_states=True)
+        opened = open_shared(model)
+        row = inside.read(opened, first, second).row
+        states = opened.encoder.inspect(Batch.of([row]))[0]
+    assert row.ids == given["input_ids"][0].tolist()
+    torch.testing.assert_close(states, torch.stack(wanted.hidden_states), atol=1e-4, rtol=1e-4)
+    weights = inside.attention(model, first, second).maps[0].weights
+    np.testing.assert_allclose(weights, torch.cat(wanted.attentions), atol=1e-5)
+    best = wanted.logits[0, row.ids.index(tokenizer.mask_token_id)].softmax(-1).topk(5)
+    candidates = fill_masks(model, f"{first} || {second}").blanks[0].candidates
+    assert [each.label for each in candidates] == tokenizer.convert_ids_to_tokens(best.indices)
+    assert [each.probability for each in candidates] == pytest.approx(
+        best.values.tolist(), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("architecture", "changes", "ours"),
+    [
+        ("BertForMaskedLM", {}, True),
+        ("DistilBertForMaskedLM", {}, True),
+        ("BertForMaskedLM", {"hidden_act": "relu"}, False),
+        ("RobertaForMaskedLM", {"pad_token_id": 0, "type_vocab_size": 1}, False),
+    ],
+)
+def test_attention_states_and_masks_equal_transformers(tmp_path, architecture, changes, ours):
+    theirs, tokenizer, model = saved(tmp_path, architecture, **changes)
+    assert isinstance(open_shared(model).encoder, Bert) == ours
+    assert_same_insides(theirs, tokenizer, model, FIRST, SECOND)
+    assert "was cut to the limit" in inside.attention(model, "cat " * 60).notes[0]
+
+
+def test_a_real_model_equals_transformers():
+    model = find_model(f"hf:{TINY}")
+    try:
+        open_shared(model)
+    except (InputError, RunError):
+        pytest.skip("no hub")
+    theirs = transformers.AutoModelForMaskedLM.from_pretrained(TINY, attn_implementation="eager")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(TINY)
+    assert_same_insides(theirs, tokenizer, model, "Zürich is a [MASK] city.", "It's unremarkable!")
+
+
+def test_senses_are_cosines_of_transformers_states(tmp_path):
+    theirs, tokenizer, model = saved(tmp_path, "BertModel")
+    sentences = ["the cats sat", "a dog ran on the good cats ."]
+    found = compare_senses(model, find_uses("cats", [("", each) for each in sentences]))
+    with torch.no_grad():
+        a, b = (theirs(**tokenizer(each, return_tensors="pt"))[0][0] for each in sentences)
+    wanted = torch.cosine_similarity(a[2:4].mean(0), b[7:9].mean(0), dim=0)
+    assert found.similarity[-1, 0, 1] == pytest.approx(wanted.item(), abs=1e-5)
+    with pytest.raises(InputError, match="no head that fills"):
+        fill_masks(model, FIRST)
+
+
+@pytest.mark.parametrize("architecture", ["GPT2LMHeadModel", "T5ForConditionalGeneration"])
+def test_our_beam_search_drives_models_that_write(tmp_path, architecture):
+    theirs, tokenizer, model = saved(tmp_path, architecture)
+    prompt, causal = tokenizer("a cat", return_tensors="pt").input_ids, "GPT2" in architecture
+    writing = inside.generation(model, "a cat")
+    trace = trace_search(writing, Search(width=3))
+    greedy = theirs.generate(prompt, max_new_tokens=writing.limit, do_sample=False)[0].tolist()
+    assert list(trace.greedy.hypothesis.tokens) == greedy[prompt.size(1) if causal else 1 :]
+
+    best = trace.finished[0].hypothesis
+    tokens = torch.tensor([best.tokens])
+    with torch.no_grad():
+        if causal:
+            scores = theirs(torch.cat([prompt, tokens], 1)).logits[:, prompt.size(1) - 1 : -1]
+        else:
+            scores = theirs(prompt, labels=tokens).logits
+        read = {} if causal else {"decoder_input_ids": torch.tensor([greedy[:-1]])}
+        seen = theirs(prompt, **read, output_attentions=True)
+    total = scores.log_softmax(-1).gather(2, tokens[..., None]).sum().item()
+    assert best.log_probability == pytest.approx(total, abs=1e-3)
+    first = inside.attention(model, "a cat").maps[0]
+    wanted = torch.cat(seen.attentions if causal else seen.cross_attentions)
+    np.testing.assert_allclose(first.weights, wanted, atol=1e-5)
+    assert (first.hidden is not None) == causal
+
+
+def test_a_model_that_came_fine_tuned_predicts_as_in_transformers(tmp_path):
+    labels = {0: "no", 1: "yes"}
+    theirs, tokenizer, model = saved(tmp_path, "BertForSequenceClassification", id2label=labels)
+    wanted = theirs(**tokenizer("the cat sat", return_tensors="pt")).logits.softmax(-1)[0, 1].item()
+    assert predict_text(model, "the cat sat")[0].probabilities["yes"] == pytest.approx(wanted, 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "task"),
+    [("BertForMaskedLM", "qa"), ("RobertaForMaskedLM", "tag"), ("GPT2LMHeadModel", "classify")],
+)
+def test_a_fine_tuned_model_outlives_its_base_folder(tmp_path, monkeypatch, architecture, task):
+    folder = tmp_path / "base"
+    saved(folder, architecture)
+    trainer = Finetuner(Job(FinetuneSettings(task, str(folder), batch=4), Source()))
+    for step in range(3):
+        trainer.step(step, 0.5)
+    wanted = trainer.predictor.predict(trainer.dev[:1]).found[0]
+    checkpoint = trainer.save()
+    checkpoint.write(tmp_path / "saved")
+    folder.rename(tmp_path / "gone")
+    monkeypatch.setattr(Model, "load", lambda _: checkpoint.read(tmp_path / "saved"))
+    model = Model("finetune", "tuned", tmp_path)
+    assert predict_text(model, trainer.dev[0].text, trainer.dev[0].second)[0] == wanted
+
+
+def test_code_and_pickles_in_a_folder_are_never_run(tmp_path):
+    saved(tmp_path, "BertModel")
+    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    config = {"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(InputError, match="never run"):
+        inside.attention(find_model(str(tmp_path)), "a")
+    (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match="pickles"):
+        inside.attention(find_model(str(tmp_path)), "a")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_damaged_folder_gets_a_message(tmp_path):
+    model = saved(tmp_path, "BertModel")[2]
+    (tmp_path / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(InputError, match="Cannot open"):
+        inside.attention(model, "a")
+
+
+def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(InputError, match=r"pip install '\.\[hf\]'"):
+        inside.attention(find_model("hf:some/model"), "a")

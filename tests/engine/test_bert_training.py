@@ -1,0 +1,225 @@
+"""Pre-training and fine-tuning, on models small enough to learn in a second."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nlplab.engine.data.corpus import Document
+from nlplab.engine.data.sources import Source
+from nlplab.engine.data.treebank import Tree
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.bert import syntax
+from nlplab.engine.labs.bert.encoder import Batch, Bert, Shape, pick
+from nlplab.engine.labs.bert.examples import Example
+from nlplab.engine.labs.bert.finetune import Finetuner
+from nlplab.engine.labs.bert.head_start import head_start
+from nlplab.engine.labs.bert.lab import TASKS, BertSettings, FinetuneSettings
+from nlplab.engine.labs.bert.masking import Stream
+from nlplab.engine.labs.bert.models import Opened
+from nlplab.engine.labs.bert.pieces import OwnPieces
+from nlplab.engine.labs.bert.pretrain import Pretrainer, sampled_loss
+from nlplab.engine.labs.bert.rows import RowAdagrad
+from nlplab.engine.labs.bert.tasks import MAX_ANSWER, best_span, make_task
+from nlplab.engine.training.trainer import Job
+
+SMALL = BertSettings(width=64, layers=1, vocabulary=900, batch_tokens=256, window=16)
+PIECES = OwnPieces.learn(["the cat sat on the mat, 苹果 苹果."] * 3, 100)
+CPU = torch.device("cpu")
+
+
+def train(trainer, steps, start=0, total=None):
+    return [trainer.step(n, n / (total or steps)).values for n in range(start, steps)]
+
+
+def small_bert(vocabulary=300, layers=2):
+    torch.manual_seed(0)
+    bert = Bert(Shape(vocabulary, 64, 2, layers, 32, 64))
+    head_start(bert, torch.zeros(vocabulary))
+    return bert
+
+
+@given(st.text("aB İß.,苹果1\u0301\n😀", max_size=20))
+def test_pieces_cover_the_text_in_order(text):
+    split = PIECES.split([text])[0]
+    assert split.ids == PIECES.ids([text])[0]
+    assert split.spans == sorted(split.spans)
+    covered = {at for start, end in split.spans for at in range(start, end)}
+    assert covered == {at for at, letter in enumerate(text) if not letter.isspace()}
+
+
+def test_a_chinese_character_is_a_piece_and_a_typed_mask_is_the_mask():
+    ids = PIECES.ids(["The 苹果[MASK]"])[0]
+    assert list(map(PIECES.piece, ids)) == ["the", "苹", "果", "[MASK]"]
+
+
+def test_the_exercise_is_the_papers():
+    words = [chr(0x4E00 + n) for n in range(2000)]  # one piece each, and in order
+    text = "".join(word + "。" * (n % 5 == 4) for n, word in enumerate(words))
+    pieces = OwnPieces.learn([text] * 2, 3000)
+    stream = Stream([Document("", [text])], pieces)
+    made = stream.exercise(np.random.default_rng(0), 2000, 23, 0.15, True, CPU)
+    shown = made.batch.ids.gather(1, made.positions)
+    assert made.positions.shape == (2000, 3)
+    assert (shown == pieces.mask).float().mean() == pytest.approx(0.8, abs=0.02)
+    assert (shown == made.targets).float().mean() == pytest.approx(0.1, abs=0.02)
+    assert made.follows.float().mean() == pytest.approx(0.5, abs=0.04)
+    original = made.batch.ids.scatter(1, made.positions, made.targets)
+    for ids, segments, follows in zip(
+        original[:100], made.batch.segments, made.follows, strict=False
+    ):
+        a, b, rest = "".join(map(pieces.piece, ids.tolist())).removeprefix("[CLS]").split("[SEP]")
+        assert (rest, a[-1], len(b) + 1) == ("", "。", segments.sum())
+        assert (a + b in text * 2) == follows
+
+
+def test_asking_the_last_layer_for_some_positions_changes_nothing():
+    bert, positions = small_bert(), torch.tensor([[0, 3], [2, 1]])
+    rows = [PIECES.layout.row([7, 8, 9], [10]), PIECES.layout.row([11, 12])]
+    batch = Batch.of(rows)
+    torch.testing.assert_close(bert.states_at(batch, positions), pick(bert(batch), positions))
+    torch.testing.assert_close(bert(batch)[1, :4], bert(Batch.of(rows[1:]))[0])
+
+
+def test_the_sampled_loss_is_close_to_the_full_one():
+    bert = small_bert(6000)
+    frequencies = 1 / torch.arange(1, 6001) / (1 / torch.arange(1, 6001)).sum()
+    bert.word_bias.data = frequencies.log()
+    states, targets = torch.randn(400, 64), torch.multinomial(frequencies, 400, replacement=True)
+    full = torch.nn.functional.cross_entropy(bert.word_scores(states), targets).item()
+    assert sampled_loss(bert, states, targets, frequencies).item() == pytest.approx(full, abs=0.05)
+
+
+def test_row_adagrad_moves_only_the_rows_that_were_seen_as_autograd_says():
+    table, ids = torch.nn.Embedding(6, 4), torch.tensor([[1, 4, 1]])
+    before = table.weight.detach().clone()
+    (gradient,) = torch.autograd.grad(table(ids).pow(3).sum(), table.weight)
+    rows = RowAdagrad(table)
+    table(ids).pow(3).sum().backward()
+    rows.step(0.1)
+    step = gradient / gradient.square().mean(1, keepdim=True).sqrt().clamp(min=1e-9)
+    torch.testing.assert_close(table.weight, before - 0.1 * step)
+
+
+def test_pretraining_beats_word_frequency():
+    trainer = Pretrainer(Job(SMALL, Source()))
+    before = trainer.evaluate(False)
+    assert set(train(trainer, 300)[0]) == {"loss", "nsp_loss"}
+    after = trainer.evaluate(False)
+    assert after["baseline_loss"] == before["baseline_loss"]
+    assert after["loss"] < after["baseline_loss"] - 0.3 < before["loss"]
+
+
+@pytest.mark.parametrize("text", ["a", "我爱你。", "0 0 0\n0 1 1\n1 0 1\n1 1 0\n", "word " * 3000])
+def test_pretraining_takes_any_file(tmp_path, text):
+    (tmp_path / "own.txt").write_text(text, "utf-8")
+    chosen = replace(SMALL, next_sentence=len(text) > 1)
+    trainer = Pretrainer(Job(chosen, Source(str(tmp_path / "own.txt"))))
+    assert ("nsp_loss" in train(trainer, 2)[0]) == chosen.next_sentence
+    assert np.isfinite(list(trainer.evaluate(False).values())).all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "chosen"),
+    [(Pretrainer, replace(SMALL, dropout=0.1)), (Finetuner, FinetuneSettings("pair", batch=4))],
+)
+def test_a_resumed_run_ends_with_the_same_weights(kind, chosen):
+    whole, resumed = (kind(Job(chosen, Source(), seed=3)) for _ in range(2))
+    train(whole, 3, total=6)
+    resumed.load(whole.save())
+    whole.evaluate(False)
+    for trainer in whole, resumed:
+        train(trainer, 6, start=3)
+    np.testing.assert_equal(whole.save().weights, resumed.save().weights)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_task_is_learnt_beyond_its_baseline(task):
+    trainer = Finetuner(Job(FinetuneSettings(task, batch=16), Source()))
+    train(trainer, {"classify": 90, "pair": 40, "tag": 40, "qa": 45}[task])
+    scores = trainer.evaluate(True)
+    headline, baseline = list(scores.values())[:2]
+    # The demo's words nearly always have one tag, so that baseline is all but perfect.
+    assert headline > (90 if task == "tag" else baseline + 10), scores
+
+
+def finetuner(tmp_path, text, **chosen):
+    (tmp_path / "own.csv").write_text(text, "utf-8")
+    notes = []
+    job = Job(FinetuneSettings(**chosen), Source(str(tmp_path / "own.csv")), note=notes.append)
+    return Finetuner(job), " ".join(notes)
+
+
+def test_xor_from_four_rows_keeps_the_labels_spelling(tmp_path):
+    trainer, notes = finetuner(
+        tmp_path, "text,label\n0 0,No\n0 1,Yes\n1 0,Yes\n1 1,No\n1 1,no\n", base="random", dropout=0
+    )
+    train(trainer, 150)
+    found = trainer.predictor.predict([Example("0 1"), Example("1 1")]).found
+    assert [each.label for each in found] == ["Yes", "No"]
+    assert "letter case" in notes
+
+
+def test_dna_bases_become_words_and_chinese_gets_its_own_vocabulary(tmp_path):
+    trainer, notes = finetuner(tmp_path, "text,label\nACGTACGTAC,a\nTTGTACGTAC,b\n")
+    assert "This is DNA" in notes
+    assert len(trainer.windows[0].row.ids) == 12
+    assert len(set(trainer.windows[0].row.ids[1:-1])) == 4
+    assert "lacks" in finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n")[1]
+    trainer, _ = finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n", base="random")
+    assert len(trainer.windows[0].row.ids) == 4
+
+
+def test_cut_texts_are_counted_and_one_class_is_refused(tmp_path):
+    text = f"text,label\n{'the ' * 40},a\nshort,b\n"
+    assert "1 of 2 text(s) were cut" in finetuner(tmp_path, text, max_tokens=16)[1]
+    with pytest.raises(InputError, match="nothing to learn"):
+        finetuner(tmp_path, "text,label\na,1\nb,1\n")
+
+
+def test_every_word_gets_its_tag_across_windows():
+    words = ["the", "catsat", "New York", "\u200b", "苹果"] * 8
+    example = Example.of_words(words, [str(n) for n in range(len(words))])
+    task = make_task("tag", max_tokens=16)
+    task.learn([example])
+    windows = task.windows([example], PIECES)
+    oracle = [(w, np.eye(len(words), dtype="f4")[w.target.clip(0)]) for w in windows]
+    assert len(windows) > 3
+    assert task.decode(example, oracle).tags == list(example.labels)
+
+
+@given(st.integers(0, 59), st.integers(1, 3))
+@settings(max_examples=40)
+def test_sliding_windows_find_an_answer_anywhere(first, length):
+    passage = "".join(chr(0x4E00 + n) for n in range(60))
+    pieces = OwnPieces.learn([passage], 200)
+    example = Example.of_question("丁", passage, [(passage[first : first + length], 0)])
+    task = make_task("qa", max_tokens=16)
+    windows = task.windows([example], pieces)
+    oracle = [(w, np.eye(16, dtype="f4")[list(w.target)].T * 9) for w in windows]
+    assert max(len(window.row.ids) for window in windows) == 16
+    assert task.decode(example, oracle).answer == example.labels[0]
+
+
+def test_the_best_span_is_that_of_brute_force():
+    for seed in range(20):
+        starts, ends = np.random.default_rng(seed).normal(size=(2, 80)).astype("f4")
+        spans = [(a, b) for a in range(80) for b in range(a, min(80, a + MAX_ANSWER))]
+        assert best_span(starts, ends)[1:] == max(spans, key=lambda s: starts[s[0]] + ends[s[1]])
+
+
+def test_heads_are_scored_against_arcs_and_neighbours(monkeypatch):
+    """At its head start, a model's first head looks at the word before and its second after."""
+    opened = Opened("fresh", PIECES, small_bert(len(PIECES), layers=1))
+    monkeypatch.setattr(syntax, "open_shared", lambda _: opened)
+    words = ["the", "cat", "sat", "on", "the", "mat"]
+    tree = Tree(words, heads=[2, 3, 0, 3, 4, 5], labels=["a", "a", "root", "b", "b", "b:c"])
+    found = syntax.score_heads(None, [tree])
+    assert (found.previous, found.following, found.arcs) == (60, 40, 5)
+    assert [(r.label, r.head, r.accuracy, r.offset) for r in found.relations] == [
+        ("b", 0, 100, -1),
+        ("a", 1, 100, 1),
+    ]

@@ -1,0 +1,60 @@
+"""Attention heads against gold dependency arcs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from rich.console import Console
+
+from nlplab.engine.labs.bert.results import HeadScores
+from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
+from nlplab.tui.render.heatmap import Heatmap, Layout
+from nlplab.tui.render.theme import is_plain
+
+TABLE = 38  # cells that the relations need
+
+
+def summary(scores: HeadScores) -> str:
+    layer, head = np.unravel_index(scores.uas.argmax(), scores.uas.shape)
+    return (
+        f"best head {layer + 1}.{head + 1}: {scores.uas.max():.0f}% · "
+        f"next word {scores.following:.0f}% · previous word {scores.previous:.0f}%"
+    )
+
+
+@dataclass(frozen=True)
+class SyntaxPicture(Drawing):
+    scores: HeadScores
+
+    def draw(self, width: int, height: int, console: Console) -> Canvas:
+        scores = self.scores
+        layers, heads = scores.uas.shape
+        cell = max(1, min(6, (width - TABLE - 6) // heads))
+        tall = 2 if cell >= 5 and 2 * layers + 2 <= height else 1
+        layout = Layout(3, 1, cell, tall, range(layers), range(heads), 3)
+        rows, columns = ([str(n + 1) for n in range(count)] for count in (layers, heads))
+        shares = (scores.uas / 100).astype(np.float32)
+        heat = Heatmap(shares, rows, columns, high=max(0.4, float(shares.max())))
+        grid = heat.paint(layout, 4 + heads * cell, is_plain(console))
+        relations = scores.relations[: max(1, height - 1)]
+        canvas = Canvas(width, max(grid.height + 1, len(relations) + 1))
+        canvas.put(0, 0, fit("layer ↓  head →", grid.width), "muted")
+        canvas.paste(grid, 0, 1)
+
+        left = grid.width + 2
+        meter = max(0, min(30, (width - left - TABLE) // 2))
+        ends = left + 16, left + 22, left + 31 + meter, left + 37 + meter
+        canvas.put(left, 0, "relation", "muted")
+        for end, title in zip(ends, ("head", "finds", "offset", "finds"), strict=True):
+            canvas.put_right(end, 0, title, "muted")
+        for y, each in enumerate(relations, 1):
+            ink = "good" if each.accuracy > each.baseline else "text"
+            canvas.put(left, y, fit(each.label, 10))
+            canvas.put_right(ends[0], y, f"{each.layer + 1}.{each.head + 1}", "muted")
+            canvas.put_right(ends[1], y, f"{each.accuracy:.0f}%", ink)
+            canvas.put(
+                ends[1] + 1, y, bar(each.accuracy / 100, meter), ink.replace("text", "accent")
+            )
+            canvas.put_right(ends[2], y, f"{each.offset:+}", "muted")
+            canvas.put_right(ends[3], y, f"{each.baseline:.0f}%")
+            canvas.put(ends[3] + 1, y, bar(each.baseline / 100, meter), "muted")
+        return canvas
