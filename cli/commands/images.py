@@ -1,0 +1,193 @@
+"""`nlplab gradcheck`, `knn`, `weights` and `mistakes`."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option, Typer
+
+from nlplab.console.options import Encoding, Export, Json, ModelName
+from nlplab.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from nlplab.engine.labs.images.examples import Labelled
+
+Label = Annotated[str, Option(help="A table's column of classes, by name or number.")]
+DATA = "demo, cifar10, a file, an archive or a folder."
+
+
+class Metric(StrEnum):
+    L1 = "l1"
+    L2 = "l2"
+
+
+class Split(StrEnum):
+    DEV = "dev"
+    TEST = "test"
+
+
+def register(app: Typer) -> None:
+    for command in (gradcheck, knn, weights, mistakes):
+        app.command()(command)
+
+
+def gradcheck(
+    model: ModelName = None,
+    data: Annotated[str | None, Option(help=f"Check an untrained network on: {DATA}")] = None,
+    entries: Annotated[int, Option(min=1, help="How many of each parameter to try.")] = 25,
+    seed: Annotated[int, Option(min=0, help="Chooses the batch and the entries.")] = 0,
+    label: Label = "",
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Check the two-layer network's backward pass against numeric slopes. Status 1 if it fails.
+
+    Example: nlplab gradcheck --data cifar10
+    """
+    from nlplab.console.results import print_result
+    from nlplab.console.streams import open_model
+    from nlplab.engine.labs.images.classifier import load_classifier
+    from nlplab.engine.labs.images.findings import data_of
+    from nlplab.engine.labs.images.gradient_check import check_gradients
+    from nlplab.engine.labs.images.lab import ImageSettings
+    from nlplab.engine.labs.images.trainer import untrained
+    from nlplab.tui.render.classifier import checks_picture
+
+    if data is None:
+        found = open_model(model, "images")
+        classifier, labelled = load_classifier(found), data_of(found)
+    elif model is None:
+        labelled = _load(data, encoding, label)
+        classifier, _ = untrained(
+            labelled, ImageSettings(hidden=50, preprocess="standardise"), seed
+        )
+    else:
+        raise InputError("Give --model or --data, not both.")
+    checks = check_gradients(classifier, labelled.splits["train"], entries, seed)
+    passed = all(check.passed for check in checks)
+    print_result(checks_picture(checks), {"passed": passed, "parameters": checks}, export, as_json)
+    if not passed:
+        raise Exit(1)
+
+
+def knn(
+    data: Annotated[str, Option(help=DATA)] = "demo",
+    k: Annotated[int, Option("--k", "-k", min=1, max=500, help="Neighbours that vote.")] = 5,
+    metric: Annotated[Metric, Option(case_sensitive=False, help="The distance.")] = Metric.L2,
+    split: Annotated[
+        Split, Option(case_sensitive=False, help="What to score. Choose k on dev.")
+    ] = Split.TEST,
+    limit: Annotated[int | None, Option(min=1, help="Score a random sample of so many.")] = None,
+    show: Annotated[int, Option(min=1, help="Whose neighbours to show, counting from 1.")] = 1,
+    label: Label = "",
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Score k-nearest neighbours, the baseline for `train images`, and show an image's neighbours.
+
+    Example: nlplab knn --data cifar10 --k 10 --metric l1
+    """
+    from rich.console import Group
+    from rich.text import Text
+
+    from nlplab.console.results import print_result
+    from nlplab.engine.data.sources import Source
+    from nlplab.engine.labs.images.knn import classify
+    from nlplab.tui.render.classifier import neighbours_picture, whole
+    from nlplab.tui.render.text import visible
+
+    labelled, source = _load(data, encoding, label), Source(data)
+    train, asked = labelled.splits["train"], labelled.splits[split]
+    asked = asked.sample(limit) if limit else asked
+    if show > len(asked):
+        raise InputError(f"--show goes from 1 to {len(asked):,}, the number of examples scored.")
+    k = min(k, len(train))
+    found = classify(train, asked.inputs, k, metric)
+    accuracy = 100 * float((found.guesses == asked.labels).mean())
+    about, names = f"{source.label}, {split} split", labelled.classes
+    heading = (
+        f"{k}-NN, {metric.upper()}, on {about} ({len(asked):,} examples): accuracy {accuracy:.2f}"
+    )
+    near = zip(found.rows[show - 1], found.distances[show - 1], strict=True)
+    result = {"accuracy": accuracy, "k": k, "metric": metric, "examples": len(asked)}
+    shown = {
+        "label": names[asked.labels[show - 1]],
+        "guess": names[found.guesses[show - 1]],
+        "neighbours": [{"row": r, "label": names[train.labels[r]], "distance": d} for r, d in near],
+    }
+    picture = whole(neighbours_picture(labelled, asked, found, show - 1))
+    origin = {"data": about, "synthetic": source.synthetic, "shown": shown}
+    print_result(Group(Text(visible(heading)), "", picture), result | origin, export, as_json)
+
+
+def weights(
+    model: ModelName = None,
+    units: Annotated[int, Option(min=1, max=200, help="How many, the strongest first.")] = 12,
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Draw what an images model's hidden units look for and, for 2-D data, its decision boundary.
+
+    Example: nlplab weights --model spirals@100
+    """
+    from rich.console import Group
+
+    from nlplab.console.results import print_result
+    from nlplab.console.streams import open_model
+    from nlplab.engine.labs.images.classifier import load_classifier
+    from nlplab.engine.labs.images.findings import plane
+    from nlplab.tui.render.classifier import units_picture, whole
+    from nlplab.tui.render.plane import PlanePicture
+
+    found = open_model(model, "images")
+    classifier = load_classifier(found)
+    strongest = classifier.units_by_strength()[:units]
+    parts = [PlanePicture(plane(found), height=22), ""] if classifier.shape == [2] else []
+    picture = Group(*parts, whole(units_picture(found, strongest)))  # type: ignore[arg-type]
+    result = {"model": found.label, "units": strongest, "weights": classifier.templates(strongest)}
+    print_result(picture, result, export, as_json)
+
+
+def mistakes(
+    model: ModelName = None,
+    top: Annotated[int, Option(min=1, max=200, help="How many mistakes to show.")] = 8,
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Draw an images model's confusion matrix on dev data, and the mistakes it was surest of.
+
+    Example: nlplab mistakes --model spirals@20
+    """
+    from rich.console import Group
+
+    from nlplab.console.results import print_result
+    from nlplab.console.streams import open_model
+    from nlplab.engine.labs.images.findings import review
+    from nlplab.tui.render.classifier import CONFUSION, confusion_picture, mistakes_picture, whole
+
+    found = review(open_model(model, "images"))
+    rows, names, guesses = found.worst()[:top], found.classes, found.guesses
+    worst = [
+        {
+            "label": names[found.examples.labels[row]],
+            "guess": names[guesses[row]],
+            "probability": found.chances[row].max(),
+        }
+        for row in rows
+    ]
+    pictures = whole(confusion_picture(found)), "", whole(mistakes_picture(found, rows))
+    result = {"classes": names, "confusion": found.confusion(), "worst": worst}
+    print_result(Group(CONFUSION, *pictures), result, export, as_json)
+
+
+def _load(data: str, encoding: str, label: str) -> "Labelled":
+    from nlplab.console.streams import say
+    from nlplab.engine.data.sources import Source
+    from nlplab.engine.labs.images.data import load_splits
+    from nlplab.engine.labs.images.lab import ImageSettings
+
+    labelled = load_splits(Source.named(data, encoding), ImageSettings(label=label))
+    for note in labelled.notes:
+        say(note)
+    return labelled

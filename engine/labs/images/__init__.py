@@ -1,0 +1,1 @@
+"""A two-layer network in plain NumPy, for small images and tables of numbers."""

@@ -1,0 +1,69 @@
+"""A trained network with its preprocessing, and what can be seen of it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.images.examples import Examples, Inputs
+from nlplab.engine.labs.images.lab import ImageSettings
+from nlplab.engine.labs.images.network import Floats, TwoLayerNet, cross_entropy
+from nlplab.engine.labs.images.preprocess import Preprocessor
+from nlplab.engine.runs.models import Model
+from nlplab.engine.training.checkpoint import Checkpoint
+
+ABOUT = ("classes", "shape", "columns", "fingerprint")
+
+
+@dataclass(frozen=True)
+class Classifier:
+    network: TwoLayerNet
+    preprocess: Preprocessor
+    classes: list[str]
+    shape: list[int]  # of one input
+    columns: list[str]
+    fingerprint: int  # of the training split
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint, settings: ImageSettings) -> "Classifier":
+        try:
+            network = TwoLayerNet(checkpoint.weights, settings.l2_for(checkpoint.meta["shape"]))
+            about = (checkpoint.meta[key] for key in ABOUT)
+            return cls(network, Preprocessor.of(checkpoint.weights), *about)
+        except (KeyError, TypeError) as error:
+            raise InputError(f"This checkpoint is damaged: it lacks {error}.") from None
+
+    def checkpoint(self) -> Checkpoint:
+        weights = self.network.parameters | self.preprocess.arrays()
+        return Checkpoint(weights, {key: getattr(self, key) for key in ABOUT})
+
+    def log_chances(self, inputs: Inputs) -> Floats:
+        chunks = np.array_split(inputs, len(inputs) // 500 + 1)
+        with np.errstate(all="ignore"):  # the weights of a run that diverged overflow
+            found = np.concatenate([self.network.forward(self.preprocess(x))[1] for x in chunks])
+        return np.nan_to_num(found, nan=-np.inf, neginf=-np.inf)
+
+    def scores(self, examples: Examples) -> dict[str, float]:
+        log_chances = self.log_chances(examples.inputs)
+        return {
+            "accuracy": 100 * float((log_chances.argmax(1) == examples.labels).mean()),
+            "loss": cross_entropy(log_chances, examples.labels),
+        }
+
+    def templates(self, units: list[int]) -> Floats:
+        """These hidden units' weights, laid out like an input: (units, *shape)."""
+        weights, axes = self.network.parameters["w1"][:, units].astype(float), self.preprocess.axes
+        if axes is not None:  # each weight belongs to a principal axis: turn them back
+            weights = axes / np.linalg.norm(axes, axis=0) @ weights
+        return weights.T.reshape(len(units), *self.shape)
+
+    def units_by_strength(self) -> list[int]:
+        w1, _, w2, _ = self.network.parameters.values()
+        strength = np.square(w1, dtype=float).sum(0) * np.square(w2, dtype=float).sum(1)
+        return list(map(int, np.argsort(-strength, kind="stable")))
+
+
+@lru_cache(maxsize=26)
+def load_classifier(model: Model) -> Classifier:
+    return Classifier.of(model.load(), model.settings())

@@ -1,0 +1,114 @@
+"""What a checkpoint makes of its dev examples and of the plane. Cached, for moving along a run."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.images.classifier import load_classifier
+from nlplab.engine.labs.images.data import fingerprint, load_splits
+from nlplab.engine.labs.images.examples import Examples, Labelled
+from nlplab.engine.labs.images.knn import Neighbours, classify
+from nlplab.engine.labs.images.lab import ImageSettings
+from nlplab.engine.labs.images.network import Floats, Labels
+from nlplab.engine.runs.models import Model
+
+REVIEWED = 2000  # dev examples
+BROWSED = 200  # of those, for the neighbours
+GRID = 64  # points along each side of the plane
+
+
+@lru_cache(maxsize=2)
+def _splits(source: Source, settings: ImageSettings, _created: float) -> tuple[Labelled, int]:
+    data = load_splits(source, settings)
+    return data, fingerprint(data)
+
+
+def data_of(model: Model) -> Labelled:
+    """The splits that it was trained with."""
+    config = model.run.config()
+    data, found = _splits(config.source, model.settings(), config.created)
+    if found != load_classifier(model).fingerprint:
+        raise InputError(f"{config.data} has changed since {model.name} was trained on it.")
+    return data
+
+
+@dataclass(frozen=True)
+class Review:
+    examples: Examples
+    classes: list[str]
+    columns: list[str]
+    chances: Floats  # (examples, classes)
+
+    @property
+    def guesses(self) -> Labels:
+        return np.asarray(self.chances.argmax(1))
+
+    @property
+    def right(self) -> Labels:
+        return np.asarray(self.guesses == self.examples.labels)
+
+    def confusion(self) -> Labels:
+        """How often each class (row) was taken for each (column)."""
+        size = len(self.classes)
+        cells = self.examples.labels * size + self.guesses
+        return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+    def worst(self) -> list[int]:
+        """The mistakes, the surest first."""
+        order = np.argsort(-self.chances.max(1), kind="stable")
+        return list(map(int, order[self.right[order] == 0]))
+
+
+@lru_cache(maxsize=26)
+def review(model: Model) -> Review:
+    classifier, dev = load_classifier(model), data_of(model).splits["dev"].sample(REVIEWED)
+    return Review(
+        dev, classifier.classes, classifier.columns, np.exp(classifier.log_chances(dev.inputs))
+    )
+
+
+_neighbours: dict[tuple[int, int, str], Neighbours] = {}
+
+
+def baseline(model: Model, k: int, metric: str) -> Neighbours:
+    """For the first of the examples that `review` has. It depends on the data alone."""
+    key = load_classifier(model).fingerprint, k, metric
+    if key not in _neighbours:
+        queries = review(model).examples.inputs[:BROWSED]
+        _neighbours[key] = classify(data_of(model).splits["train"], queries, k, metric)
+    return _neighbours[key]
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A network with two inputs, tried all over the area that its examples cover."""
+
+    low: Floats  # the corners: (x, y)
+    high: Floats
+    grid: Floats  # (GRID * GRID, 2), row by row from the top
+    chances: Floats  # (classes, GRID, GRID)
+    examples: Examples
+    classes: list[str]
+
+
+@lru_cache(maxsize=26)
+def plane(model: Model) -> Plane:
+    classifier, examples = load_classifier(model), data_of(model).splits["train"].sample(1500)
+    low, high = examples.inputs.min(0), examples.inputs.max(0)
+    margin = np.where(high > low, (high - low) * 0.06, 1).astype(np.float32)
+    low, high = low - margin, high + margin
+    xs, ys = np.meshgrid(np.linspace(low[0], high[0], GRID), np.linspace(high[1], low[1], GRID))
+    grid = np.column_stack([xs.ravel(), ys.ravel()])
+    chances = np.exp(classifier.log_chances(grid)).T.reshape(-1, GRID, GRID)
+    return Plane(low, high, grid, chances, examples, classifier.classes)
+
+
+def unit_responses(model: Model, units: list[int]) -> Floats:
+    """Each of these hidden units' output over the plane: (units, GRID, GRID)."""
+    classifier = load_classifier(model)
+    w1, b1, _, _ = classifier.network.parameters.values()
+    inputs = classifier.preprocess(plane(model).grid) @ w1[:, units].astype(float) + b1[units]
+    return np.asarray(np.maximum(inputs, 0).T.reshape(-1, GRID, GRID))

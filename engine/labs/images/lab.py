@@ -1,0 +1,95 @@
+"""The images lab's entry in the catalogue."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from nlplab.engine.labs import Lab
+from nlplab.engine.settings import Value, setting
+
+CLASSIC_STEPS = 10_000
+CLASSIC: dict[str, Value] = {
+    "hidden": 100,
+    "init_std": 1e-4,
+    "rate": 1e-3,
+    "decay": 0.95,
+    "anneal": False,
+    "momentum": 0.0,
+    "l2": 5e-6,
+    "batch": 200,
+    "preprocess": "mean",
+    "augment": "none",
+}
+
+
+@dataclass(frozen=True)
+class ImageSettings:
+    preset: str = setting(
+        "best",
+        "classic: the course's values for every setting not given, and 10,000 steps.",
+        choices=("best", "classic"),
+        shape=True,
+    )
+    hidden: int = setting(1000, "Hidden units.", low=1, high=100_000, shape=True)
+    preprocess: str = setting(
+        "whiten",
+        "Nothing, subtract the mean, standardise, or also decorrelate. Fitted on train only.",
+        choices=("none", "mean", "standardise", "whiten"),
+        shape=True,
+    )
+    components: int = setting(
+        200, "whiten: how many principal components to keep.", low=1, high=4096, shape=True
+    )
+    init_std: float = setting(
+        0.0, "Spread of the first weights. 0 suits it to the layers' sizes.", low=0, high=1e6
+    )
+    rate: float = setting(0.0, "Learning rate. 0 suits it to the inputs' size.", low=0, high=1e30)
+    decay: float = setting(1.0, "The rate is multiplied by this after each epoch.", low=0, high=1)
+    anneal: bool = setting(True, "Warm the rate up, then lower it to zero over the budget.")
+    momentum: float = setting(0.9, "Share of the last step that is kept.", low=0, high=0.999)
+    l2: float = setting(
+        -1.0,
+        "The loss adds this times the squared weights. Below 0: 5e-4, or 2e-5 for 2-D data.",
+        low=-1,
+        high=1e6,
+    )
+    batch: int = setting(200, "Examples in one step.", low=1, high=100_000)
+    epochs: int = setting(0, "Exactly so many passes, with no time cap.", low=0, high=1e6)
+    augment: str = setting(
+        "auto",
+        "Mirror and shift the training images. auto: whichever leaves their classes alone.",
+        choices=("auto", "none", "flip", "shift", "both"),
+    )
+    shift: int = setting(2, "The longest shift, in pixels.", low=1, high=16)
+    demo: str = setting(
+        "shapes", "Which demo data to generate.", choices=("shapes", "spirals"), shape=True
+    )
+    side: int = setting(
+        32, "Image files are cropped square and scaled to this.", low=4, high=128, shape=True
+    )
+    label: str = setting("", "A table's column of classes, by name or number.", shape=True)
+
+    def l2_for(self, shape: list[int]) -> float:
+        """A winding boundary in the plane takes large weights, and is hard to overfit."""
+        return self.l2 if self.l2 >= 0 else 2e-5 if shape == [2] else 5e-4
+
+    @staticmethod
+    def presets(given: Mapping[str, Value]) -> dict[str, Value]:
+        if given.get("preset") == "classic":
+            return CLASSIC
+        # Without whitening to shorten the inputs, each hidden unit costs far more time.
+        return {} if given.get("preprocess", "whiten") == "whiten" else {"hidden": 300}
+
+
+LABS = [
+    Lab(
+        name="images",
+        summary="A two-layer network in plain NumPy, for images or a table of numbers.",
+        example="nlplab train images --data cifar10 --seconds 60",
+        settings=ImageSettings,
+        trainer="nlplab.engine.labs.images.trainer:ImageTrainer",
+        scorer="nlplab.engine.labs.images.scoring:score",
+        starter="spirals",
+        datasets=("cifar10",),
+        unit="examples",
+    )
+]

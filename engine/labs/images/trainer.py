@@ -1,0 +1,125 @@
+"""Mini-batch SGD for the two-layer network."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.images.augment import Augmenter, harmless_changes
+from nlplab.engine.labs.images.classifier import Classifier
+from nlplab.engine.labs.images.data import fingerprint, load_splits
+from nlplab.engine.labs.images.examples import Labelled
+from nlplab.engine.labs.images.lab import CLASSIC_STEPS, ImageSettings
+from nlplab.engine.labs.images.network import (
+    TwoLayerNet,
+    cross_entropy,
+    descend,
+    first_parameters,
+)
+from nlplab.engine.labs.images.preprocess import Preprocessor
+from nlplab.engine.machine import require_memory
+from nlplab.engine.training.checkpoint import Checkpoint
+from nlplab.engine.training.schedule import warm_then_decay
+from nlplab.engine.training.trainer import Job, StepResult
+
+DEV_SAMPLE = 2000  # examples scored at each checkpoint but the last
+PACE = 0.6  # the learning rate times an input's usual length, unless a rate is given
+
+
+def untrained(data: Labelled, settings: ImageSettings, seed: int) -> tuple[Classifier, float]:
+    """A new classifier, and the learning rate for it."""
+    train = data.splits["train"]
+    size = train.inputs[0].size
+    width = min(size, settings.components) if settings.preprocess == "whiten" else size
+    rows = max(500, min(settings.batch, len(train)))
+    floats = (8 * (width + len(data.classes)) + 3 * rows) * settings.hidden + 2 * rows * size
+    require_memory(4 * floats + 3 * train.inputs.nbytes, "This network")
+    preprocess = Preprocessor.fit(train, settings.preprocess, settings.components)
+    x = preprocess(train.sample(500).inputs)
+    length = float(np.linalg.norm(x.astype(float)) / np.sqrt(len(x))) or 1.0
+    sizes = x.shape[1], settings.hidden, len(data.classes)
+    shape = list(train.inputs.shape[1:])
+    parameters = first_parameters(*sizes, settings.init_std, length, seed)
+    network = TwoLayerNet(parameters, settings.l2_for(shape))
+    # The first layer's gradient grows with its inputs, so longer inputs need a lower rate.
+    rate = settings.rate or float(f"{min(0.05, PACE / length):.2g}")
+    return Classifier(
+        network, preprocess, data.classes, shape, data.columns, fingerprint(data)
+    ), rate
+
+
+class ImageTrainer:
+    def __init__(self, job: Job[ImageSettings]) -> None:
+        self.settings, self.seed = job.settings, job.seed
+        if job.device not in ("auto", "cpu"):
+            raise InputError("This lab is plain NumPy, so it runs on the CPU: use --device cpu.")
+        job.doing("reading the examples")
+        data = load_splits(job.data, job.settings)
+        self.train, self.dev, self.test = (data.splits[s] for s in ("train", "dev", "test"))
+        job.note(f"{len(self.train):,} train, {len(self.dev):,} dev, {len(self.test):,} test.")
+        for note in data.notes:
+            job.note(note)
+
+        job.doing("fitting the preprocessing")
+        self.classifier, self.rate = untrained(data, job.settings, job.seed)
+        if not job.settings.rate:
+            job.note(f"Rate {self.rate:g}, to suit the inputs.")
+        self.network = self.classifier.network
+        self.velocity = {name: np.zeros_like(p) for name, p in self.network.parameters.items()}
+        self.augmenter = self._augmenter(job)
+
+        self.steps_per_epoch = -(-len(self.train) // job.settings.batch)
+        classic = CLASSIC_STEPS if job.settings.preset == "classic" else None
+        self.planned_steps: int | None = job.settings.epochs * self.steps_per_epoch or classic
+        self.epoch, self.batches = -1, [np.zeros(0, np.int64)]
+
+    def _augmenter(self, job: Job[ImageSettings]) -> Augmenter:
+        asked = self.settings.augment
+        flip, shift = asked in ("flip", "both"), asked in ("shift", "both")
+        if not self.train.are_images and (flip or shift):
+            raise InputError(f"--augment {asked} needs images, and {job.data.label} is a table.")
+        if asked == "auto" and self.train.are_images:
+            flip, shift = harmless_changes(self.train, self.settings.shift)
+            changes = " and ".join(["mirrored"] * flip + ["shifted"] * shift)
+            job.note(f"Training images are {changes or 'neither mirrored nor shifted'}.")
+        return Augmenter(self.train.inputs, flip, self.settings.shift * shift)
+
+    def step(self, step: int, progress: float) -> StepResult:
+        epoch, position = divmod(step, self.steps_per_epoch)
+        if epoch != self.epoch:
+            order = np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.train))
+            self.epoch, self.batches = epoch, np.array_split(order, self.steps_per_epoch)
+        rows = self.batches[position]
+        inputs = self.augmenter.take(rows, [self.seed, 1, step])
+        x, labels = self.classifier.preprocess(inputs), self.train.labels[rows]
+        rate = self.rate * self.settings.decay**epoch
+        rate *= warm_then_decay(progress) if self.settings.anneal else 1
+
+        with np.errstate(all="ignore"):  # the driver stops a run whose loss is not finite
+            hidden, log_chances = self.network.forward(x)
+            gradients = self.network.backward(x, labels, hidden, log_chances)
+            values = {
+                # Without the L2 penalty, so that it can be set beside the dev loss.
+                "loss": cross_entropy(log_chances, labels),
+                "accuracy": 100 * float((log_chances.argmax(1) == labels).mean()),
+                "gradient_1": float(np.linalg.norm(gradients["w1"])),
+                "gradient_2": float(np.linalg.norm(gradients["w2"])),
+            }
+            descend(self.network.parameters, gradients, self.velocity, rate, self.settings.momentum)
+        return StepResult(values, len(rows))
+
+    def evaluate(self, final: bool) -> dict[str, float]:
+        scores = self.classifier.scores(self.dev if final else self.dev.sample(DEV_SAMPLE))
+        if final:
+            scores["test_accuracy"] = self.classifier.scores(self.test)["accuracy"]
+        return scores
+
+    def save(self) -> Checkpoint:
+        return replace(self.classifier.checkpoint(), optimiser=self.velocity)
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.meta != self.classifier.checkpoint().meta:
+            raise InputError("The examples have changed since this run began. Train a new run.")
+        self.classifier = Classifier.of(checkpoint, self.settings)
+        self.network = self.classifier.network
+        self.velocity |= checkpoint.optimiser

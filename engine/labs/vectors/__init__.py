@@ -1,0 +1,1 @@
+"""Word vectors, by counting (SVD) and by predicting (skip-gram)."""

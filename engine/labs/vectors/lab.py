@@ -1,0 +1,84 @@
+"""The vectors lab's entry in the catalogue."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nlplab.engine.labs import Lab
+from nlplab.engine.settings import Value, setting
+
+if TYPE_CHECKING:
+    from nlplab.engine.runs.models import Model
+
+
+@dataclass(frozen=True)
+class VectorSettings:
+    method: str = setting(
+        "skipgram",
+        "Learn to predict nearby words, or count them and take a truncated SVD.",
+        choices=("skipgram", "svd"),
+        shape=True,
+    )
+    dim: int = setting(100, "Numbers in each vector (svd: 200).", low=1, high=2000, shape=True)
+    window: int = setting(5, "Words on each side that are near (svd: 10).", low=1, high=100)
+    min_count: int = setting(
+        0,
+        "Leave out words seen fewer times. 0 means 5, or 1 in a text of under 20,000 words.",
+        low=0,
+        high=1e9,
+        shape=True,
+    )
+    max_words: int = setting(
+        200_000, "Keep at most so many of the commonest words.", low=2, high=1e7, shape=True
+    )
+    epochs: int = setting(
+        0, "Exactly so many passes (svd: power iterations), with no time cap.", low=0, high=1e6
+    )
+    subsample: float = setting(
+        1e-3, "Thin out words above this share of the text; 0 keeps all.", low=0, high=1
+    )
+    negatives: int = setting(5, "skipgram: random words for each true pair.", low=1, high=100)
+    rate: float = setting(0.025, "skipgram: the first learning rate.", low=0, high=1e30)
+    batch_words: int = setting(1024, "skipgram: words in one step.", low=16, high=100_000)
+    weighting: str = setting(
+        "ppmi", "svd: positive PMI, or the plain counts.", choices=("ppmi", "raw")
+    )
+    power: float = setting(
+        0.75, "svd: each direction is scaled by its singular value to this power.", low=0, high=1
+    )
+
+    @staticmethod
+    def presets(given: Mapping[str, Value]) -> dict[str, Value]:
+        if given.get("method") != "svd":
+            return {}
+        raw: dict[str, Value] = {"subsample": 0.0, "power": 1.0}  # as the textbook does it
+        return {"dim": 200, "window": 10} | (raw if given.get("weighting") == "raw" else {})
+
+
+def file_model(spec: str) -> "Model | None":
+    """Any file that is named as a model is taken to hold GloVe or word2vec vectors."""
+    from nlplab.engine.runs.models import Model
+
+    path = Path(spec).expanduser()
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return None
+    return Model("vectors", str(path), written=path.stat().st_mtime)
+
+
+LABS = [
+    Lab(
+        name="vectors",
+        summary="Word vectors from any text, by skip-gram or by counting and SVD.",
+        example="nlplab train vectors --data wikitext-2 --method skipgram --epochs 5",
+        settings=VectorSettings,
+        trainer="nlplab.engine.labs.vectors.trainer:make_trainer",
+        scorer="nlplab.engine.labs.vectors.scoring:score",
+        starter="vectors-en",
+        datasets=("wikitext-2", "gutenberg", "wikitext-2+gutenberg", "chinese-classics", "luxun"),
+        unit="words",
+        exports={"word2vec": "nlplab.engine.labs.vectors.space:export_word2vec"},
+        foreign=file_model,
+    )
+]

@@ -1,0 +1,57 @@
+"""What the user typed, answered in full: a map, ranked lists, and help with unknown words."""
+
+import re
+from dataclasses import dataclass, field
+
+from nlplab.engine.labs.vectors.projection import WordMap, chosen_words, suggested_words, word_map
+from nlplab.engine.labs.vectors.space import Match, WordVectors
+
+DEPTH = 40  # words in a list
+SAMPLE_WORDS = 6
+ANALOGIES = ("man king woman", "eat ate buy", "he his she", "父亲 母亲 哥哥", "他 他们 我")
+
+
+@dataclass(frozen=True)
+class Answer:
+    asked: str
+    map: WordMap
+    lists: dict[str, list[Match]]
+    remark: str = ""
+    links: list[tuple[str, str]] = field(default_factory=list)
+
+
+def ask_words(vectors: WordVectors, typed: str, for_map: bool) -> Answer:
+    if not typed:
+        typed = suggested_words(vectors)
+        if not for_map:
+            groups = typed.split(", ") if ", " in typed else typed.split()
+            typed = " ".join(group.split()[0] for group in groups[:SAMPLE_WORDS])
+    chosen, unknown = chosen_words(vectors, typed)
+    found = word_map(vectors, chosen)
+    lists = {word: vectors.neighbours(word, DEPTH) for word in chosen}
+    return Answer(typed, found, lists, _remark(vectors, unknown))
+
+
+def ask_analogy(vectors: WordVectors, typed: str) -> Answer:
+    """`man king woman`, `man : king = woman : ?` and `king - man + woman` ask the same."""
+    known = (each for each in ANALOGIES if not chosen_words(vectors, each)[1])
+    typed = typed or next(known, " ".join((vectors.words * 3)[:3]))
+    words = [word for word in re.split(r"[\s,，:：=?？+]+", typed) if word.strip("-−")]
+    if re.fullmatch(r"\S+ +[-−] +\S+ *\+ *\S+", typed) and len(words) == 3:
+        words = [words[1], words[0], words[2]]
+    unknown = [word for word in words if vectors.find(word) is None]
+    if len(words) != 3 or unknown:
+        advice = "Type three words, A B C: A is to B as C is to what?"
+        remark = _remark(vectors, unknown) if len(words) == 3 else advice
+        return Answer(typed, word_map(vectors, {}), {}, remark)
+    a, b, c = (vectors.words[vectors.index(word)] for word in words)
+    answers = vectors.analogy(a, b, c, DEPTH)
+    best = answers[0].word if answers else c
+    found = word_map(vectors, {a: 0, b: 0, c: 1, best: 1})
+    return Answer(typed, found, {f"{a} : {b} = {c} : ?": answers}, links=[(a, b), (c, best)])
+
+
+def _remark(vectors: WordVectors, unknown: list[str]) -> str:
+    if not unknown:
+        return " ".join(vectors.notes)
+    return f"{len(unknown)} unknown. " * (len(unknown) > 1) + str(vectors.unknown(unknown[0]))

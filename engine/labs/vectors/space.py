@@ -1,0 +1,121 @@
+"""Asking word vectors questions: who is near, and what completes an analogy."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.data.cache import cached
+from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.files import write_atomically
+from nlplab.engine.labs.vectors.formats import read_vectors, word2vec_text
+from nlplab.engine.labs.vectors.text import Floats, normalise
+from nlplab.engine.runs.models import Model
+from nlplab.engine.training.checkpoint import Checkpoint
+
+
+@dataclass(frozen=True)
+class Match:
+    word: str
+    similarity: float  # the cosine of the angle between two vectors: 1 is the same direction
+
+
+class WordVectors:
+    def __init__(self, words: list[str], vectors: Floats, notes: Sequence[str] = ()) -> None:
+        self.words, self.notes = words, notes  # the commonest first
+        lengths = np.sqrt(np.einsum("wd,wd->w", vectors, vectors))[:, None]
+        self.units: Floats = vectors / np.maximum(lengths, 1e-20)
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def _folded(self) -> dict[str, int]:
+        return {normalise(word): index for word, index in reversed(self._exact.items())}
+
+    def find(self, word: str) -> int | None:
+        """As it is spelt, or else in any letter case."""
+        index = self._exact.get(word)
+        return self._folded.get(normalise(word)) if index is None else index
+
+    def index(self, word: str) -> int:
+        if (index := self.find(word)) is None:
+            raise self.unknown(word)
+        return index
+
+    def unknown(self, word: str) -> InputError:
+        close = ", ".join(self.spellings(word))
+        advice = f"Close spellings: {close}." if close else "No word is spelt like it."
+        return InputError(f"{quoted(word)} is not among the {len(self.words):,} words. {advice}")
+
+    def spellings(self, word: str) -> list[str]:
+        word = normalise(word)
+        letters, spare = set(word), 1 + len(word) // 4
+        alike = [
+            w
+            for w in self._folded
+            if abs(len(w) - len(word)) <= 2 and len(letters.difference(w)) <= spare
+        ]
+        close = difflib.get_close_matches(word, alike, 50, 0.6 if word.isascii() else 0.5)
+
+        def rank(each: str) -> tuple[bool, float, int]:
+            likeness = difflib.SequenceMatcher(None, each, word).ratio()
+            return sorted(each) != sorted(word), -likeness, self._folded[each]  # swaps come first
+
+        return [self.words[self._folded[each]] for each in sorted(close, key=rank)[:5]]
+
+    def neighbours(self, word: str, count: int = 10) -> list[Match]:
+        index = self.index(word)
+        return self._nearest(self.units[index], [index], count)
+
+    def analogy(self, a: str, b: str, c: str, count: int = 10) -> list[Match]:
+        """`a` is to `b` as `c` is to what? The words nearest to b - a + c, those three aside."""
+        asked = [self.index(word) for word in (a, b, c)]
+        first, second, third = self.units[asked]
+        return self._nearest(second - first + third, asked, count)
+
+    def answers(self, questions: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The first answer to each of many analogies, given as rows of word numbers (a, b, c)."""
+        found = []
+        for some in np.array_split(questions, 1 + len(questions) * len(self.words) // 30_000_000):
+            a, b, c = self.units[some.T]
+            similarities = (b - a + c) @ self.units.T
+            np.put_along_axis(similarities, some, -np.inf, 1)
+            found.append(similarities.argmax(1))
+        return np.concatenate(found)
+
+    def _nearest(self, target: Floats, asked: list[int], count: int) -> list[Match]:
+        similarities = self.units @ (target / (np.linalg.norm(target) or 1))
+        order = np.argpartition(-similarities, min(count + len(asked), len(self.words) - 1))
+        best = sorted(order[: count + len(asked)].tolist(), key=lambda i: (-similarities[i], i))
+        kept = [index for index in best if index not in asked][:count]
+        return [Match(self.words[index], round(float(similarities[index]), 4)) for index in kept]
+
+
+def _stored(model: Model) -> Checkpoint:
+    path = Path(model.name)
+    stored = (
+        model.load() if model.folder else cached([path], "vectors 1", lambda: read_vectors(path))
+    )
+    words, vectors = stored.meta.get("words"), stored.weights.get("vectors")
+    if not isinstance(words, list) or vectors is None or vectors.shape[:-1] != (len(words),):
+        raise InputError(f"{model.label} is damaged: its words and vectors do not match.")
+    return stored
+
+
+@lru_cache(maxsize=3)
+def load_vectors(model: Model) -> WordVectors:
+    stored = _stored(model)
+    return WordVectors(
+        stored.meta["words"], stored.weights["vectors"], stored.meta.get("notes", ())
+    )
+
+
+def export_word2vec(model: Model, target: Path) -> None:
+    stored = _stored(model)
+    write_atomically(target, word2vec_text(stored.meta["words"], stored.weights["vectors"]))

@@ -1,0 +1,99 @@
+"""Text as lower-cased words, and a corpus as one long array of their numbers."""
+
+import re
+import unicodedata
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.data.corpus import UNKNOWN
+from nlplab.engine.data.language import HAN, segment_chinese
+
+Ids = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+_WORD = re.compile(r"[^\s'_]+(?:['_][^\s'_]+)*")  # don't and new_york are one word each
+
+
+def normalise(word: str) -> str:
+    return unicodedata.normalize("NFC", word).lower().replace("’", "'")
+
+
+def words_of(text: str) -> list[str]:
+    """Punctuation is dropped, and Chinese is segmented."""
+    text = normalise(text).replace(UNKNOWN, " ")
+    if text.isascii() and text.isalnum():
+        return [text]
+    if HAN.search(text):
+        text = " ".join(segment_chinese(text))
+    # Letters, digits and marks: `\w` would cut Hindi and Thai words at their vowels.
+    signs = {ord(c): " " for c in set(text) - {"'", "_"} if unicodedata.category(c)[0] not in "LNM"}
+    return _WORD.findall(text.translate(signs))
+
+
+class _Numbering(dict[str, list[int]]):
+    """From what stands between two spaces to its words' numbers. Each is split only once."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __missing__(self, token: str) -> list[int]:
+        found = [self.numbers.setdefault(word, len(self.numbers)) for word in words_of(token)]
+        if len(token) < 30:  # a line of Chinese will not come again
+            self[token] = found
+        return found
+
+
+@dataclass(frozen=True)
+class Text:
+    words: list[str]  # the vocabulary
+    ids: Ids  # the running text
+    paragraphs: Ids  # for each running word; no window reaches into another paragraph
+
+    @classmethod
+    def of(cls, paragraphs: Iterable[str]) -> "Text":
+        """With the words numbered as they first occur."""
+        numbering, ids, ends = _Numbering(), array("i"), [0]
+        for paragraph in paragraphs:
+            ids.extend(chain.from_iterable(map(numbering.__getitem__, paragraph.split())))
+            ends.append(len(ids))
+        places = np.repeat(np.arange(len(ends) - 1, dtype=np.int32), np.diff(ends))
+        return cls(list(numbering.numbers), np.array(ids, np.int32), places)
+
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.ids, minlength=len(self.words))
+
+    def commonest(self, min_count: int, most: int) -> list[str]:
+        counts = self.counts()
+        order = np.argsort(-counts, kind="stable")[:most]
+        return [self.words[index] for index in order[counts[order] >= min_count].tolist()]
+
+    def within(self, words: list[str]) -> "Text":
+        """Numbered by this vocabulary, without the words that it lacks."""
+        number = {word: index for index, word in enumerate(words)}
+        ids = np.array([number.get(word, -1) for word in self.words], np.int32)[self.ids]
+        return Text(words, ids, self.paragraphs).where(ids >= 0)
+
+    def where(self, keep: NDArray[np.bool_]) -> "Text":
+        places = np.flatnonzero(keep)
+        return Text(self.words, self.ids.take(places), self.paragraphs.take(places))
+
+    def keep_chances(self, threshold: float) -> Floats:
+        """word2vec's subsampling: the more a word exceeds this share of the text, the less stays.
+
+        Words seen only a few times are never thinned, or nothing would be left of a tiny text.
+        """
+        if not threshold:
+            return np.ones(len(self.words), np.float32)
+        ratio = max(threshold * len(self.ids), 5) / np.maximum(self.counts(), 1)
+        return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio), np.float32)
+
+    def thinned(self, chances: Floats, random: np.random.Generator) -> "Text":
+        return self.where(random.random(len(self.ids), np.float32) < chances.take(self.ids))
+
+    def has_pairs(self) -> bool:
+        return bool((self.paragraphs[1:] == self.paragraphs[:-1]).any())

@@ -1,0 +1,177 @@
+"""Training word vectors by either method."""
+
+import zlib
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.corpus import paragraphs, read_corpus
+from nlplab.engine.data.sources import Source, hold_out
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.vectors.lab import VectorSettings
+from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
+from nlplab.engine.labs.vectors.scoring import STANDARD, take_test
+from nlplab.engine.labs.vectors.space import WordVectors
+from nlplab.engine.labs.vectors.text import Floats, Text
+from nlplab.engine.machine import require_memory
+from nlplab.engine.training.checkpoint import Checkpoint
+from nlplab.engine.training.trainer import Job, StepResult, Trainer
+
+if TYPE_CHECKING:
+    from nlplab.engine.labs.vectors.skipgram import Blocks
+
+SMALL_TEXT = 20_000  # words; below this, none is too rare to keep
+DEV_FILES = {"simlex": "simlex999.txt", "analogies": "questions-words.txt"}  # WordSim is the test
+DEV_ANALOGIES = 500  # tried at each checkpoint but the last
+DEV_WORDS = 40_000
+POWER_ITERATIONS = 6
+SPARE_DIRECTIONS = 20  # a few more than are wanted converge much sooner
+
+
+def make_trainer(job: Job[VectorSettings]) -> Trainer:
+    return SvdTrainer(job) if job.settings.method == "svd" else SkipGramTrainer(job)
+
+
+class _Trainer:
+    """What the methods share: the text, its vocabulary and the dev questions."""
+
+    def __init__(self, job: Job[VectorSettings], needs_dev_text: bool) -> None:
+        self.settings, self.seed = job.settings, job.seed
+        job.doing("reading the text")
+        corpus = read_corpus(job.data)
+        for note in corpus.notes:
+            job.note(note)
+        train, self.dev_text = paragraphs(corpus.train), paragraphs(corpus.dev)
+        if needs_dev_text and not self.dev_text and len(train) >= 1000:
+            train, self.dev_text = hold_out(train, str, share=0.01, most=200)
+            job.note(f"Held out {len(self.dev_text):,} paragraphs for the dev loss.")
+        whole = Text.of(train)
+        least = job.settings.min_count or (5 if len(whole.ids) >= SMALL_TEXT else 1)
+        self.text = whole.within(whole.commonest(least, job.settings.max_words))
+        if len(self.text.words) < 2 or not self.text.has_pairs():
+            rule = f" that occur {least} times or more. Lower --min-count" * (least > 1)
+            raise InputError(f"No line of {job.data.name} has two different words{rule}.")
+        left_out = len(whole.words) - len(self.text.words)
+        job.note(
+            f"{len(whole.ids):,} words of text, {len(self.text.words):,} in the vocabulary"
+            + (f"; {left_out:,} rarer ones left out." if left_out else ".")
+        )
+        self.meta = {"words": self.text.words, "fingerprint": zlib.crc32(self.text.ids.tobytes())}
+        self.questions = _dev_questions(job.data)
+
+    def scores(self, vectors: Floats, final: bool) -> dict[str, float]:
+        space, scores = WordVectors(self.text.words, vectors), {}
+        for questions in self.questions:
+            result = take_test(space, questions, None if final else DEV_ANALOGIES)
+            if result.covered >= result.total / 10:  # or the text is in another language, or tiny
+                scores[questions.name] = result.score
+        return scores
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.meta != self.meta:
+            raise InputError("The text has changed since this run began. Train a new run.")
+
+
+def _dev_questions(data: Source) -> list[Questions]:
+    if data.synthetic:
+        return demo_questions()
+    folder, source = catalogue()[STANDARD].find(), Source(STANDARD)
+    files = {name: folder / file for name, file in DEV_FILES.items()} if folder else {}
+    return [parse_questions(source.read(f), name, f) for name, f in files.items() if f.is_file()]
+
+
+class SkipGramTrainer(_Trainer):
+    def __init__(self, job: Job[VectorSettings]) -> None:
+        super().__init__(job, needs_dev_text=True)
+        settings = job.settings
+        batch = settings.batch_words * (8 * settings.dim + 30 * settings.window)
+        tables = 8 * len(self.text.words) * settings.dim
+        require_memory(4 * (tables + batch + 12 * len(self.text.ids)), "Skip-gram on this text")
+        job.doing("loading torch")
+        from nlplab.engine.labs.vectors.skipgram import SkipGram
+        from nlplab.engine.nn.devices import pick_device
+
+        # Steps this small are over before a GPU has started on them.
+        device = pick_device("cpu" if job.device == "auto" else job.device)
+        self.model = SkipGram(self.text, settings, job.seed, device)
+        self.planned_steps: int | None = settings.epochs * self.model.steps_per_epoch or None
+        self.epoch: tuple[int, Blocks] | None = None
+        dev = Text.of(self.dev_text).within(self.text.words)
+        self.loss_name = "loss" if dev.has_pairs() else "train_loss"
+        if not dev.has_pairs():
+            dev = self.text
+        dev = Text(dev.words, dev.ids[:DEV_WORDS], dev.paragraphs[:DEV_WORDS])
+        self.dev = self.model.cut(dev, np.random.default_rng(0))
+
+    def step(self, step: int, progress: float) -> StepResult:
+        steps = self.model.steps_per_epoch
+        epoch, position = divmod(step, steps)
+        if self.epoch is None or self.epoch[0] != epoch:
+            self.epoch = epoch, self.model.cut(self.text, np.random.default_rng([self.seed, epoch]))
+        rate = self.settings.rate * max(1 - progress, 0.004)
+        loss = self.model.learn(self.epoch[1].part(position, steps), rate)
+        words = len(self.text.ids)  # counted before thinning, as word2vec counts them
+        return StepResult(
+            {"loss": loss}, (position + 1) * words // steps - position * words // steps
+        )
+
+    def evaluate(self, final: bool) -> dict[str, float]:
+        scores = self.scores(self.model.centres.cpu().numpy(), final)
+        return scores | {self.loss_name: self.model.loss(self.dev)}
+
+    def save(self) -> Checkpoint:
+        tables = {"vectors": self.model.centres, "contexts": self.model.contexts}
+        return Checkpoint({name: table.cpu().numpy() for name, table in tables.items()}, self.meta)
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        self.check(checkpoint)
+        self.model.centres = self.model.centres.new_tensor(checkpoint.weights["vectors"])
+        self.model.contexts = self.model.contexts.new_tensor(checkpoint.weights["contexts"])
+
+
+class SvdTrainer(_Trainer):
+    """A step is one power iteration, so the vectors can be watched settling."""
+
+    def __init__(self, job: Job[VectorSettings]) -> None:
+        from nlplab.engine.labs.vectors.counting import cooccurrence, ppmi
+
+        super().__init__(job, needs_dev_text=False)
+        settings, words = job.settings, len(self.text.words)
+        directions = settings.dim + SPARE_DIRECTIONS
+        pairs = min(words**2, settings.window * len(self.text.ids) / 2)  # most pairs are repeats
+        require_memory(40 * (words * directions + pairs), "An SVD of this text")
+        job.doing("counting pairs of words")
+        random = np.random.default_rng(job.seed)
+        text = self.text.thinned(self.text.keep_chances(settings.subsample), random)
+        counts = cooccurrence(text if text.has_pairs() else self.text, settings.window)
+        self.matrix = ppmi(counts) if settings.weighting == "ppmi" else counts
+        self.energy = float(np.square(self.matrix.data, dtype=float).sum())
+        if not self.energy:
+            raise InputError("No two words meet more often than by chance. Try --weighting raw.")
+        self.basis = random.standard_normal((words, directions), np.float32)
+        self.vectors, self.explained = self.basis[:, : settings.dim], 0.0
+        self.planned_steps: int | None = settings.epochs or POWER_ITERATIONS
+
+    def step(self, step: int, progress: float) -> StepResult:
+        from nlplab.engine.labs.vectors.counting import power_iteration
+
+        self.basis, values = power_iteration(self.matrix, self.basis)
+        top = values[: self.settings.dim]
+        self.vectors = self.basis[:, : len(top)] * top**self.settings.power
+        self.explained = min(1.0, float(np.square(top, dtype=float).sum()) / self.energy)
+        return StepResult({"loss": 1 - self.explained}, len(self.text.ids))
+
+    def evaluate(self, final: bool) -> dict[str, float]:
+        return self.scores(self.vectors, final) | {"explained": 100 * self.explained}
+
+    def save(self) -> Checkpoint:
+        state = {"basis": self.basis, "explained": np.array([self.explained])}
+        return Checkpoint({"vectors": self.vectors}, self.meta, state)
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        self.check(checkpoint)
+        self.vectors = checkpoint.weights["vectors"]
+        self.basis[:, : self.settings.dim] = self.vectors
+        if state := checkpoint.optimiser:
+            self.basis, self.explained = state["basis"], float(state["explained"][0])

@@ -1,0 +1,279 @@
+import itertools
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.stats import spearmanr
+
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.vectors import counting, formats, projection
+from nlplab.engine.labs.vectors.lab import VectorSettings
+from nlplab.engine.labs.vectors.queries import ask_analogy
+from nlplab.engine.labs.vectors.questions import parse_questions
+from nlplab.engine.labs.vectors.scoring import score, spearman
+from nlplab.engine.labs.vectors.skipgram import SkipGram
+from nlplab.engine.labs.vectors.space import WordVectors, load_vectors
+from nlplab.engine.labs.vectors.text import Text, words_of
+from nlplab.engine.labs.vectors.trainer import make_trainer
+from nlplab.engine.runs.models import find_model
+from nlplab.engine.settings import build
+from nlplab.engine.training.checkpoint import Checkpoint
+from nlplab.engine.training.trainer import Job
+
+CPU = torch.device("cpu")
+ROYALS = "man 1 0 0\nwoman 1 1 0\nKing 1 0 2\nqueen 1 1 2\napple -1 0.5 0\n"
+
+
+@pytest.fixture
+def trainer_on(tmp_path):
+    def make(text, **given):
+        (tmp_path / "text.txt").write_text(text)
+        return make_trainer(Job(build(VectorSettings, given), Source(str(tmp_path / "text.txt"))))
+
+    return make
+
+
+@pytest.fixture
+def royals(tmp_path):
+    (tmp_path / "royals.txt").write_text(ROYALS)
+    return find_model(str(tmp_path / "royals.txt"), "vectors")
+
+
+def train(trainer, start=0, stop=None):
+    total = trainer.planned_steps
+    return [trainer.step(step, step / total) for step in range(start, stop or total)]
+
+
+def topics(lines=300):
+    """Each line draws on one of two sets of words."""
+    random = np.random.default_rng(0)
+    return "\n".join(
+        " ".join(f"{'ab'[line % 2]}{n}" for n in random.integers(10, size=12))
+        for line in range(lines)
+    )
+
+
+def test_words_are_lower_cased_and_chinese_is_segmented():
+    assert words_of("Don’t _stop_, New_York--<unk> हिंदी!") == ["don't", "stop", "new_york", "हिंदी"]
+    assert words_of("我们喜欢学习，NLP。") == ["我们", "喜欢", "学习", "nlp"]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.lists(st.sampled_from("abcd"), min_size=1), min_size=1), st.integers(1, 4))
+def test_cooccurrence_matches_brute_force(lines, window):
+    text = Text.of(" ".join(line) for line in lines)
+    expected = np.zeros((len(text.words),) * 2)
+    for line in lines:
+        for i, j in itertools.permutations(range(len(line)), 2):
+            expected[text.words.index(line[i]), text.words.index(line[j])] += abs(i - j) <= window
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(counting, "CHUNK", 7)
+        assert (counting.cooccurrence(text, window).toarray() == expected).all()
+
+
+def test_ppmi_and_power_iteration_match_their_dense_forms():
+    counts = counting.cooccurrence(Text.of(topics(40).split("\n")), 2)
+    joint = counts.toarray() / counts.sum()
+    with np.errstate(divide="ignore"):
+        expected = np.maximum(0, np.log(joint / np.outer(joint.sum(1), joint.sum(0))))
+    assert counting.ppmi(counts).toarray() == pytest.approx(expected, abs=1e-5)
+    basis = np.random.default_rng(0).standard_normal((20, 8), np.float32)
+    for _ in range(20):
+        basis, values = counting.power_iteration(sparse.csr_array(expected), basis)
+    left, exact, _ = np.linalg.svd(expected)
+    assert values[:3] == pytest.approx(exact[:3], rel=1e-3)
+    assert abs(left[:, :2].T @ basis[:, :2]) == pytest.approx(np.eye(2), abs=1e-2)
+
+
+def test_a_skipgram_step_is_autograds():
+    text = Text.of(topics(4).split("\n"))
+    model = SkipGram(text, VectorSettings(dim=6, window=3, subsample=0), 0, CPU)
+    model.damping[:] = 1
+    model.centres, model.contexts = torch.randn(2, len(text.words), 6)
+    centres, contexts = (t.clone().requires_grad_() for t in (model.centres, model.contexts))
+    blocks, loss, pairs = model.cut(text, np.random.default_rng(0)), 0, 0
+    for words, paragraphs in zip(blocks.words, blocks.paragraphs, strict=True):
+        for i, j in itertools.permutations(range(model.length), 2):
+            if paragraphs[i] == paragraphs[j] and (weight := model.pair_weights[i, j]):
+                true = torch.sigmoid(centres[words[i]] @ contexts[words[j]]).log()
+                random = torch.sigmoid(-contexts[words[model.length :]] @ centres[words[i]]).log()
+                loss, pairs = loss - weight * (true + 5 * random.mean()), pairs + weight
+    loss.backward()
+    assert model.learn(blocks, 0.1) == pytest.approx((loss / pairs).item(), rel=1e-4)
+    assert torch.allclose(model.centres, centres - 0.1 * centres.grad, atol=1e-4)
+    assert torch.allclose(model.contexts, contexts - 0.1 * contexts.grad, atol=1e-4)
+
+
+def test_blocks_count_each_pair_as_often_as_word2vec_draws_it():
+    text = Text.of([" ".join(f"w{n}" for n in range(40))])
+    model = SkipGram(text, VectorSettings(dim=2, subsample=0), 0, CPU)
+    met = np.zeros((40, 40))
+    for seed in range(400):
+        blocks = model.cut(text, np.random.default_rng(seed))
+        words, together = blocks.words[:, :16], blocks.paragraphs == 0
+        assert Counter(words[together].tolist()) == dict.fromkeys(range(40), 1)
+        weights = model.pair_weights.numpy() * (together[:, :, None] & together[:, None])
+        np.add.at(met, (words[:, :, None], words[:, None]), weights / 400)
+    by_distance = [np.diagonal(met, distance).mean() for distance in range(7)]
+    assert by_distance == pytest.approx([0, 1, 0.8, 0.6, 0.4, 0.2, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "svd"])
+def test_words_of_one_topic_end_up_together(trainer_on, method):
+    trainer = trainer_on(topics(), method=method, dim=4, epochs=20, subsample=0)
+    train(trainer)
+    vectors = WordVectors(trainer.text.words, trainer.save().weights["vectors"])
+    for word in vectors.words:
+        assert {match.word[0] for match in vectors.neighbours(word, 9)} == {word[0]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b",
+        "a b " * 3000,
+        " ".join("the" if n % 20 else f"w{n % 700}" for n in range(9000)),
+        topics(200) + "".join(f"\n{f'ha{n} ' * 40}" for n in range(30)),
+    ],
+    ids=["two words", "two words often", "one word is 95%", "bursts"],
+)
+@pytest.mark.parametrize("given", [{}, {"subsample": 0, "batch_words": 8000, "window": 10}])
+def test_skipgram_is_stable_on_tiny_and_skewed_vocabularies(trainer_on, text, given):
+    trainer = trainer_on(text, dim=16, epochs=25, **given)
+    losses = [result.values["loss"] for result in train(trainer)]
+    assert max(losses) < 1.1 * 6 * math.log(2)  # that of vectors which know nothing
+    assert abs(trainer.save().weights["vectors"]).max() < 5
+
+
+def test_epochs_are_exact_passes(trainer_on):
+    trainer = trainer_on(topics(), epochs=3, batch_words=100)
+    assert sum(result.items for result in train(trainer)) == 3 * 300 * 12
+
+
+@pytest.mark.parametrize("method", ["skipgram", "svd"])
+def test_resuming_gives_the_same_vectors(trainer_on, tmp_path, method):
+    whole, first, second = (
+        trainer_on(topics(), method=method, dim=8, epochs=5, batch_words=200) for _ in range(3)
+    )
+    train(whole)
+    train(first, stop=3)
+    first.save().write(tmp_path / "saved")
+    second.load(saved := Checkpoint.read(tmp_path / "saved"))
+    train(second, start=3)
+    assert (whole.save().weights["vectors"] == second.save().weights["vectors"]).all()
+    with pytest.raises(InputError, match="has changed"):
+        trainer_on(topics(200), method=method, dim=8).load(saved)
+
+
+def test_a_text_with_nothing_to_learn_is_refused(trainer_on):
+    with pytest.raises(InputError, match="Lower --min-count"):
+        trainer_on("one two three", min_count=2)
+    with pytest.raises(InputError, match="two different words"):
+        trainer_on("one\ntwo\nthree")
+
+
+def test_neighbours_analogies_and_spellings(royals):
+    vectors = load_vectors(royals)
+    (nearest,) = vectors.neighbours("KING", 1)
+    assert (nearest.word, nearest.similarity) == ("queen", pytest.approx(5 / 30**0.5, abs=1e-4))
+    assert [match.word for match in vectors.analogy("man", "king", "woman")] == ["queen", "apple"]
+    for typed in ("man king woman", "man : king = woman : ?", "king - man + woman"):
+        assert ask_analogy(vectors, typed).links == [("man", "King"), ("woman", "queen")]
+    with pytest.raises(InputError, match="Close spellings: queen"):
+        vectors.neighbours("qeuen")
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=3))
+@settings(max_examples=25)
+@pytest.mark.filterwarnings("ignore:An input array is constant")
+def test_spearman_is_scipys(pairs):
+    one, other = zip(*pairs, strict=True)
+    assert spearman(one, other) == pytest.approx(spearmanr(one, other)[0], nan_ok=True)
+
+
+def test_scores_come_with_coverage(royals, tmp_path):
+    (tests := tmp_path / "tests").mkdir()
+    (tests / "pairs.tsv").write_text("king\tqueen\t9\nman\twoman\t7\nman\tapple\t1\nman\tpear\t2\n")
+    (tests / "four.txt").write_text(": a\nman king woman queen\nman king woman apple\na b c d\n")
+    assert score(royals, Source(str(tests))).scores == pytest.approx(
+        {"four_accuracy": 50, "four_coverage": 200 / 3, "pairs_spearman": 100, "pairs_coverage": 75}
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# note\nold\tnew\t1.5\nsmart\tclever\t9\n",
+        "Word 1,Word 2,Human (mean)\nold,new,1.5\n\nsmart,clever,9",
+        "My ratings\nword1;word2;score\nold;new;1,5\nsmart;clever;9\n",
+        "score,word1,word2\n1.5,old,new\n9,smart,clever\n",
+        "old new 1.5 \nsmart  clever 9\n",
+        "word1\tword2\tPOS\tSimLex999\tSD\nold\tnew\tA\t1.5\t0.4\nsmart\tclever\tA\t9\t0.6\n",
+    ],
+)
+def test_word_pairs_as_people_save_them(text):
+    pairs = parse_questions(text, "name", "file")
+    assert (pairs.words, pairs.similarities) == ([["old", "new"], ["smart", "clever"]], [1.5, 9])
+
+
+@pytest.mark.parametrize(
+    "text", ["a b c d\na b c\n", "a,b,1\nTotal,,1\n", "a\tb\t1\nc\td\thigh\ne\tf\t2\n"]
+)
+def test_a_bad_question_is_named_by_its_line(text):
+    with pytest.raises(InputError, match="line 2"):
+        parse_questions(text, "name", "file")
+
+
+def test_vector_files_round_trip_and_bear_odd_words(tmp_path):
+    words, vectors = (
+        ["#", "我", "\x85", "1990"],
+        np.random.default_rng(0).random((4, 3), np.float32),
+    )
+    (path := tmp_path / "v.txt").write_bytes(formats.word2vec_text(words, vectors))
+    read = formats.read_vectors(path)
+    assert read.meta["words"] == words
+    assert read.weights["vectors"] == pytest.approx(vectors)
+    path.write_bytes(b"\xef\xbb\xbfa\t1\t2 \r\n\r\n. . . 3 4\r\na 5 6")
+    read = formats.read_vectors(path)
+    assert (read.meta["words"], read.weights["vectors"].tolist()) == (
+        ["a", ". . ."],
+        [[1, 2], [3, 4]],
+    )
+    assert "1 line(s) that repeat" in read.meta["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a 1 2\nb 1\n", "line 2: expected a word and 2"),
+        ("a 1 2\nb 1 2 3\n", "line 2: expected a word and 2"),
+        ("a 1 2\nb\n", "line 2"),
+        ("a 1 2\n\nb nan 2\n", "line 3: a number here is not finite"),
+        ("3 2\na 1 2\n", "promises 3 words, and 1 follow"),
+        ("\n", "no word vectors"),
+    ],
+)
+def test_a_bad_vector_file_is_named_by_its_line(tmp_path, text, cause):
+    (tmp_path / "v.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        formats.read_vectors(tmp_path / "v.txt")
+
+
+def test_a_map_does_not_flip_when_the_space_is_turned():
+    random = np.random.default_rng(0)
+    vectors, words = random.standard_normal((9, 5)), list("abcdefghi")
+    first = projection.project(words, [0] * 9, vectors)
+    flipped = 0
+    for _ in range(10):
+        turned = projection.project(
+            words, [0] * 9, vectors @ np.linalg.qr(random.random((5, 5)))[0]
+        )
+        flipped += not np.allclose(turned.points, first.points, atol=1e-4)
+        assert turned.aligned_to(first).points == pytest.approx(first.points, abs=1e-4)
+    assert flipped
