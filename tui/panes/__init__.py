@@ -1,7 +1,6 @@
 """The catalogue of panes. Each is imported when it is first opened."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ _PANES = (
     PaneEntry("runs", "Runs", "RunsPane"),
     PaneEntry("experiments", "Experiments", "ExperimentsPane"),
 )
-PANES = {entry.name: entry for entry in _PANES if find_spec(f"{__name__}.{entry.name}")}
+PANES = {entry.name: entry for entry in _PANES}
 
 
 def pane_for(name: str) -> str | None:

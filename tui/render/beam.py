@@ -81,6 +81,10 @@ class BeamTree(Drawing):
         right = min(room, starts[-1] - shift)
         tree = Canvas(right, len(rows))
         self._draw_branches(tree, leaves, [x - shift for x in starts], first, rows.start)
+        for y, row in enumerate(rows):
+            if len(path := leaves[row].tokens) <= first:  # it ended to the left of what is shown
+                last = [self.nodes[path[: n + 1]].piece for n in range(len(path))][-3:]
+                tree.put(0, y, "… " + " ".join(last), self._ink(path, set()))
         canvas = Canvas(width, len(rows) + 1)
         canvas.paste(tree, 0, 1)
         canvas.put(0, 0, f"step {self.step + 1}", "muted")

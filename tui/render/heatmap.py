@@ -69,7 +69,11 @@ class Heatmap(Drawing):
         room = max(2, width - gutter - 1)
         narrowest = 2 if label > 1 else 1
         cell = max(narrowest, min(room // max(1, column_count), max(label, NUMBER_WIDTH + 1), 9))
-        top = min(-(-label // cell), max(2, min(5, height - row_count))) if label > 1 else 1
+        top = (
+            min(-(-label // cell), max(2 + (cell < 3), min(5, height - row_count)))
+            if label > 1
+            else 1
+        )
         # Cells are about twice as tall as wide, so wide ones may have more lines.
         cell_height = max(1, min((height - top) // max(1, row_count), cell // 2, 3))
         cursor = self.cursor or (None, None)
@@ -154,10 +158,11 @@ class Whole:
     """A heatmap for printing: every row, and as many bands of columns as it takes."""
 
     heatmap: Heatmap
+    label_lines: int = 5
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Canvas]:
         width, (rows, columns) = options.max_width, self.heatmap.values.shape
-        layout = replace(self.heatmap.layout(width, rows + 5), cell_height=1)
+        layout = replace(self.heatmap.layout(width, rows + self.label_lines), cell_height=1)
         for start in range(0, columns, max(1, len(layout.columns))):
             band = range(start, min(columns, start + len(layout.columns)))
             yield self.heatmap.paint(replace(layout, columns=band), width, is_plain(console))

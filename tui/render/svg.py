@@ -19,7 +19,7 @@ _BLOCKS = {"▀": (0, HIGH // 2), "▄": (HIGH // 2, HIGH // 2), "█": (0, HIGH
 
 
 def to_svg(lines: Sequence[Sequence[Segment]], width: int, palette: Palette) -> str:
-    shapes = []
+    shapes: list[str] = []
     for row, line in enumerate(lines):
         column = 0
         for text, style, _ in Segment.simplify(line):

@@ -39,7 +39,7 @@ def compared(
         new = replace(new, marked=marked)
 
     def side(line: Text, picture: Heatmap | None) -> RenderableType:
-        return Group(line, Whole(picture) if picture else Text("No attention.", "muted"))
+        return Group(line, Whole(picture, 3) if picture else Text("No attention.", "muted"))
 
     return SideBySide(
         left,

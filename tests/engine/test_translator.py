@@ -1,0 +1,186 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from nlplab.engine.data.sources import Source
+from nlplab.engine.decoding.results import Search
+from nlplab.engine.decoding.trace import trace_search
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.translator import inside
+from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.labs.translator.samples import EVERYDAY, training_pair
+from nlplab.engine.labs.translator.scoring import bleu, forced_scores, transplant
+from nlplab.engine.labs.translator.trainer import TranslatorTrainer, cross_entropy
+from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
+from nlplab.engine.labs.translator.walk import walk
+from nlplab.engine.nn.probe import Probe
+from nlplab.engine.runs.models import find_model
+from nlplab.engine.settings import build
+from nlplab.engine.training.trainer import Job
+
+PAIRS = {"eins zwei": "one two", "zwei": "two", "drei": "three", "drei drei eins": "three one"}
+SOURCES = [pair.source for pair in EVERYDAY]
+STARTERS = ["translator-zh-en", "translator-zh-en-lstm"]
+ARCHITECTURES = [
+    {"arch": "transformer"},
+    {"arch": "lstm", "decoder_layers": 2, "encoder_layers": 2},
+    {"arch": "lstm-plain"},
+    {"arch": "nat"},
+    {"arch": "nat", "nat_length": "fixed", "nat_slots": 12},
+]
+
+
+@pytest.fixture
+def trainer(tmp_path):
+    path = tmp_path / "pairs.tsv"
+    path.write_text("".join(f"{a}\t{b}\n" for a, b in PAIRS.items()))
+
+    def make(seed=0, **given):
+        small = {"width": 32, "feed_forward": 32, "rate": 0.02, "embedding_dropout": 0}
+        return TranslatorTrainer(
+            Job(build(TranslatorSettings, small | given), Source(str(path)), seed)
+        )
+
+    return make
+
+
+def translator_of(trainer):
+    return Translator(trainer.network.eval(), trainer.vocabulary)
+
+
+@pytest.mark.parametrize("given", ARCHITECTURES, ids=str)
+def test_every_architecture_learns_a_four_row_file(trainer, given):
+    learner = trainer(**given)
+    for step in range(60):
+        learner.step(step, step / 60)
+    found = translator_of(learner).translate([*PAIRS, "", " "])
+    assert [each.translation for each in found] == [*PAIRS.values(), "", ""]
+    assert learner.evaluate(final=True)["forced"] == 100
+
+
+@pytest.mark.parametrize("given", ARCHITECTURES[:2] + ARCHITECTURES[3:4], ids=str)
+def test_a_resumed_run_ends_with_the_same_weights(trainer, given):
+    given = given | {"dropout": 0.2, "word_dropout": 0.2, "batch_tokens": 12}
+    given |= {"scheduled_sampling": 0.9} if given["arch"] != "nat" else {}
+    whole, resumed = trainer(**given), trainer(**given)
+    for step in range(6):
+        if step == 3:
+            resumed.load(whole.save())
+        for each in [whole] if step < 3 else [whole, resumed]:
+            each.step(step, step / 6)
+    np.testing.assert_equal(whole.save().weights, resumed.save().weights)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [*ARCHITECTURES[:3], {"norm": "post"}, {"norm": "none", "residuals": False, "feed_forward": 0}],
+    ids=str,
+)
+def test_cached_equals_uncached_and_the_batch_does_not_matter(trainer, given):
+    translator = translator_of(trainer(**given))
+    sources = [translator.vocabulary.encode(Pair(text, ""))[0] for text in PAIRS]
+    for source, best in zip(sources, translator.search(sources, Search(3)), strict=True):
+        assert translator.search([source], Search(3))[0].tokens == best.tokens
+        target = padded([best.tokens])
+        logits = translator.network.logits(translator.network(padded([source]), shifted(target)))
+        total = logits.log_softmax(-1).gather(-1, target[..., None]).sum()
+        assert total.item() == pytest.approx(best.log_probability, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", STARTERS)
+def test_the_traced_search_finds_what_the_batched_one_does(name):
+    model = find_model(name)
+    for text, found in zip(SOURCES, load_translator(model).translate(SOURCES), strict=True):
+        trace = trace_search(inside.generation(model, text), Search())
+        assert trace.finished[0].text == found.translation
+        assert sum(trace.steps[1][1].attention) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_switches_remove_what_they_name(trainer):
+    def states(network, source, written):
+        return network.eval()(torch.tensor([source]), torch.tensor([written]))[0]
+
+    for on in (True, False):
+        network = trainer(positions=on, causal_mask=on).network
+        usual = states(network, [5, 6, 7], [1, 8])
+        assert usual.allclose(states(network, [7, 5, 6], [1, 8]), atol=1e-5) != on
+        assert usual[0].allclose(states(network, [5, 6, 7], [1, 9])[0], atol=1e-5) == on
+
+
+def test_the_gradient_of_the_loss_equals_autograds():
+    logits, gold = torch.randn(5, 9, requires_grad=True), torch.tensor([0, 3, 3, 8, 1])
+    loss, gradient = cross_entropy(logits, gold, 0.1)
+    torch.nn.functional.cross_entropy(logits, gold, reduction="sum", label_smoothing=0.1).backward()
+    torch.testing.assert_close(gradient, logits.grad)
+    assert loss == pytest.approx(torch.nn.functional.cross_entropy(logits, gold).item())
+
+
+def test_the_gates_on_show_are_those_of_torchs_lstm(trainer):
+    network, probe = trainer(arch="lstm").network.eval(), Probe()
+    source, written = torch.tensor([[5, 6, 7]]), torch.tensor([[1, 8]])
+    torch.testing.assert_close(network(source, written, probe), network(source, written))
+    assert probe.values["encoder.0.gates"].shape == (1, 3, 3, 32)
+
+
+def test_a_block_walk_adds_up():
+    seen = inside.observe(find_model(STARTERS[0]), SOURCES[0])
+    stages = {s.name: s for s in reversed(walk(seen, "decoder", 1, 2, 3).stages)}
+    query, *keys = stages["self query"].values
+    products, scaled, masked, weights = stages["softmax"].values.T
+    np.testing.assert_allclose(keys @ query, products, atol=1e-3)
+    np.testing.assert_allclose(products / 32**0.5, scaled, atol=1e-5)
+    assert np.isinf(masked).tolist() == [n > 3 for n in range(len(keys))]
+    np.testing.assert_allclose(np.exp(masked) / np.exp(masked).sum(), weights, atol=1e-5)
+    total, *terms = stages["values"].values
+    np.testing.assert_allclose(sum(terms), total, atol=1e-4)
+
+
+def test_a_training_pair_shows_the_loss_that_is_scored():
+    model = find_model(STARTERS[0])
+    rows = training_pair(model, EVERYDAY[6])
+    real = [row for row in rows if row.loss is not None]
+    assert [row.written for row in real] == ["<s>", *(row.target for row in real[:-1])]
+    assert rows[len(real)].target == "<pad>"
+    scored = forced_scores(load_translator(model), EVERYDAY[6:7])["loss"]
+    assert np.mean([row.loss for row in real]) == pytest.approx(scored, abs=1e-4)
+
+
+def test_without_cross_attention_the_source_is_not_read():
+    model = find_model(STARTERS[0])
+    off = frozenset(("cross", layer, head) for layer in range(2) for head in range(4))
+    one, other = (inside.attention(model, text, None, off) for text in SOURCES[2:4])
+    assert one.output == other.output != inside.attention(model, SOURCES[2]).output
+    assert not one.maps[0].weights.any()
+
+
+def test_a_long_line_is_translated_in_parts_and_announced():
+    translator = load_translator(find_model(STARTERS[0]))
+    short, long = found = translator.translate([SOURCES[0], SOURCES[0] * 30])
+    assert long.translation == " ".join([short.translation] * 30)
+    assert "Line 2 is longer" in translator.warnings(found)[0]
+    endless = "我爱你" * 200
+    pieces = [piece for part in translator.parts(endless) for piece in part[:-1]]
+    assert translator.vocabulary.source.decode(pieces) == endless
+
+
+def test_swapping_encoders_moves_only_the_encoder(trainer):
+    donor, host = (translator_of(trainer(seed)) for seed in (1, 2))
+    joined = transplant(donor, host).network
+    source = torch.tensor([[5, 6]])
+    assert joined.encode(source, None).equal(donor.network.encode(source, None))
+    assert joined.target_embedding.equal(host.network.target_embedding)
+
+
+def test_chinese_is_scored_by_characters():
+    assert bleu(["我爱机器学习"], ["我爱机器学习"]) == pytest.approx(100)
+    assert 0 < bleu(["我爱机器学习啊"], ["我爱机器学习"]) < 100
+
+
+def test_impossible_settings_are_refused(trainer):
+    with pytest.raises(InputError, match="memory"):
+        trainer(width=4096, feed_forward=32768, encoder_layers=48, decoder_layers=48)
+    with pytest.raises(InputError, match="--heads 3"):
+        replace(TranslatorSettings(), heads=3)
