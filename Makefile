@@ -21,10 +21,10 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python .ci/install.py
 
-# Needs NLPLAB_DATA and an idle machine. `make bench ONLY=parser` runs one script.
-ONLY ?= $(basename $(notdir $(wildcard bench/*.py)))
+# Needs NLPLAB_DATA and an idle machine for about an hour. `make bench ONLY=parser` runs one script.
+ONLY ?= app scale parser translator bert vectors images contest contest_panes
 bench: .venv/.dev
-	$(BIN)/python -m pip install -q -c constraints.txt $(addprefix -r ,$(wildcard bench/requirements*.txt))
+	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt
 	set -e; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py; done
 
 screenshot: .venv/.dev

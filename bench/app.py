@@ -1,20 +1,23 @@
 """The app on a real pseudo-terminal: start-up, key latency, and what it costs to leave open.
 
-python bench/app.py     needs NLPLAB_DATA, Linux and two idle cores
+python bench/app.py [start_up] [while_training] [first_points]
+
+It needs NLPLAB_DATA, Linux and two idle cores.
 """
 
 import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pexpect
+from harness import main, nlplab
 
+from nlplab.engine.data.sources import Source
 from nlplab.engine.runs import launch
+from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import list_runs
 
 EMPTY_APP = """
@@ -106,14 +109,30 @@ def while_training() -> None:
         times = key_latencies(child, keys_and_signs * 10)
         print(f"to a visited checkpoint: at worst {max(times):.0f} ms")
 
-    command = [sys.executable, "-m", "nlplab", "train", "parser", "--data", "ud-english-ewt"]
-    subprocess.run([*command, "--steps", str(watched.step)], check=True, capture_output=True)
+    nlplab("train", "parser", "--data", "ud-english-ewt", "--steps", watched.step)
     headless = list_runs()[0].status.speed
     print(f"watched: {watched.speed / headless:.0%} of the headless {headless:,.0f} words/s")
 
 
+def first_points() -> None:
+    """From the train key to the first point on the curve, in each pane on its real data."""
+    data = Source("multi30k").path()
+    panes = {"parser": (), "translator": (str(data),), "bert": (), "vectors": ()}
+    for lab, target in panes.items():
+        with spawn(*TUI, lab, *target) as child:
+            drain(child, 5)
+            started = time.perf_counter()
+            child.send("t")
+            while not (runs := [each for each in list_runs() if each.status.state.alive]):
+                drain(child, 0.02)
+            while History(runs[0].run.events_path).steps == 0:
+                drain(child, 0.02)
+            seconds = time.perf_counter() - started
+            sent = drain(child, 2 * WATCH) / WATCH / 2000
+            print(f"{lab} on {runs[0].config.source.label}: {seconds:.1f} s, then {sent:.1f} KB/s")
+            runs[0].run.stop()
+            launch.wait(runs[0].run)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["NLPLAB_HOME"] = home
-        start_up()
-        while_training()
+    main(start_up, while_training, first_points)

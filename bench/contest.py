@@ -1,9 +1,9 @@
 """Whole processes of `nlplab solve` beside the textbook solutions in bench/textbook.
 
-    python bench/contest.py prepare FOLDER     a wheel in an empty environment, and the inputs
-    python bench/contest.py time FOLDER [PROBLEM...]
+python bench/contest.py [PROBLEM...]     needs g++
 
-An editable install starts more slowly than a wheel, so both sides run on FOLDER's interpreter.
+An editable install starts more slowly than a wheel, so both sides run in an empty environment with
+the wheel installed.
 The official tests are timed too if $NLPLAB_DATA has them. Answers are compared on every run.
 """
 
@@ -12,6 +12,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
@@ -38,16 +39,14 @@ GROWING = {  # the generator's limit, and the sizes to set it to
 
 def install(folder):
     source = folder / "source"
-    shutil.rmtree(source, ignore_errors=True)
     for part in ("cli", "engine", "tui", "assets"):
         shutil.copytree(ROOT / part, source / part, ignore=shutil.ignore_patterns("models"))
     for file in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / file, source)
-    if not (folder / "venv").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     pip = [folder / "venv/bin/pip", "install", "-q", "--no-deps"]
     subprocess.run([*pip, f"numpy=={version('numpy')}"], check=True)  # large mazes and graphs
-    subprocess.run([*pip, "--force-reinstall", source], check=True)
+    subprocess.run([*pip, source], check=True)
     subprocess.run(["g++", "-O2", "-o", folder / "tractor", TEXTBOOK / "tractor.cpp"], check=True)
 
 
@@ -90,18 +89,14 @@ def compare(folder, name):
         print(f"| {name} | {path.name} | {ours:.0f} | {times} |", flush=True)
 
 
-def main(task, folder, *names):
-    folder = Path(folder).absolute()
-    if task == "prepare":
-        install(folder)
-    else:
+def main(names):
+    with tempfile.TemporaryDirectory() as scratch:
+        install(folder := Path(scratch))
         print("| Problem | Input | nlplab, ms | Python | stopping early | C++ | stopping early |")
-    for name in names or PROBLEMS:
-        if task != "prepare":
-            compare(folder, name)
-        elif not (folder / "inputs" / name).exists():
+        for name in names or PROBLEMS:
             write_inputs(folder, name)
+            compare(folder, name)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:])

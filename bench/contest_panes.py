@@ -1,6 +1,6 @@
 """The Grid pane on a real pseudo-terminal of 120×40 in true colour: bytes sent, and keys answered.
 
-python bench/contest_panes.py PROBLEM FILE [PROBLEM FILE]...
+python bench/contest_panes.py [PROBLEM FILE]...     default: the 42,083-bale test, from NLPLAB_DATA
 """
 
 import os
@@ -70,5 +70,6 @@ def measure(problem, path):
 
 if __name__ == "__main__":
     print("| Input | Launch to playing, s | Busiest second, KB | Seek, ms | Zoom in a race, ms |")
-    for problem, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+    given = sys.argv[1:] or ["tractor", f"{os.environ['NLPLAB_DATA']}/usaco-tractor/9.in"]
+    for problem, path in zip(given[::2], given[1::2], strict=True):
         measure(problem, path)

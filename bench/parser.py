@@ -3,15 +3,10 @@
 python bench/parser.py [scores] [speed]     needs NLPLAB_DATA, and ufal.udpipe for `speed`
 """
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
-os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))
+from harness import main, nlplab, python, timed
 
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.treebank import Sentence, read_conllu
@@ -25,17 +20,6 @@ model = Model.load(sys.argv[1])
 pipeline = Pipeline(model, "conllu", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
 print(pipeline.process(open(sys.argv[2], encoding="utf-8").read()))
 """
-
-
-def nlplab(*arguments: object) -> dict:
-    command = [sys.executable, "-m", "nlplab", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-
-
-def seconds(work) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def scores() -> None:
@@ -86,8 +70,7 @@ def speed() -> None:
         return "".join(map(Sentence.conllu, parsed.sentences, parsed.trees))
 
     def process(*arguments: object):
-        command = [sys.executable, *map(str, arguments)]
-        return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        return lambda: python(*arguments)
 
     parse_text("Load the model.")
     contests = {
@@ -98,13 +81,10 @@ def speed() -> None:
         ),
     }
     for name, sides in contests.items():
-        rounds = [[seconds(side) for side in sides] for _ in range(3)]
+        rounds = [[timed(side)[0] for side in sides] for _ in range(3)]
         us, them = (words / min(times) for times in zip(*rounds, strict=True))
         print(f"{name}: {us:,.0f} words/s, UDPipe {them:,.0f}: {us / them:.1f}x")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["NLPLAB_HOME"] = home
-        for part in sys.argv[1:] or ("scores", "speed"):
-            {"scores": scores, "speed": speed}[part]()
+    main(scores, speed)

@@ -1,20 +1,16 @@
 """The Translate lab's figures: scores, and speed beside transformers and CTranslate2.
 
-python bench/translator.py [scores] [speed] [frames] [launch]     all but `frames` need NLPLAB_DATA
+python bench/translator.py [scores] [starters] [speed] [frames]     needs NLPLAB_DATA
 """
 
 import asyncio
-import json
 import os
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from functools import partial
 
-os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))
+from harness import main, nlplab, timed
 
+# isort: split
 import torch
 from translator_peers import CTranslate2, Transformers
 
@@ -30,27 +26,19 @@ from nlplab.engine.runs.models import find_model
 FORCED = 12  # tokens, where every output is made equally long
 
 
-def nlplab(*arguments: object) -> dict:
-    command = [sys.executable, "-m", "nlplab", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-
-
-def timed(work):
-    started = time.perf_counter()
-    result = work()
-    return time.perf_counter() - started, result
-
-
 def held_out() -> list[str]:
     pairs, _ = Corpus(Source("tatoeba-cmn-eng"), Direction()).for_scoring(trained_on=True)
     return list(dict.fromkeys(pair.source for pair in pairs))[:1000]
 
 
-def scores() -> None:
-    for arch in ("transformer", "lstm"):
+def scores(*architectures: str) -> None:
+    for arch in architectures or ("transformer", "lstm"):
         data = "--data", "multi30k", "--source", "de", "--target", "en"
         run = nlplab("train", "translator", *data, "--arch", arch, "--seconds", 300, "--threads", 1)
         print(f"{arch}, {run['step']} steps: {nlplab('eval', run['name'])}")
+
+
+def starters() -> None:
     for starter in ("translator-zh-en", "translator-zh-en-lstm"):
         print(nlplab("eval", starter))
 
@@ -101,26 +89,6 @@ def speed() -> None:
                 )
 
 
-def launch() -> None:
-    def command(*arguments):
-        run = partial(subprocess.run, [sys.executable, *arguments], capture_output=True, check=True)
-        return timed(run)[0]
-
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        file.write("\n".join(held_out()))
-        file.flush()
-        commands = {
-            "import torch": ("-c", "import torch"),
-            "translate": ("-m", "nlplab", "translate", "我不知道他住在哪里。"),
-            "attend": ("-m", "nlplab", "attend", "我不知道他住在哪里。"),
-            "tokenize": ("-m", "nlplab", "tokenize", "我不知道他住在哪里。"),
-            "translate --file": ("-m", "nlplab", "translate", "--file", file.name),
-        }
-        rounds = [[command(*each) for each in commands.values()] for _ in range(3)]
-    for name, times in zip(commands, zip(*rounds, strict=True), strict=True):
-        print(f"{name}: {min(times):.2f} s")
-
-
 def frames() -> None:
     """From a key's action to the finished lines of the whole screen."""
     from nlplab.tui.app import LabApp
@@ -153,5 +121,4 @@ def frames() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("scores", "speed", "frames", "launch"):
-        {"scores": scores, "speed": speed, "frames": frames, "launch": launch}[part]()
+    main(scores, starters, speed, frames)
