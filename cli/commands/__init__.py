@@ -3,13 +3,34 @@
 import gc
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 HELP = """A terminal laboratory for NLP, neural networks and contest algorithms.
 
 Start with: nlplab tui"""
+SECTIONS = {
+    "Every lab": "tui train eval runs experiment data",
+    "Parser and Translate": "parse translate attend tokenize",
+    "BERT": "fill-mask senses predict",
+    "Vectors": "neighbours analogy word-map cooccur",
+    "Images": "weights mistakes gradcheck knn",
+    "Contests": "solve stress",
+}
+
+
+class _ByLab(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each command's whole first sentence, under its lab."""
+        left = dict(self.commands)
+        for title, names in (SECTIONS | {"Other": " ".join(left)}).items():
+            commands = {name: left.pop(name) for name in names.split() if name in left}
+            rows = [(name.ljust(10), c.get_short_help_str(500)) for name, c in commands.items()]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
 
 def _show_version(asked: bool) -> None:
@@ -32,6 +53,7 @@ def _options(
 def build_app(arguments: list[str]) -> typer.Typer:
     gc.set_threshold(50_000)  # imports and readers make many objects, and almost no cycles
     app = typer.Typer(
+        cls=_ByLab,
         help=HELP,
         callback=_options,
         no_args_is_help=True,

@@ -1,0 +1,167 @@
+"""The labs from Python, for notebooks and scripts. docs/python.md has an example.
+
+`model` is what the commands call MODEL; without it, the lab's starter. Bad input raises
+`InputError`, a failed run raises `RunError`, and what a command would say aside is a warning.
+Each function loads its own lab, so that importing this module costs next to nothing.
+"""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from os import PathLike, fspath
+from typing import TYPE_CHECKING
+
+from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.runs.models import Model, find_model
+
+if TYPE_CHECKING:
+    from nlplab.engine.attention_map import AttentionMap
+    from nlplab.engine.data.treebank import Tree
+    from nlplab.engine.labs.bert.results import Choice, Prediction
+    from nlplab.engine.labs.vectors.space import Match
+
+__all__ = ["InputError", "RunError"]
+__all__ += ["analogy", "attend", "evaluate", "fill_mask", "neighbours", "parse", "predict"]
+__all__ += ["show", "solve", "train", "translate"]
+
+Name = str | PathLike[str]
+
+
+def parse(text: str, model: Name | None = None) -> "list[Tree]":
+    """A tree for each sentence of plain text or CoNLL-U."""
+    from nlplab.engine.labs.parser.text import parse_text
+
+    parsed = parse_text(text, None if model is None else _open(model, "parser"))
+    _warn(parsed.warnings)
+    return parsed.trees
+
+
+def translate(lines: str | Sequence[str], model: Name | None = None, beam: int = 5) -> list[str]:
+    """A translation for each line. Many lines at once are several times faster than one by one."""
+    from nlplab.console.inside import lines_of
+    from nlplab.engine.decoding.results import Search
+    from nlplab.engine.labs.translator.translator import load_translator
+
+    translator = load_translator(_open(model, "translator"))
+    found = translator.translate(lines_of(lines) if isinstance(lines, str) else lines, Search(beam))
+    _warn(translator.warnings(found))
+    return [each.translation for each in found]
+
+
+def attend(
+    text: str, model: Name | None = None, second: str | None = None
+) -> "dict[str, AttentionMap]":
+    """Attention by kind (cross, encoder, decoder), in a translator or any model of the BERT lab."""
+    from nlplab.console.inside import FOLDERS, inside
+
+    found = _open(model, *FOLDERS)
+    attention = inside(found).attention(found, text, second)
+    _warn(attention.notes)
+    return {each.kind: each for each in attention.maps}
+
+
+def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[Choice]]":
+    """The likeliest words for each [MASK]."""
+    from nlplab.engine.labs.bert.filling import fill_masks
+
+    filled = fill_masks(_open(model, "bert", "finetune"), text, top)
+    _warn(filled.notes)
+    return [blank.candidates for blank in filled.blanks]
+
+
+def predict(text: str, model: Name, second: str = "") -> "Prediction":
+    """A fine-tuned model's class, tags or answer. `second` is the other sentence or the passage."""
+    from nlplab.engine.labs.bert.predicting import predict_text
+
+    prediction, notes = predict_text(_open(model, "finetune", "bert"), text, second)
+    _warn(notes)
+    return prediction
+
+
+def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Match]":
+    from nlplab.engine.labs.vectors.space import load_vectors
+
+    return load_vectors(_open(model, "vectors")).neighbours(word, top)
+
+
+def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) -> "list[Match]":
+    """`a` is to `b` as `c` is to what?"""
+    from nlplab.engine.labs.vectors.space import load_vectors
+
+    return load_vectors(_open(model, "vectors")).analogy(a, b, c, top)
+
+
+def solve(problem: str, text: str) -> str:
+    """The judge's answer to this input."""
+    from nlplab.engine.contest import find_problem
+    from nlplab.engine.files import decode
+
+    instance = find_problem(problem).read(decode(text.encode(), "the text"), "the text")
+    _warn(instance.notes())
+    return instance.answer()
+
+
+def train(
+    lab: str,
+    data: Name = "demo",
+    *,
+    seconds: float | None = None,
+    steps: int | None = None,
+    name: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    device: str = "auto",
+    encoding: str = "utf-8",
+    **settings: object,
+) -> str:
+    """Train to the end, and return the run's name. An interrupt stops and saves it."""
+    from nlplab.engine.runs import launch
+    from nlplab.engine.runs.config import Budget
+    from nlplab.engine.runs.events import History
+
+    budget = Budget(seconds, steps)
+    config = launch.configure(lab, settings, fspath(data), encoding, budget, seed, threads, device)
+    run = launch.start(config, name)
+    try:
+        launch.raise_if_failed(run, launch.wait(run))
+    except KeyboardInterrupt:
+        run.stop_flag.touch()
+        raise
+    _warn(History(run.events_path).notes)
+    return run.name
+
+
+def evaluate(model: Name, data: Name | None = None, encoding: str = "utf-8") -> dict[str, float]:
+    """The scores of `nlplab eval`."""
+    from nlplab.engine.data.sources import Source
+    from nlplab.engine.labs import entry, find_lab
+
+    found = _open(model)
+    source = None if data is None else Source.named(fspath(data), encoding)
+    report = entry(find_lab(found.lab).scorer)(found, source)
+    _warn([*report.notes, *["These scores are on synthetic data."] * report.synthetic])
+    return dict(report.scores)
+
+
+def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None) -> None:
+    """Draw a tree, or one layer of attention: one head (from 0), or the mean of them."""
+    from nlplab.console.streams import print_picture
+    from nlplab.engine.data.treebank import Tree
+    from nlplab.tui.render.attention import head_heatmap
+    from nlplab.tui.render.heatmap import Whole
+    from nlplab.tui.render.tree import TreePicture
+
+    if isinstance(result, Tree):
+        print_picture(TreePicture(result))
+    else:
+        print_picture(Whole(head_heatmap(result, layer, head)))
+
+
+def _open(model: Name | None, *labs: str) -> Model:
+    found = find_model(None if model is None else fspath(model), *labs)
+    _warn([found.note] * bool(found.note))
+    return found
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
