@@ -15,6 +15,7 @@ SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json
 SEPARATORS = "\t;,|"  # of two that fit equally well the earlier wins: prose is full of commas
 SAMPLE = 200  # rows that decide the separator and the header
 TITLE_ROWS = 10
+ROW_NUMBERS = ("id", "idx", "index", "unnamed:0", "")  # headings that name no data
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
@@ -70,10 +71,14 @@ class Table:
         return [row[column] for row in self.rows]
 
     def numbers(self, column: int) -> list[float]:
-        numbers = []
-        for index, cell in enumerate(self.cells(column)):
+        numbers, cells = [], self.cells(column)
+        # Beside 3.5, the comma of 1,200 is no decimal mark.
+        comma = "," if self.decimal_comma and "." not in "".join(cells) else "."
+        signs = str.maketrans(f"−－．{comma}", "--..")
+        for index, cell in enumerate(cells):
             try:
-                numbers.append(float(cell.replace(",", ".") if self.decimal_comma else cell))
+                plainly = cell.isascii() and comma == "."
+                numbers.append(float(cell if plainly else cell.translate(signs)))
             except ValueError:
                 numbers.append(math.nan)
             if not math.isfinite(numbers[-1]):
@@ -95,7 +100,7 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
 
     Other headers are recognised by standing above a column of numbers or of a few classes.
     """
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if re.match(r'\s*(\[\s*|[^"\t\n]*\n\s*)?\{\s*"[^"]', text):  # also under a stray line
         return _from_records(list(_json_records(text, source)), source)
     lines = [line.rstrip(" ") + "\n" for line in text.split("\n")]
     names = {name for name in map(plain, known) if name and not name.isdecimal()}

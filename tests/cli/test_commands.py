@@ -102,3 +102,13 @@ def test_the_data_list_gives_licence_and_credit(nlplab):
     assert all(each["licence"] and each["credit"] for each in sets.values())
     assert sets["ud-english-ewt"]["present"] is False
     assert "put the files in" in nlplab("data", "get", "luxun", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("tra", ["train", "translate"]), ("train pa", ["parser"])]
+)
+def test_shell_completion(nlplab, monkeypatch, typed, offered):
+    monkeypatch.setenv("_NLPLAB_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"nlplab {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert sorted(nlplab().stdout.split()) == offered

@@ -1,14 +1,19 @@
 """The real command on a real pseudo-terminal."""
 
+import os
+import random
 import shutil
 import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pexpect
 import pytest
 
 from nlplab.engine.runs.launch import wait
+from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import State, find_run
 
 TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"
@@ -80,3 +85,52 @@ def test_piped_text_is_read_first_and_keys_then_come_from_the_terminal():
         app.send("q")
         app.expect(pexpect.EOF)
         assert app.wait() == 0
+
+
+def test_kills_at_random_moments_and_inside_checkpoint_writes_lose_nothing(terminal, nlplab):
+    train = "train", "images", "--demo", "spirals", "--hidden", 2000, "--steps", 900, "--name"
+    viewer, chance = terminal(*train, "broken"), random.Random(0)
+    viewer.expect("broken")
+    run, kept = find_run("broken"), set()
+    for mid_write in (True, False, True, False):
+        wait(run, until=lambda status: status.state is State.RUNNING)
+        found = subprocess.run(["pgrep", "-f", f"runs.worker {run.folder}$"], capture_output=True)
+        deadline = time.monotonic() + (0.3 if mid_write else chance.random() / 20)
+        while time.monotonic() < deadline:
+            if mid_write and any(run.folder.glob("**/.*safetensors.partial")):
+                break
+        os.kill(int(found.stdout), signal.SIGKILL)
+        viewer.expect("interrupted")
+        viewer.expect(pexpect.EOF)
+        assert viewer.wait() == 1
+        kept |= set(run.checkpoints())
+        assert all(Model.of(run, step).load().is_finite() for step in run.checkpoints())
+        viewer = terminal("runs", "resume", "broken")
+        wait_until_alive(run)
+    viewer.expect(pexpect.EOF)
+    assert kept <= set(run.checkpoints())
+    nlplab(*train, "whole")
+    ours, whole = (Model.of(find_run(name)).load().weights for name in ("broken", "whole"))
+    assert all((ours[name] == whole[name]).all() for name in whole)
+
+
+def wait_until_alive(run):
+    deadline = time.monotonic() + 60
+    while not run.status().state.alive:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_without_a_writable_home_the_starters_work_and_training_says_why_not(
+    terminal, monkeypatch, tmp_path
+):
+    (tmp_path / "file").touch()  # no folder can be made inside it, not even by root
+    for variable in ("NLPLAB_HOME", "NLPLAB_CACHE"):
+        monkeypatch.setenv(variable, str(tmp_path / "file" / "home"))
+    app = terminal("tui", "images")
+    app.expect("Boundary")
+    app.send("t")
+    app.expect("NLPLAB_HOME")
+    app.send("q")
+    app.expect(pexpect.EOF)
+    assert app.wait() == 0

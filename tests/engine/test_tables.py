@@ -80,3 +80,14 @@ def test_unknown_headers_are_told_from_data():
 def test_bad_tables_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         read_table(text, "f", KNOWN).require("the text", "--text", ["text"])
+
+
+def test_numbers_as_people_type_them():
+    assert read_table("a;b\n−1,5;x\n２;y\n", "t", ["a"]).numbers(0) == [-1.5, 2]
+    with pytest.raises(InputError, match="line 3: column 'a' needs a number, not '1,200'"):
+        read_table("a\tb\n3.5\tx\n1,200\ty\n", "t", ["a"]).numbers(0)
+
+
+def test_a_stray_line_above_json_lines_is_named():
+    with pytest.raises(InputError, match="line 1: this is not valid JSON"):
+        read_table('# my data\n{"text": "a", "label": 1}\n', "t")

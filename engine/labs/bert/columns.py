@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import chain
 
-from nlplab.engine.data.tables import Table, parse_json, plain, read_table
+from nlplab.engine.data.tables import ROW_NUMBERS, Table, parse_json, plain, read_table
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.bert.examples import Example, is_dna
 
@@ -62,7 +62,8 @@ def find_columns(table: Table, task: str, columns: Columns, labelled: bool) -> l
     """The task's texts, then its label if that is wanted."""
     roles = [role for role in range(2 + labelled) if USUAL[task][role][0]]
     found = {r: table.find(OPTIONS[r], USUAL[task][r][1].split(), columns[r]) for r in roles}
-    free = [column for column in range(table.width) if column not in found.values()]
+    numbering = [column for column, name in enumerate(table.names) if plain(name) in ROW_NUMBERS]
+    free = [column for column in range(table.width) if column not in (*found.values(), *numbering)]
     lacking = [role for role in roles if found[role] is None]
     spare = found.get(2) is None and len(free) > len(lacking) - labelled
     if spare and not table.names and (label := _label(table, task, free)) >= 0:

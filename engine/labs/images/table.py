@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from nlplab.engine.data.tables import NUMBER, Table, plain, read_table
+from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, plain, read_table
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import decode
 from nlplab.engine.labs.images.bundle import Member
@@ -13,7 +13,6 @@ from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
 from nlplab.engine.labs.images.formats import split_named
 
 LABELS = ("label", "labels", "class", "target", "category", "species", "标签", "类别")
-ROW_NUMBERS = ("id", "index", "unnamed:0", "")
 MAX_TABLE_BYTES = 256 << 20
 
 

@@ -34,7 +34,7 @@ def read_vectors(path: Path) -> Checkpoint:
         raise InputError(f"{path} is binary. Save it as text: in gensim, with binary=False.")
     require_memory(5 * path.stat().st_size, f"Reading {path}")
     # Only spaces and tabs separate: some files have other blank characters as words.
-    numbered = enumerate(read_text(path).replace("\t", " ").split("\n"), 1)
+    numbered = enumerate(_utf8(path).replace("\t", " ").split("\n"), 1)
     lines = [(number, text) for number, line in numbered if (text := line.strip(" "))]
     dim = _take_header(lines, path)
     parts = [_parse(lines[at : at + CHUNK], dim, path) for at in range(0, len(lines), CHUNK)]
@@ -47,6 +47,16 @@ def read_vectors(path: Path) -> Checkpoint:
     notes = [f"{path}: left out {repeats:,} line(s) that repeat a word."] if repeats else []
     meta = {"words": [words[index] for index in first], "notes": notes}
     return Checkpoint({"vectors": vectors[first] if repeats else vectors}, meta)
+
+
+def _utf8(path: Path) -> str:
+    try:
+        return read_text(path)
+    except InputError as error:
+        if not error.line:
+            raise
+        # The usual advice is --encoding, which is for data and not for a model.
+        raise InputError.at(path, error.line, "a file of vectors must be UTF-8 text.") from None
 
 
 def _take_header(lines: list[Line], path: Path) -> int:
