@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from nlplab.tui.panes.base import Pane
 
 Opener = Callable[["Pane"], object]
+SHORT = {"translator": "Trans.", "experiments": "Exp."}  # so that nine tabs fit in 80 columns
 
 
 def _theme(name: str, palette: Palette) -> Theme:
@@ -134,13 +135,15 @@ class LabApp(App[InputError | RunError | None]):
             os._exit(0)
 
     def _draw_tabs(self) -> None:
-        tabs = [Item(Text(" nlplab ", "violet.bold"), short=Text(" ", "violet.bold"))]
+        tabs = [Item(Text(" nlplab ", "violet.bold"), short=Text(""))]
         for number, (name, entry) in enumerate(PANES.items(), 1):
+            brief = SHORT.get(name, entry.title)
             if name == self.current:
-                tabs.append(Item(Text(f" {number} {entry.title} ", "selected")))
+                wide, short = (Text(f" {number} {t} ", "selected") for t in (entry.title, brief))
+                tabs.append(Item(wide, short=short))
                 continue
             wide = Text.assemble((f" {number} ", "accent"), (f"{entry.title} ", "muted"))
-            short = Text.assemble((f" {number} ", "accent"), (entry.title[:4], "muted"))
+            short = Text.assemble((f" {number} ", "accent"), (brief, "muted"))
             tabs.append(Item(wide, partial(self.call_later, self.action_pane, name), short))
         words = " running" if self.size.width >= 110 else ""
         running = Text(f" ● {self.running_runs}{words} " if self.running_runs else "", "good")

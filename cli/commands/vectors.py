@@ -63,7 +63,7 @@ def analogy(
 ) -> None:
     """A is to B as C is to what? Lists the words nearest to B - A + C.
 
-    Example: nlplab analogy man king woman
+    Example: nlplab analogy france paris germany
     """
     answers = _open(model).analogy(a, b, c, top)
     found = {"a": a, "b": b, "c": c, "answers": answers}

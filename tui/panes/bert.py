@@ -230,7 +230,7 @@ class BertPane(InspectingPane):
         assert self.traits is not None
         view, text, place = self.view, self.text, self.places.get(self.view, 0)
         if view == "masks":
-            top = 10 if self.size.height >= 40 else 3
+            top = max(3, min(10, self.body.size.height // 2 - 5))  # what fits in its box
             return partial(views.masks_view, model, text, place, top, other)
         if view == "senses":
             return partial(views.senses_view, model, text, place)

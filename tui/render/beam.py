@@ -76,7 +76,8 @@ class BeamTree(Drawing):
         starts = self._columns(leaves)
         room = max(8, width - FIGURES_WIDTH)
         # The newest tokens stay in sight, so the oldest columns go first.
-        first = next((n for n, x in enumerate(starts[:-1]) if starts[-1] - x <= room), self.step)
+        fitting = (n for n, x in enumerate(starts[:-1]) if starts[-1] - x + 2 * bool(n) <= room)
+        first = next(fitting, self.step)
         shift = starts[first] - 2 * bool(first)
         right = min(room, starts[-1] - shift)
         tree = Canvas(right, len(rows))

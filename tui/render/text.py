@@ -24,7 +24,7 @@ def _symbol(match: re.Match[str]) -> str:
 
 
 def metric_name(key: str) -> str:
-    words = visible(key).split("_")
+    words = visible(key).replace("_per_second", "/s").split("_")
     return " ".join("chrF" if w == "chrf" else w.upper() if w in _ACRONYMS else w for w in words)
 
 

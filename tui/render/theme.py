@@ -51,8 +51,12 @@ TERMINAL = Palette(
 )
 SERIES = ("accent", "warm", "good", "violet", "bad", "gold")
 
-# Points along viridis: it brightens steadily, so it reads the same without red or green.
-_HEAT = ((68, 1, 84), (65, 68, 135), (42, 120, 142), (34, 168, 132), (122, 209, 81), (253, 231, 37))
+# It brightens steadily, so it reads the same without red or green. It stays close to colours that
+# a 256-colour terminal has, which is what SSH gives most people: viridis turns blotchy there.
+_HEAT = (
+    *((27, 27, 33), (10, 36, 122), (0, 90, 150), (0, 135, 145)),
+    *((10, 175, 130), (100, 210, 95), (180, 225, 40), (255, 240, 80)),
+)
 HEAT_LEVELS = 32
 SHADES = " ░▒▓█"
 

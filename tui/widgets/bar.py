@@ -40,7 +40,7 @@ class Bar(Widget):
             return room - sum(item.label.cell_len for item in items)
 
         for index in reversed(range(len(items))):
-            if spare() < 0 and (short := items[index].short):
+            if spare() < 0 and (short := items[index].short) is not None:
                 items[index] = Item(short, items[index].press)
         while items and spare() < 0:
             items.pop()

@@ -93,7 +93,7 @@ class RunPanel(Horizontal):
         curve = progress.run_curve(history, followed.status, name, self.smoothing)
         curve = replace(curve, log=self.log_scale, ticks=followed.checkpoints, cursor=self.cursor)
         options = ["log"] * self.log_scale
-        options.append(f"mean of {self.smoothing}" if self.smoothing > 1 else "raw")
+        options.append(f"mean of ≤{self.smoothing}" if self.smoothing > 1 else "raw")
         self.plot.show(curve, progress.curve_legend(name, history), ", ".join(options))
 
     def _draw_scores(self, followed: Followed) -> None:
