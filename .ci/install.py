@@ -1,12 +1,14 @@
 """Install nlplab as a user would, outside the checkout, and check that it works with no network.
 
-From a built wheel and from a git URL (so, what is committed); each without and with the `hf` extra.
+From a built wheel and from a git URL; each without and with the `hf` extra.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pexpect
@@ -37,32 +39,48 @@ def check(folder: Path, has_hf: bool) -> None:
             sys.exit(f"nlplab {' '.join(arguments)} should say {text!r}, and said:\n{output}")
 
     expect("nlplab 0.", "--version")
+    expect("york", "fill-mask", "He was born in New [MASK].")
+    expect("berlin", "analogy", "france", "paris", "germany")
+    expect("standardising", "experiment", "list")
     expect("1\n", "solve", "tractor", input=TRACTOR)
     expect("nsubj", "parse", "Dogs bark.")
     expect("love", "translate", "我爱你。")
     expect("finished at step 5", "train", "parser", "--steps", "5")
-    if not has_hf:
-        expect("[hf]", "fill-mask", "a [MASK]", "--model", "hf:any/model")
+    missing = "does not exist" if has_hf else "[hf]"
+    expect(missing, "fill-mask", "a [MASK]", "--model", f"hf:{folder / 'absent'}")
     with pexpect.spawn(nlplab[0], [*nlplab[1:], "tui"], timeout=60, **options) as app:
         app.expect("nsubj")
         app.send("q")
         app.expect(pexpect.EOF)
 
 
+def repository(folder: Path) -> str:
+    """The URL of a new git repository that holds the project as it stands, committed or not."""
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv", "build"))
+    author = "-c", "user.name=check", "-c", "user.email=check@localhost"
+    for command in ("init", "-q"), ("add", "."), (*author, "commit", "-qm", "Check"):
+        subprocess.run(["git", *command], cwd=folder, check=True)
+    return f"git+{folder.as_uri()}"
+
+
+def install_and_check(folder: Path, url: str) -> None:
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    pip = [folder / "venv/bin/pip", "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt"]
+    for extra in ("", "[hf]"):
+        subprocess.run([*pip, f"nlplab{extra} @ {url}"], check=True)
+        check(folder, has_hf=bool(extra))
+        print(f"nlplab{extra} from a {folder.name} works", flush=True)
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        git_url = f"git+{ROOT.as_uri()}"
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        git_url = repository(scratch / "source")
         build = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", scratch, git_url]
         subprocess.run(build, check=True)
-        sources = {"wheel": next(Path(scratch).glob("*.whl")).as_uri(), "git URL": git_url}
-        for name, url in sources.items():
-            folder = Path(scratch) / name.replace(" ", "-")
-            subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-            for extra in ("", "[hf]"):
-                pip = [folder / "venv/bin/pip", "install", "-q", "-c", ROOT / "constraints.txt"]
-                subprocess.run([*pip, f"nlplab{extra} @ {url}"], check=True)
-                check(folder, has_hf=bool(extra))
-                print(f"nlplab{extra} from a {name} works", flush=True)
+        urls = next(scratch.glob("*.whl")).as_uri(), git_url
+        with ProcessPoolExecutor(2) as pool:
+            list(pool.map(install_and_check, (scratch / "wheel", scratch / "git-url"), urls))
 
 
 if __name__ == "__main__":
