@@ -87,7 +87,9 @@ def _articles(lines: list[str], name: str) -> list[Document]:
         if not articles or (heading and heading[1] == "=" and not before and not after):
             articles.append(Document(heading[2] if heading else name, []))
         text = heading[2] if heading else line
-        articles[-1].paragraphs.append(re.sub(" @([-,.])@ ", r"\1", text))
+        for sign in "-,." if "@" in text else "":
+            text = text.replace(f" @{sign}@ ", sign)
+        articles[-1].paragraphs.append(text)
     return articles
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,14 +14,6 @@ from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 
 STANDARD = "word-eval"
-
-
-@dataclass(frozen=True)
-class Result:
-    metric: str
-    score: float  # on the questions whose words are all known; NaN if there are too few
-    covered: int
-    total: int
 
 
 def ranks(values: ArrayLike) -> NDArray[np.float64]:
@@ -36,19 +28,27 @@ def spearman(one: ArrayLike, other: ArrayLike) -> float:
     return float(np.corrcoef(a, b)[0, 1]) if len(a) and np.ptp(a) and np.ptp(b) else math.nan
 
 
-def take_test(vectors: WordVectors, questions: Questions, most: int | None = None) -> Result:
-    """With `most`, about so many of the analogies are tried."""
-    number = {word: vectors.find(word) for word in {w for row in questions.words for w in row}}
-    known = [i for i, row in enumerate(questions.words) if all(number[w] is not None for w in row)]
-    rows = np.array([[number[word] for word in questions.words[i]] for i in known], np.int64)
-    metric, value = "spearman" if questions.similarities else "accuracy", math.nan
-    if known and questions.similarities:
-        one, other = vectors.units[rows.T]
-        value = spearman(np.vecdot(one, other), [questions.similarities[i] for i in known])
-    elif known:
-        rows = rows[:: math.ceil(len(rows) / (most or len(rows)))]
-        value = float((vectors.answers(rows[:, :3]) == rows[:, 3]).mean())
-    return Result(metric, 100 * value, len(known), len(questions.words))
+class Exam:
+    """The questions whose words are all in one vocabulary, ready for any vectors of those words."""
+
+    def __init__(self, questions: Questions, vectors: WordVectors) -> None:
+        number = {word: vectors.find(word) for word in set(chain(*questions.words))}
+        unknown = {word for word, index in number.items() if index is None}
+        known = [i for i, row in enumerate(questions.words) if unknown.isdisjoint(row)]
+        self.rows = np.array([[number[w] for w in questions.words[i]] for i in known], np.int64)
+        self.ratings = [questions.similarities[i] for i in known if questions.similarities]
+        self.metric = "spearman" if questions.similarities else "accuracy"
+        self.covered, self.total = len(known), len(questions.words)
+
+    def score(self, vectors: WordVectors, most: int | None = None) -> float:
+        """NaN if too few questions are covered. With `most`, about so many analogies are tried."""
+        if not self.covered:
+            return math.nan
+        if self.ratings:
+            one, other = vectors.units[self.rows.T]
+            return 100 * spearman(np.vecdot(one, other), self.ratings)
+        rows = self.rows[:: math.ceil(self.covered / (most or self.covered))]
+        return 100 * float((vectors.answers(rows[:, :3]) == rows[:, 3]).mean())
 
 
 def score(model: Model, source: Source | None) -> Report:
@@ -58,18 +58,18 @@ def score(model: Model, source: Source | None) -> Report:
     tests, vectors = read_questions(source), load_vectors(model)
     report = Report({}, source.label, source.synthetic, notes=list(vectors.notes))
     for questions in tests:
-        result = take_test(vectors, questions)
+        exam = Exam(questions, vectors)
         prefix = re.sub(r"\W+", "_", questions.name.lower()) + "_" if len(tests) > 1 else ""
         while f"{prefix}coverage" in report.scores:  # two files of one name
             prefix += "2_"
-        report.scores[prefix + result.metric] = result.score
-        report.scores[f"{prefix}coverage"] = 100 * result.covered / result.total
+        report.scores[prefix + exam.metric] = exam.score(vectors)
+        report.scores[f"{prefix}coverage"] = 100 * exam.covered / exam.total
         unit = "pairs" if questions.similarities else "analogies"
-        report.counts[unit] = report.counts.get(unit, 0) + result.total
+        report.counts[unit] = report.counts.get(unit, 0) + exam.total
         report.notes.extend(questions.notes)
-        if missed := result.total - result.covered:
+        if missed := exam.total - exam.covered:
             report.notes.append(
-                f"{questions.name}: {missed:,} of {result.total:,} {unit} have an unknown word "
+                f"{questions.name}: {missed:,} of {exam.total:,} {unit} have an unknown word "
                 "and are left out."
             )
     return report

@@ -11,7 +11,7 @@ from nlplab.engine.data.sources import Source, hold_out
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
-from nlplab.engine.labs.vectors.scoring import STANDARD, take_test
+from nlplab.engine.labs.vectors.scoring import STANDARD, Exam
 from nlplab.engine.labs.vectors.space import WordVectors
 from nlplab.engine.labs.vectors.text import Floats, Text
 from nlplab.engine.machine import require_memory
@@ -58,15 +58,14 @@ class _Trainer:
             + (f"; {left_out:,} rarer ones left out." if left_out else ".")
         )
         self.meta = {"words": self.text.words, "fingerprint": zlib.crc32(self.text.ids.tobytes())}
-        self.questions = _dev_questions(job.data)
+        vocabulary = WordVectors(self.text.words, np.ones((len(self.text.words), 1), np.float32))
+        exams = {each.name: Exam(each, vocabulary) for each in _dev_questions(job.data)}
+        # With fewer covered, the text is in another language, or tiny.
+        self.exams = {name: e for name, e in exams.items() if e.covered >= e.total / 10}
 
     def scores(self, vectors: Floats, final: bool) -> dict[str, float]:
-        space, scores = WordVectors(self.text.words, vectors), {}
-        for questions in self.questions:
-            result = take_test(space, questions, None if final else DEV_ANALOGIES)
-            if result.covered >= result.total / 10:  # or the text is in another language, or tiny
-                scores[questions.name] = result.score
-        return scores
+        space, most = WordVectors(self.text.words, vectors), None if final else DEV_ANALOGIES
+        return {name: exam.score(space, most) for name, exam in self.exams.items()}
 
     def check(self, checkpoint: Checkpoint) -> None:
         if checkpoint.meta != self.meta:
