@@ -72,7 +72,7 @@ def test_numpy_and_torch_compute_the_same_network():
         labels = net.label_scores(
             network.combine(net.label_roles(vectors), batch.words[:, 0], arcs)
         )
-    reading = parser.read(parser.embed(encoded.features)[encoded.padded(members)], np.array([5]))
+    reading = parser.read(parser.embed(encoded.features), encoded.padded(members), np.array([5]))
     ours = parser.move_scores(reading, *batch.states[:, :4].T.numpy())
     np.testing.assert_allclose(ours, moves, atol=1e-4)
     ours = parser.label_scores(reading, *batch.words[:, [0, 2, 1]].T.numpy())

@@ -11,7 +11,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.bert.datasets import Reader
 from nlplab.engine.labs.bert.encoder import Bert, set_dropout
 from nlplab.engine.labs.bert.examples import Example, is_dna, spread
-from nlplab.engine.labs.bert.lab import RANDOM, FinetuneSettings, split_base
+from nlplab.engine.labs.bert.lab import HUB, RANDOM, FinetuneSettings, split_base
 from nlplab.engine.labs.bert.models import Opened, open_fresh
 from nlplab.engine.labs.bert.pieces import OwnPieces, Pieces
 from nlplab.engine.labs.bert.predictor import Predictor, Tuned
@@ -30,7 +30,7 @@ LARGE_TABLE = 10_000_000  # numbers
 LARGE_COST = 10e6  # operations for one token
 # Operations that a CPU may spend on dev scores: about a second at a checkpoint, ten at the end.
 QUICK_SCORING, FINAL_SCORING = 30e9, 500e9
-ROW_BOOST = 30  # a word is seldom seen, so its vector takes longer steps
+ROW_BOOST = 15  # a word is seldom seen, so its vector takes longer steps
 
 
 class SizedBatches(LengthBatches):
@@ -90,16 +90,18 @@ class Finetuner:
             job.note(f"To save time, the last dev scores use {len(final):,} of {len(self.dev):,}.")
         self.dev, self.quick = list(final), spread(self.quick, len(final))
 
-        self._prepare_optimisers(settings)
+        self._prepare_optimisers(settings, well_read=base.name.startswith(HUB))
         self.meta = {"task": asdict(task)} | (
             {"rest": self.published}
             if self.published
             else {"encoder": base.encoder.to_json(), "pieces": base.pieces.to_json()}
         )
 
-    def _prepare_optimisers(self, settings: FinetuneSettings) -> None:
+    def _prepare_optimisers(self, settings: FinetuneSettings, well_read: bool) -> None:
         encoder, shape = self.network.encoder, self.network.encoder.shape
-        set_dropout(self.network, settings.dropout)
+        # A small model goes through its examples several times in a minute, and overfits sooner.
+        usual = 0.2 if well_read and shape.token_cost < LARGE_COST else 0.1
+        set_dropout(self.network, usual if settings.dropout < 0 else settings.dropout)
         if settings.freeze_layers:
             for part in encoder.lower_parts(settings.freeze_layers):
                 part.requires_grad_(False)
@@ -117,7 +119,9 @@ class Finetuner:
             if not self.published or each.requires_grad or (trains_words and each is table.weight)
         }
         # The wider the model, the smaller its steps: 5e-5 for BERT-base, as in the paper.
-        self.rate = settings.rate or min(2e-3, 5e-5 * (768 / shape.width) ** 1.7)
+        # A published model has more to forget than a small one of ours, so it goes slower.
+        power = 1.15 if well_read else 1.7
+        self.rate = settings.rate or min(2e-3, 5e-5 * (768 / shape.width) ** power)
         boosts = dict.fromkeys(("head.weight", "head.bias"), max(1, shape.width / 64))
         self.optimiser = AdamW(self.network, settings.weight_decay, (0.9, 0.99), boosts)
 
@@ -180,7 +184,7 @@ def _open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
         base = Opened(RANDOM, pieces, Bert(replace(base.encoder.shape, vocabulary=len(pieces))))
     seed_step(job.seed, -2, torch.device("cpu"))
     base.encoder.randomise()
-    return replace(base, published=None)
+    return replace(base, name=RANDOM, published=None)
 
 
 def _learn_task(

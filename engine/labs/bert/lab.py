@@ -63,7 +63,9 @@ class FinetuneSettings:
     max_tokens: int = setting(
         256, "A longer sentence is cut; tags and answers use windows.", low=16, high=8192
     )
-    dropout: float = setting(0.1, "Share of each vector zeroed in training.", low=0, high=0.9)
+    dropout: float = setting(
+        -1.0, "Share of each vector zeroed in training. -1 chooses by the base.", low=-1, high=0.9
+    )
     weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)
     word_vectors: str = setting(
         "auto",

@@ -28,15 +28,19 @@ class Direction:
         self.bias = (gates("bias_ih_l0") + gates("bias_hh_l0"))[:, None]
 
     @np.errstate(over="ignore")  # an infinite exp gives a gate of 0, as it should
-    def run(self, inputs: Floats, steps: list[Ids], outputs: Floats) -> None:
-        """`steps[t]` holds the t-th token of every sentence that is still going, longest first."""
+    def run(self, inputs: Floats, rows: Ids, steps: list[Ids], outputs: Floats) -> None:
+        """`steps[t]` holds the t-th token of every sentence that is still going, longest first.
+
+        Token i reads `inputs[rows[i]]`.
+        """
+        offers = inputs @ self.from_input  # this half of the work needs no loop
+        offers += self.bias
         state = np.zeros((len(steps[0]), outputs.shape[1]), np.float32)
         cell = np.zeros_like(state)
         for tokens in steps:
             state, cell = state[: len(tokens)], cell[: len(tokens)]
-            gates = inputs[tokens] @ self.from_input  # (4, sentences, hidden)
-            gates += state @ self.from_state
-            gates += self.bias
+            gates = state @ self.from_state  # (4, sentences, hidden)
+            gates += offers.take(rows[tokens], 1)
             np.exp(gates, out=gates)
             gates += 1
             enter, forget, output, candidate = np.divide(1, gates, out=gates)
@@ -52,21 +56,22 @@ class BiLSTM:
             (Direction(weights, n, ""), Direction(weights, n, "_reverse")) for n in names
         ]
 
-    def read(self, vectors: Floats, lengths: Ids) -> Floats:
-        """(sentences, positions, inputs) -> (sentences, positions, 2 * hidden), longest first.
+    def read(self, table: Floats, words: Ids, lengths: Ids) -> Floats:
+        """Rows of `table`, (sentences, positions), longest first -> (..., 2 * hidden).
 
         Padding is never read, so a sentence's result does not depend on its batch.
         """
-        sentences, positions, _ = vectors.shape
+        sentences, positions = words.shape
         going = [np.count_nonzero(lengths > t) for t in range(positions)]
         starts = np.arange(sentences) * positions
         forwards = [starts[:count] + t for t, count in enumerate(going)]
         backwards = [(starts + lengths - 1)[:count] - t for t, count in enumerate(going)]
-        vectors = vectors.reshape(sentences * positions, -1)
+        distinct, rows = np.unique(words.ravel(), return_inverse=True)
+        vectors = table[distinct]  # the first layer weighs a word once, however often it occurs
         for forward, backward in self.layers:
             hidden = forward.bias.shape[-1]
-            outputs = np.zeros((len(vectors), 2 * hidden), np.float32)
-            forward.run(vectors, forwards, outputs[:, :hidden])
-            backward.run(vectors, backwards, outputs[:, hidden:])
-            vectors = outputs
+            outputs = np.zeros((words.size, 2 * hidden), np.float32)
+            forward.run(vectors, rows, forwards, outputs[:, :hidden])
+            backward.run(vectors, rows, backwards, outputs[:, hidden:])
+            vectors, rows = outputs, np.arange(words.size)
         return vectors.reshape(sentences, positions, -1)

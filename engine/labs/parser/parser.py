@@ -50,7 +50,7 @@ class Parser:
         for batch in by_length(encoded.sizes.tolist(), BATCH_TOKENS):
             members = batch[::-1]  # longest first: those still going are then always a prefix
             lengths = encoded.sizes[members] - 2
-            reading = self.read(embedded[encoded.padded(members)], lengths)
+            reading = self.read(embedded, encoded.padded(members), lengths)
             heads = self._heads(reading, lengths)
             rows, words = np.arange(len(heads))[:, None], np.arange(heads.shape[1])
             labels = self.label_scores(reading, rows, heads, words).argmax(-1)
@@ -70,8 +70,8 @@ class Parser:
         vectors -= vectors.mean(-1, keepdims=True)
         return np.asarray(vectors / np.sqrt(vectors.var(-1, keepdims=True) + 1e-5))
 
-    def read(self, embedded: Floats, lengths: Ids) -> Reading:
-        vectors = self.lstm.read(embedded, lengths + 2)
+    def read(self, embedded: Floats, words: Ids, lengths: Ids) -> Reading:
+        vectors = self.lstm.read(embedded, words, lengths + 2)
         beliefs = self._point(vectors, lengths)
         return Reading(
             tags=self._linear("tag_scores", vectors).argmax(-1),

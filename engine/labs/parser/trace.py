@@ -44,7 +44,7 @@ class Mistake:
 def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) -> Trace:
     """Play the legal moves of `opening`, then let the model finish."""
     encoded = parser.vocabulary.encode([words])
-    reading = parser.read(parser.embed(encoded.features)[encoded.tokens[None]], encoded.sizes - 2)
+    reading = parser.read(parser.embed(encoded.features), encoded.tokens[None], encoded.sizes - 2)
 
     def label(state: State, move: Move) -> str:
         if move is Move.SHIFT:
