@@ -6,11 +6,12 @@ Each function loads its own lab, so that importing this module costs next to not
 """
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from numbers import Integral
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
-from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.runs.models import Model, find_model
 
 if TYPE_CHECKING:
@@ -30,21 +31,23 @@ def parse(text: str, model: Name | None = None) -> "list[Tree]":
     """A tree for each sentence of plain text or CoNLL-U."""
     from nlplab.engine.labs.parser.text import parse_text
 
-    parsed = parse_text(text, None if model is None else _open(model, "parser"))
+    parsed = parse_text(_text(text), None if model is None else _open(model, "parser"))
     _warn(parsed.warnings)
     return parsed.trees
 
 
-def translate(lines: str | Sequence[str], model: Name | None = None, beam: int = 5) -> list[str]:
+def translate(lines: str | Iterable[str], model: Name | None = None, beam: int = 5) -> list[str]:
     """A translation for each line. Many lines at once are several times faster than one by one."""
-    from nlplab.console.inside import lines_of
+    from nlplab.console.inside import FOLDERS, lines_of
+    from nlplab.console.translating import translate_lines
     from nlplab.engine.decoding.results import Search
-    from nlplab.engine.labs.translator.translator import load_translator
 
-    translator = load_translator(_open(model, "translator"))
-    found = translator.translate(lines_of(lines) if isinstance(lines, str) else lines, Search(beam))
-    _warn(translator.warnings(found))
-    return [each.translation for each in found]
+    texts = lines_of(lines) if isinstance(lines, str) else list(map(_text, lines))
+    notes: list[str] = []
+    search = Search(_count("beam", beam))
+    found = translate_lines(_open(model, *FOLDERS), texts, search, "", notes.append)
+    _warn(notes)
+    return [str(each["translation"]) for each in found]
 
 
 def attend(
@@ -54,7 +57,7 @@ def attend(
     from nlplab.console.inside import FOLDERS, inside
 
     found = _open(model, *FOLDERS)
-    attention = inside(found).attention(found, text, second)
+    attention = inside(found).attention(found, _text(text), second)
     _warn(attention.notes)
     return {each.kind: each for each in attention.maps}
 
@@ -63,7 +66,7 @@ def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[
     """The likeliest words for each [MASK]."""
     from nlplab.engine.labs.bert.filling import fill_masks
 
-    filled = fill_masks(_open(model, "bert", "finetune"), text, top)
+    filled = fill_masks(_open(model, "bert", "finetune"), _text(text), _count("top", top))
     _warn(filled.notes)
     return [blank.candidates for blank in filled.blanks]
 
@@ -72,7 +75,7 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
     """A fine-tuned model's class, tags or answer. `second` is the other sentence or the passage."""
     from nlplab.engine.labs.bert.predicting import predict_text
 
-    prediction, notes = predict_text(_open(model, "finetune", "bert"), text, second)
+    prediction, notes = predict_text(_open(model, "finetune", "bert"), _text(text), _text(second))
     _warn(notes)
     return prediction
 
@@ -80,14 +83,14 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
 def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     from nlplab.engine.labs.vectors.space import load_vectors
 
-    return load_vectors(_open(model, "vectors")).neighbours(word, top)
+    return load_vectors(_open(model, "vectors")).neighbours(_text(word), _count("top", top))
 
 
 def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     """`a` is to `b` as `c` is to what?"""
     from nlplab.engine.labs.vectors.space import load_vectors
 
-    return load_vectors(_open(model, "vectors")).analogy(a, b, c, top)
+    return load_vectors(_open(model, "vectors")).analogy(a, b, c, _count("top", top))
 
 
 def solve(problem: str, text: str) -> str:
@@ -95,7 +98,7 @@ def solve(problem: str, text: str) -> str:
     from nlplab.engine.contest import find_problem
     from nlplab.engine.files import decode
 
-    instance = find_problem(problem).read(decode(text.encode(), "the text"), "the text")
+    instance = find_problem(problem).read(decode(_text(text).encode(), "the text"), "the text")
     _warn(instance.notes())
     return instance.answer()
 
@@ -118,7 +121,9 @@ def train(
     from nlplab.engine.runs.config import Budget
     from nlplab.engine.runs.events import History
 
-    budget = Budget(seconds, steps)
+    # As plain numbers: NumPy's cannot be written to the run's config.json.
+    steps, threads = (None if n is None else int(n) for n in (steps, threads))
+    budget, seed = Budget(None if seconds is None else float(seconds), steps), int(seed)
     config = launch.configure(lab, settings, fspath(data), encoding, budget, seed, threads, device)
     run = launch.start(config, name)
     try:
@@ -145,6 +150,7 @@ def evaluate(model: Name, data: Name | None = None, encoding: str = "utf-8") -> 
 def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None) -> None:
     """Draw a tree, or one layer of attention: one head (from 0), or the mean of them."""
     from nlplab.console.streams import print_picture
+    from nlplab.engine.attention_map import AttentionMap
     from nlplab.engine.data.treebank import Tree
     from nlplab.tui.render.attention import head_heatmap
     from nlplab.tui.render.heatmap import Whole
@@ -152,8 +158,25 @@ def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None
 
     if isinstance(result, Tree):
         print_picture(TreePicture(result))
-    else:
-        print_picture(Whole(head_heatmap(result, layer, head)))
+        return
+    if not isinstance(result, AttentionMap):
+        raise InputError("show takes one tree or one map, such as attend(text)['cross'].")
+    layers, heads = result.weights.shape[:2]
+    if not (-layers <= layer < layers and 0 <= (head or 0) < heads):
+        raise InputError(f"This map has layers 0 to {layers - 1} and heads 0 to {heads - 1}.")
+    print_picture(Whole(head_heatmap(result, layer, head)))
+
+
+def _text(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"Expected a string, not {quoted(repr(text))}.")
+    return text
+
+
+def _count(name: str, number: object) -> int:
+    if not isinstance(number, Integral) or int(number) < 1:
+        raise InputError(f"{name} is a whole number from 1, not {quoted(repr(number))}.")
+    return int(number)
 
 
 def _open(model: Name | None, *labs: str) -> Model:

@@ -25,6 +25,7 @@ class Setting:
     high: float = math.inf
     choices: tuple[str, ...] = ()
     shape: bool = False  # it changes the weights' shape or meaning, so a fork cannot change it
+    length: bool = False  # it sets a new run's budget, so a fork has no use for it
 
     @property
     def option(self) -> str:

@@ -175,7 +175,14 @@ def export(
     kind = (kind or target.suffix[1:]).lower()
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
-    is_run = any(each.run.name == name for each in list_runs())
+    listings = list_runs()
+    for each in listings if target.exists() else ():
+        if each.config and Path(each.config.data).resolve() in (
+            full := target.resolve(),
+            full.parent,
+        ):
+            raise InputError(f"{target} is data that {each.run.name} was trained on. Name another.")
+    is_run = any(each.run.name == name for each in listings)
     if not is_run and (name in experiment_files() or name.lower().endswith(".toml")):
         export_experiment(name, target, kind)
     elif kind == "html":

@@ -1,11 +1,15 @@
 """`nlplab tui`."""
 
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.tui.panes import PANES, pane_for
+
+if TYPE_CHECKING:
+    from nlplab.tui.panes.base import Pane
 
 
 def register(app: Typer) -> None:
@@ -33,8 +37,15 @@ def tui(
 
         text, name = read_input(None, None, "utf-8")
         run_app(pane, lambda opened: opened.open_text(text, name), light)
+    elif str(lab).lower() == "finetune":
+        run_app(pane, partial(_open_to_finetune, target), light)
     else:
         run_app(pane, (lambda opened: opened.open_target(target)) if target else None, light)
+
+
+def _open_to_finetune(target: str | None, pane: "Pane") -> None:
+    pane.set_view("predict")
+    pane.open_target(target) if target else pane.begin()
 
 
 def _pane_to_return_to() -> str:

@@ -41,13 +41,18 @@ def neighbours(
 
     Example: nlplab neighbours king
     """
-    from nlplab.console.streams import read_input
+    from nlplab.console.streams import read_input, say
 
     text, name = read_input(word, file, encoding)
     if not (words := [line.strip() for line in text.split("\n") if line.strip()]):
         raise InputError(f"There is no word in {name}.")
     vectors = _open(model)
-    lists = {each: vectors.neighbours(each, top) for each in words}
+    unknown = [each for each in dict.fromkeys(words) if vectors.find(each) is None]
+    if len(unknown) == len(set(words)):
+        raise vectors.unknown(unknown[0])
+    if unknown:
+        say(f"{len(unknown):,} word(s) get no neighbours. {vectors.unknown(unknown[0])}")
+    lists = {w: [] if vectors.find(w) is None else vectors.neighbours(w, top) for w in words}
     found = [{"word": each, "neighbours": lists[each]} for each in words]
     _show(lists, found if word is None else found[0], export, as_json)
 

@@ -113,6 +113,11 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
     rows = rows[titles:]
     if has_header and len(rows) == 1:
         raise InputError.at(source, rows[0][0], "there is a header, but no row below it.")
+    plain_to_see = has_header and (
+        names.intersection(map(plain, rows[0][1])) or any(map(NUMBER.fullmatch, rows[1][1]))
+    )
+    if has_header and not plain_to_see:
+        notes.append(f"{source}: took line {rows[0][0]} for a header.")
     cells = _squared(rows, has_header, separator, source)
     return Table(
         source,
@@ -193,7 +198,10 @@ def _preamble(rows: list[list[str]], known: set[str]) -> tuple[int, bool]:
     first, *rest = rows[titles:]
     columns = ([row[i] for row in rest if i < len(row) and row[i]] for i in range(len(first)))
     has_numbers = any(map(NUMBER.fullmatch, first)) and not first[0].isalpha()
-    return titles, not has_numbers and any(map(_heads, first, columns))
+    # 英文句子 beside 中文句子: Chinese has no spaces at which to find the known names.
+    stems = tuple(name for name in known if not name.isascii())
+    compounds = sum(cell.startswith(stems) and cell.isalpha() and len(cell) < 7 for cell in first)
+    return titles, not has_numbers and (compounds > 1 or any(map(_heads, first, columns)))
 
 
 def _heads(cell: str, below: list[str]) -> bool:
@@ -202,8 +210,10 @@ def _heads(cell: str, below: list[str]) -> bool:
         return False
     if all(map(NUMBER.fullmatch, below)):
         return True
+    if re.fullmatch(r"[A-Za-z]+(_[A-Za-z]+)+", cell) and "_" not in "".join(below):
+        return True  # review_text
     classes = Counter(each.casefold() for each in below)
-    few = len(below) >= 4 * len(classes) and min(classes.values()) > 1
+    few = len(below) >= 4 and min(classes.values()) > 1
     return few and cell.casefold() not in classes
 
 

@@ -39,6 +39,11 @@ class DevPoint:
     scores: dict[str, float]
 
 
+def dev_name(score: str) -> str:
+    """A score's name beside training figures. One that is on the test split says so itself."""
+    return score if score.startswith("test_") else f"dev_{score}"
+
+
 class History:
     """The curves so far. Element i of a training curve belongs to step i + 1."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
 from nlplab.engine.labs import entry, find_lab
-from nlplab.engine.runs.events import History
+from nlplab.engine.runs.events import History, dev_name
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run, State, Status
 
@@ -22,7 +22,7 @@ def export_run(model: Model, target: Path, kind: str) -> None:
     extra = find_lab(model.lab).exports
     if kind not in writers and kind not in extra:
         formats = ", ".join([*writers, "html", *extra])
-        raise InputError(f"--format for a {model.lab} run is one of {formats}, not {quoted(kind)}.")
+        raise InputError(f"--format for this run is one of {formats}, not {quoted(kind)}.")
     (writers[kind] if kind in writers else entry(extra[kind]))(model, target)
 
 
@@ -32,7 +32,7 @@ def metric_rows(history: History) -> Iterator[dict[str, float]]:
     for step in range(history.steps + 1):
         row = {"step": step, "seconds": round(history.seconds[step - 1], 3) if step else 0.0}
         row |= {f"train_{k}": v[step - 1] for k, v in history.train.items() if 0 < step <= len(v)}
-        yield row | {f"dev_{name}": score for name, score in dev.get(step, {}).items()}
+        yield row | {dev_name(name): score for name, score in dev.get(step, {}).items()}
 
 
 def write_csv(model: Model, target: Path) -> None:

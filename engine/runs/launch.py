@@ -105,10 +105,15 @@ def fork(
     kind = find_lab(config.lab).settings
     values = parse_values(kind, changes)
     for setting in (describe(kind)[key] for key in values):
-        if setting.shape and values[setting.name] != config.settings.get(setting.name):
+        changed = values[setting.name] != config.settings.get(setting.name)
+        if changed and setting.shape:
             raise InputError(
-                f"{setting.option} changes the model's shape, so the weights of {model.label} "
-                "would not fit. Train a new run instead."
+                f"{setting.option} changes the model's shape or starting point, so the weights of "
+                f"{model.label} would not fit. Train a new run instead."
+            )
+        if changed and setting.length:
+            raise InputError(
+                f"{setting.option} sets the length of a new run. Give a fork --steps or --seconds."
             )
     config.source.check()
     checkpoint = model.load()

@@ -76,7 +76,7 @@ def find_model(spec: str | None, *labs: str) -> Model:
     model = _resolve(spec or find_lab(labs[0]).starter)
     if labs and model.lab not in labs:
         raise InputError(
-            f"{model.name} is a {model.lab} model; this needs a {' or '.join(labs)} one."
+            f"{model.name} belongs to the {model.lab} lab; this needs {' or '.join(labs)}."
         )
     return model
 

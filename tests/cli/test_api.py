@@ -26,3 +26,10 @@ def test_bad_input_raises_and_notes_warn(tmp_path):
     (tmp_path / "bad.csv").write_text("a,label\n1,x\noops,y\n")
     with pytest.raises(api.InputError, match="line 3"):
         api.train("images", tmp_path / "bad.csv")
+
+
+def test_any_iterable_is_translated_and_no_special_token_fills_a_mask():
+    assert api.translate(line for line in ["我爱你。", ""]) == ["I love you.", ""]
+    with pytest.raises(api.InputError, match="nan"):
+        api.translate(["我爱你。", float("nan")])
+    assert all("[" not in each.label[:-1] for each in api.fill_mask("the [MASK]", top=50)[0])

@@ -43,6 +43,8 @@ def test_images_train_and_eval_match_columns_and_classes_by_name(nlplab, tmp_pat
     assert (own["accuracy"], own["examples"], own["model"]) == (100, 10, "mine@60")
     assert (other["accuracy"], other["examples"]) == (100, 2)
     assert "[big]" in nlplab("mistakes", "--model", "mine@0").stdout
+    assert "trained on" in nlplab("runs", "export", "mine", tmp_path / "a.csv", status=2).stderr
+    assert "--steps" in nlplab("runs", "fork", "mine@9", "--set", "epochs=90", status=2).stderr
 
 
 def test_gradient_check_and_baseline(nlplab, tmp_path):

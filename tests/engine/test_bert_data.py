@@ -56,6 +56,20 @@ def read(tmp_path):
         ),
         ('{"tokens": ["Dogs", "bark"], "ner_tags": ["N", "V"]}', "tag", TAGGED[0]),
         ("words,tags\nDogs bark,N V\n", "tag", TAGGED[0]),
+        ("tokens\ttags\n['Dogs', 'bark']\t['N', 'V']\n", "tag", TAGGED[0]),
+        ("tokens,tags\n['Dogs' 'bark'],['N' 'V']\n", "tag", TAGGED[0]),
+        ("-DOCSTART- -X- O\n\nDogs NNS N\nbark VB V\n\nHi UH X\n", "tag", TAGGED[0]),
+        (
+            "question\tcontext\tanswers\nWho?\tAnn met Ann.\t"
+            "{'text': array(['Ann'], dtype=object), 'answer_start': array([8], dtype=int32)}\n",
+            "qa",
+            QUESTION,
+        ),
+        (
+            "A b\tC d\tyes\nE f\tG h\tno\nI j\tK l\tno\n",
+            "pair",
+            Example("A b", "C d", ("yes",)),
+        ),
         ("word\ttag\nDogs\tN\nbark\tV\n\nHi\tX\n", "tag", TAGGED[0]),
         (
             "1-2\tx\t_\t_\t_\t_\t_\t_\t_\t_\n"
@@ -80,6 +94,14 @@ def test_unknown_columns_are_listed_and_can_be_chosen(read):
     with pytest.raises(InputError, match=r"2 'title', 3 'body', 4 'stars'.*--text-column"):
         read(text)
     assert read(text, columns=("BODY", "", "4"))[0][1] == Example("More text", labels=("1",))
+
+
+@pytest.mark.parametrize("header", ["review_text,stars", "Message Body,Kind"])
+def test_a_header_of_unusual_names_is_no_example(read, header):
+    rows = "".join(f"film {n},{'good' if n % 2 else 'bad'}\n" for n in range(4))
+    examples, _, notes = read(f"{header}\n{rows}", columns=("1", "", "2"))
+    assert len(examples) == 4
+    assert notes == ["data.txt: took line 1 for a header."]
 
 
 def test_rows_without_a_label_are_counted(read):
@@ -129,6 +151,7 @@ def test_a_file_to_predict_gives_one_example_a_line_or_row():
     assert texts("good, really\n\nbad, so bad\n", "a.txt") == ["good, really", None, "bad, so bad"]
     assert texts("id,Text\n1,good\n2,\n", "a.csv") == ["good", None]
     assert texts("a\tb\nc\td\n", "a.tsv", "pair") == ["a", "c"]
+    assert texts("word\ttag\nAnn\tN\nran\tV\n\nHi\tX\n", "a.tsv", "tag") == ["Ann ran", "Hi"]
     with pytest.raises(InputError, match="line 2: This model needs two sentences"):
         texts("a || b\nc\n", "a.txt", "pair")
 

@@ -82,6 +82,11 @@ def test_bad_tables_name_the_cause(text, message):
         read_table(text, "f", KNOWN).require("the text", "--text", ["text"])
 
 
+def test_a_chinese_header_is_known_by_how_its_names_begin():
+    table = read_table("英文句子\t中文句子\nHi.\t嗨。\n", "t", ["英文", "中文"])
+    assert table.rows == [["Hi.", "嗨。"]]
+
+
 def test_numbers_as_people_type_them():
     assert read_table("a;b\n−1,5;x\n２;y\n", "t", ["a"]).numbers(0) == [-1.5, 2]
     with pytest.raises(InputError, match="line 3: column 'a' needs a number, not '1,200'"):

@@ -140,7 +140,7 @@ class BertPane(InspectingPane):
             self.typed.pop("predict", None)
         self.met, self.traits = model.folder or model.name, can
         self.beam.forget()
-        if not self.pinned and (can.task or not self.possible):
+        if not self.pinned and (can.task or not (self.possible or self.view == "predict")):
             self.set_view("predict" if can.task else "masks" if can.fills else "attention")
         else:
             self.update()

@@ -133,7 +133,8 @@ class TrainingPane(TimelinePane):
         with self.reporting():
             now = model.run.config().settings
             own = describe(find_lab(model.lab).settings).values()
-            fields = [replace(s, default=now.get(s.name, s.default)) for s in own if not s.shape]
+            free = [each for each in own if not (each.shape or each.length)]
+            fields = [replace(each, default=now.get(each.name, each.default)) for each in free]
             seconds = replace(SECONDS, default="", help="A new budget. Default: the parent's.")
             fields += [seconds, STEPS, NAME]
             self.app.push_screen(

@@ -77,7 +77,7 @@ def _mistakes(model: Model, look: Look) -> list[Box]:
     worst = review.worst()
     start = max(0, min(look.start, len(worst) - 1))
     rows = worst[start : start + (PAGE if review.examples.are_images else TABLE_ROWS)]
-    title = f"{len(worst):,} mistakes in {len(review.examples):,} dev examples, the surest first"
+    title = f"{len(worst):,} wrong of {len(review.examples):,} dev examples, the surest first"
     place = f"↑↓ from {start + 1:,}" * bool(worst)
     return [Box(pictures.mistakes_picture(review, rows), title, place, len(worst))]
 

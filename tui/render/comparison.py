@@ -8,6 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from nlplab.engine.runs.events import dev_name
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.progress import SMOOTHING, curve_names, dev_series
@@ -47,7 +48,7 @@ class Comparison:
         """The table without its heading: a name, then a cell for each run."""
         statuses = [run.status for run in self.runs]
         rows = [
-            [f"dev {metric_name(name)}"]
+            [metric_name(dev_name(name))]
             + [metric_value(name, s.scores[name]) if name in s.scores else "" for s in statuses]
             for name in dict.fromkeys(name for status in statuses for name in status.scores)
         ]

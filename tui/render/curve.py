@@ -109,13 +109,13 @@ class Curve(Drawing):
         canvas.put(GUTTER - 1, axis, "└" + "─" * plot.columns, "faint")
         for tick in self.ticks:
             canvas.put(plot.column(tick), axis, "┴", "muted")
-        if labelled:
-            canvas.put_right(GUTTER - 1, axis, f"{compact(plot.start)} ", "muted")
-            canvas.put_right(canvas.width, axis, f" {compact(plot.end)}{self.x_unit}", "muted")
         if self.cursor is not None:
             for row in range(plot.rows):
                 canvas.put(plot.column(self.cursor), row, "│", "violet")
             canvas.put(plot.column(self.cursor), axis, "▲", "violet.bold")
+        if labelled:
+            canvas.put_right(GUTTER - 1, axis, f"{compact(plot.start)} ", "muted")
+            canvas.put_right(canvas.width, axis, f" {compact(plot.end)}{self.x_unit}", "muted")
 
 
 def _label(value: float) -> str:

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from itertools import chain
 
-from nlplab.engine.data.tables import ROW_NUMBERS, Table, parse_json, plain, read_table
-from nlplab.engine.errors import InputError
+from nlplab.engine.data.language import HAN
+from nlplab.engine.data.tables import ROW_NUMBERS, Table, plain, read_table
+from nlplab.engine.errors import quoted
+from nlplab.engine.labs.bert.cells import answers_in, items
 from nlplab.engine.labs.bert.examples import Example, is_dna
 
 Columns = tuple[str, str, str]  # what the user chose for the text, the second text and the label
@@ -47,9 +49,18 @@ def guess_task(table: Table, columns: Columns) -> str:
 
     if has("qa", 0) and has("qa", 1) and (has("qa", 2) or not has("pair", 2)):
         return "qa"
-    if columns[1] or (has("pair", 0) and has("pair", 1)):
+    if columns[1] or (has("pair", 0) and has("pair", 1)) or _two_texts(table, columns):
         return "pair"
     return "tag" if has("tag", 0) and has("tag", 2) and not has("classify", 0) else "classify"
+
+
+def _two_texts(table: Table, columns: Columns) -> bool:
+    """No header, and a column of classes beside two of sentences."""
+    if table.names or columns[0] or table.width != 3:
+        return False
+    label = _label(table, "pair", [0, 1, 2])
+    others = [table.cells(column) for column in range(3) if column != label]
+    return label >= 0 and all(any(" " in c or HAN.search(c) for c in cells) for cells in others)
 
 
 def names_text(table: Table, task: str, columns: Columns) -> bool:
@@ -117,28 +128,24 @@ def table_examples(
         )
     if task == "tag":
         return _tagged(table, kept)
+    labels = [cells[-1].casefold() for _, cells in kept]
+    if task != "qa" and not table.names and len(labels) > 4 and labels.count(labels[0]) == 1:
+        note(
+            f"{table.source}: line {table.lines[kept[0][0]]} is read as data, and no other has its "
+            f"class {quoted(kept[0][1][-1])}. If it is a header, choose the columns by their names."
+        )
     if task == "qa":
         offsets = table.find(OPTIONS[2], ("answer_start", "start"))
         hints = ["" if offsets is None else row[offsets] for row in table.rows]
         return [
-            Example.of_question(question, passage, _answers(answer, hints[n]))
+            Example.of_question(question, passage, answers_in(answer, hints[n]))
             for n, (question, passage, answer) in kept
         ]
     return [Example(c[0], c[1] if task == "pair" else "", (c[-1],)) for _, c in kept]
 
 
-def _structure(cell: str) -> object:
-    """A cell that holds a JSON list or object; None for plain text, such as `[1] a note`."""
-    try:
-        return parse_json(cell, "") if cell[0] in "[{" else None
-    except InputError:
-        return None
-
-
-def items(cell: str) -> list[str]:
-    """A JSON list, or words with spaces between them."""
-    value = _structure(cell)
-    return [str(item) for item in value] if isinstance(value, list) else cell.split()
+def follows_a_gap(table: Table, row: int) -> bool:
+    return row > 0 and table.lines[row] > table.lines[row - 1] + 1
 
 
 def _tagged(table: Table, rows: list[tuple[int, list[str]]]) -> list[Example]:
@@ -146,7 +153,7 @@ def _tagged(table: Table, rows: list[tuple[int, list[str]]]) -> list[Example]:
     sentences: list[tuple[int, list[str], list[str]]] = []
     if all(len(tags.split()) == 1 and tags[0] != "[" for _, (_, tags) in rows):
         for n, (word, tag) in rows:
-            if not sentences or table.lines[n] > table.lines[n - 1] + 1:
+            if not sentences or follows_a_gap(table, n):
                 sentences.append((n, [], []))
             sentences[-1][1].append(word)
             sentences[-1][2].append(tag)
@@ -156,22 +163,3 @@ def _tagged(table: Table, rows: list[tuple[int, list[str]]]) -> list[Example]:
         if len(words) != len(tags) or not "".join(words).strip():
             raise table.error(n, f"there are {len(words)} words and {len(tags)} tags.")
     return [Example.of_words(words, tags) for _, words, tags in sentences]
-
-
-def _answers(cell: str, hint: str) -> list[tuple[str, int]]:
-    value = _structure(cell)
-    if value is None:
-        return [(cell, int(hint) if hint.isdecimal() and len(hint) < 10 else 0)]
-    return answers_of(value)
-
-
-def answers_of(value: object) -> list[tuple[str, int]]:
-    """Texts and offsets from SQuAD's list of objects, an object of lists, or a list of texts."""
-    if isinstance(value, list):
-        return [answer for each in value for answer in answers_of(each)]
-    if not isinstance(value, dict):
-        return [] if value is None else [(str(value), 0)]
-    texts, starts = (value.get(key, []) for key in ("text", "answer_start"))
-    texts, starts = (each if isinstance(each, list) else [each] for each in (texts, starts))
-    offsets = [start if isinstance(start, int) else 0 for start in starts] + [0] * len(texts)
-    return list(zip(map(str, texts), offsets, strict=False))

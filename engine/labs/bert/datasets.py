@@ -10,9 +10,9 @@ from nlplab.engine.data import tables
 from nlplab.engine.data.sources import Source, by_split, hold_out
 from nlplab.engine.data.treebank import looks_like_conllu, read_conllu
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.labs.bert.cells import answers_of
 from nlplab.engine.labs.bert.columns import (
     Columns,
-    answers_of,
     guess_task,
     open_table,
     table_examples,
@@ -101,6 +101,8 @@ class Reader:
         elif ".conllu" in file.name.lower() or is_conllu(text):
             self._settle("tag", file, "CoNLL-U")
             return _read_tags(text, file, self.columns[2].lower())
+        elif self.task in ("auto", "tag") and (examples := read_spaced_tags(text, self.task)):
+            self.task = "tag"
         else:
             table = open_table(text, file, self.columns)
             self.task = guess_task(table, self.columns) if self.task == "auto" else self.task
@@ -128,6 +130,20 @@ def is_conllu(text: str) -> bool:
     """A table with an id column can look like it, but seldom has exactly ten columns."""
     first = re.search(r"(?m)^[^#\n].*", text)
     return looks_like_conllu(text) and first is not None and first[0].count("\t") == 9
+
+
+def read_spaced_tags(text: str, task: str) -> list[Example]:
+    """CoNLL-2003's layout: a word first on each line, its tag last, and spaces between. Else []."""
+    if "\t" in text or not re.match(r"\s*(?:\S+(?: +\S+){1,3} *\n)+ *(?:\n|$)", text + "\n"):
+        return []
+    blocks = [[line.split() for line in b.split("\n")] for b in re.split(r"\n\s*\n", text.strip())]
+    sentences = [rows for rows in blocks if rows[0][0] != "-DOCSTART-"]
+    rows = [row for sentence in sentences for row in sentence]
+    if len({len(row) for row in rows}) != 1 or any(re.search("[,;|].", row[-1]) for row in rows):
+        return []
+    if task == "auto" and not 1 < len(sentences) < len(rows):
+        return []
+    return [Example.of_words([r[0] for r in rows], [r[-1] for r in rows]) for rows in sentences]
 
 
 def _read_tags(text: str, file: Path, column: str) -> list[Example]:

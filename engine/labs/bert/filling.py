@@ -34,7 +34,9 @@ def fill_masks(model: Model, text: str, top: int = 5, hide: int | None = None) -
         words = [at for at, span in enumerate(given.spans) if span]
         positions = [words[hide % len(words)]]
     if not positions:
-        raise InputError(" ".join([*given.notes, "Put [MASK] where a word should go."]))
+        lost = "[MASK]" in text.upper()
+        advice = "No [MASK] is in the part read." if lost else "Put [MASK] where a word should go."
+        raise InputError(" ".join([*given.notes, advice]))
     return _fill(opened, given, positions, top)
 
 
@@ -55,7 +57,10 @@ def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> F
     assert pieces.mask is not None
     masked = [pieces.mask if at in positions else index for at, index in enumerate(ids)]
     batch = Batch.of([replace(given.row, ids=masked)])
-    shares = opened.encoder.guess(batch, torch.tensor([positions]))[0].softmax(-1)
+    scores = opened.encoder.guess(batch, torch.tensor([positions]))[0]
+    if "counts" in opened.meta:  # our training samples its rivals, and never meets [CLS] as one
+        scores[:, sorted(pieces.specials)] = -torch.inf
+    shares = scores.softmax(-1)
     usual = log_frequencies(opened.meta["counts"]).exp() if "counts" in opened.meta else None
 
     def best(row: Tensor) -> list[Choice]:

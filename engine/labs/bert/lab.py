@@ -52,9 +52,13 @@ class FinetuneSettings:
         "model's shape and vocabulary.",
         shape=True,
     )
-    text_column: str = setting("", "The column of the text, first sentence, words or question.")
-    second_column: str = setting("", "The column of the second sentence or the passage.")
-    label_column: str = setting("", "The column of the class, tags or answer.")
+    text_column: str = setting(
+        "", "The column of the text, first sentence, words or question.", shape=True
+    )
+    second_column: str = setting(
+        "", "The column of the second sentence or the passage.", shape=True
+    )
+    label_column: str = setting("", "The column of the class, tags or answer.", shape=True)
     rate: float = setting(0.0, "Peak learning rate. 0 chooses by the base.", low=0, high=1e30)
     batch: int = setting(64, "Examples in one step, at most.", low=1, high=100_000)
     batch_tokens: int = setting(

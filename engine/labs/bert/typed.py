@@ -1,13 +1,21 @@
 """What users type or bring to `predict`, as examples without labels."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 from nlplab.engine.data.language import split_words
 from nlplab.engine.data.tables import Table
 from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.bert.columns import Columns, find_columns, items, names_text, open_table
+from nlplab.engine.labs.bert.cells import items
+from nlplab.engine.labs.bert.columns import (
+    Columns,
+    find_columns,
+    follows_a_gap,
+    names_text,
+    open_table,
+)
 from nlplab.engine.labs.bert.datasets import columns_in, is_conllu, is_squad, read_squad
 from nlplab.engine.labs.bert.examples import Example
 from nlplab.engine.runs.run import list_runs
@@ -45,9 +53,7 @@ def file_examples(
         sentences = read_conllu(text, name, need_trees=False)
         return [Example.of_words(sentence.tree.words) for sentence in sentences]
     if table := _as_table(task, text, name, columns):
-        chosen = find_columns(table, task, columns_in(table, columns), labelled=False)
-        rows = ([row[column] for column in chosen] for row in table.rows)
-        return [_row_example(task, cells) if all(cells) else None for cells in rows]
+        return _table_examples(task, table, columns)
     examples: list[Example | None] = []
     for number, line in enumerate(text.removesuffix("\n").split("\n") if text else [], 1):
         try:
@@ -55,6 +61,19 @@ def file_examples(
         except InputError as error:
             raise InputError.at(name, number, str(error)) from None
     return examples
+
+
+def _table_examples(task: str, table: Table, columns: Columns) -> list[Example | None]:
+    try:
+        chosen = find_columns(table, task, columns_in(table, columns), labelled=False)
+    except InputError as error:  # its advice names options that only `train` has
+        advice = "Give it the training file's header, or put one text a line in a .txt file."
+        raise InputError(str(error).rpartition("Choose by")[0] + advice) from None
+    rows = [[row[column] for column in chosen] for row in table.rows]
+    if task == "tag" and all(len(cell.split()) == 1 and items(cell) == [cell] for [cell] in rows):
+        starts = [0, *(row for row in range(len(rows)) if follows_a_gap(table, row)), len(rows)]
+        return [Example.of_words([word for [word] in rows[a:b]]) for a, b in pairwise(starts)]
+    return [_row_example(task, cells) if all(cells) else None for cells in rows]
 
 
 def _row_example(task: str, cells: list[str]) -> Example:

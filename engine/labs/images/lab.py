@@ -40,7 +40,11 @@ class ImageSettings:
         200, "whiten: how many principal components to keep.", low=1, high=4096, shape=True
     )
     init_std: float = setting(
-        0.0, "Spread of the first weights. 0 suits it to the layers' sizes.", low=0, high=1e6
+        0.0,
+        "Spread of the first weights. 0 suits it to the layers' sizes.",
+        low=0,
+        high=1e6,
+        shape=True,
     )
     rate: float = setting(0.0, "Learning rate. 0 suits it to the inputs' size.", low=0, high=1e30)
     decay: float = setting(1.0, "The rate is multiplied by this after each epoch.", low=0, high=1)
@@ -53,7 +57,9 @@ class ImageSettings:
         high=1e6,
     )
     batch: int = setting(200, "Examples in one step.", low=1, high=100_000)
-    epochs: int = setting(0, "Exactly so many passes, with no time cap.", low=0, high=1e6)
+    epochs: int = setting(
+        0, "Exactly so many passes, with no time cap.", low=0, high=1e6, length=True
+    )
     augment: str = setting(
         "auto",
         "Mirror and shift the training images. auto: whichever leaves their classes alone.",

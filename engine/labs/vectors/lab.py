@@ -34,13 +34,20 @@ class VectorSettings:
         200_000, "Keep at most so many of the commonest words.", low=2, high=1e7, shape=True
     )
     epochs: int = setting(
-        0, "Exactly so many passes (svd: power iterations), with no time cap.", low=0, high=1e6
+        0,
+        "Exactly so many passes (svd: power iterations), with no time cap.",
+        low=0,
+        high=1e6,
+        length=True,
     )
     subsample: float = setting(
         1e-3, "Thin out words above this share of the text; 0 keeps all.", low=0, high=1
     )
     negatives: int = setting(5, "skipgram: random words for each true pair.", low=1, high=100)
     rate: float = setting(0.025, "skipgram: the first learning rate.", low=0, high=1e30)
+    weight_decay: float = setting(
+        0.009, "skipgram: pull towards zero, from the sixth pass on. word2vec: 0.", low=0, high=1
+    )
     batch_words: int = setting(1024, "skipgram: words in one step.", low=16, high=100_000)
     weighting: str = setting(
         "ppmi", "svd: positive PMI, or the plain counts.", choices=("ppmi", "raw")

@@ -8,6 +8,7 @@ against itself and a few random words in one matrix product. The pairs are weigh
 average, each counts just as often as word2vec would draw it.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,6 +53,9 @@ class SkipGram:
         self.shared = self.length // 2  # random words for each block
         self.pair_weights = pair_weights(self.length, settings.window).to(device)
         self.chances = text.keep_chances(settings.subsample)
+
+        # A tiny text pushes the vectors so little that a full pull would leave nothing of them.
+        self.decay = settings.weight_decay * math.sqrt(min(len(text.ids), 2e6))
 
         counts = text.counts()
         noise = counts**0.75 / (counts**0.75).sum()  # the power gives rare words more turns
@@ -99,6 +103,11 @@ class SkipGram:
         self.centres.index_add_(0, ids[:, :length].flatten(), centre_steps.view(-1, dim))
         self.contexts.index_add_(0, ids.flatten(), context_steps.view(-1, dim))
         return loss
+
+    def shrink(self, rate: float) -> None:
+        """A whole pass's weight decay. Without it, many passes learn rare words by heart."""
+        for table in (self.centres, self.contexts):
+            table *= math.exp(-rate * self.decay)
 
     def loss(self, blocks: Blocks) -> float:
         _, centres, contexts, weights = self._look_up(blocks)

@@ -25,6 +25,7 @@ SMALL_TEXT = 20_000  # words; below this, none is too rare to keep
 DEV_FILES = {"simlex": "simlex999.txt", "analogies": "questions-words.txt"}  # WordSim is the test
 DEV_ANALOGIES = 500  # tried at each checkpoint but the last
 DEV_WORDS = 40_000
+FREE_PASSES = 5  # before weight decay begins: word2vec stops there, and needs none
 POWER_ITERATIONS = 6
 SPARE_DIRECTIONS = 20  # a few more than are wanted converge much sooner
 
@@ -109,6 +110,8 @@ class SkipGramTrainer(_Trainer):
         if self.epoch is None or self.epoch[0] != epoch:
             self.epoch = epoch, self.model.cut(self.text, np.random.default_rng([self.seed, epoch]))
         rate = self.settings.rate * max(1 - progress, 0.004)
+        if position == 0 and epoch >= FREE_PASSES:
+            self.model.shrink(rate)
         loss = self.model.learn(self.epoch[1].part(position, steps), rate)
         words = len(self.text.ids)  # counted before thinning, as word2vec counts them
         return StepResult(
