@@ -1,5 +1,6 @@
 """The detached process that trains one run: `python -m nlplab.engine.runs.worker FOLDER`."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -27,6 +28,7 @@ def announce(run: Run, state: State, message: str) -> None:
 def train(run: Run) -> None:
     doing = partial(announce, run, State.LOADING)
     doing("loading libraries")
+    gc.disable()  # imports and readers make millions of objects that stay
     from nlplab.engine.training.driver import DivergenceError, Driver
 
     config, events = run.config(), EventWriter(run.events_path)
@@ -40,6 +42,8 @@ def train(run: Run) -> None:
         note=lambda text: events.write("note", text=text),
     )
     trainer: Trainer = entry(lab.trainer)(job)
+    gc.freeze()
+    gc.enable()
     if not config.budget.given and trainer.planned_steps is not None:
         config = replace(config, budget=replace(config.budget, steps=trainer.planned_steps))
         config.write(run.config_path)

@@ -43,7 +43,7 @@ class Driver:
         self.begin()
         marks = [mark for mark in MARKS if mark > self.progress]
         while self.progress < 1:
-            if self.seconds - self.reported_at >= REPORT_EVERY:
+            if self.seconds - self.reported_at >= REPORT_EVERY or self.step == 1:
                 self.report(State.RUNNING)
                 if not self.may_go_on():
                     self.save(keep=True, last=True)
