@@ -1,4 +1,4 @@
-"""The BERT lab's figures. It needs NLPLAB_DATA, and downloads about 1.5 GB of models.
+"""The BERT lab's figures. It needs NLPLAB_DATA, and downloads about 2 GB of models.
 
 python bench/bert.py [sst2] [speed] [wikitext] [tasks] [cross_tag] [cross_qa] [view] [equal]
 """
@@ -18,7 +18,7 @@ from nlplab.engine.runs.run import find_run
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 MULTILINGUAL = "hf:distilbert/distilbert-base-multilingual-cased"
-MINI = "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # half the arithmetic
+MULTILINGUAL_BERT = "hf:google-bert/bert-base-multilingual-cased"
 
 
 def trained(lab: str, data: str, *options: object) -> str:
@@ -55,12 +55,12 @@ def wikitext(seconds: str = "300") -> None:
     trained("bert", "wikitext-2", "--seconds", seconds)
 
 
-def tasks(seconds: str = "8") -> None:
+def tasks(seconds: str = "30") -> None:
     """A glimpse of every kind of task. There is no small Chinese base, so those start at random."""
     english = "uci-splice", "ud-english-ewt", "sick", "snli-cad", "squad-v1.1"
     for data in (*english, "waimai-10k", "ocnli", "cmrc2018"):
         base = f"hf:{TINY}" if data in english else "random"
-        chosen = "--base", base, "--seconds", seconds, "--batch", 32, "--batch-tokens", 1024
+        chosen = "--base", base, "--seconds", seconds
         trained("finetune", data, *chosen, "--score-examples", 500)
 
 
@@ -70,8 +70,9 @@ def cross_tag(base: str = MULTILINGUAL, seconds: str = "45") -> None:
     score_sample(run, "ud-chinese-gsdsimp", "zh_gsdsimp-ud-test.conllu", 200)
 
 
-def cross_qa(base: str = MINI, seconds: str = "150") -> None:
-    chosen = "--base", base, "--seconds", seconds, "--score-examples", 60, "--max-tokens", 128
+def cross_qa(base: str = MULTILINGUAL_BERT, seconds: str = "1200") -> None:
+    chosen = "--base", base, "--seconds", seconds, "--score-examples", 100, "--max-tokens", 96
+    chosen += "--freeze-layers", 4, "--rate", 0.0001, "--batch-tokens", 768
     run = trained("finetune", "squad-v1.1", *chosen)
     score_sample(run, "xquad", "xquad.zh.json", 100)
     score_sample(run, "drcd", "DRCD_test.json", 100)

@@ -26,7 +26,7 @@ def verdict_text(verdict: Verdict, words: bool = True) -> Text:
 
 def finding_line(finding: Finding) -> str:
     expected = finding.expected
-    gap = "" if finding.gap is None else f"{finding.gap:+.3g}, "
+    gap = "" if finding.gap is None else f"{round(finding.gap, 2) + 0:+g}, "
     return (
         f"{expected.higher} > {expected.lower} on {metric_name(expected.metric)}: "
         f"{gap}{finding.reason}"
@@ -40,7 +40,9 @@ class ExperimentPicture:
 
     def conditions(self) -> str:
         design = self.design
-        data = ", ".join(dict.fromkeys(arm.data for arm in design.arms))
+        trained = [arm.data for arm in design.arms if not (arm.model and arm.score_on)]
+        scored = [arm.score_on for arm in design.arms if arm.score_on]
+        data = ", ".join(dict.fromkeys([*trained, *scored]))
         parts = [f"{design.size} size", data + " (synthetic)" * design.synthetic]
         parts.append(f"{len(design.seeds)} seed{'s' * (len(design.seeds) > 1)}")
         return " · ".join(parts + ["our recorded result"] * self.progress.recorded)

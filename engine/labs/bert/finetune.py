@@ -16,7 +16,7 @@ from nlplab.engine.labs.bert.models import Opened, open_fresh
 from nlplab.engine.labs.bert.pieces import OwnPieces, Pieces
 from nlplab.engine.labs.bert.predictor import Predictor, Tuned
 from nlplab.engine.labs.bert.rows import STATE, RowAdagrad
-from nlplab.engine.labs.bert.tasks import Task, make_task
+from nlplab.engine.labs.bert.tasks import Task, Window, make_task
 from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import pick_device, seed_step
 from nlplab.engine.nn.optimiser import AdamW
@@ -72,6 +72,8 @@ class Finetuner:
             train, len({w.example for w in self.windows if w.cut})
         ):
             job.note(remark)
+        if task.kind == "qa":
+            self.windows = _mostly_answerable(self.windows)
         lengths = [len(window.row.ids) for window in self.windows]
         on_cpu = self.device.type == "cpu"
         # A large model on a CPU gets few steps, and learns more from many small ones.
@@ -90,17 +92,17 @@ class Finetuner:
             job.note(f"To save time, the last dev scores use {len(final):,} of {len(self.dev):,}.")
         self.dev, self.quick = list(final), spread(self.quick, len(final))
 
-        self._prepare_optimisers(settings, well_read=base.name.startswith(HUB))
+        # With one label an example, a published model soon overfits, and forgets what it knew.
+        self._prepare_optimisers(settings, gentle=base.name.startswith(HUB) and not task.per_token)
         self.meta = {"task": asdict(task)} | (
             {"rest": self.published}
             if self.published
             else {"encoder": base.encoder.to_json(), "pieces": base.pieces.to_json()}
         )
 
-    def _prepare_optimisers(self, settings: FinetuneSettings, well_read: bool) -> None:
+    def _prepare_optimisers(self, settings: FinetuneSettings, gentle: bool) -> None:
         encoder, shape = self.network.encoder, self.network.encoder.shape
-        # A small model goes through its examples several times in a minute, and overfits sooner.
-        usual = 0.2 if well_read and shape.token_cost < LARGE_COST else 0.1
+        usual = 0.2 if gentle and shape.token_cost < LARGE_COST else 0.1
         set_dropout(self.network, usual if settings.dropout < 0 else settings.dropout)
         if settings.freeze_layers:
             for part in encoder.lower_parts(settings.freeze_layers):
@@ -119,8 +121,7 @@ class Finetuner:
             if not self.published or each.requires_grad or (trains_words and each is table.weight)
         }
         # The wider the model, the smaller its steps: 5e-5 for BERT-base, as in the paper.
-        # A published model has more to forget than a small one of ours, so it goes slower.
-        power = 1.15 if well_read else 1.7
+        power = 1.15 if gentle else 1.7
         self.rate = settings.rate or min(2e-3, 5e-5 * (768 / shape.width) ** power)
         boosts = dict.fromkeys(("head.weight", "head.bias"), max(1, shape.width / 64))
         self.optimiser = AdamW(self.network, settings.weight_decay, (0.9, 0.99), boosts)
@@ -164,6 +165,13 @@ class Finetuner:
         self.optimiser.load({k: v for k, v in checkpoint.optimiser.items() if k != STATE})
         if self.rows:
             self.rows.load(checkpoint.optimiser)
+
+
+def _mostly_answerable(windows: list[Window]) -> list[Window]:
+    """Most windows of a long passage lack the answer. A few of them teach as much as all."""
+    empty = [window for window in windows if window.target == (0, 0)]
+    answered = [window for window in windows if window.target != (0, 0)]
+    return [*answered, *spread(empty, 1 + len(answered) // 4)]
 
 
 def _open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
