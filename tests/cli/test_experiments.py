@@ -112,3 +112,5 @@ def test_the_shipped_experiments_are_valid(size):
         design = find_design(path.stem, size)
         assert size == "quick" or not design.synthetic
         assert size == "full" or len(design.seeds) >= 3
+        recorded = Trial(design).progress()  # it is dropped if the arms change
+        assert size == "quick" or (recorded.recorded and recorded.status.progress == 1)

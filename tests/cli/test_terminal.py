@@ -130,7 +130,7 @@ def test_without_a_writable_home_the_starters_work_and_training_says_why_not(
     app = terminal("tui", "images")
     app.expect("Boundary")
     app.send("t")
-    app.expect("NLPLAB_HOME")
+    app.expect(r"(?:\x1b\[[0-9;]*.)*".join("NLPLAB_HOME"))  # a redraw may cut a word anywhere
     app.send("q")
     app.expect(pexpect.EOF)
     assert app.wait() == 0

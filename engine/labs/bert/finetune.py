@@ -92,8 +92,9 @@ class Finetuner:
             job.note(f"To save time, the last dev scores use {len(final):,} of {len(self.dev):,}.")
         self.dev, self.quick = list(final), spread(self.quick, len(final))
 
-        # With one label an example, a published model soon overfits, and forgets what it knew.
-        self._prepare_optimisers(settings, gentle=base.name.startswith(HUB) and not task.per_token)
+        # With one label for a text in its own language, a published model soon overfits.
+        gentle = base.name.startswith(HUB) and not task.per_token and not task.letters
+        self._prepare_optimisers(settings, gentle)
         self.meta = {"task": asdict(task)} | (
             {"rest": self.published}
             if self.published
