@@ -43,7 +43,7 @@ def check(folder: Path, has_hf: bool) -> None:
     expect("berlin", "analogy", "france", "paris", "germany")
     expect("standardising", "experiment", "list")
     expect("1\n", "solve", "tractor", input=TRACTOR)
-    expect("nsubj", "parse", "Dogs bark.")
+    expect("nsubj", "parse", "The dog chased a cat.")
     expect("love", "translate", "我爱你。")
     expect("finished at step 5", "train", "parser", "--steps", "5")
     missing = "does not exist" if has_hf else "[hf]"
@@ -60,7 +60,7 @@ def repository(folder: Path) -> str:
     author = "-c", "user.name=check", "-c", "user.email=check@localhost"
     for command in ("init", "-q"), ("add", "."), (*author, "commit", "-qm", "Check"):
         subprocess.run(["git", *command], cwd=folder, check=True)
-    return f"git+{folder.as_uri()}"
+    return f"git+{folder.as_uri()}".replace("file://", "file://localhost")  # old pips need a host
 
 
 def install_and_check(folder: Path, url: str) -> None:

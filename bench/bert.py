@@ -55,10 +55,10 @@ def wikitext(seconds: str = "300") -> None:
     trained("bert", "wikitext-2", "--seconds", seconds)
 
 
-def tasks(seconds: str = "30") -> None:
+def tasks(seconds: str = "30", *only: str) -> None:
     """A glimpse of every kind of task. There is no small Chinese base, so those start at random."""
     english = "uci-splice", "ud-english-ewt", "sick", "snli-cad", "squad-v1.1"
-    for data in (*english, "waimai-10k", "ocnli", "cmrc2018"):
+    for data in only or (*english, "waimai-10k", "ocnli", "cmrc2018"):
         base = f"hf:{TINY}" if data in english else "random"
         chosen = "--base", base, "--seconds", seconds
         trained("finetune", data, *chosen, "--score-examples", 500)
