@@ -21,7 +21,7 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python .ci/install.py
 
-# Needs NLPLAB_DATA and an idle machine for about an hour. `make bench ONLY=parser` runs one script.
+# Needs NLPLAB_DATA and an idle machine for 90 minutes. `make bench ONLY=parser` runs one script.
 ONLY ?= app scale parser translator bert vectors images contest contest_panes
 bench: .venv/.dev
 	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt

@@ -56,15 +56,8 @@ def measure(problem, path):
         seeking = delays(app, ",,,,,,,,,,.....")
         app.send("v")  # the race is recorded now, which on a large input takes a while
         listen(app, 0.3)
-        waits = []
-        for key, shown in (("z", "0 fits"), ("0", "─╯")) * 3:
-            app.send(key)
-            pressed = time.monotonic()
-            app.expect_exact(shown.encode())
-            waits.append(1000 * (time.monotonic() - pressed))
-            listen(app, 0.2)
+        zooming = delays(app, "z0z0z0")
         app.send("q")
-    zooming = f"{statistics.median(waits[::2]):.0f}"
     print(f"| {Path(path).name} | {ready:.1f} | {sent / 1000:.0f} | {seeking} | {zooming} |")
 
 
