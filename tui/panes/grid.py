@@ -26,7 +26,7 @@ from nlplab.tui.widgets.stepper import Stepper
 
 SEARCH, RACE, DRAW = "search", "race", "draw"
 PLAY_SECONDS = 15
-BYTES_A_SECOND = 90_000  # frames are dropped to average this; a second can hold one frame more
+BYTES_A_SECOND = 110_000  # frames are dropped to average this; a second can hold one frame more
 UNDOS = 200
 DRAWING_KEYS = "Arrows or the mouse move the cursor; g puts the goal there; w saves."
 

@@ -30,6 +30,7 @@ class Film(Picture):
             width = len(list(group))
             if changed:
                 self.refresh(Region(x, y, width, 1))
-                styles = len(list(groupby(ink for _, ink in cells[x : x + width])))
-                self.bytes_sent += MOVE_BYTES + STYLE_BYTES * styles + GLYPH_BYTES * width
             x += width
+        if old != cells:  # far more than the changed cells gets sent, so count the whole row
+            styles = len(list(groupby(ink for _, ink in cells)))
+            self.bytes_sent += MOVE_BYTES + STYLE_BYTES * styles + GLYPH_BYTES * len(cells)
