@@ -7,7 +7,8 @@ from typer import Argument, Option, Typer
 
 from nlplab.console.following import follow, summary
 from nlplab.console.options import Detach, Export, Json, NewName, RunName, Seconds, Steps
-from nlplab.console.streams import open_model, print_json, print_picture, save_picture, say
+from nlplab.console.results import print_result
+from nlplab.console.streams import open_model, print_json, print_picture, say
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
 from nlplab.engine.runs import launch
@@ -146,12 +147,8 @@ def compare(
     if metric.lower() not in metrics_of(runs):
         raise InputError(f"--metric is one of {', '.join(metrics_of(runs))}, not {quoted(metric)}.")
     picture = Comparison(runs, metric.lower(), by == "time", log)
-    save_picture(picture, export)
-    if as_json:
-        summaries = [summary(each.run, each.config, each.status) for each in runs]
-        print_json({"runs": summaries, "differences": differences(runs)})
-    else:
-        print_picture(picture)
+    summaries = [summary(each.run, each.config, each.status) for each in runs]
+    print_result(picture, {"runs": summaries, "differences": differences(runs)}, export, as_json)
 
 
 @group.command()
@@ -176,11 +173,9 @@ def export(
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
     listings = list_runs()
-    for each in listings if target.exists() else ():
-        if each.config and Path(each.config.data).resolve() in (
-            full := target.resolve(),
-            full.parent,
-        ):
+    taken = (target.resolve(), target.resolve().parent) if target.exists() else ()
+    for each in listings:
+        if taken and each.config and Path(each.config.data).resolve() in taken:
             raise InputError(f"{target} is data that {each.run.name} was trained on. Name another.")
     is_run = any(each.run.name == name for each in listings)
     if not is_run and (name in experiment_files() or name.lower().endswith(".toml")):

@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from nlplab.console.following import counting_interrupts
-from nlplab.console.streams import print_json, print_picture, save_picture, say, to_json
+from nlplab.console.results import print_result
+from nlplab.console.streams import print_json, print_picture, say, to_json
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.experiments.design import SIZES, Design, experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress, Trial
@@ -69,8 +70,7 @@ def run_experiment(name: str, size: str, detach: bool, export: Path | None, as_j
         state = "goes on in the background" if progress.status.state.alive else "is stopped"
         say(f"{design.name} {state}. The same command takes it up again.")
     picture = ExperimentPicture(design, progress)
-    save_picture(picture, export)
-    print_json(result(design, progress)) if as_json else print_picture(picture)
+    print_result(picture, result(design, progress), export, as_json)
 
 
 def _follow(trial: Trial) -> Progress:

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 Indices = NDArray[np.int64]
 
 
-def pack(lengths: Sequence[int] | Indices, tokens: int) -> list[int]:
-    """Where to cut ascending `lengths` so that no padded batch has more than `tokens` tokens."""
+def pack(lengths: Sequence[int] | Indices, tokens: int, size: int | None = None) -> list[int]:
+    """Where to cut ascending `lengths`: a padded batch has at most `tokens`, in `size` examples."""
     cuts, start = [], 0
     for index, length in enumerate(lengths):
-        if index > start and (index - start + 1) * length > tokens:
+        if index > start and (index - start == size or (index - start + 1) * length > tokens):
             cuts.append(start := index)
     return cuts
 
@@ -26,9 +26,11 @@ def by_length(lengths: Sequence[int], tokens: int) -> list[Indices]:
 class LengthBatches:
     """Shuffled batches of examples of nearly equal length, which need almost no padding."""
 
-    def __init__(self, lengths: Sequence[int], tokens: int, seed: int) -> None:
+    def __init__(
+        self, lengths: Sequence[int], tokens: int, seed: int, size: int | None = None
+    ) -> None:
         self.lengths, self.seed = np.asarray(lengths), seed
-        self.cuts = pack(sorted(lengths), tokens)
+        self.cuts = pack(sorted(lengths), tokens, size)
         self.epoch = -1
         self.batches: list[Indices] = []
 

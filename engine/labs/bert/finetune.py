@@ -1,7 +1,6 @@
 """Fine-tuning: a new head on a pre-trained encoder, and small steps for both."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import torch
@@ -31,17 +30,6 @@ LARGE_COST = 10e6  # operations for one token
 # Operations that a CPU may spend on dev scores: about a second at a checkpoint, ten at the end.
 QUICK_SCORING, FINAL_SCORING = 30e9, 500e9
 ROW_BOOST = 15  # a word is seldom seen, so its vector takes longer steps
-
-
-class SizedBatches(LengthBatches):
-    """Also holds a batch to `size` examples."""
-
-    def __init__(self, lengths: Sequence[int], size: int, tokens: int, seed: int) -> None:
-        super().__init__(lengths, tokens, seed)
-        self.cuts, start = [], 0
-        for index, length in enumerate(sorted(lengths)):
-            if index > start and (index - start == size or (index - start + 1) * length > tokens):
-                self.cuts.append(start := index)
 
 
 class Finetuner:
@@ -80,7 +68,7 @@ class Finetuner:
         tokens = settings.batch_tokens or (
             512 if on_cpu and shape.token_cost > LARGE_COST else 4096
         )
-        self.batches = SizedBatches(lengths, settings.batch, tokens, job.seed)
+        self.batches = LengthBatches(lengths, tokens, job.seed, settings.batch)
         self.examples_per_window = len(train) / len(self.windows)
         largest = max(min(tokens, min(settings.batch, len(lengths)) * max(lengths)), max(lengths))
         require_memory(shape.token_cost * 20 + 120 * largest * shape.width * shape.layers, "This")

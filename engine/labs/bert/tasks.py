@@ -20,6 +20,7 @@ from nlplab.engine.labs.bert.masking import IGNORED
 from nlplab.engine.labs.bert.metrics import answer_scores, beside, class_scores, overlap_answer
 from nlplab.engine.labs.bert.pieces import Pieces, Row, Span
 from nlplab.engine.labs.bert.results import Answered, Classified, Prediction, Tagged
+from nlplab.engine.nn.softmax import softmax
 
 MAX_ANSWER = 50  # pieces
 
@@ -40,11 +41,6 @@ class Window:
 
 
 Seen = Sequence[tuple[Window, Floats]]  # an example's windows, with the network's scores
-
-
-def softmax(scores: Floats) -> Floats:
-    raised = np.exp(scores - scores.max(-1, keepdims=True))
-    return np.asarray(raised / raised.sum(-1, keepdims=True))
 
 
 @dataclass

@@ -9,11 +9,6 @@ from nlplab.engine.training.checkpoint import Arrays
 Floats = NDArray[np.float32]
 
 
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(-1, keepdims=True))
-    return np.asarray(odds / odds.sum(-1, keepdims=True))
-
-
 class Direction:
     """One direction of one layer, from the weights of a `torch.nn.LSTM`."""
 

@@ -9,9 +9,10 @@ import numpy as np
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser.lstm import BiLSTM, Floats, softmax
+from nlplab.engine.labs.parser.lstm import BiLSTM, Floats
 from nlplab.engine.labs.parser.transitions import Move, legality
 from nlplab.engine.labs.parser.vocabulary import Ids, Vocabulary
+from nlplab.engine.nn.softmax import softmax
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.checkpoint import Checkpoint
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nlplab.engine.data.treebank import Tree
-from nlplab.engine.labs.parser.lstm import softmax
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.transitions import Move, State, lost_arcs, projectivise
+from nlplab.engine.nn.softmax import softmax
 
 
 @dataclass(frozen=True)
