@@ -15,8 +15,8 @@ from pathlib import Path
 import pexpect
 from harness import main, nlplab
 
+from nlplab.engine import launch
 from nlplab.engine.data.sources import Source
-from nlplab.engine.runs import launch
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import list_runs
 

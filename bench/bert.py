@@ -10,10 +10,10 @@ from typing import Any
 
 from harness import main, nlplab, timed
 
+from nlplab.engine.data.batching import spread
 from nlplab.engine.data.sources import Source
-from nlplab.engine.labs.bert.datasets import Reader
-from nlplab.engine.labs.bert.examples import spread
-from nlplab.engine.runs.models import find_model
+from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.models import find_model
 from nlplab.engine.runs.run import find_run
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
@@ -37,7 +37,7 @@ def rounded(scores: dict[str, Any]) -> str:
 
 def score_sample(run: str, data: str, file: str, most: int) -> None:
     """As `eval` does, on `most` evenly spaced examples from articles that were not trained on."""
-    from nlplab.engine.labs.bert.predictor import open_predictor
+    from nlplab.engine.labs.finetune.model import open_predictor
 
     predictor = open_predictor(find_model(run))
     parts = Reader(Source.named(data), predictor.task.kind).scoring(trained_on=False)[0]
@@ -105,9 +105,9 @@ def speed(steps: str = "500") -> None:
 
 def view(model: str = "hf:google-bert/bert-base-chinese") -> None:
     """From the weights of 128 tokens to the cells of every head's picture; and the word senses."""
-    from nlplab.engine.labs.bert.inside import attention
-    from nlplab.engine.labs.bert.samples import find_uses, samples
-    from nlplab.engine.labs.bert.senses import compare_senses
+    from nlplab.engine.encoders.inside import attention
+    from nlplab.engine.encoders.samples import find_uses, samples
+    from nlplab.engine.encoders.senses import compare_senses
     from nlplab.tui.render.attention import Overview, head_heatmap
     from nlplab.tui.render.theme import DARK, make_console
 
@@ -128,9 +128,9 @@ def equal(*names: str) -> None:
     import torch
     import transformers
 
-    from nlplab.engine.labs.bert.encoder import Batch
-    from nlplab.engine.labs.bert.inside import read
-    from nlplab.engine.labs.bert.models import open_fresh
+    from nlplab.engine.encoders.inside import read
+    from nlplab.engine.encoders.opening import open_fresh
+    from nlplab.engine.nn.encoder import Batch
 
     texts = "巴黎是法国的[MASK]都。", "Zürich isn't a [MASK] City, 真的!"
     torch.set_grad_enabled(False)

@@ -17,11 +17,11 @@ from translator_peers import CTranslate2, Transformers
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.decoding.results import Search
+from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.pairs import Direction
-from nlplab.engine.labs.translator.splits import Corpus
 from nlplab.engine.labs.translator.translator import load_translator, padded
 from nlplab.engine.labs.translator.vocabulary import END
-from nlplab.engine.runs.models import find_model
+from nlplab.engine.models import find_model
 
 FORCED = 12  # tokens, where every output is made equally long
 

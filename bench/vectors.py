@@ -13,7 +13,7 @@ from gensim.models import KeyedVectors, Word2Vec
 
 from nlplab.engine.data.corpus import paragraphs, read_corpus
 from nlplab.engine.data.sources import Source
-from nlplab.engine.labs.vectors.text import words_of
+from nlplab.engine.labs.vectors.data import words_of
 from nlplab.engine.runs.run import find_run
 
 DATA = "wikitext-2"

@@ -12,12 +12,14 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
 from nlplab.engine.errors import InputError, RunError, quoted
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import Model
 
 if TYPE_CHECKING:
-    from nlplab.engine.attention_map import AttentionMap
     from nlplab.engine.data.treebank import Tree
-    from nlplab.engine.labs.bert.results import Choice, Prediction
+    from nlplab.engine.encoders.results import Suggestion
+    from nlplab.engine.inspect.attention_map import AttentionMap
+    from nlplab.engine.labs.finetune.results import Prediction
     from nlplab.engine.labs.vectors.space import Match
 
 __all__ = ["InputError", "RunError"]
@@ -62,9 +64,9 @@ def attend(
     return {each.kind: each for each in attention.maps}
 
 
-def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[Choice]]":
+def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[Suggestion]]":
     """The likeliest words for each [MASK]."""
-    from nlplab.engine.labs.bert.filling import fill_masks
+    from nlplab.engine.encoders.filling import fill_masks
 
     filled = fill_masks(_open(model, "bert", "finetune"), _text(text), _count("top", top))
     _warn(filled.notes)
@@ -73,7 +75,7 @@ def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[
 
 def predict(text: str, model: Name, second: str = "") -> "Prediction":
     """A fine-tuned model's class, tags or answer. `second` is the other sentence or the passage."""
-    from nlplab.engine.labs.bert.predicting import predict_text
+    from nlplab.engine.labs.finetune.predicting import predict_text
 
     prediction, notes = predict_text(_open(model, "finetune", "bert"), _text(text), _text(second))
     _warn(notes)
@@ -117,7 +119,7 @@ def train(
     **settings: object,
 ) -> str:
     """Train to the end, and return the run's name. An interrupt stops and saves it."""
-    from nlplab.engine.runs import launch
+    from nlplab.engine import launch
     from nlplab.engine.runs.config import Budget
     from nlplab.engine.runs.events import History
 
@@ -150,8 +152,8 @@ def evaluate(model: Name, data: Name | None = None, encoding: str = "utf-8") -> 
 def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None) -> None:
     """Draw a tree, or one layer of attention: one head (from 0), or the mean of them."""
     from nlplab.console.streams import print_picture
-    from nlplab.engine.attention_map import AttentionMap
     from nlplab.engine.data.treebank import Tree
+    from nlplab.engine.inspect.attention_map import AttentionMap
     from nlplab.tui.render.attention import head_heatmap
     from nlplab.tui.render.heatmap import Whole
     from nlplab.tui.render.tree import TreePicture

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import settings
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.launch import wait
 from nlplab.engine.machine import THREAD_VARIABLES
-from nlplab.engine.runs.launch import wait
 from nlplab.engine.runs.run import list_runs
 from nlplab.tui.render.theme import DARK, make_console
 

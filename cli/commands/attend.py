@@ -8,11 +8,12 @@ from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from nlplab.engine.attention_map import Attention, AttentionMap
+    from nlplab.engine.inspect.attention_map import Attention, AttentionMap
     from nlplab.engine.runs.models import Model
 
 
@@ -90,7 +91,7 @@ def _look(
     from nlplab.console.inside import inside
 
     lab = inside(model)
-    arch = model.settings().arch if model.lab == "translator" else ""
+    arch = model.settings(TranslatorSettings).arch if model.lab == "translator" else ""
     if kind is Kind.GATES and arch.startswith("lstm"):
         attention: Attention = lab.gates(model, text)
     elif kind is Kind.POSITIONS and arch in ("transformer", "nat"):

@@ -30,7 +30,7 @@ def fill_mask(
     content, name = streams.read_input(text, file, encoding)
     found = streams.open_model(model, "bert", "finetune")
 
-    from nlplab.engine.labs.bert.filling import fill_lines, fill_masks
+    from nlplab.engine.encoders.filling import fill_lines, fill_masks
 
     filled = (
         fill_lines(found, content, name, top) if text is None else [fill_masks(found, text, top)]

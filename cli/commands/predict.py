@@ -41,14 +41,14 @@ def predict(
     Example: nlplab predict --model finetune-1 "A charming and often affecting journey."
     """
     from nlplab.console import streams
-    from nlplab.engine.labs.bert.typed import newest_finetuned
+    from nlplab.engine.labs.finetune.unlabelled import newest_finetuned
 
     content, name = streams.read_input(text, file, encoding)
     if not model and not (model := newest_finetuned()):
         raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
     found = streams.open_model(model, "finetune", "bert")
 
-    from nlplab.engine.labs.bert.predicting import predict_file, predict_text
+    from nlplab.engine.labs.finetune.predicting import predict_file, predict_text
 
     if text is None:
         predictions, notes = predict_file(found, content, name, second)

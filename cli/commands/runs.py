@@ -9,9 +9,9 @@ from nlplab.console.following import follow, summary
 from nlplab.console.options import Detach, Export, Json, NewName, RunName, Seconds, Steps
 from nlplab.console.results import print_result
 from nlplab.console.streams import open_model, print_json, print_picture, say
+from nlplab.engine import launch
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
-from nlplab.engine.runs import launch
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.engine.runs.models import find_run_or_starter
@@ -166,7 +166,7 @@ def export(
     """
     from nlplab.console.experiments import export_experiment
     from nlplab.engine.experiments.design import experiment_files
-    from nlplab.engine.runs.export import export_run
+    from nlplab.engine.export import export_run
     from nlplab.tui.render.report import run_report
 
     kind = (kind or target.suffix[1:]).lower()

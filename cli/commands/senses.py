@@ -37,7 +37,7 @@ def senses(
     Example: nlplab senses 果 --model hf:google-bert/bert-base-chinese
     """
     from nlplab.console import streams
-    from nlplab.engine.labs.bert.samples import find_uses, is_word, read_rows
+    from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
 
     sentences = list(texts or [])
     if sentences and not word and is_word(sentences[0], sentences[1:]):
@@ -50,7 +50,7 @@ def senses(
     uses = find_uses(word or ("" if rows else "bank"), rows)
     found = streams.open_model(model, "bert", "finetune")
 
-    from nlplab.engine.labs.bert.senses import compare_senses
+    from nlplab.engine.encoders.senses import compare_senses
 
     result = compare_senses(found, uses)
     last = len(result.similarity) - 1

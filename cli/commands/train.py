@@ -44,8 +44,8 @@ def _command(lab: Lab) -> Callable[..., None]:
         **settings: Any,
     ) -> None:
         from nlplab.console.following import follow
+        from nlplab.engine.launch import configure, start
         from nlplab.engine.runs.config import Budget
-        from nlplab.engine.runs.launch import configure, start
 
         given = {key: value for key, value in settings.items() if value is not None}
         budget = Budget(seconds, steps)

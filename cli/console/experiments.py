@@ -17,8 +17,8 @@ from nlplab.console.streams import print_json, print_picture, say, to_json
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.experiments.design import SIZES, Design, experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress, Trial
+from nlplab.engine.export import csv_text
 from nlplab.engine.files import write_atomically
-from nlplab.engine.runs.export import csv_text
 from nlplab.engine.runs.run import State
 from nlplab.tui.render.experiment import ExperimentPicture, verdict_text
 from nlplab.tui.render.report import experiment_report

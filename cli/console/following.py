@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from nlplab.console.streams import print_json, print_text, say
+from nlplab.engine.launch import raise_if_failed, wait
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
-from nlplab.engine.runs.launch import raise_if_failed, wait
 from nlplab.engine.runs.run import Run, State, Status
 from nlplab.tui.render.text import scores_line
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_stream, read_text
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import Model
 from nlplab.tui.render.text import visible
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
-    Search = Callable[["Items"], Iterator["Probe"]]
+    Search = Callable[["Items"], Iterator["Attempt"]]
 
 
 class Choice:
@@ -27,7 +27,7 @@ class Choice:
         return self.gain - guess * self.cost
 
 
-class Probe:
+class Attempt:
     """One guess, the choice that it got, and what is then known: low ≤ the answer ≤ high."""
 
     def __init__(
@@ -78,16 +78,16 @@ class Items:
         return Fraction(max(((max(0, a) + self.bonus) // b + 1 for a, b in pairs), default=1))
 
 
-def dinkelbach(items: Items) -> Iterator[Probe]:
+def dinkelbach(items: Items) -> Iterator[Attempt]:
     """Guess the ratio of the last choice: Newton's method on F (Dinkelbach 1967)."""
     guess, high = Fraction(0), items.ceiling()
     while (choice := items.choose(guess)) and choice.ratio > guess:
-        yield Probe(guess, choice, choice.ratio, high)
+        yield Attempt(guess, choice, choice.ratio, high)
         guess = choice.ratio
-    yield Probe(guess, choice, guess, guess)
+    yield Attempt(guess, choice, guess, guess)
 
 
-def bisection(items: Items) -> Iterator[Probe]:
+def bisection(items: Items) -> Iterator[Attempt]:
     """Halve the interval until it has room for only one ratio.
 
     Two ratios whose denominators are at most B differ by at least 1 / B².
@@ -100,14 +100,14 @@ def bisection(items: Items) -> Iterator[Probe]:
             low = guess
         else:
             high = guess
-        yield Probe(guess, choice, low, high)
+        yield Attempt(guess, choice, low, high)
         guess = (low + high) / 2
 
 
 SEARCHES: dict[str, Search] = {"dinkelbach": dinkelbach, "bisection": bisection}
 
 
-def best_found(probes: Iterator[Probe] | Sequence[Probe]) -> Choice | None:
+def best_found(probes: Iterator[Attempt] | Sequence[Attempt]) -> Choice | None:
     choices = (probe.choice for probe in probes if probe.choice)
     return max(choices, key=lambda choice: choice.ratio, default=None)
 
@@ -143,7 +143,7 @@ class RatioProblem(Problem):
             return {"problem": self.NAME, "answer": answers, "cases": results}
         return {"problem": self.NAME, **results[0]}
 
-    def _explain(self, case: Items, probes: list[Probe]) -> dict[str, object]:
+    def _explain(self, case: Items, probes: list[Attempt]) -> dict[str, object]:
         best = best_found(probes)
         output, items = self.format(best), best.items if best else []
         return {

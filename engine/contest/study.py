@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from nlplab.engine.contest.ratio import SEARCHES, Choice, Items, Probe, RatioProblem, best_found
+from nlplab.engine.contest.ratio import SEARCHES, Attempt, Choice, Items, RatioProblem, best_found
 
 SAMPLES = 16
 
@@ -13,7 +13,7 @@ SAMPLES = 16
 class Study:
     problem: RatioProblem
     case: Items
-    probes: dict[str, list[Probe]]  # by search
+    probes: dict[str, list[Attempt]]  # by search
     best: Choice | None
     greedy: Choice | None
     ceiling: Fraction
@@ -27,7 +27,7 @@ class Study:
 
 def study(problem: RatioProblem, case: Items) -> Generator[int, None, Study]:
     """Pauses after each call of the inner optimiser, yielding how many there have been."""
-    probes: dict[str, list[Probe]] = {name: [] for name in SEARCHES}
+    probes: dict[str, list[Attempt]] = {name: [] for name in SEARCHES}
     choices: list[Choice | None] = []
     for name, search in SEARCHES.items():
         for probe in search(case):

@@ -1,6 +1,7 @@
 """Batches as a function of the step number, so that a resumed run sees the same ones."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,3 +47,12 @@ class LengthBatches:
             batches = np.split(order, self.cuts)
             self.epoch, self.batches = epoch, [batches[i] for i in random.permutation(len(self))]
         return self.batches[position]
+
+
+T = TypeVar("T")
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most so many, evenly spaced. 0 means all."""
+    count = most if 0 < most < len(items) else len(items)
+    return [items[index * len(items) // count] for index in range(count)]

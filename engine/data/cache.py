@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.machine import cache_folder
-from nlplab.engine.training.checkpoint import Checkpoint
 
 KEPT = 8  # the newest entries; older ones are removed
 WORTH_KEEPING = 100_000  # bytes; less is quicker to read again

@@ -1,6 +1,7 @@
 """Plain text as documents and paragraphs: a file, a folder, joined catalogue names or `demo`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -146,3 +147,35 @@ def _demo_corpus(size: int) -> Corpus:
         for split in ("train", "dev", "test")
     )
     return Corpus(train, dev, test)
+
+
+MIN_HELD_OUT, MAX_HELD_OUT = 200, 400_000  # characters
+
+
+def split_corpus(
+    source: Source, note: Callable[[str], None]
+) -> tuple[list[Document], list[Document], list[Document]]:
+    """(train, dev, test). Without a dev file, dev is the last twentieth of the text."""
+    corpus = read_corpus(source)
+    for remark in corpus.notes:
+        note(remark)
+    if corpus.dev:
+        return corpus.train, corpus.dev, corpus.test
+    left = min(MAX_HELD_OUT, sum(map(len, paragraphs(corpus.train))) // 20)
+    if left < MIN_HELD_OUT:
+        note("Too little text to hold any out: dev scores are on the training text.")
+        return corpus.train, corpus.train, corpus.test
+    note(f"No dev file: the last {left:,} characters are held out as dev.")
+    train, dev = list(corpus.train), []
+    while left > 0:
+        document = train.pop()
+        kept, held = list(document.paragraphs), []
+        while kept and left > 0:
+            text = kept.pop()
+            cut = len(text) - left if len(text) > 2 * left + MIN_HELD_OUT else 0
+            kept += [text[:cut]] if cut else []
+            held.append(text[cut:])
+            left -= len(held[-1])
+        dev.append(Document(document.title, held[::-1]))
+        train += [Document(document.title, kept)] if kept else []
+    return train, dev[::-1], corpus.test

@@ -98,3 +98,18 @@ def _split_clitics(token: str) -> list[str]:
         token = parts[1]
         clitics.insert(0, parts[2])
     return [token, *clitics]
+
+
+DNA = re.compile(r"(?i)(?=.*[ACGTU]{8})[ACGTUNRYSWKMBDHV]+")
+
+
+def is_dna(texts: list[str]) -> bool:
+    return sum(DNA.fullmatch(text) is not None for text in texts[:200]) > 0.9 * len(texts[:200])
+
+
+BETWEEN = re.compile(r"\s*(?:\|\||\[SEP\]|\t)\s*")
+
+
+def split_pair(text: str) -> list[str]:
+    """One text, or two with ||, [SEP] or a tab between them."""
+    return BETWEEN.split(text.strip(), maxsplit=1)

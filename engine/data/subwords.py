@@ -15,8 +15,8 @@ from typing import Any
 
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-from nlplab.engine.attention_map import Tokens
 from nlplab.engine.data.language import HAN, segment_chinese
+from nlplab.engine.data.tokens import Tokens
 
 SPACE = "▁"  # how a piece's space is shown
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]

@@ -60,7 +60,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReferenceCheck:
     """Why the search did not give a reference."""
 
     reference: Output
@@ -76,5 +76,5 @@ class BeamTrace:
     steps: list[list[Candidate]]  # each best first
     finished: list[Output]  # best first
     greedy: Output
-    verdict: Verdict | None = None
+    verdict: ReferenceCheck | None = None
     notes: list[str] = field(default_factory=list)

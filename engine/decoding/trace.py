@@ -11,8 +11,8 @@ from nlplab.engine.decoding.results import (
     Fate,
     Hypothesis,
     Output,
+    ReferenceCheck,
     Search,
-    Verdict,
 )
 from nlplab.engine.errors import InputError
 
@@ -77,7 +77,7 @@ def _fate(step: Step, rank: int, search: Search) -> Fate:
     return Fate.BEHIND if rank < search.width else Fate.PRUNED
 
 
-def _judge(generation: Generation, trace: BeamTrace, reference: str) -> Verdict:
+def _judge(generation: Generation, trace: BeamTrace, reference: str) -> ReferenceCheck:
     decoder = generation.decoder()
     tokens = (*generation.encode(reference), decoder.end)
     if len(tokens) > (most := 4 * generation.limit):
@@ -96,4 +96,6 @@ def _judge(generation: Generation, trace: BeamTrace, reference: str) -> Verdict:
         fell_at, error = None, ""
     else:
         error = "search" if scored.score > winner.hypothesis.score else "model"
-    return Verdict(generation.output(scored), [*map(generation.piece, tokens)], fell_at, error)
+    return ReferenceCheck(
+        generation.output(scored), [*map(generation.piece, tokens)], fell_at, error
+    )

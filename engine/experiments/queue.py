@@ -5,6 +5,7 @@ import sys
 import time
 from functools import partial
 
+from nlplab.engine import launch
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import Arm, find_design
@@ -12,11 +13,11 @@ from nlplab.engine.experiments.trial import Trial, config_of, dev_curve, existin
 from nlplab.engine.experiments.verdict import Cell
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.machine import usable_cores
-from nlplab.engine.runs import launch
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs
-from nlplab.engine.runs.worker import serve
 from nlplab.engine.training.trainer import Probing
+from nlplab.engine.worker import serve
 
 
 def carry_out(trial: Trial) -> None:

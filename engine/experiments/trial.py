@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from nlplab.engine import launch
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, Arm, Design, experiments_folder
 from nlplab.engine.experiments.verdict import Cell, Outcome, judge
 from nlplab.engine.files import write_atomically
-from nlplab.engine.runs import launch
 from nlplab.engine.runs.config import Budget, Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs

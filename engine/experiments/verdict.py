@@ -10,7 +10,7 @@ from nlplab.engine.experiments.design import Design, Expectation
 MIN_SEEDS = 3
 
 
-class Verdict(StrEnum):
+class Conclusion(StrEnum):
     SUPPORTED = "supported"
     REFUTED = "refuted"
     UNCLEAR = "unclear"
@@ -41,14 +41,14 @@ class Summary:
 @dataclass(frozen=True)
 class Finding:
     expected: Expectation
-    verdict: Verdict
+    verdict: Conclusion
     gap: float | None  # higher's mean less lower's
     reason: str
 
 
 @dataclass(frozen=True)
 class Outcome:
-    verdict: Verdict
+    verdict: Conclusion
     findings: list[Finding]
     arms: dict[str, dict[str, Summary]]  # by arm, then by metric
 
@@ -63,14 +63,14 @@ def judge(design: Design, cells: list[Cell]) -> Outcome:
                 summaries[metric] = Summary.of(values)
     findings = [_find(expected, arms) for expected in design.expectations]
     verdicts = {finding.verdict for finding in findings}
-    order = (Verdict.REFUTED, Verdict.UNCLEAR, Verdict.SUPPORTED)
+    order = (Conclusion.REFUTED, Conclusion.UNCLEAR, Conclusion.SUPPORTED)
     return Outcome(next(each for each in order if each in verdicts), findings, arms)
 
 
 def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> Finding:
     higher, lower = (arms[arm].get(expected.metric) for arm in (expected.higher, expected.lower))
     if higher is None or lower is None:
-        return Finding(expected, Verdict.UNCLEAR, None, "not measured yet")
+        return Finding(expected, Conclusion.UNCLEAR, None, "not measured yet")
     gap, spread = higher.mean - lower.mean, higher.spread + lower.spread
     seeds = min(len(higher.values), len(lower.values))
     if seeds < MIN_SEEDS:
@@ -80,6 +80,6 @@ def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> F
     elif abs(gap) <= spread:
         reason = f"within the spread of {spread:.2g}"
     else:
-        verdict = Verdict.SUPPORTED if gap > 0 else Verdict.REFUTED
+        verdict = Conclusion.SUPPORTED if gap > 0 else Conclusion.REFUTED
         return Finding(expected, verdict, gap, f"beyond the spread of {spread:.2g}")
-    return Finding(expected, Verdict.UNCLEAR, gap, reason)
+    return Finding(expected, Conclusion.UNCLEAR, gap, reason)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.nn.probe import Probe
+from nlplab.engine.nn.recorder import Recorder
 
 
 def attend(
-    query: Tensor, key: Tensor, value: Tensor, hidden: Tensor | None, probe: Probe
+    query: Tensor, key: Tensor, value: Tensor, hidden: Tensor | None, recorder: Recorder
 ) -> Tensor:
     """Mix the values by how well each key answers the query.
 
@@ -24,10 +24,12 @@ def attend(
     weights = scores.softmax(-1)
     if hidden is not None:
         weights = weights.masked_fill(hidden, 0)
-    if off := probe.heads_off():
+    if off := recorder.heads_off():
         weights = weights.index_fill(1, torch.tensor(off, device=weights.device), 0)
     mixed = weights @ value  # (batch, heads, queries, head width)
-    probe.keep(query=query, key=key, value=value, products=products, weights=weights, mixed=mixed)
+    recorder.keep(
+        query=query, key=key, value=value, products=products, weights=weights, mixed=mixed
+    )
     return mixed
 
 
@@ -61,13 +63,13 @@ class MultiHeadAttention(nn.Module):
         hidden: Tensor | None = None,
         memory: Tensor | None = None,  # (batch, keys, width); without it, x attends to itself
         cache: Cache | None = None,
-        probe: Probe | None = None,
+        recorder: Recorder | None = None,
     ) -> Tensor:
         key, value = self._keys_and_values(x, memory, cache or Cache())
         # In beam search, the hypotheses that share a source ask it their queries together.
         query = self.query(x).view(len(key), -1, self.heads, key.size(-1)).transpose(1, 2)
-        if probe:
-            mixed = attend(query, key, value, hidden, probe)
+        if recorder:
+            mixed = attend(query, key, value, hidden, recorder)
         else:  # the same sum, fused: it never builds the weights
             allowed = None if hidden is None else ~hidden
             mixed = nn.functional.scaled_dot_product_attention(query, key, value, allowed)

@@ -3,8 +3,8 @@
 import torch
 from torch import nn
 
+from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.errors import InputError
-from nlplab.engine.training.checkpoint import Arrays
 
 
 def pick_device(name: str) -> torch.device:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.training.checkpoint import Arrays
+from nlplab.engine.checkpoint import Arrays
 
 PREFIX = "momentum/"
 MOMENTUM = 0.9

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 from torch.optim.adamw import adamw
 
-from nlplab.engine.training.checkpoint import Arrays
+from nlplab.engine.checkpoint import Arrays
 
 PARTS = ("mean", "square", "count")
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.nn.attention import Cache, MultiHeadAttention
 from nlplab.engine.nn.dropout import Dropout
-from nlplab.engine.nn.probe import Probe, inside
+from nlplab.engine.nn.recorder import Recorder, inside
 
 Caches = dict[str, Cache]  # one block's, by sublayer
 
@@ -42,10 +42,10 @@ class FeedForward(nn.Module):
         self.activation = {"relu": torch.relu, "gelu": nn.functional.gelu}[shape.activation]
         self.output = nn.Linear(shape.feed_forward, shape.width)
 
-    def forward(self, x: Tensor, probe: Probe | None = None) -> Tensor:
+    def forward(self, x: Tensor, recorder: Recorder | None = None) -> Tensor:
         inner = self.activation(self.widen(x))
-        if probe:
-            probe.keep(inner=inner)
+        if recorder:
+            recorder.keep(inner=inner)
         narrowed: Tensor = self.output(inner)
         return narrowed
 
@@ -59,13 +59,13 @@ class Sublayer(nn.Module):
         self.norm = nn.Identity() if shape.norm == "none" else nn.LayerNorm(shape.width)
         self.dropout = Dropout(shape.dropout)
 
-    def forward(self, x: Tensor, *arguments: Any, probe: Probe | None) -> Tensor:
+    def forward(self, x: Tensor, *arguments: Any, recorder: Recorder | None) -> Tensor:
         read = self.norm(x) if self.shape.norm == "pre" else x
-        change = self.dropout(self.layer(read, *arguments, probe=probe))
+        change = self.dropout(self.layer(read, *arguments, recorder=recorder))
         added = x + change if self.shape.residuals else change
         output: Tensor = self.norm(added) if self.shape.norm == "post" else added
-        if probe:
-            probe.keep(input=x, read=read, change=change, added=added, output=output)
+        if recorder:
+            recorder.keep(input=x, read=read, change=change, added=added, output=output)
         return output
 
 
@@ -87,16 +87,18 @@ class Block(nn.Module):
         memory: Tensor | None,
         memory_hidden: Tensor | None,
         caches: Caches,
-        probe: Probe | None,
+        recorder: Recorder | None,
     ) -> Tensor:
         own, shared = caches.get("self"), caches.get("cross")
-        x = self.self_attention.forward(x, hidden, None, own, probe=inside(probe, "self"))
+        x = self.self_attention.forward(x, hidden, None, own, recorder=inside(recorder, "self"))
         if self.cross_attention:
-            x = self.cross_attention(x, memory_hidden, memory, shared, probe=inside(probe, "cross"))
+            x = self.cross_attention(
+                x, memory_hidden, memory, shared, recorder=inside(recorder, "cross")
+            )
         if self.feed_forward:
-            x = self.feed_forward(x, probe=inside(probe, "feed_forward"))
-        if probe:
-            probe.keep(output=x)
+            x = self.feed_forward(x, recorder=inside(recorder, "feed_forward"))
+        if recorder:
+            recorder.keep(output=x)
         return x
 
 
@@ -115,10 +117,10 @@ class Stack(nn.Module):
         memory: Tensor | None = None,
         memory_hidden: Tensor | None = None,
         caches: list[Caches] | None = None,
-        probe: Probe | None = None,
+        recorder: Recorder | None = None,
     ) -> Tensor:
         for layer, block in enumerate(self.blocks):
             own = caches[layer] if caches else {}
-            x = block(x, hidden, memory, memory_hidden, own, inside(probe, layer))
+            x = block(x, hidden, memory, memory_hidden, own, inside(recorder, layer))
         output: Tensor = self.norm(x)
         return output

@@ -1,19 +1,19 @@
-"""What MODEL can name: a run, a run's folder, RUN@STEP, a starter, or a lab's foreign model."""
+"""A model that is stored as a run: one of the user's, at any checkpoint, or a starter."""
 
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.labs import all_labs, find_lab
 from nlplab.engine.runs.run import Run, find_run
 from nlplab.engine.settings import build
 
 if TYPE_CHECKING:
-    from nlplab.engine.training.checkpoint import Checkpoint
+    from nlplab.engine.checkpoint import Checkpoint
 
+S = TypeVar("S")
 STARTERS = ASSETS / "models"  # each is an ordinary run folder, cut down to its last weights
 
 
@@ -51,11 +51,11 @@ class Model:
     def is_starter(self) -> bool:
         return self.folder is not None and self.folder.parent == STARTERS
 
-    def settings(self) -> Any:
-        return build(find_lab(self.lab).settings, self.run.config().settings)
+    def settings(self, kind: type[S]) -> S:
+        return build(kind, self.run.config().settings)
 
     def load(self) -> "Checkpoint":
-        from nlplab.engine.training.checkpoint import Checkpoint
+        from nlplab.engine.checkpoint import Checkpoint
 
         return Checkpoint.read(self.run.checkpoint_path(self.step))
 
@@ -68,23 +68,8 @@ def find_run_or_starter(name: str) -> Run:
     return Run(STARTERS / name) if name in starter_names() else find_run(name)
 
 
-def find_model(spec: str | None, *labs: str) -> Model:
-    """The model that `spec` names, which must belong to one of `labs` if any are given.
-
-    Without a `spec`, the first lab's starter.
-    """
-    model = _resolve(spec or find_lab(labs[0]).starter)
-    if labs and model.lab not in labs:
-        raise InputError(
-            f"{model.name} belongs to the {model.lab} lab; this needs {' or '.join(labs)}."
-        )
-    return model
-
-
-def _resolve(spec: str) -> Model:
-    for lab in all_labs().values():
-        if lab.foreign and (model := lab.foreign(spec)):
-            return model
+def find_stored_model(spec: str) -> Model:
+    """A run, its folder, RUN@STEP or a starter."""
     at_step = re.fullmatch(r"(.+)@([0-9][0-9,_]{0,14})", spec)
     name, step = (at_step[1], int(re.sub("[,_]", "", at_step[2]))) if at_step else (spec, None)
     try:

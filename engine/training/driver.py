@@ -5,11 +5,11 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import RunError
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import EventWriter
 from nlplab.engine.runs.run import Run, State, Status
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.trainer import Trainer
 
 # Shares of the budget at which a checkpoint is kept: denser early, where a model changes most.

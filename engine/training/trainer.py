@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 from nlplab.engine.data.sources import Source
 
 if TYPE_CHECKING:
+    from nlplab.engine.checkpoint import Checkpoint
     from nlplab.engine.runs.models import Model
-    from nlplab.engine.training.checkpoint import Checkpoint
 
 S = TypeVar("S")
 
@@ -71,3 +71,9 @@ class Trainer(Protocol):
 
     def load(self, checkpoint: "Checkpoint") -> None:
         """Take over the weights, and the optimiser's state if the checkpoint has it."""
+
+
+def beside(scores: dict[str, float], baseline: dict[str, float]) -> dict[str, float]:
+    """Each score, and after it the baseline's."""
+    pairs = (((k, v), (f"baseline_{k}", baseline[k])) for k, v in scores.items())
+    return dict(each for pair in pairs for each in pair)

@@ -12,7 +12,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, SIZES, find_design
 from nlplab.engine.experiments.trial import Trial
 from nlplab.engine.experiments.verdict import Cell, judge
-from nlplab.engine.runs.launch import wait
+from nlplab.engine.launch import wait
 from nlplab.engine.runs.run import State, list_runs
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -12,7 +12,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from nlplab.engine.runs.launch import wait
+from nlplab.engine.launch import wait
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import State, find_run
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from nlplab.engine.runs.models import find_model
+from nlplab.engine.models import find_model
 
 
 def test_vectors_train_export_and_open_again(nlplab, tmp_path):

@@ -7,19 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.encoders.samples import find_uses, read_rows
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.bert.datasets import Reader
-from nlplab.engine.labs.bert.demo import demo_examples
-from nlplab.engine.labs.bert.examples import Example
-from nlplab.engine.labs.bert.lab import TASKS
-from nlplab.engine.labs.bert.metrics import (
+from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.labs.finetune.demo import demo_examples
+from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.lab import TASKS
+from nlplab.engine.labs.finetune.metrics import (
     answer_scores,
     chinese_match,
     class_scores,
     english_match,
 )
-from nlplab.engine.labs.bert.samples import find_uses, read_rows
-from nlplab.engine.labs.bert.typed import file_examples
+from nlplab.engine.labs.finetune.unlabelled import file_examples
 
 DNA = "CCAGCTGCATCACAGGAGGCC", "AGACCCGCCGGGAGGCGGAGN", "GAGGTGAAGGACGTCCTTCCC"
 QUESTION = Example("Who?", "Ann met Ann.", ("Ann",), start=8)

@@ -11,17 +11,18 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import trace_search
+from nlplab.engine.encoders import inside
+from nlplab.engine.encoders.filling import fill_masks
+from nlplab.engine.encoders.opening import open_shared
+from nlplab.engine.encoders.samples import find_uses
+from nlplab.engine.encoders.senses import compare_senses
 from nlplab.engine.errors import InputError, RunError
-from nlplab.engine.labs.bert import inside
-from nlplab.engine.labs.bert.encoder import Batch, Bert
-from nlplab.engine.labs.bert.filling import fill_masks
-from nlplab.engine.labs.bert.finetune import Finetuner
-from nlplab.engine.labs.bert.lab import FinetuneSettings
-from nlplab.engine.labs.bert.models import open_shared
-from nlplab.engine.labs.bert.predicting import predict_text
-from nlplab.engine.labs.bert.samples import find_uses
-from nlplab.engine.labs.bert.senses import compare_senses
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.labs.finetune.lab import FinetuneSettings
+from nlplab.engine.labs.finetune.predicting import predict_text
+from nlplab.engine.labs.finetune.trainer import Finetuner
+from nlplab.engine.models import find_model
+from nlplab.engine.nn.encoder import Batch, Bert
+from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Job
 
 transformers = pytest.importorskip("transformers")

@@ -9,21 +9,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlplab.engine.data.corpus import Document
+from nlplab.engine.data.pieces import OwnPieces
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.encoders import syntax
+from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.bert import syntax
-from nlplab.engine.labs.bert.encoder import Batch, Bert, Shape, pick
-from nlplab.engine.labs.bert.examples import Example
-from nlplab.engine.labs.bert.finetune import Finetuner
 from nlplab.engine.labs.bert.head_start import head_start
-from nlplab.engine.labs.bert.lab import TASKS, BertSettings, FinetuneSettings
+from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import Stream
-from nlplab.engine.labs.bert.models import Opened
-from nlplab.engine.labs.bert.pieces import OwnPieces
-from nlplab.engine.labs.bert.pretrain import Pretrainer, sampled_loss
-from nlplab.engine.labs.bert.rows import RowAdagrad
-from nlplab.engine.labs.bert.tasks import MAX_ANSWER, best_span, make_task
+from nlplab.engine.labs.bert.trainer import Pretrainer, sampled_loss
+from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
+from nlplab.engine.labs.finetune.tasks import MAX_ANSWER, best_span, make_task
+from nlplab.engine.labs.finetune.trainer import Finetuner
+from nlplab.engine.nn.encoder import Batch, Bert, Shape, pick
+from nlplab.engine.nn.row_adagrad import RowAdagrad
 from nlplab.engine.training.trainer import Job
 
 SMALL = BertSettings(width=64, layers=1, vocabulary=900, batch_tokens=256, window=16)

@@ -6,13 +6,13 @@ import time
 import numpy as np
 import pytest
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import LengthBatches
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import EventWriter, History
 from nlplab.engine.runs.run import Run
 from nlplab.engine.training import driver
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.trainer import StepResult
 
 

@@ -4,6 +4,7 @@ import torch
 from scipy.spatial.distance import cdist
 from torch.optim.sgd import sgd
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images import knn
@@ -13,11 +14,10 @@ from nlplab.engine.labs.images.demo import shapes
 from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import check_gradients
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.network import TwoLayerNet, cross_entropy, descend, log_softmax
+from nlplab.engine.labs.images.model import TwoLayerNet, cross_entropy, descend, log_softmax
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.labs.images.trainer import ImageTrainer, untrained
 from nlplab.engine.settings import build
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.trainer import Job
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.pairs import Direction
-from nlplab.engine.labs.translator.splits import Corpus
 
 PAIRS = [("Hello, you.", "你好。"), ('Say "no".', "说不。")]
 BACK = [pair[::-1] for pair in PAIRS]

@@ -15,7 +15,8 @@ from nlplab.engine.data.language import main_script, split_sentences, split_word
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser import network, splits
+from nlplab.engine.labs.parser import data as splits
+from nlplab.engine.labs.parser import network
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.parser import Parser, load_parser
 from nlplab.engine.labs.parser.scoring import attachment_scores
@@ -23,7 +24,7 @@ from nlplab.engine.labs.parser.text import parse_text
 from nlplab.engine.labs.parser.trace import first_mistake, trace
 from nlplab.engine.labs.parser.trainer import ParserTrainer
 from nlplab.engine.labs.parser.transitions import Move, gold_moves, has_crossing
-from nlplab.engine.runs.models import find_model
+from nlplab.engine.models import find_model
 from nlplab.engine.training.trainer import Job
 
 TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"

@@ -14,11 +14,11 @@ from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, find_design
 from nlplab.engine.files import read_text
-from nlplab.engine.labs.bert.datasets import Reader
+from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.images.data import read_labelled
 from nlplab.engine.labs.images.lab import ImageSettings
+from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.pairs import Direction
-from nlplab.engine.labs.translator.splits import Corpus
 from nlplab.engine.labs.vectors.formats import read_vectors
 from nlplab.engine.labs.vectors.questions import read_questions
 

@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nlplab.engine import launch
 from nlplab.engine.errors import InputError, RunError
-from nlplab.engine.labs.parser.scoring import score
-from nlplab.engine.runs import launch
+from nlplab.engine.models import find_model
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import History
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import State, list_runs
 
 TINY = {"hidden": 8, "embedding": 8, "layers": 1, "batch_words": 30}
@@ -166,19 +165,6 @@ def test_links_in_someone_elses_run_cannot_write_outside_it(tmp_path, no_worker)
         (run.folder / name).symlink_to(victim)
     run.has_worker()
     run.write_status(launch.Status(State.STOPPED))
-    worker = [sys.executable, "-m", "nlplab.engine.runs.worker", run.folder]
+    worker = [sys.executable, "-m", "nlplab.engine.worker", run.folder]
     subprocess.run(worker, capture_output=True)
     assert victim.read_text() == "precious"
-
-
-def test_a_run_stored_in_format_1_opens_and_resumes(home, monkeypatch):
-    monkeypatch.chdir(TREEBANK.parent)  # its config names the treebank by a relative path
-    shutil.copytree(TREEBANK.parent / "format-1", home / "runs" / "old")
-    [listing] = list_runs()
-    assert (listing.config.format, listing.status.state) == (1, State.FINISHED)
-    stored = History(listing.run.events_path)
-    scores = score(find_model("old"), None).scores
-    assert scores["las"] == pytest.approx(stored.dev[-1].scores["las"], abs=1e-3)
-    launch.resume(listing.run, Budget(steps=2))
-    assert (launch.wait(listing.run).state, listing.run.status().step) == (State.FINISHED, 3)
-    assert History(listing.run.events_path).train["loss"][:1] == stored.train["loss"]

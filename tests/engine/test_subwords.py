@@ -2,8 +2,9 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from nlplab.engine.attention_map import AttentionMap, Tokens
 from nlplab.engine.data.subwords import Subwords
+from nlplab.engine.data.tokens import Tokens
+from nlplab.engine.inspect.attention_map import AttentionMap
 
 TEXTS = ["the cat sat on the mat, aaaa", "苹果电脑很好。 我爱苹果", "that's the other cat"] * 3
 SUBWORDS = Subwords.learn(TEXTS, 60, ["[CLS]"])

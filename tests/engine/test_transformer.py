@@ -5,13 +5,13 @@ from torch import nn
 from nlplab.engine.nn.attention import attend, causal_mask
 from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.muon import orthogonalised
-from nlplab.engine.nn.probe import Probe
+from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.transformer import BlockShape, Stack
 
 
 @pytest.mark.parametrize("norm", ["pre", "post"])
-@pytest.mark.parametrize("probe", [None, Probe()])
-def test_a_decoder_block_equals_torchs_own(norm, probe):
+@pytest.mark.parametrize("recorder", [None, Recorder()])
+def test_a_decoder_block_equals_torchs_own(norm, recorder):
     torch.manual_seed(0)
     ours = Stack(BlockShape(16, 4, 24, norm=norm), 1, cross=True).blocks[0]
     theirs = nn.TransformerDecoderLayer(16, 4, 24, 0, batch_first=True, norm_first=norm == "pre")
@@ -26,7 +26,7 @@ def test_a_decoder_block_equals_torchs_own(norm, probe):
     x, memory = torch.randn(2, 5, 16), torch.randn(2, 7, 16)
     padding = torch.arange(7) >= torch.tensor([[7], [3]])
     torch.testing.assert_close(
-        ours(x, causal_mask(5), memory, padding[:, None, None], {}, probe),
+        ours(x, causal_mask(5), memory, padding[:, None, None], {}, recorder),
         theirs(x, memory, causal_mask(5), memory_key_padding_mask=padding),
     )
 
@@ -34,9 +34,9 @@ def test_a_decoder_block_equals_torchs_own(norm, probe):
 def test_a_hidden_row_and_a_head_that_is_off_give_zeros():
     query, hidden = torch.randn(1, 2, 3, 4), torch.zeros(3, 3, dtype=torch.bool)
     hidden[1] = True
-    probe = Probe(off=[("here", 1)], path="here.")
-    assert attend(query, query, query, hidden, probe).isfinite().all()
-    sums = probe.values["here.weights"].sum(-1)[0]
+    recorder = Recorder(off=[("here", 1)], path="here.")
+    assert attend(query, query, query, hidden, recorder).isfinite().all()
+    sums = recorder.values["here.weights"].sum(-1)[0]
     torch.testing.assert_close(sums, torch.tensor([[1.0, 0, 1], [0, 0, 0]]))
 
 

@@ -16,8 +16,8 @@ from nlplab.engine.labs.translator.scoring import bleu, forced_scores, transplan
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer, cross_entropy
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.labs.translator.walk import walk
-from nlplab.engine.nn.probe import Probe
-from nlplab.engine.runs.models import find_model
+from nlplab.engine.models import find_model
+from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
 
@@ -119,10 +119,10 @@ def test_the_gradient_of_the_loss_equals_autograds():
 
 
 def test_the_gates_on_show_are_those_of_torchs_lstm(trainer):
-    network, probe = trainer(arch="lstm").network.eval(), Probe()
+    network, recorder = trainer(arch="lstm").network.eval(), Recorder()
     source, written = torch.tensor([[5, 6, 7]]), torch.tensor([[1, 8]])
-    torch.testing.assert_close(network(source, written, probe), network(source, written))
-    assert probe.values["encoder.0.gates"].shape == (1, 3, 3, 32)
+    torch.testing.assert_close(network(source, written, recorder), network(source, written))
+    assert recorder.values["encoder.0.gates"].shape == (1, 3, 3, 32)
 
 
 def test_a_block_walk_adds_up():

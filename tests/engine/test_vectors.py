@@ -10,20 +10,20 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.stats import spearmanr
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors import counting, formats, projection
+from nlplab.engine.labs.vectors.data import Text, words_of
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.queries import ask_analogy
 from nlplab.engine.labs.vectors.questions import parse_questions
 from nlplab.engine.labs.vectors.scoring import score, spearman
 from nlplab.engine.labs.vectors.skipgram import SkipGram
 from nlplab.engine.labs.vectors.space import WordVectors, load_vectors
-from nlplab.engine.labs.vectors.text import Text, words_of
 from nlplab.engine.labs.vectors.trainer import make_trainer
-from nlplab.engine.runs.models import find_model
+from nlplab.engine.models import find_model
 from nlplab.engine.settings import build
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.trainer import Job
 
 CPU = torch.device("cpu")

@@ -1,6 +1,6 @@
 import pytest
 
-from nlplab.engine.labs.bert.results import Answered, Tagged
+from nlplab.engine.labs.finetune.results import Answered, Tagged
 from nlplab.tui.render.predictions import prediction_picture
 
 

@@ -84,7 +84,7 @@ async def test_training_from_the_pane_then_moving_along_the_run(open_app, tmp_pa
 @pytest.mark.parametrize("name", PANES)
 async def test_random_keys_and_sizes_break_no_pane(open_app, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("nlplab.engine.runs.launch._spawn", lambda run: None)
+    monkeypatch.setattr("nlplab.engine.launch._spawn", lambda run: None)
     monkeypatch.setattr("nlplab.engine.runs.run.START_GRACE", 0)
     chance = random.Random(name)
     async with open_app(name) as user:

@@ -12,16 +12,16 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from nlplab.engine.attention_map import Attention
 from nlplab.engine.data.catalogue import DataSet, OnProgress
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.tables import SUFFIXES
+from nlplab.engine.encoders.samples import samples
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.hub import files as hub
+from nlplab.engine.hub.names import HUB, published
+from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs import Lab, find_lab
-from nlplab.engine.labs.bert import hub
-from nlplab.engine.labs.bert.lab import HUB, foreign
-from nlplab.engine.labs.bert.samples import samples
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes import bert_views as views
 from nlplab.tui.panes.base import USER_ERRORS
@@ -150,7 +150,7 @@ class BertPane(InspectingPane):
         super().show_model(model)
 
     def open_model(self, spec: str) -> None:
-        model = foreign(spec)
+        model = published(spec)
         if model is None:
             self.remove_class("zoomed")
             super().open_model(spec)
@@ -164,7 +164,7 @@ class BertPane(InspectingPane):
 
     def action_open_hub(self) -> None:
         def take(name: str) -> None:
-            model = foreign(HUB + name.removeprefix(HUB))
+            model = published(HUB + name.removeprefix(HUB))
             assert model is not None
             hub.find(model.name)  # a bad name keeps the dialog open
             self.call_later(self._open_reporting, model.name)
@@ -320,6 +320,6 @@ def _spec(model: Model) -> str:
 
 
 def _generation(model: Model, text: str) -> "Generation":
-    from nlplab.engine.labs.bert.inside import generation
+    from nlplab.engine.encoders.inside import generation
 
     return generation(model, text)

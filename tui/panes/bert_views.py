@@ -10,14 +10,17 @@ from functools import lru_cache
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from nlplab.engine.attention_map import Attention
 from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.labels import label_key
+from nlplab.engine.data.language import split_pair
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree
-from nlplab.engine.labs.bert.examples import Example, label_key
-from nlplab.engine.labs.bert.results import Filled, HeadScores, Prediction, Senses, Tagged
-from nlplab.engine.labs.bert.samples import find_uses, is_word, read_rows
-from nlplab.engine.labs.bert.typed import TWO_TEXTS, split_pair, typed_example
+from nlplab.engine.encoders.results import Filled, HeadScores, Senses
+from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
+from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.results import Prediction, Tagged
+from nlplab.engine.labs.finetune.unlabelled import TWO_TEXTS, typed_example
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import masks, senses, syntax
 from nlplab.tui.render.layout import SideBySide
@@ -51,8 +54,9 @@ class Traits:
 
 @lru_cache(maxsize=KEPT)
 def traits(model: Model) -> Traits:
-    from nlplab.engine.labs.bert import inside, predicting
-    from nlplab.engine.labs.bert.models import open_shared
+    from nlplab.engine.encoders import inside
+    from nlplab.engine.encoders.opening import open_shared
+    from nlplab.engine.labs.finetune import predicting
 
     opened = open_shared(model)
     fills = opened.pieces.mask is not None and opened.encoder.shape.fills_masks
@@ -63,7 +67,7 @@ def traits(model: Model) -> Traits:
 
 @lru_cache(maxsize=KEPT)
 def filled(model: Model, text: str, hide: int, top: int) -> Filled:
-    from nlplab.engine.labs.bert.filling import fill_masks
+    from nlplab.engine.encoders.filling import fill_masks
 
     return fill_masks(model, text, top, hide)
 
@@ -81,7 +85,7 @@ def masks_view(model: Model, text: str, hide: int, top: int, other: Model | None
 
 @lru_cache(maxsize=KEPT)
 def held_out_view(model: Model) -> Shown:
-    from nlplab.engine.labs.bert.filling import fill_held_out
+    from nlplab.engine.encoders.filling import fill_held_out
 
     sentences, origin = fill_held_out(model)
     right = sum(each.blanks[0].true_rank == 1 for each in sentences)
@@ -93,7 +97,7 @@ _attentions: dict[tuple[Model, str], Attention] = {}
 
 def attention(model: Model, text: str) -> Attention:
     """One map can take 150 MB, so these are kept by size."""
-    from nlplab.engine.labs.bert import inside
+    from nlplab.engine.encoders import inside
 
     if (model, text) not in _attentions:
         while sum(m.weights.nbytes + 1e6 for a in _attentions.values() for m in a.maps) > 2e8:
@@ -105,7 +109,7 @@ def attention(model: Model, text: str) -> Attention:
 @lru_cache(maxsize=KEPT)
 def compared_senses(model: Model, text: str) -> Senses:
     """`text` is an example's name, or sentences, maybe after `word:`."""
-    from nlplab.engine.labs.bert.senses import compare_senses
+    from nlplab.engine.encoders.senses import compare_senses
 
     word, colon, rest = text.replace("：", ":", 1).partition(":")
     if is_word(word, []) and (word.lower() in rest.lower() or not colon):
@@ -123,14 +127,14 @@ def senses_view(model: Model, text: str, layer: int) -> Shown:
 
 @lru_cache(maxsize=KEPT)
 def _predicted(model: Model, example: Example) -> tuple[Prediction, list[str]]:
-    from nlplab.engine.labs.bert.predicting import predict_example
+    from nlplab.engine.labs.finetune.predicting import predict_example
 
     return predict_example(model, example)
 
 
 def choose_example(model: Model, task: str, text: str, index: int) -> tuple[Example, str]:
     """The user's text, or else a dev example. A lone question is put to that example's passage."""
-    from nlplab.engine.labs.bert.predicting import dev_examples
+    from nlplab.engine.labs.finetune.predicting import dev_examples
 
     examples, origin = dev_examples(model, task)
     index %= len(examples)
@@ -185,14 +189,14 @@ def usual_treebank(chinese: bool) -> Source:
 
 @lru_cache(maxsize=2)
 def _trees(source: Source) -> list[Tree]:
-    from nlplab.engine.labs.bert.syntax import gold_trees
+    from nlplab.engine.encoders.syntax import gold_trees
 
     return gold_trees(source)
 
 
 @lru_cache(maxsize=KEPT)
 def _head_scores(model: Model, source: Source) -> HeadScores:
-    from nlplab.engine.labs.bert.syntax import score_heads
+    from nlplab.engine.encoders.syntax import score_heads
 
     return score_heads(model, _trees(source), QUICK_SYNTAX)
 

@@ -17,14 +17,15 @@ from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree, looks_like_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.labs.parser.data import dev_trees, scoring_trees
 from nlplab.engine.labs.parser.lab import MAX_WORDS
 from nlplab.engine.labs.parser.parser import load_parser
 from nlplab.engine.labs.parser.scoring import wrong_words
-from nlplab.engine.labs.parser.splits import dev_trees, scoring_trees
 from nlplab.engine.labs.parser.text import script_warning, starter_for, words_for
 from nlplab.engine.labs.parser.trace import Mistake, Trace, first_mistake, trace
 from nlplab.engine.labs.parser.transitions import Move, has_crossing
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.training import TrainingPane
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.transitions import KEYS, MOVES_ROW, TransitionsPicture, arc_text

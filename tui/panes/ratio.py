@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 
 from nlplab.engine.contest import RATIO_PROBLEMS
 from nlplab.engine.contest.problem import Problem
-from nlplab.engine.contest.ratio import Probe, RatioProblem
+from nlplab.engine.contest.ratio import Attempt, RatioProblem
 from nlplab.engine.contest.study import Study, study
 from nlplab.tui.panes.puzzles import PuzzlePane
 from nlplab.tui.render.canvas import fit
@@ -49,7 +49,7 @@ class RatioPane(PuzzlePane):
         self.words = Film("words", None)
         self.study: Study | None = None
         self.case = 0
-        self.own: Probe | None = None  # a guess of the user's
+        self.own: Attempt | None = None  # a guess of the user's
 
     def compose(self) -> ComposeResult:
         yield self.view_bar
@@ -121,7 +121,7 @@ class RatioPane(PuzzlePane):
     def try_guess(self, guess: Fraction) -> None:
         if self.study:
             self.stepper.play(False)
-            self.own = Probe(guess, self.study.case.choose(guess), guess, guess)
+            self.own = Attempt(guess, self.study.case.choose(guess), guess, guess)
             self.draw_page()
 
     def action_nudge(self, by: int) -> None:

@@ -6,7 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from nlplab.engine.runs import launch
+from nlplab.engine import launch
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.run import Listing, find_run, list_runs
 from nlplab.tui.panes import pane_for

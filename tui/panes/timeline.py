@@ -13,9 +13,10 @@ from textual.widgets import Input
 
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.labs import find_lab
+from nlplab.engine.launch import raise_if_failed
+from nlplab.engine.models import find_model
 from nlplab.engine.runs.followed import Followed
-from nlplab.engine.runs.launch import raise_if_failed
-from nlplab.engine.runs.models import Model, find_model, find_run_or_starter
+from nlplab.engine.runs.models import Model, find_run_or_starter
 from nlplab.engine.runs.run import Run, list_runs
 from nlplab.tui.panes import PANES
 from nlplab.tui.panes.base import Pane

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from textual.binding import Binding
 
+from nlplab.engine import launch
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs import Lab, find_lab
-from nlplab.engine.runs import launch
 from nlplab.engine.runs.config import DEVICES, Budget
 from nlplab.engine.runs.models import find_run_or_starter, starter_names
 from nlplab.engine.runs.run import Run, State, list_runs

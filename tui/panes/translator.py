@@ -11,9 +11,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from nlplab.engine.attention_map import Attention
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.inspecting import InspectingPane
 from nlplab.tui.render.lessons import changed_words
@@ -170,7 +171,7 @@ class TranslatorPane(InspectingPane):
                 text = self.TEXT if model.is_starter else example_pairs(model, "dev")[:3][-1].source
             except InputError:  # its data has gone
                 text = self.text
-            return model.settings().arch, text
+            return model.settings(TranslatorSettings).arch, text
 
         def done(found: tuple[str, str]) -> None:
             self.folder, self.arch, self.off = model.folder, found[0], frozenset()

@@ -8,7 +8,7 @@ import numpy as np
 from rich.console import Console
 from rich.style import Style
 
-from nlplab.engine.attention_map import AttentionMap, Floats
+from nlplab.engine.inspect.attention_map import AttentionMap, Floats
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink
 from nlplab.tui.render.heatmap import MASKED, Cell, Heatmap, Layout, heat_levels, window
 from nlplab.tui.render.theme import heat_colour, heat_shade, is_plain

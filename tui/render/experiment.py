@@ -9,17 +9,17 @@ from rich.text import Text
 
 from nlplab.engine.experiments.design import Design
 from nlplab.engine.experiments.trial import Progress
-from nlplab.engine.experiments.verdict import Finding, Summary, Verdict
+from nlplab.engine.experiments.verdict import Conclusion, Finding, Summary
 from nlplab.tui.render.comparison import looks
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
 from nlplab.tui.render.text import metric_name, metric_value, visible
 
-_VERDICTS = {Verdict.SUPPORTED: "✓good", Verdict.REFUTED: "✕bad", Verdict.UNCLEAR: "?warm"}
+_VERDICTS = {Conclusion.SUPPORTED: "✓good", Conclusion.REFUTED: "✕bad", Conclusion.UNCLEAR: "?warm"}
 STRIP = 24  # cells for the dot plot of the seeds
 
 
-def verdict_text(verdict: Verdict, words: bool = True) -> Text:
+def verdict_text(verdict: Conclusion, words: bool = True) -> Text:
     glyph, ink = _VERDICTS[verdict][0], _VERDICTS[verdict][1:]
     return Text(f"{glyph} {verdict}" if words else glyph, f"{ink}.bold")
 

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.style import Style
 
-from nlplab.engine.attention_map import Flags, Floats
+from nlplab.engine.inspect.attention_map import Flags, Floats
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, fit
 from nlplab.tui.render.theme import HEAT_LEVELS, heat_shade, heat_style, is_plain
 

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
-from nlplab.engine.labs.bert.results import Blank, Choice, Filled
+from nlplab.engine.encoders.results import Blank, Filled, Suggestion
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.text import visible
 
@@ -25,7 +25,7 @@ def draw_choices(
     canvas: Canvas,
     at: tuple[int, int],
     width: int,
-    choices: Sequence[Choice],
+    choices: Sequence[Suggestion],
     inks: Sequence[str],
     full: float = 1.0,
 ) -> None:

@@ -10,7 +10,8 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
-from nlplab.engine.labs.bert.results import Answered, Choice, Classified, Prediction, Tagged
+from nlplab.engine.encoders.results import Suggestion
+from nlplab.engine.labs.finetune.results import Answered, Classified, Prediction, Tagged
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.masks import draw_choices, percent
 from nlplab.tui.render.text import visible
@@ -40,10 +41,10 @@ class ClassesPicture(Drawing):
     found: Classified
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
-        choices = [Choice(*pair) for pair in self.found.probabilities.items()]
+        choices = [Suggestion(*pair) for pair in self.found.probabilities.items()]
         shown, rest = choices[:MAX_CLASSES], choices[MAX_CLASSES:]
         if rest:
-            shown.append(Choice(f"{len(rest)} others", sum(each.probability for each in rest)))
+            shown.append(Suggestion(f"{len(rest)} others", sum(each.probability for each in rest)))
         canvas = Canvas(width, len(shown))
         inks = ["accent.bold"] + ["muted"] * (len(shown) - 1)
         draw_choices(canvas, (0, 0), min(width, 90), shown, inks)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rich.console import Console
 
-from nlplab.engine.contest.ratio import Probe
+from nlplab.engine.contest.ratio import Attempt
 from nlplab.engine.contest.study import Study
 from nlplab.tui.render.canvas import Canvas, Drawing
 from nlplab.tui.render.dots import draw_line
@@ -36,7 +36,7 @@ class WorthPlot(Drawing):
     """F is the highest of all choices' lines. A probe finds the line that is highest at its λ."""
 
     study: Study
-    probes: Sequence[Probe]  # so far: the last is the current one
+    probes: Sequence[Attempt]  # so far: the last is the current one
 
     @property
     def reach(self) -> float:
@@ -107,7 +107,7 @@ class Intervals(Drawing):
     """A row for each probe: its guess, and where the answer can still be after it."""
 
     study: Study
-    probes: Sequence[Probe]
+    probes: Sequence[Attempt]
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas, first = Canvas(width, height), max(0, len(self.probes) - height)
@@ -148,7 +148,7 @@ def correct_digits(study: Study, search: str, count: int) -> list[float]:
     """How many digits each guess shares with the answer. An exact one is given the most."""
     answer = study.answer or 1
 
-    def digits(probe: Probe) -> float | None:
+    def digits(probe: Attempt) -> float | None:
         error = abs(probe.guess - study.answer) / answer
         return max(0, -math.log10(error)) if error else None
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from rich.console import RenderableType
 from rich.text import Text
 
-from nlplab.engine.contest.ratio import Choice, Probe
+from nlplab.engine.contest.ratio import Attempt, Choice
 from nlplab.engine.contest.study import Study
 from nlplab.tui.render.choice import ChoicePicture, WorthBars
 from nlplab.tui.render.curve import Curve, Series
@@ -34,7 +34,7 @@ def _bars(study: Study, guess: Fraction, choice: Choice | None) -> Titled:
     return bars, f"Worth: {study.problem.GAIN} − {decimal(guess, 4)} × {study.problem.COST}"
 
 
-def search_page(study: Study, search: str, count: int, own: Probe | None = None) -> Page:
+def search_page(study: Study, search: str, count: int, own: Attempt | None = None) -> Page:
     """After `count` probes, or at a guess of the user's own."""
     probes = study.probes[search][:count]
     shown = [*probes, own] if own else probes
@@ -54,7 +54,7 @@ def search_page(study: Study, search: str, count: int, own: Probe | None = None)
     )
 
 
-def _verdict(probe: Probe) -> Text:
+def _verdict(probe: Attempt) -> Text:
     start = (f"λ = {decimal(probe.guess)}: ", "text.bold")
     if probe.choice is None or probe.worth is None:
         return Text.assemble(start, ("no choice is worth more than 0, so none beats λ.", "bad"))

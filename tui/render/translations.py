@@ -5,7 +5,7 @@ from dataclasses import replace
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from nlplab.engine.attention_map import Attention
+from nlplab.engine.inspect.attention_map import Attention
 from nlplab.tui.render.attention import head_heatmap
 from nlplab.tui.render.heatmap import Heatmap, Whole
 from nlplab.tui.render.layout import SideBySide

@@ -8,7 +8,7 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from nlplab.engine.attention_map import Attention, AttentionMap
+from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.tui.render.attention import Overview, head_heatmap, head_title, kind_name
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.heatmap import Cell, Heatmap

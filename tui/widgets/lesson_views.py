@@ -9,8 +9,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from nlplab.engine.attention_map import Attention
 from nlplab.engine.data.subwords import MergeStep
+from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.translator import pieces
 from nlplab.engine.labs.translator.lessons import Position, Sample, Walk
 from nlplab.engine.labs.translator.pairs import Pair

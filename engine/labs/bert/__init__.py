@@ -1,1 +1,1 @@
-"""BERT: pre-training a small one, fine-tuning any, and looking inside."""
+"""Pre-training a small BERT."""

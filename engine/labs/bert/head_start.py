@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from nlplab.engine.labs.bert.encoder import Bert
+from nlplab.engine.nn.encoder import Bert
 
 OFFSETS = (-1, 1, -2)  # where three heads in four look at first; mirrored in the next layer
 FASTEST, SLOWEST = 1.6, 0.03  # radians a position

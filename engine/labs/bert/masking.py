@@ -1,6 +1,6 @@
 """Plain text as BERT's two exercises: which words were hidden, and does b follow a?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,18 +8,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nlplab.engine.data.corpus import Document, paragraphs, read_corpus
+from nlplab.engine.data.corpus import Document
 from nlplab.engine.data.language import split_sentences
-from nlplab.engine.data.sources import Source
+from nlplab.engine.data.pieces import Pieces
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.bert.encoder import Batch
-from nlplab.engine.labs.bert.pieces import Pieces
+from nlplab.engine.nn.encoder import Batch
+from nlplab.engine.nn.losses import IGNORED, Ids
 
-IGNORED = -100  # a target that torch's losses skip
 SCORED_SHARE = 0.15  # the paper's
-MIN_HELD_OUT, MAX_HELD_OUT = 200, 400_000  # characters
-
-Ids = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -28,35 +24,6 @@ class Exercise:
     positions: Tensor  # (batch, chosen): the tokens to predict
     targets: Tensor  # what stood there
     follows: Tensor | None  # (batch,): 1 where b really follows a
-
-
-def split_corpus(
-    source: Source, note: Callable[[str], None]
-) -> tuple[list[Document], list[Document], list[Document]]:
-    """(train, dev, test). Without a dev file, dev is the last twentieth of the text."""
-    corpus = read_corpus(source)
-    for remark in corpus.notes:
-        note(remark)
-    if corpus.dev:
-        return corpus.train, corpus.dev, corpus.test
-    left = min(MAX_HELD_OUT, sum(map(len, paragraphs(corpus.train))) // 20)
-    if left < MIN_HELD_OUT:
-        note("Too little text to hold any out: dev scores are on the training text.")
-        return corpus.train, corpus.train, corpus.test
-    note(f"No dev file: the last {left:,} characters are held out as dev.")
-    train, dev = list(corpus.train), []
-    while left > 0:
-        document = train.pop()
-        kept, held = list(document.paragraphs), []
-        while kept and left > 0:
-            text = kept.pop()
-            cut = len(text) - left if len(text) > 2 * left + MIN_HELD_OUT else 0
-            kept += [text[:cut]] if cut else []
-            held.append(text[cut:])
-            left -= len(held[-1])
-        dev.append(Document(document.title, held[::-1]))
-        train += [Document(document.title, kept)] if kept else []
-    return train, dev[::-1], corpus.test
 
 
 class Stream:
@@ -133,9 +100,3 @@ class Stream:
     def _cut(self, start: int, size: int) -> list[int]:
         ids: list[int] = self.ids.take(np.arange(start, start + size), mode="wrap").tolist()
         return ids
-
-
-def log_frequencies(counts: Sequence[int] | Ids) -> Tensor:
-    """The word-frequency baseline, which ignores the context. Each count is raised by one."""
-    smoothed = torch.as_tensor(np.asarray(counts)) + 1.0
-    return (smoothed / smoothed.sum()).log()

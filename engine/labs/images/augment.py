@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nlplab.engine.labs.images.examples import Examples, Inputs
 from nlplab.engine.labs.images.knn import nearest
-from nlplab.engine.labs.images.network import Floats, Labels
+from nlplab.engine.labs.images.model import Floats, Labels
 
 
 class Augmenter:

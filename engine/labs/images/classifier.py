@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.examples import Examples, Inputs
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.network import Floats, TwoLayerNet, cross_entropy
+from nlplab.engine.labs.images.model import Floats, TwoLayerNet, cross_entropy
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.runs.models import Model
-from nlplab.engine.training.checkpoint import Checkpoint
 
 ABOUT = ("classes", "shape", "columns", "fingerprint")
 
@@ -66,4 +66,4 @@ class Classifier:
 
 @lru_cache(maxsize=26)
 def load_classifier(model: Model) -> Classifier:
-    return Classifier.of(model.load(), model.settings())
+    return Classifier.of(model.load(), model.settings(ImageSettings))

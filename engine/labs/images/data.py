@@ -4,6 +4,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.cache import cached
 from nlplab.engine.data.sources import Source, hold_out
 from nlplab.engine.data.tables import SUFFIXES
@@ -14,7 +15,6 @@ from nlplab.engine.labs.images.demo import demo_data
 from nlplab.engine.labs.images.examples import MAX_CLASSES, Examples, Labelled
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.table import read_tables
-from nlplab.engine.training.checkpoint import Checkpoint
 
 HELD_OUT = 1000  # at most, for dev and for test
 

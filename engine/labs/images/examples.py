@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nlplab.engine.labs.images.network import Labels
+from nlplab.engine.labs.images.model import Labels
 
 Inputs = NDArray[Any]
 

@@ -12,7 +12,7 @@ from nlplab.engine.labs.images.data import fingerprint, load_splits
 from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.knn import Neighbours, classify
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.network import Floats, Labels
+from nlplab.engine.labs.images.model import Floats, Labels
 from nlplab.engine.runs.models import Model
 
 REVIEWED = 2000  # dev examples
@@ -29,7 +29,7 @@ def _splits(source: Source, settings: ImageSettings, _created: float) -> tuple[L
 def data_of(model: Model) -> Labelled:
     """The splits that it was trained with."""
     config = model.run.config()
-    data, found = _splits(config.source, model.settings(), config.created)
+    data, found = _splits(config.source, model.settings(ImageSettings), config.created)
     if found != load_classifier(model).fingerprint:
         raise InputError(f"{config.data} has changed since {model.name} was trained on it.")
     return data

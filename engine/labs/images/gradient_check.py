@@ -6,7 +6,7 @@ import numpy as np
 
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.examples import Examples
-from nlplab.engine.labs.images.network import TwoLayerNet, cross_entropy
+from nlplab.engine.labs.images.model import TwoLayerNet, cross_entropy
 
 NUDGE = 1e-5
 TOLERANCE = 1e-5

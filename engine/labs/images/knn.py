@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nlplab.engine.labs.images.examples import Examples, Inputs, flat
-from nlplab.engine.labs.images.network import Floats, Labels
+from nlplab.engine.labs.images.model import Floats, Labels
 from nlplab.engine.labs.images.preprocess import Preprocessor
 
 BLOCK = 1024  # examples compared at once, so that the work stays in the processor's cache

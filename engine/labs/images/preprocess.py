@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.labs.images.examples import Examples, Inputs, flat
-from nlplab.engine.labs.images.network import Floats
-from nlplab.engine.training.checkpoint import Arrays
+from nlplab.engine.labs.images.model import Floats
 
 AXES_SAMPLE = 5000  # examples from which the principal axes are estimated
 WHITENING = 0.35  # a component is divided by its variance to this power; 0.5 would level them all

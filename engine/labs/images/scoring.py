@@ -10,6 +10,7 @@ from nlplab.engine.labs.images.classifier import Classifier, load_classifier
 from nlplab.engine.labs.images.data import read_labelled
 from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
 from nlplab.engine.labs.images.findings import data_of
+from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.table import class_key, in_order
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
@@ -22,7 +23,7 @@ def score(model: Model, source: Source | None) -> Report:
         examples, part = data.splits["test"], "test split"
     else:
         side = classifier.shape[-1] if len(classifier.shape) > 1 else 32
-        data = read_labelled(source, replace(model.settings(), side=side))
+        data = read_labelled(source, replace(model.settings(ImageSettings), side=side))
         split = next(name for name in ("test", "dev", "train") if name in data.splits)
         part = f"{split} split" if len(data.splits) > 1 else "all of it"
         labels = _labels(classifier, data, data.splits[split], source)

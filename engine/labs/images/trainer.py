@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.augment import Augmenter, harmless_changes
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.data import fingerprint, load_splits
 from nlplab.engine.labs.images.examples import Labelled
 from nlplab.engine.labs.images.lab import CLASSIC_STEPS, ImageSettings
-from nlplab.engine.labs.images.network import (
+from nlplab.engine.labs.images.model import (
     TwoLayerNet,
     cross_entropy,
     descend,
@@ -18,7 +19,6 @@ from nlplab.engine.labs.images.network import (
 )
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.machine import require_memory
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import Job, StepResult
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.labs.parser.vocabulary import Ids
-from nlplab.engine.training.checkpoint import Arrays
 
 Floats = NDArray[np.float32]
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
@@ -14,7 +15,6 @@ from nlplab.engine.labs.parser.transitions import Move, legality
 from nlplab.engine.labs.parser.vocabulary import Ids, Vocabulary
 from nlplab.engine.nn.softmax import softmax
 from nlplab.engine.runs.models import Model
-from nlplab.engine.training.checkpoint import Checkpoint
 
 BATCH_TOKENS = 3000  # enough to keep the matrix products busy, few enough to stay in the cache
 HINT_FLOOR = 1e-3  # the pointer is never trusted to be surer than this

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.labs.parser.data import scoring_trees
 from nlplab.engine.labs.parser.parser import load_parser
-from nlplab.engine.labs.parser.splits import scoring_trees
 from nlplab.engine.labs.parser.text import script_warning
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report

@@ -10,7 +10,8 @@ from nlplab.engine.data.treebank import Sentence, Tree, looks_like_conllu, read_
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.lab import MAX_WORDS
 from nlplab.engine.labs.parser.parser import Parser, load_parser
-from nlplab.engine.runs.models import Model, find_model
+from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import Model
 
 STARTERS = {"Latin": "parser-en", "Han": "parser-zh"}
 _NUMERAL = "[0-9一二两三四五六七八九十百千万几这那每哪]+"

@@ -12,7 +12,7 @@ from nlplab.engine.nn.softmax import softmax
 
 
 @dataclass(frozen=True)
-class Choice:
+class ScoredMove:
     move: Move
     probability: float
     label: str  # of the arc that it would add; empty for SHIFT
@@ -21,8 +21,8 @@ class Choice:
 @dataclass(frozen=True)
 class Frame:
     state: State
-    choices: list[Choice]  # best first; empty at the end
-    played: Choice | None
+    choices: list[ScoredMove]  # best first; empty at the end
+    played: ScoredMove | None
     by_user: bool = False
 
 
@@ -58,7 +58,7 @@ def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) ->
     while legal := state.legal_moves():
         scores = parser.move_scores(reading, *np.array([0, *state.focus])[:, None])[0]
         odds = zip(legal, softmax(scores[legal]).tolist(), strict=True)
-        choices = [Choice(move, probability, label(state, move)) for move, probability in odds]
+        choices = [ScoredMove(move, probability, label(state, move)) for move, probability in odds]
         choices.sort(key=lambda choice: -choice.probability)
         by_user = len(frames) < len(opening)
         played = next(c for c in choices if not by_user or c.move == opening[len(frames)])

@@ -6,22 +6,22 @@ from dataclasses import asdict
 import numpy as np
 import torch
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import Indices, LengthBatches, by_length
 from nlplab.engine.data.demo import demo_split
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser.data import training_trees
 from nlplab.engine.labs.parser.lab import MAX_WORDS, ParserSettings
-from nlplab.engine.labs.parser.network import Batch, Network
+from nlplab.engine.labs.parser.model import Batch, Network
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.scoring import attachment_scores
-from nlplab.engine.labs.parser.splits import training_trees
 from nlplab.engine.labs.parser.transitions import gold_moves
 from nlplab.engine.labs.parser.vocabulary import RESERVED, Ids, Vocabulary, count_features
 from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
 from nlplab.engine.nn.optimiser import AdamW
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import Job, StepResult
 

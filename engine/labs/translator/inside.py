@@ -8,20 +8,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nlplab.engine.attention_map import Attention, AttentionMap, Floats, Tokens
 from nlplab.engine.data.subwords import Subwords
+from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.attention_map import Attention, AttentionMap, Floats
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, Ids
 from nlplab.engine.nn.attention import causal_mask
-from nlplab.engine.nn.probe import Probe
+from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.transformer import sinusoids
 from nlplab.engine.runs.models import Model
 
 Head = tuple[str, int, int]  # the kind of attention, the layer and the head, from 0
-# Where a probe finds each kind of attention: the stack and the sublayer.
+# Where a recorder finds each kind of attention: the stack and the sublayer.
 KINDS = {
     "cross": ("decoder", "cross"),
     "encoder": ("encoder", "self"),
@@ -33,10 +34,10 @@ POSITIONS_SHOWN = 48
 
 @dataclass(frozen=True)
 class Observed:
-    """One pass over a source and its translation, with all that the probe saw."""
+    """One pass over a source and its translation, with all that the recorder saw."""
 
     translator: Translator
-    probe: Probe
+    recorder: Recorder
     source: Tokens
     written: Tokens  # what the decoder read at each position
     target: Tokens  # what it wrote there
@@ -54,8 +55,8 @@ class Observed:
         return kind == "decoder" and settings.arch == "transformer" and settings.causal_mask
 
 
-def _probe(off: Collection[Head]) -> Probe:
-    return Probe(
+def _recorder(off: Collection[Head]) -> Recorder:
+    return Recorder(
         [(f"{KINDS[kind][0]}.{layer}.{KINDS[kind][1]}", head) for kind, layer, head in off]
     )
 
@@ -86,15 +87,15 @@ def observe(
         if len(target) > (most := network.settings.max_length):
             raise InputError(f"That translation has {len(target):,} pieces; the limit is {most}.")
     else:
-        best = translator.search([source], Search(), _probe(off) if off else None)[0]
+        best = translator.search([source], Search(), _recorder(off) if off else None)[0]
         target = list(best.tokens)
         notes += ["The translation reached the length limit unended."] * best.cut
-    probe = _probe(off)
-    network(padded([source]), shifted(padded([target])), probe)
+    recorder = _recorder(off)
+    network(padded([source]), shifted(padded([target])), recorder)
     written = vocabulary.target.tokens(target)
     return Observed(
         translator,
-        probe,
+        recorder,
         vocabulary.source.tokens(source),
         written
         if network.settings.arch == "nat"
@@ -110,9 +111,9 @@ def attention(
 ) -> Attention:
     seen, maps = observe(model, text, second, off), []
     for kind, (stack, sublayer) in KINDS.items():
-        if f"{stack}.0.{sublayer}.weights" in seen.probe.values:
+        if f"{stack}.0.{sublayer}.weights" in seen.recorder.values:
             queries, keys = seen.sides(kind)
-            weights = seen.probe.layers(f"{sublayer}.weights", stack)[:, 0].numpy()
+            weights = seen.recorder.layers(f"{sublayer}.weights", stack)[:, 0].numpy()
             # A fixed-length nat has slots after its end token. They can be looked at.
             weights = weights[:, :, : len(queries.pieces)]
             keys += Tokens.single(*["·"] * (weights.shape[-1] - len(keys.pieces)))
@@ -131,7 +132,7 @@ def gates(model: Model, text: str) -> Attention:
     """How open the first LSTM layer's gates are at each token: their means, then every unit."""
     seen, maps = observe(model, text, None, frozenset()), []
     for stack, tokens in (("encoder", seen.source), ("decoder", seen.written)):
-        values = seen.probe.values[f"{stack}.0.gates"][0].numpy()  # (tokens, 3, units)
+        values = seen.recorder.values[f"{stack}.0.gates"][0].numpy()  # (tokens, 3, units)
         means = values.mean(-1)[None, None]
         maps.append(AttentionMap(f"{stack} gates", tokens, Tokens.single(*GATES), means))
         maps += [
@@ -162,7 +163,7 @@ def generation(model: Model, text: str, off: Collection[Head] = ()) -> Generatio
         raise InputError(f"{model.name} writes all its tokens at once, so it has no beam search.")
     source, notes = _source(translator, text)
     return Generation(
-        lambda: network.start(padded([source]), _probe(off)),
+        lambda: network.start(padded([source]), _recorder(off)),
         _pieces(vocabulary.source, source),
         vocabulary.limit(source),
         vocabulary.target.piece,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nlplab.engine.attention_map import Floats
+from nlplab.engine.inspect.attention_map import Floats
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.transformer import Transformer, padding
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
-from nlplab.engine.nn.probe import Probe, inside
+from nlplab.engine.nn.recorder import Recorder, inside
 
 REACH = 64  # the classifier's classes: a target from this much shorter to this much longer
 
@@ -26,7 +26,9 @@ class NonAutoregressive(Transformer):
         predicts = settings.nat_length == "classifier"
         self.length_scores = nn.Linear(settings.width, 2 * REACH + 1) if predicts else None
 
-    def fill(self, source: Tensor, memory: Tensor, lengths: Tensor, probe: Probe | None) -> Tensor:
+    def fill(
+        self, source: Tensor, memory: Tensor, lengths: Tensor, recorder: Recorder | None
+    ) -> Tensor:
         """The states of `lengths` slots for each sentence."""
         slots = torch.arange(int(lengths.max()), device=source.device)
         if self.length_scores:  # each slot starts from the source token as far along as it is
@@ -38,7 +40,7 @@ class NonAutoregressive(Transformer):
             x = x.expand(len(source), -1, -1)
         unused = (slots >= lengths[:, None])[:, None, None]
         return self.decoder.forward(
-            self.place(x), unused, memory, padding(source), probe=inside(probe, "decoder")
+            self.place(x), unused, memory, padding(source), recorder=inside(recorder, "decoder")
         )
 
     def length_logits(self, source: Tensor, memory: Tensor) -> Tensor | None:
@@ -48,31 +50,31 @@ class NonAutoregressive(Transformer):
         return self.length_scores.forward(mean)
 
     def states_and_length_loss(
-        self, source: Tensor, written: Tensor, probe: Probe | None = None
+        self, source: Tensor, written: Tensor, recorder: Recorder | None = None
     ) -> tuple[Tensor, Tensor]:
         """Of the target it uses only the length."""
-        memory, lengths = self.encode(source, probe), lengths_of(written)
+        memory, lengths = self.encode(source, recorder), lengths_of(written)
         if (logits := self.length_logits(source, memory)) is None:
             slots = torch.full_like(lengths, max(self.settings.nat_slots, written.size(1)))
-            return self.fill(source, memory, slots, probe)[:, : written.size(1)], memory.new_zeros(
-                ()
-            )
+            return self.fill(source, memory, slots, recorder)[
+                :, : written.size(1)
+            ], memory.new_zeros(())
         gold = (lengths - lengths_of(source)).clamp(-REACH, REACH) + REACH
         loss = nn.functional.cross_entropy(logits, gold, reduction="sum")
-        return self.fill(source, memory, lengths, probe), loss
+        return self.fill(source, memory, lengths, recorder), loss
 
-    def forward(self, source: Tensor, written: Tensor, probe: Probe | None = None) -> Tensor:
-        return self.states_and_length_loss(source, written, probe)[0]
+    def forward(self, source: Tensor, written: Tensor, recorder: Recorder | None = None) -> Tensor:
+        return self.states_and_length_loss(source, written, recorder)[0]
 
-    def write(self, source: Tensor, probe: Probe | None = None) -> list[tuple[Ids, float]]:
+    def write(self, source: Tensor, recorder: Recorder | None = None) -> list[tuple[Ids, float]]:
         """Each sentence's tokens, up to its first END, with their log-probability."""
-        memory = self.encode(source, probe)
+        memory = self.encode(source, recorder)
         if (logits := self.length_logits(source, memory)) is None:
             lengths = torch.full_like(source[:, 0], self.settings.nat_slots)
         else:
             lengths = (lengths_of(source) + logits.argmax(-1) - REACH).clamp(min=1)
         chances, best = (
-            self.logits(self.fill(source, memory, lengths, probe)).log_softmax(-1).max(-1)
+            self.logits(self.fill(source, memory, lengths, recorder)).log_softmax(-1).max(-1)
         )
         outputs = []
         for ids, each, length in zip(

@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.vocabulary import Vocabulary
 from nlplab.engine.runs.models import Model
-from nlplab.engine.training.checkpoint import Checkpoint
 
 
 def vocabulary_in(checkpoint: Checkpoint, model: Model) -> Vocabulary:

@@ -8,9 +8,10 @@ import torch
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.translator.data import Corpus
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.lessons import Position, Sample
 from nlplab.engine.labs.translator.pairs import Direction, Pair
-from nlplab.engine.labs.translator.splits import Corpus
 from nlplab.engine.labs.translator.translator import load_translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.runs.models import Model
@@ -33,7 +34,7 @@ def example_pairs(model: Model, split: str) -> list[Pair]:
     """From `train` or `dev`, spread over the shorter three quarters."""
     if model.is_starter:
         return EVERYDAY
-    settings = model.settings()
+    settings = model.settings(TranslatorSettings)
     return _spread(model.run.config().source, Direction(settings.source, settings.target))[split]
 
 

@@ -14,9 +14,9 @@ from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.translator.network import ENCODER
+from nlplab.engine.labs.translator.data import Corpus
+from nlplab.engine.labs.translator.model import ENCODER
 from nlplab.engine.labs.translator.pairs import Direction, Pair
-from nlplab.engine.labs.translator.splits import Corpus
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.runs.models import Model

@@ -6,14 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import LengthBatches
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.nat import NonAutoregressive
 from nlplab.engine.labs.translator.pairs import Direction, Pair
 from nlplab.engine.labs.translator.scoring import measure
-from nlplab.engine.labs.translator.splits import Corpus
 from nlplab.engine.labs.translator.translator import (
     Translator,
     build_network,
@@ -26,7 +27,6 @@ from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
 from nlplab.engine.nn.muon import Muon
 from nlplab.engine.nn.optimiser import AdamW
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import Job, StepResult
 

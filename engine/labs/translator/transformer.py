@@ -3,10 +3,10 @@
 from torch import Tensor
 
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.network import Network, Writer
+from nlplab.engine.labs.translator.model import Network, Writer
 from nlplab.engine.labs.translator.vocabulary import PAD, Vocabulary
 from nlplab.engine.nn.attention import Cache, causal_mask
-from nlplab.engine.nn.probe import Probe, inside
+from nlplab.engine.nn.recorder import Recorder, inside
 from nlplab.engine.nn.transformer import BlockShape, Stack, sinusoids
 
 
@@ -40,24 +40,28 @@ class Transformer(Network):
         dropped: Tensor = self.embedding_dropout(vectors)
         return dropped
 
-    def encode(self, source: Tensor, probe: Probe | None) -> Tensor:
+    def encode(self, source: Tensor, recorder: Recorder | None) -> Tensor:
         x = self.place(self.embed(source, self.source_embedding))
-        return self.encoder.forward(x, padding(source), probe=inside(probe, "encoder"))
+        return self.encoder.forward(x, padding(source), recorder=inside(recorder, "encoder"))
 
     def decoder_mask(self, written: Tensor) -> Tensor:
         if self.settings.causal_mask:  # padding comes last, so this hides it too
             return causal_mask(written.size(1), written.device)
         return padding(written)
 
-    def forward(self, source: Tensor, written: Tensor, probe: Probe | None = None) -> Tensor:
-        memory = self.encode(source, probe)
+    def forward(self, source: Tensor, written: Tensor, recorder: Recorder | None = None) -> Tensor:
+        memory = self.encode(source, recorder)
         x = self.place(self.embed(written, self.target_embedding))
         return self.decoder.forward(
-            x, self.decoder_mask(written), memory, padding(source), probe=inside(probe, "decoder")
+            x,
+            self.decoder_mask(written),
+            memory,
+            padding(source),
+            recorder=inside(recorder, "decoder"),
         )
 
-    def start(self, source: Tensor, probe: Probe | None = None) -> "TransformerWriter":
-        return TransformerWriter(self, source, probe)
+    def start(self, source: Tensor, recorder: Recorder | None = None) -> "TransformerWriter":
+        return TransformerWriter(self, source, recorder)
 
 
 class TransformerWriter(Writer):
@@ -66,10 +70,10 @@ class TransformerWriter(Writer):
     It needs no causal mask, since later tokens do not exist yet.
     """
 
-    def __init__(self, network: Transformer, source: Tensor, probe: Probe | None) -> None:
+    def __init__(self, network: Transformer, source: Tensor, recorder: Recorder | None) -> None:
         super().__init__(network, source)
-        self.transformer, self.probe = network, inside(probe, "decoder")
-        self.memory = network.encode(source, probe)
+        self.transformer, self.recorder = network, inside(recorder, "decoder")
+        self.memory = network.encode(source, recorder)
         self.hidden = padding(source) if (source == PAD).any() else None
         self.caches = [{"self": Cache(), "cross": Cache()} for _ in network.decoder.blocks]
         self.length = 0
@@ -78,7 +82,7 @@ class TransformerWriter(Writer):
         model = self.transformer
         x = model.place(model.embed(tokens[:, None], model.target_embedding), self.length)
         self.length += 1
-        x = model.decoder.forward(x, None, self.memory, self.hidden, self.caches, self.probe)
+        x = model.decoder.forward(x, None, self.memory, self.hidden, self.caches, self.recorder)
         return x[:, 0]
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
@@ -91,4 +95,8 @@ class TransformerWriter(Writer):
 
     def attention(self) -> Tensor | None:
         """The last layer's cross-attention, as the mean of its heads."""
-        return self.probe.layers("cross.weights")[-1].mean(1).flatten(0, 1) if self.probe else None
+        return (
+            self.recorder.layers("cross.weights")[-1].mean(1).flatten(0, 1)
+            if self.recorder
+            else None
+        )

@@ -15,15 +15,15 @@ from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.lstm import LSTMTranslator
+from nlplab.engine.labs.translator.model import Network
 from nlplab.engine.labs.translator.nat import NonAutoregressive
-from nlplab.engine.labs.translator.network import Network
 from nlplab.engine.labs.translator.pieces import vocabulary_in
 from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import load_weights
 from nlplab.engine.nn.memory import keep_freed_memory
-from nlplab.engine.nn.probe import Probe
+from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.runs.models import Model
 
 BATCH_TOKENS = 6000  # source tokens times the beam's width
@@ -74,7 +74,7 @@ class Translator:
 
     @torch.inference_mode()
     def search(
-        self, sources: Sequence[Ids], search: Search, probe: Probe | None = None
+        self, sources: Sequence[Ids], search: Search, recorder: Recorder | None = None
     ) -> list[Hypothesis]:
         """The best hypothesis for each source. Those of like length are decoded together."""
         network = self.network.eval()
@@ -85,11 +85,11 @@ class Translator:
             if isinstance(network, NonAutoregressive):
                 found = [
                     Hypothesis(tuple(ids), total, search.score(total, len(ids)), ids[-1] != END)
-                    for ids, total in network.write(source, probe)
+                    for ids, total in network.write(source, recorder)
                 ]
             else:
                 limits = [self.vocabulary.limit(ids) for ids in members]
-                ranked = beam_search(network.start(source, probe), limits, search)
+                ranked = beam_search(network.start(source, recorder), limits, search)
                 if not all(ranked):
                     raise InputError("This model's numbers overflow: it cannot translate.")
                 found = [each[0] for each in ranked]
@@ -148,6 +148,6 @@ class Translator:
 def load_translator(model: Model) -> Translator:
     checkpoint = model.load()
     vocabulary = vocabulary_in(checkpoint, model)
-    network = build_network(model.settings(), vocabulary)
+    network = build_network(model.settings(TranslatorSettings), vocabulary)
     load_weights(network, checkpoint.weights)
     return Translator(network.eval().requires_grad_(False), vocabulary)

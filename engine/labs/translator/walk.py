@@ -1,4 +1,4 @@
-"""One token's way through one Transformer block, from the numbers that a probe saw."""
+"""One token's way through one Transformer block, from the numbers that a recorder saw."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,9 @@ def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
     for name, kind in (("self", stack), ("cross", "cross"), ("feed_forward", "")):
         path = f"{stack}.{layer}.{name}."
         own = {
-            k.removeprefix(path): v[0] for k, v in seen.probe.values.items() if k.startswith(path)
+            k.removeprefix(path): v[0]
+            for k, v in seen.recorder.values.items()
+            if k.startswith(path)
         }
         if not own:
             continue

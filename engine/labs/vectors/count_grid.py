@@ -7,8 +7,8 @@ import numpy as np
 
 from nlplab.engine.data.language import split_sentences
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.vectors.data import Floats, Text
 from nlplab.engine.labs.vectors.projection import MAX_WORDS, WordMap, project
-from nlplab.engine.labs.vectors.text import Floats, Text
 
 
 @dataclass(frozen=True)

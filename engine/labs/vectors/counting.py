@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from nlplab.engine.labs.vectors.text import Floats, Text
+from nlplab.engine.labs.vectors.data import Floats, Text
 
 Sparse = Any  # scipy's csr_array, which has no type annotations
 CHUNK = 1 << 22  # running words counted at once, which bounds the memory

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import read_text
-from nlplab.engine.labs.vectors.text import Floats
+from nlplab.engine.labs.vectors.data import Floats
 from nlplab.engine.machine import require_memory
-from nlplab.engine.training.checkpoint import Checkpoint
 
 CHUNK = 2000  # lines parsed at once
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.vectors.data import Floats, words_of
 from nlplab.engine.labs.vectors.space import WordVectors
-from nlplab.engine.labs.vectors.text import Floats, words_of
 
 MAX_WORDS = 200
 THEMES = (

@@ -16,8 +16,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from nlplab.engine.labs.vectors.data import Ids, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
-from nlplab.engine.labs.vectors.text import Ids, Text
 
 NOISE_TABLE = 1 << 20
 CROWD = 0.1  # the most that the rates of one vector's updates may add up to in one step

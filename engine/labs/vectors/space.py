@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.cache import cached
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
+from nlplab.engine.labs.vectors.data import Floats, normalise
 from nlplab.engine.labs.vectors.formats import read_vectors, word2vec_text
-from nlplab.engine.labs.vectors.text import Floats, normalise
 from nlplab.engine.runs.models import Model
-from nlplab.engine.training.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True)

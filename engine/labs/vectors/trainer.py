@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.corpus import paragraphs, read_corpus
 from nlplab.engine.data.sources import Source, hold_out
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.vectors.data import Floats, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
 from nlplab.engine.labs.vectors.scoring import STANDARD, Exam
 from nlplab.engine.labs.vectors.space import WordVectors
-from nlplab.engine.labs.vectors.text import Floats, Text
 from nlplab.engine.machine import require_memory
-from nlplab.engine.training.checkpoint import Checkpoint
 from nlplab.engine.training.trainer import Job, StepResult, Trainer
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Any BERT-like encoder, ours or published: opening it, and what it can be asked."""

@@ -1,0 +1,127 @@
+"""Filling in masks: the user's own, or words that we hide in held-out sentences."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from nlplab.engine.data.batching import spread
+from nlplab.engine.data.corpus import UNKNOWN, paragraphs, split_corpus
+from nlplab.engine.data.language import split_sentences
+from nlplab.engine.data.sources import Source
+from nlplab.engine.encoders.inside import Input, read
+from nlplab.engine.encoders.opening import Opened, open_shared
+from nlplab.engine.encoders.results import Blank, Filled, Suggestion
+from nlplab.engine.encoders.samples import samples
+from nlplab.engine.errors import InputError
+from nlplab.engine.nn.encoder import Batch
+from nlplab.engine.nn.losses import log_frequencies
+from nlplab.engine.runs.models import Model
+
+SHOWN = 12  # held-out sentences
+
+
+def fill_masks(model: Model, text: str, top: int = 5, hide: int | None = None) -> Filled:
+    """The `top` candidates for each [MASK]. If there is none, piece number `hide` becomes one."""
+    opened = open_shared(model)
+    opened.require_masks()
+    given = read(opened, text)
+    positions = [at for at, index in enumerate(given.row.ids) if index == opened.pieces.mask]
+    if not positions and hide is not None:
+        words = [at for at, span in enumerate(given.spans) if span]
+        positions = [words[hide % len(words)]]
+    if not positions:
+        lost = "[MASK]" in text.upper()
+        advice = "No [MASK] is in the part read." if lost else "Put [MASK] where a word should go."
+        raise InputError(" ".join([*given.notes, advice]))
+    return _fill(opened, given, positions, top)
+
+
+def fill_lines(model: Model, text: str, name: str, top: int) -> list[Filled]:
+    open_shared(model).require_masks()
+    filled = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            filled += [fill_masks(model, line, top)] if line.strip() else []
+        except InputError as error:
+            raise InputError.at(name, number, str(error)) from None
+    return filled
+
+
+@torch.no_grad()
+def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> Filled:
+    pieces, ids = opened.pieces, given.row.ids
+    assert pieces.mask is not None
+    masked = [pieces.mask if at in positions else index for at, index in enumerate(ids)]
+    batch = Batch.of([replace(given.row, ids=masked)])
+    scores = opened.encoder.guess(batch, torch.tensor([positions]))[0]
+    if "counts" in opened.meta:  # our training samples its rivals, and never meets [CLS] as one
+        scores[:, sorted(pieces.specials)] = -torch.inf
+    shares = scores.softmax(-1)
+    usual = log_frequencies(opened.meta["counts"]).exp() if "counts" in opened.meta else None
+
+    def best(row: Tensor) -> list[Suggestion]:
+        values, indices = (each.tolist() for each in row.topk(min(top, len(row))))
+        return list(map(Suggestion, map(pieces.word, indices), values))
+
+    def blank(row: Tensor, true: int) -> Blank:
+        if true == pieces.mask:
+            return Blank(best(row))
+        rank, baseline = int((row > row[true]).sum()) + 1, usual is not None and usual[true].item()
+        return Blank(
+            best(row), Suggestion(pieces.word(true), row[true].item()), rank, baseline or None
+        )
+
+    edges = [0, *(edge for at in positions for edge in given.spans[at] or ()), len(given.text)]
+    notes = list(given.notes)
+    if "task" in opened.meta:
+        notes.append("Fine-tuning has moved the encoder away from the head that fills in masks.")
+    return Filled(
+        [given.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)],
+        [blank(row, ids[at]) for row, at in zip(shares, positions, strict=True)],
+        [] if usual is None else best(usual),
+        notes,
+    )
+
+
+def fill_held_out(model: Model) -> tuple[list[Filled], str]:
+    """The same sentences and gaps at every checkpoint, and where they come from."""
+    opened = open_shared(model)
+    opened.require_masks()
+    own = model.lab == "bert" and model.folder and not model.is_starter
+    sentences, origin = _held_out(model.run.config().source) if own else ([], "")
+    if not sentences:
+        language = "zh" if opened.pieces.is_chinese else "en"
+        sentences, origin = samples()["masks"][language], "example sentences"
+    filled = []
+    for sentence in sentences:
+        given = read(opened, sentence)
+        words = [*map(opened.pieces.word, given.row.ids), ""]
+        whole = [
+            at
+            for at, span in enumerate(given.spans)
+            if span and words[at].isalpha() and not words[at + 1].startswith("##")
+        ]
+        if whole:
+            at = whole[zlib.crc32(sentence.encode()) % len(whole)]
+            filled.append(_fill(opened, given, [at], top=3))
+    return filled, origin
+
+
+@lru_cache(maxsize=4)
+def _held_out(source: Source) -> tuple[list[str], str]:
+    try:
+        train, dev, _ = split_corpus(source, lambda _: None)
+    except InputError:  # the data need not be on this machine any more
+        return [], ""
+    sentences = [each for text in spread(paragraphs(dev), 400) for each in split_sentences(text)]
+    fitting = [
+        each
+        for each in sentences
+        if 28 <= len(each.encode()) <= 75 and UNKNOWN not in each and not each[-1].isalnum()
+    ]
+    origin = f"{source.label}, {'training text' if dev is train else 'held out'}"
+    return spread(fitting or [each[:75] for each in sentences], SHOWN), origin

@@ -1,0 +1,123 @@
+"""Finding a Hugging Face model's files. Only data is fetched: never code, never a pickle."""
+
+import io
+import json
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from nlplab.engine.data.catalogue import TIMEOUT, OnProgress
+from nlplab.engine.errors import InputError, RunError, quoted
+from nlplab.engine.files import reason
+from nlplab.engine.hub.names import HUB
+
+TEXT_FILES = re.compile(r"[^/]+\.(json|txt|model)")
+WEIGHT_FILES = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
+VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+NO_PICKLES = "has no model.safetensors. Other weights are pickles, which can run code."
+
+
+def require_extra(name: str) -> None:
+    try:
+        installed = find_spec("transformers") is not None
+    except ImportError:
+        installed = False
+    if not installed:
+        raise InputError(
+            f"{name} needs the transformers library. In nlplab's folder, install the extra `hf` "
+            "with: pip install '.[hf]'. Elsewhere: pip install 'transformers>=5,<6'"
+        )
+
+
+def find(name: str) -> Path | None:
+    """The folder of `hf:NAME`, `hf:NAME@REVISION` or `hf:/FOLDER`, if it is on this machine."""
+    require_extra(name)
+    path = Path(name.removeprefix(HUB))
+    if path.is_absolute():
+        if not any(path.glob("model*.safetensors")):
+            raise InputError(f"{path} {NO_PICKLES if path.is_dir() else 'does not exist.'}")
+        return path
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, revision = _repository(name)
+    config = try_to_load_from_cache(repository, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) and _whole(Path(config).parent) else None
+
+
+def _whole(folder: Path) -> bool:
+    weights = [file.name for file in folder.iterdir() if WEIGHT_FILES.fullmatch(file.name)]
+    shards = re.search(r"of-(\d+)", weights[0]) if weights else None
+    has_words = any(any(folder.glob(pattern)) for pattern in VOCABULARIES)
+    return has_words and len(weights) >= (int(shards[1]) if shards else 1)
+
+
+def _repository(name: str) -> tuple[str, str | None]:
+    repository, _, revision = name.removeprefix(HUB).partition("@")
+    if not re.fullmatch(r"(\w[\w.-]{0,95}/)?\w([\w.-]{0,94}\w)?", repository, re.ASCII):
+        raise InputError(
+            f"{quoted(name, 200)} is no folder and no name on Hugging Face, "
+            "such as hf:google-bert/bert-base-chinese."
+        )
+    return repository, revision or None
+
+
+def fetch(name: str, on_progress: OnProgress | None = None) -> Path:
+    """`find`, downloading if need be. Without `on_progress`, the hub's client draws its bars."""
+    if folder := find(name):
+        return folder
+    import huggingface_hub as hub
+    from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
+
+    repository, revision = _repository(name)
+    try:
+        listing = hub.model_info(repository, revision=revision, timeout=TIMEOUT).siblings or []
+        files = [each.rfilename for each in listing]
+        weights = list(filter(WEIGHT_FILES.fullmatch, files))
+        if not weights or "config.json" not in files:
+            raise InputError(f"{name} {'has no config.json.' if weights else NO_PICKLES}")
+        for file in [*filter(TEXT_FILES.fullmatch, files), *weights]:  # the last marks it whole
+            meter = _meter(file, on_progress) if on_progress else None
+            path = hub.hf_hub_download(repository, file, revision=revision, tqdm_class=meter)
+    except (InputError, RunError):
+        raise
+    except Exception as error:  # the client's HTTP library has changed between versions
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in (401, 403, 404) or isinstance(
+            error, RepositoryNotFoundError | RevisionNotFoundError
+        ):
+            raise InputError(f"Hugging Face has no open model called {repository}.") from None
+        raise RunError(
+            f"Cannot download {repository}: {reason(error).splitlines()[0]}. Copy its folder from "
+            f"https://huggingface.co/{repository} to this machine, and name that instead."
+        ) from None
+    return Path(path).parent
+
+
+def _meter(file: str, on_progress: OnProgress) -> Any:
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Meter(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            quiet = {"file": io.StringIO(), "disable": False, "mininterval": 0.3}
+            super().__init__(*arguments, **options | quiet)  # type: ignore[no-untyped-call]
+
+        def display(self, *_: Any, **__: Any) -> None:
+            on_progress(file, int(self.n), int(self.total or 0))
+
+    return Meter
+
+
+def pinned(name: str, folder: Path) -> str | None:
+    """A name that will always mean these weights. A folder of the user's has none."""
+    if Path(name.removeprefix(HUB)).is_absolute():
+        return None
+    return f"{HUB}{_repository(name)[0]}@{folder.name}"
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {reason(error)}") from None

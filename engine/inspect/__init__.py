@@ -1,0 +1,1 @@
+"""Looking inside a model: what it can be asked, and what it answers."""

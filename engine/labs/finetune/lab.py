@@ -1,0 +1,95 @@
+"""The fine-tuning lab's entry in the catalogue."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from nlplab.engine.hub.names import HUB
+from nlplab.engine.labs import Lab
+from nlplab.engine.settings import setting
+
+STARTER = "bert-en"
+RANDOM = "random"
+TASKS = ("classify", "tag", "pair", "qa")
+
+
+@dataclass(frozen=True)
+class FinetuneSettings:
+    task: str = setting(
+        "auto", "What to learn. auto goes by the data.", choices=("auto", *TASKS), shape=True
+    )
+    base: str = setting(
+        STARTER,
+        "A run, hf:NAME or a Hugging Face folder. The control: random, or random:MODEL for that "
+        "model's shape and vocabulary.",
+        shape=True,
+    )
+    text_column: str = setting(
+        "", "The column of the text, first sentence, words or question.", shape=True
+    )
+    second_column: str = setting(
+        "", "The column of the second sentence or the passage.", shape=True
+    )
+    label_column: str = setting("", "The column of the class, tags or answer.", shape=True)
+    rate: float = setting(0.0, "Peak learning rate. 0 chooses by the base.", low=0, high=1e30)
+    batch: int = setting(64, "Examples in one step, at most.", low=1, high=100_000)
+    batch_tokens: int = setting(
+        0, "Tokens in one step, at most. 0 chooses by the base.", low=0, high=10_000_000
+    )
+    max_tokens: int = setting(
+        256, "A longer sentence is cut; tags and answers use windows.", low=16, high=8192
+    )
+    dropout: float = setting(
+        -1.0, "Share of each vector zeroed in training. -1 chooses by the base.", low=-1, high=0.9
+    )
+    weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)
+    word_vectors: str = setting(
+        "auto",
+        "auto freezes a table of over 10 million numbers.",
+        choices=("auto", "train", "freeze"),
+        shape=True,
+    )
+    freeze_layers: int = setting(
+        0, "Leave so many of the lowest layers as they are.", low=0, high=100, shape=True
+    )
+    score_examples: int = setting(
+        0, "Score only so many examples, at the end and in eval. 0: no limit.", low=0, high=1e9
+    )
+
+    def __post_init__(self) -> None:
+        # A run is resumed from any folder.
+        control, spec = split_base(self.base)
+        path = Path(spec.removeprefix(HUB)).expanduser()
+        if os.path.isfile(path / "config.json"):  # noqa: PTH113 (it never raises)
+            object.__setattr__(self, "base", f"{RANDOM}:" * control + str(path.absolute()))
+
+    @property
+    def columns(self) -> tuple[str, str, str]:
+        return self.text_column, self.second_column, self.label_column
+
+
+def split_base(base: str) -> tuple[bool, str]:
+    """Whether the weights are to be random, and the model that gives the shape."""
+    kind, _, spec = base.partition(":")
+    return (True, spec or STARTER) if kind.lower() == RANDOM else (False, base)
+
+
+LABS = [
+    Lab(
+        name="finetune",
+        summary="Fine-tune a BERT to classify texts or pairs, tag words or answer questions.",
+        example="nlplab train finetune --task classify --data sst2 "
+        "--base hf:google/bert_uncased_L-2_H-128_A-2",
+        settings=FinetuneSettings,
+        trainer="nlplab.engine.labs.finetune.trainer:Finetuner",
+        scorer="nlplab.engine.labs.finetune.scoring:score",
+        starter=STARTER,
+        datasets=(
+            *("sst2", "waimai-10k", "chnsenticorp-htl", "uci-splice", "ud-english-ewt"),
+            *("ud-chinese-gsdsimp", "sick", "snli-cad", "ocnli"),
+            *("squad-v1.1", "xquad", "cmrc2018", "drcd"),
+        ),
+        unit="examples",
+        probes={"heads": "nlplab.engine.encoders.syntax:probe"},
+    ),
+]

@@ -1,0 +1,64 @@
+"""What every translator has: an embedding for each language, and a score for each next token."""
+
+import torch
+from torch import Tensor, nn
+
+from nlplab.engine.decoding.beam import Decoder
+from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, Vocabulary
+from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.recorder import Recorder
+
+# A model's encoder is the parameters whose names begin so.
+ENCODER = ("source_embedding", "encoder")
+
+
+class Network(nn.Module):
+    def __init__(self, settings: TranslatorSettings, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.settings = settings
+
+        def table(rows: int) -> nn.Parameter:
+            return nn.Parameter(torch.randn(rows, settings.width) * 0.5 * settings.width**-0.5)
+
+        self.source_embedding = table(len(vocabulary.source))
+        self.target_embedding = table(len(vocabulary.target))
+        self.output_bias = nn.Parameter(torch.zeros(len(vocabulary.target)))
+        self.embedding_dropout = Dropout(settings.embedding_dropout)
+
+    def embed(self, tokens: Tensor, table: Tensor) -> Tensor:
+        vectors: Tensor = nn.functional.embedding(tokens, table) * self.settings.width**0.5
+        return vectors
+
+    def logits(self, states: Tensor) -> Tensor:
+        """A token scores well if the state resembles its embedding (Press and Wolf 2017)."""
+        return nn.functional.linear(states, self.target_embedding, self.output_bias)
+
+    def forward(self, source: Tensor, written: Tensor, recorder: Recorder | None = None) -> Tensor:
+        """The state (batch, length, width) that predicts each target token.
+
+        `written` is the target shifted right: BEGIN, then every token but the last.
+        """
+        raise NotImplementedError
+
+    def start(self, source: Tensor, recorder: Recorder | None = None) -> Decoder:
+        """Read a batch of sources, ready for beam search."""
+        raise NotImplementedError
+
+
+class Writer:
+    """The part of a `Decoder` that the LSTM and the Transformer share."""
+
+    end = END
+
+    def __init__(self, network: Network, source: Tensor) -> None:
+        self.network = network
+        self.first = torch.full_like(source[:, 0], BEGIN)
+
+    def step(self, tokens: Tensor | None) -> Tensor:
+        states = self.read(self.first if tokens is None else tokens)
+        return self.network.logits(states).log_softmax(-1)
+
+    def read(self, tokens: Tensor) -> Tensor:
+        """(rows,) -> (rows, width)"""
+        raise NotImplementedError

@@ -1,0 +1,220 @@
+"""Starting, resuming and forking runs."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from nlplab.engine.data.sources import DEMO, Source
+from nlplab.engine.errors import InputError, RunError, quoted
+from nlplab.engine.files import reason
+from nlplab.engine.labs import find_lab
+from nlplab.engine.machine import THREAD_VARIABLES, default_threads, runs_folder
+from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
+from nlplab.engine.runs.events import History
+from nlplab.engine.runs.models import Model, starter_names
+from nlplab.engine.runs.run import Run, State, Status, is_run_name
+from nlplab.engine.settings import build, describe, parse_values
+
+NO_BUDGET = Budget()
+
+
+def configure(
+    lab: str,
+    settings: Mapping[str, object],
+    data: str = DEMO,
+    encoding: str = "utf-8",
+    budget: Budget = NO_BUDGET,
+    seed: int = 0,
+    threads: int | None = None,
+    device: str = "auto",
+) -> Config:
+    """Check what the user asked for, and fill in the defaults."""
+    if device not in DEVICES:
+        raise InputError(f"--device is one of {', '.join(DEVICES)}, not {quoted(device)}.")
+    if threads is not None and not 1 <= threads <= 256:
+        raise InputError("--threads goes from 1 to 256.")
+    if not 0 <= seed < 2**32:
+        raise InputError(f"--seed goes from 0 to {2**32 - 1:,}.")
+    values = asdict(build(find_lab(lab).settings, settings))
+    source = Source.named(data, encoding)
+    threads = threads or default_threads()
+    return Config(lab, values, source.spec, source.encoding, budget, seed, threads, device)
+
+
+def start(config: Config, name: str | None = None) -> Run:
+    run = _create(config, name, config.lab)
+    _spawn(run)
+    return run
+
+
+def resume(run: Run, budget: Budget = NO_BUDGET) -> None:
+    """Go on with a paused, stopped or interrupted run. A new budget restarts the schedule."""
+    status, config = run.status(), run.config()
+    if status.state.alive:
+        if budget.given:
+            raise InputError(f"{run.name} is {status.state}. Stop it before giving a new budget.")
+        if not run.pause_flag.exists():
+            raise InputError(f"{run.name} is already running.")
+        run.pause_flag.unlink(missing_ok=True)
+        return
+    if status.state is State.FINISHED and not budget.given:
+        raise InputError(f"{run.name} has finished. Give --seconds or --steps to train it further.")
+    if status.state is State.FINISHED and not run.resume_path.exists():
+        raise InputError(f"{run.name} was exported without its optimiser. Use `nlplab runs fork`.")
+    if (run.folder / "checkpoints").is_symlink():
+        raise InputError(f"{run.name} links its checkpoints to another folder. Fork it instead.")
+    config.source.check()  # fails now, not in the worker, if the data has moved
+    if budget.given:
+        if run.resume_path.exists():
+            from nlplab.engine.checkpoint import Checkpoint
+
+            saved = Checkpoint.read(run.resume_path)
+            budget = replace(budget, from_step=saved.step, from_seconds=saved.seconds)
+        replace(config, budget=budget).write(run.config_path)
+    (run.folder / "checkpoints").mkdir(exist_ok=True)
+    run.pause_flag.unlink(missing_ok=True)
+    run.stop_flag.unlink(missing_ok=True)
+    run.write_status(replace(status, state=State.STARTING, message=""))
+    _spawn(run)
+
+
+def pause_or_resume(run: Run) -> None:
+    if run.status().state.alive and not run.pause_flag.exists():
+        run.pause()
+    else:
+        resume(run)
+
+
+def fork(
+    model: Model, changes: Mapping[str, object], budget: Budget = NO_BUDGET, name: str | None = None
+) -> Run:
+    """Branch from a checkpoint with other settings. The fork gets its own copy of all it needs.
+
+    Without a new budget it follows the parent's schedule from that point on.
+    """
+    parent, config = model.run, model.run.config()
+    kind = find_lab(config.lab).settings
+    values = parse_values(kind, changes)
+    for setting in (describe(kind)[key] for key in values):
+        changed = values[setting.name] != config.settings.get(setting.name)
+        if changed and setting.shape:
+            raise InputError(
+                f"{setting.option} changes the model's shape or starting point, so the weights of "
+                f"{model.label} would not fit. Train a new run instead."
+            )
+        if changed and setting.length:
+            raise InputError(
+                f"{setting.option} sets the length of a new run. Give a fork --steps or --seconds."
+            )
+    config.source.check()
+    checkpoint = model.load()
+    if not budget.given and 0 <= config.budget.progress(checkpoint.step, checkpoint.seconds) < 1:
+        budget = config.budget
+    else:
+        budget = budget if budget.given else Budget(seconds=DEFAULT_SECONDS)
+        budget = replace(budget, from_step=checkpoint.step, from_seconds=checkpoint.seconds)
+    settings = asdict(build(kind, config.settings | values))
+
+    def inherit(run: Run) -> None:
+        History(parent.events_path).write(run.events_path, up_to=checkpoint.step)
+        checkpoint.write(run.checkpoint_path(checkpoint.step))
+        checkpoint.write(run.resume_path)
+
+    forked = replace(config, settings=settings, budget=budget, parent=model.label)
+    run = _create(forked, name, f"{parent.name[:48]}-fork", inherit)
+    _spawn(run)
+    return run
+
+
+def wait(run: Run, until: Callable[[Status], bool] = lambda _: False) -> Status:
+    """Block until the worker has ended, or until its status passes the test."""
+    while (status := run.status()).state.alive and not until(status):
+        time.sleep(0.05)
+    return status
+
+
+def raise_if_failed(run: Run, status: Status) -> None:
+    """A run that was refused before its first step is removed, which frees its name."""
+    if status.state is State.REFUSED:
+        if not run.checkpoints() and run.folder.parent == runs_folder():
+            shutil.rmtree(run.folder, ignore_errors=True)
+        raise InputError(status.message)
+    if status.state in (State.FAILED, State.DIVERGED):
+        raise RunError(status.message)
+    if status.state is State.INTERRUPTED:
+        if not run.folder.exists():
+            raise RunError(f"{run.name} was removed.")
+        advice = f"{run.name} was interrupted; `nlplab runs resume {run.name}` goes on with it."
+        raise RunError(f"{status.message} {advice}".strip())
+
+
+def _create(
+    config: Config, name: str | None, stem: str, fill: Callable[[Run], None] = lambda _: None
+) -> Run:
+    """Build the folder under a hidden name and move it into place: none is seen half made."""
+    if name is not None and not is_run_name(name):
+        raise InputError(
+            f"{quoted(name)} cannot name a run: use up to 60 letters, digits, spaces and . _ + = -"
+        )
+    home = runs_folder()
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=home) as scratch:
+            draft = Run(Path(scratch) / "run")
+            (draft.folder / "checkpoints").mkdir(parents=True)
+            replace(config, created=time.time()).write(draft.config_path)
+            fill(draft)
+            draft.write_status(Status(State.STARTING))
+            for candidate in [name] if name else (f"{stem}-{n}" for n in itertools.count(1)):
+                if candidate not in starter_names() and _claim(draft.folder, home / candidate):
+                    return Run(home / candidate)
+    except OSError as error:
+        raise RunError(
+            f"Cannot write to {home}: {reason(error)}. NLPLAB_HOME moves the runs elsewhere."
+        ) from None
+    raise InputError(f"The name {quoted(str(name), 60)} is taken. Choose another with --name.")
+
+
+def _claim(draft: Path, target: Path) -> bool:
+    try:
+        if not target.exists():
+            draft.rename(target)  # fails, not overwrites, if another launch got there first
+            return True
+    except OSError:
+        if not target.exists():
+            raise
+    return False
+
+
+def _spawn(run: Run) -> None:
+    detach("nlplab.engine.worker", [str(run.folder)], run.log_path, run.config().threads)
+
+
+def detach(module: str, arguments: list[str], log_path: Path, threads: int) -> None:
+    """Run a module in a process that outlives this one and its terminal."""
+    limits = dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), str(threads))
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+        detached = {"creationflags": flags}
+    log_path.unlink(missing_ok=True)
+    with log_path.open("xb") as log:
+        # -P: a file in the user's current folder must not shadow a library.
+        worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", module, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=os.environ | limits | {"OMP_WAIT_POLICY": "PASSIVE"},
+            **detached,
+        )
+    threading.Thread(target=worker.wait, daemon=True).start()  # or it would end as a zombie

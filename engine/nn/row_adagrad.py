@@ -1,0 +1,44 @@
+"""Training a table of word vectors by the rows that a batch used.
+
+Adam would rewrite all 30,000 rows at every step, which takes longer than the rest of a small
+model's step. Here a row moves only when its word is seen, by less each time (row-wise Adagrad).
+"""
+
+import torch
+from torch import Tensor, nn
+
+from nlplab.engine.checkpoint import Arrays
+
+STATE = "rows/squares"
+
+
+class RowAdagrad:
+    def __init__(self, table: nn.Embedding) -> None:
+        self.weight = table.weight.requires_grad_(False)
+        self.squares = torch.zeros(len(self.weight), device=self.weight.device)
+        self.lookups: list[tuple[Tensor, Tensor]] = []
+        table.register_forward_hook(self._watch)
+
+    def _watch(self, table: nn.Module, inputs: tuple[Tensor, ...], vectors: Tensor) -> None:
+        """The gradient stops at the vectors that were looked up, and never fills a whole table."""
+        if table.training and torch.is_grad_enabled():
+            self.lookups.append((inputs[0], vectors.requires_grad_()))
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        for ids, vectors in self.lookups:
+            assert vectors.grad is not None
+            rows, where = ids.flatten().unique(return_inverse=True)
+            gradient = vectors.new_zeros(len(rows), vectors.size(-1))
+            gradient.index_add_(0, where, vectors.grad.flatten(0, -2))
+            squares = self.squares[rows] + gradient.square().mean(1)
+            self.squares[rows] = squares
+            self.weight.index_add_(0, rows, gradient * (-rate / (squares + 1e-12).sqrt())[:, None])
+        self.lookups.clear()
+
+    def save(self) -> Arrays:
+        return {STATE: self.squares.cpu().numpy().copy()}
+
+    def load(self, state: Arrays) -> None:
+        if STATE in state:
+            self.squares.copy_(torch.from_numpy(state[STATE]))
