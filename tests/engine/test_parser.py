@@ -16,7 +16,7 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser import data as splits
-from nlplab.engine.labs.parser import network
+from nlplab.engine.labs.parser import model as network
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.parser import Parser, load_parser
 from nlplab.engine.labs.parser.scoring import attachment_scores
