@@ -36,11 +36,11 @@ def usual_trainer(train: Examples) -> Callable[[int], float]:
         x, y = data[batch], train.labels[batch]
         hidden = np.maximum(0, x.dot(w1) + b1)
         scores = hidden.dot(w2) + b2
-        chances = np.exp(scores - scores.max(1, keepdims=True))
-        chances /= chances.sum(1, keepdims=True)
-        loss = -np.log(chances[rows, y]).mean() + l2 * (np.sum(w1 * w1) + np.sum(w2 * w2))
-        chances[rows, y] -= 1
-        d_scores = chances / 200
+        probabilities = np.exp(scores - scores.max(1, keepdims=True))
+        probabilities /= probabilities.sum(1, keepdims=True)
+        loss = -np.log(probabilities[rows, y]).mean() + l2 * (np.sum(w1 * w1) + np.sum(w2 * w2))
+        probabilities[rows, y] -= 1
+        d_scores = probabilities / 200
         d_hidden = d_scores.dot(w2.T) * (hidden > 0)
         d_w1, d_w2 = x.T.dot(d_hidden) + 2 * l2 * w1, hidden.T.dot(d_scores) + 2 * l2 * w2
         w1 -= rate * d_w1

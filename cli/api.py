@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nlplab.engine.encoders.results import Suggestion
     from nlplab.engine.inspect.attention_map import AttentionMap
     from nlplab.engine.labs.finetune.results import Prediction
-    from nlplab.engine.labs.vectors.space import Match
+    from nlplab.engine.labs.vectors.model import Match
 
 __all__ = ["InputError", "RunError"]
 __all__ += ["analogy", "attend", "evaluate", "fill_mask", "neighbours", "parse", "predict"]
@@ -83,14 +83,14 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
 
 
 def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Match]":
-    from nlplab.engine.labs.vectors.space import load_vectors
+    from nlplab.engine.labs.vectors.model import load_vectors
 
     return load_vectors(_open(model, "vectors")).neighbours(_text(word), _count("top", top))
 
 
 def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     """`a` is to `b` as `c` is to what?"""
-    from nlplab.engine.labs.vectors.space import load_vectors
+    from nlplab.engine.labs.vectors.model import load_vectors
 
     return load_vectors(_open(model, "vectors")).analogy(a, b, c, _count("top", top))
 

@@ -40,7 +40,7 @@ def gradcheck(
     export: Export = None,
     as_json: Json = False,
 ) -> None:
-    """Check the two-layer network's backward pass against numeric slopes. Status 1 if it fails.
+    """Check the two-layer network's backward pass against numeric gradients. Status 1 if it fails.
 
     Example: nlplab gradcheck --data cifar10
     """
@@ -172,7 +172,7 @@ def mistakes(
         {
             "label": names[found.examples.labels[row]],
             "guess": names[guesses[row]],
-            "probability": found.chances[row].max(),
+            "probability": found.probabilities[row].max(),
         }
         for row in rows
     ]

@@ -9,7 +9,7 @@ from nlplab.console.options import Encoding, Export, File, Json, Text
 from nlplab.engine.errors import InputError
 
 if TYPE_CHECKING:
-    from nlplab.engine.labs.vectors.space import Match, WordVectors
+    from nlplab.engine.labs.vectors.model import Match, WordVectors
 
 Vectors = Annotated[
     str | None,
@@ -126,7 +126,7 @@ def cooccur(
 
 def _open(model: str | None) -> "WordVectors":
     from nlplab.console.streams import open_model, say
-    from nlplab.engine.labs.vectors.space import load_vectors
+    from nlplab.engine.labs.vectors.model import load_vectors
 
     vectors = load_vectors(open_model(model, "vectors"))
     for note in vectors.notes:

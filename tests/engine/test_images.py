@@ -46,9 +46,11 @@ def test_steps_match_autograd_and_torchs_sgd():
         loss = torch.nn.functional.cross_entropy(scores, torch.tensor(labels))
         loss = loss + 0.03 * (w1.square().sum() + w2.square().sum())
         expected = torch.autograd.grad(loss, tensors)
-        hidden, log_chances = net.forward(x)
-        assert cross_entropy(log_chances, labels) + net.penalty() == pytest.approx(loss.item())
-        gradients = net.backward(x, labels, hidden, log_chances)
+        hidden, log_probabilities = net.forward(x)
+        assert cross_entropy(log_probabilities, labels) + net.penalty() == pytest.approx(
+            loss.item()
+        )
+        gradients = net.backward(x, labels, hidden, log_probabilities)
         for ours, theirs in zip(gradients.values(), expected, strict=True):
             assert ours == pytest.approx(theirs.numpy())
         descend(net.parameters, gradients, velocity, 0.1, 0.9)

@@ -16,11 +16,11 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors import counting, formats, projection
 from nlplab.engine.labs.vectors.data import Text, words_of
 from nlplab.engine.labs.vectors.lab import VectorSettings
+from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
 from nlplab.engine.labs.vectors.queries import ask_analogy
 from nlplab.engine.labs.vectors.questions import parse_questions
 from nlplab.engine.labs.vectors.scoring import score, spearman
 from nlplab.engine.labs.vectors.skipgram import SkipGram
-from nlplab.engine.labs.vectors.space import WordVectors, load_vectors
 from nlplab.engine.labs.vectors.trainer import make_trainer
 from nlplab.engine.models import find_model
 from nlplab.engine.settings import build
@@ -184,7 +184,7 @@ def test_neighbours_analogies_and_spellings(royals):
     assert (nearest.word, nearest.similarity) == ("queen", pytest.approx(5 / 30**0.5, abs=1e-4))
     assert [match.word for match in vectors.analogy("man", "king", "woman")] == ["queen", "apple"]
     for typed in ("man king woman", "man : king = woman : ?", "king - man + woman"):
-        assert ask_analogy(vectors, typed).links == [("man", "King"), ("woman", "queen")]
+        assert ask_analogy(royals, typed).links == [("man", "King"), ("woman", "queen")]
     with pytest.raises(InputError, match="Close spellings: queen"):
         vectors.neighbours("qeuen")
 

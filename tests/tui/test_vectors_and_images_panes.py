@@ -64,14 +64,14 @@ async def test_the_vectors_pane_answers_in_every_view(open_app, tmp_path):
 async def test_the_images_pane_opens_on_spirals_and_moves_through_the_run(open_app):
     async with open_app("images") as user:
         pane = user.pane
-        last = pane.main.renderable.plane.chances
+        last = pane.main.renderable.plane.probabilities
         await user.press("k")
         pane.go_to(0)
         await user.settle()
         assert "broken" in pane.comparison.text
         assert "╱" in pane.comparison.text
         await user.press("k")
-        assert abs(pane.main.renderable.plane.chances - last).max() > 0.5
+        assert abs(pane.main.renderable.plane.probabilities - last).max() > 0.5
         for expected in (
             "true class down",
             "the surest first",

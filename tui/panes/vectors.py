@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 from rich.console import RenderableType
@@ -17,7 +16,6 @@ from nlplab.engine.labs.vectors.count_grid import CountGrid, count_grid
 from nlplab.engine.labs.vectors.formats import looks_like_vectors
 from nlplab.engine.labs.vectors.projection import WordMap
 from nlplab.engine.labs.vectors.queries import Answer, ask_analogy, ask_words
-from nlplab.engine.labs.vectors.space import load_vectors
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.training import TrainingPane
 from nlplab.tui.render.heatmap import Heatmap
@@ -44,13 +42,8 @@ class Shown:
     answer: Answer
 
 
-@lru_cache(maxsize=128)
 def answer(model: Model, view: str, typed: str) -> Answer:
-    """With nothing typed, on words that this model knows."""
-    vectors = load_vectors(model)
-    if view == ANALOGY:
-        return ask_analogy(vectors, typed)
-    return ask_words(vectors, typed, for_map=view == MAP)
+    return ask_analogy(model, typed) if view == ANALOGY else ask_words(model, typed, view == MAP)
 
 
 class VectorsPane(TrainingPane):
@@ -228,16 +221,12 @@ class VectorsPane(TrainingPane):
         def work() -> RenderableType:
             after = answer(current, view, typed)
             before = answer(pinned, view, after.asked)
-            old = {(head, match.word) for head, each in before.lists.items() for match in each[:10]}
-            lists = [{head: each[:10] for head, each in a.lists.items()} for a in (before, after)]
-            new = {(head, match.word) for head, each in lists[1].items() for match in each} - old
-            left: RenderableType = MatchLists(lists[0])
-            right: RenderableType = MatchLists(lists[1], new)
+            new = after.newcomers(before)
+            left: RenderableType = MatchLists(before.top_lists())
+            right: RenderableType = MatchLists(after.top_lists(), new)
             change = f"≠ {len(new)} new in the top ten"
             if view == MAP:
-                moved = [
-                    head for head, each in lists[1].items() if each and (head, each[0].word) in new
-                ]
+                moved = after.moved(before)
                 left = MapPicture(first := before.map.aligned_to(last))
                 right = MapPicture(after.map.aligned_to(first), marked=moved)
                 change = f"≠ {len(moved)} have a new nearest word"

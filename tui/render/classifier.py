@@ -68,8 +68,9 @@ def examples_picture(
     if inputs.ndim == 4:
         return Gallery(inputs, captions, wanted, 14)
     names = [name or f"#{number}" for number, name in enumerate(columns[:TABLE_COLUMNS], 1)]
-    more = ["…"] * (len(columns) > TABLE_COLUMNS)
-    table = _table(["", ""], [*names, *more])
+    if len(columns) > TABLE_COLUMNS:
+        names.append("…")
+    table = _table(["", ""], names)
     for row, caption in zip(inputs, captions, strict=True):
         numbers = (Text(f"{value:.4g}") for value in row[:TABLE_COLUMNS])
         table.add_row(*(Text(fit(text, 24), ink) for text, ink in caption), *numbers)
@@ -82,7 +83,7 @@ def mistakes_picture(review: Review, rows: list[int], wanted: int = 12) -> Rende
     guesses, labels = review.guesses, review.examples.labels
     captions = []
     for row in rows:
-        guess = f"{review.classes[guesses[row]]} {review.chances[row].max():.0%}"
+        guess = f"{review.classes[guesses[row]]} {review.probabilities[row].max():.0%}"
         truth = f"is {review.classes[labels[row]]}"
         captions.append([_verdict(guess, guesses[row] == labels[row]), (truth, "muted")])
     return examples_picture(review.examples.inputs[rows], captions, review.columns, wanted)
@@ -122,7 +123,7 @@ def checks_picture(checks: list[ParameterCheck]) -> RenderableType:
         )
     failed = [check.parameter for check in checks if not check.passed]
     verdict = Text(
-        f"Backpropagation agrees with the numeric slopes to within {TOLERANCE:g}.", "good"
+        f"Backpropagation agrees with the numeric gradients to within {TOLERANCE:g}.", "good"
     )
     if failed:
         verdict = Text(f"The gradient of {', '.join(failed)} does not pass.", "bad.bold")
@@ -130,9 +131,9 @@ def checks_picture(checks: list[ParameterCheck]) -> RenderableType:
     method = (
         f"Numeric is (loss(w + h) − loss(w − h)) / 2h, with h = {NUDGE:g}. "
         "Each row shows the entry that agrees least."
-        + f" Left out for sitting on a ReLU's kink: {kinks}."
-        * bool(kinks)
     )
+    if kinks:
+        method += f" Left out for sitting on a ReLU's kink: {kinks}."
     return Group(table, Text(), verdict, Text(method, "muted"))
 
 

@@ -3,13 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 
 from nlplab.engine.labs.images import findings
 from nlplab.engine.labs.images.classifier import load_classifier
-from nlplab.engine.labs.images.gradient_check import check_gradients
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import classifier as pictures
@@ -62,12 +60,10 @@ def _learned(model: Model, look: Look) -> list[Box]:
 
 def _confusion(model: Model, look: Look) -> list[Box]:
     review = findings.review(model)
-    counts, size = review.confusion(), len(review.classes)
-    row, column = look.cell or divmod(int((counts * (1 - np.eye(size))).argmax()), size)
-    row, column = row % size, column % size
-    rows = np.flatnonzero((review.examples.labels == row) & (review.guesses == column))
+    row, column = (place % len(review.classes) for place in look.cell or review.worst_cell())
+    rows = review.in_cell(row, column)
     grid = replace(pictures.confusion_picture(review), cursor=(row, column))
-    inside = pictures.mistakes_picture(review, rows[: TABLE_ROWS * 3].tolist(), wanted=6)
+    inside = pictures.mistakes_picture(review, rows[: TABLE_ROWS * 3], wanted=6)
     title = f"{review.classes[row]} as {review.classes[column]}: {len(rows)}"
     return [Box(grid, "Dev: true class down, guess across"), Box(inside, title)]
 
@@ -96,8 +92,7 @@ def _neighbours(model: Model, look: Look) -> list[Box]:
 
 
 def _check(model: Model, look: Look) -> list[Box]:
-    train = findings.data_of(model).splits["train"]
-    checks = check_gradients(load_classifier(model), train, seed=look.start)
+    checks = findings.gradient_checks(model, seed=look.start)
     title = f"Gradient check · {model.name} at step {model.step:,}"
     return [Box(pictures.checks_picture(checks), title, f"↑↓ batch {look.start + 1}", 1000)]
 
@@ -123,12 +118,11 @@ def curve_boxes(followed: Followed, smoothing: int, cursor: int | None) -> list[
 
 def side_by_side(pinned: Model, current: Model, look: Look) -> RenderableType:
     before, after = findings.review(pinned), findings.review(current)
-    same_data = load_classifier(pinned).fingerprint == load_classifier(current).fingerprint
     look = look if look.view != CURVES else Look(CONFUSION)
     left, right = (boxes(model, look)[0].picture for model in (pinned, current))
     title = f"{current.label}: {after.right.mean():.0%}"
-    if same_data and len(before.examples) == len(after.examples):
-        fixed, broken = (after.right > before.right).sum(), (after.right < before.right).sum()
+    if changes := findings.fixed_and_broken(pinned, current):
+        fixed, broken = changes
         title += f", {fixed} fixed, {broken} broken"
         if isinstance(right, PlanePicture):
             right = replace(right, before=findings.plane(pinned))

@@ -48,8 +48,8 @@ class PlanePicture(Drawing):
         rows, plain = max(1, min((self.height or height) - 1, width // 2)), is_plain(console)
         columns = max(1, min(width, 4 * rows))
         area = Canvas(columns, rows)
-        chances = resized(self.plane.chances, 2 * rows, columns)
-        winners, ranked = chances.argmax(0), np.sort(chances, 0)
+        probabilities = resized(self.plane.probabilities, 2 * rows, columns)
+        winners, ranked = probabilities.argmax(0), np.sort(probabilities, 0)
         # Where the two best classes are level it is dark, which draws the boundary.
         lead = ranked[-1] - ranked[-2]
         pixels = tinted(winners, (lead > 0.3 * np.median(lead)).astype(int))
@@ -58,8 +58,8 @@ class PlanePicture(Drawing):
         else:
             paint(area, 0, 0, pixels, plain)
         behind = packed(np.where(lead[::2] > lead[1::2], pixels[:, ::2], pixels[:, 1::2]))
-        if self.before and self.before.chances.shape == self.plane.chances.shape:
-            earlier = resized(self.before.chances, 2 * rows, columns).argmax(0)
+        if self.before and self.before.probabilities.shape == self.plane.probabilities.shape:
+            earlier = resized(self.before.probabilities, 2 * rows, columns).argmax(0)
             for y, x in np.argwhere((earlier != winners)[::2]).tolist():
                 area.put(x, y, "╱", "" if plain else cell_style(0xD0D0D0, behind[y][x]))
         self._draw_examples(area, behind, plain)

@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from nlplab.engine.labs.vectors.count_grid import CountGrid
+from nlplab.engine.labs.vectors.model import Match
 from nlplab.engine.labs.vectors.projection import WordMap
-from nlplab.engine.labs.vectors.space import Match
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.number_grid import NumberGrid

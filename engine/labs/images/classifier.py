@@ -38,17 +38,17 @@ class Classifier:
         weights = self.network.parameters | self.preprocess.arrays()
         return Checkpoint(weights, {key: getattr(self, key) for key in ABOUT})
 
-    def log_chances(self, inputs: Inputs) -> Floats:
+    def log_probabilities(self, inputs: Inputs) -> Floats:
         chunks = np.array_split(inputs, len(inputs) // 500 + 1)
         with np.errstate(all="ignore"):  # the weights of a run that diverged overflow
             found = np.concatenate([self.network.forward(self.preprocess(x))[1] for x in chunks])
         return np.nan_to_num(found, nan=-np.inf, neginf=-np.inf)
 
     def scores(self, examples: Examples) -> dict[str, float]:
-        log_chances = self.log_chances(examples.inputs)
+        log_probabilities = self.log_probabilities(examples.inputs)
         return {
-            "accuracy": 100 * float((log_chances.argmax(1) == examples.labels).mean()),
-            "loss": cross_entropy(log_chances, examples.labels),
+            "accuracy": 100 * float((log_probabilities.argmax(1) == examples.labels).mean()),
+            "loss": cross_entropy(log_probabilities, examples.labels),
         }
 
     def templates(self, units: list[int]) -> Floats:

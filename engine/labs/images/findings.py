@@ -10,6 +10,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.classifier import load_classifier
 from nlplab.engine.labs.images.data import fingerprint, load_splits
 from nlplab.engine.labs.images.examples import Examples, Labelled
+from nlplab.engine.labs.images.gradient_check import ParameterCheck, check_gradients
 from nlplab.engine.labs.images.knn import Neighbours, classify
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.model import Floats, Labels
@@ -40,11 +41,11 @@ class Review:
     examples: Examples
     classes: list[str]
     columns: list[str]
-    chances: Floats  # (examples, classes)
+    probabilities: Floats  # (examples, classes)
 
     @property
     def guesses(self) -> Labels:
-        return np.asarray(self.chances.argmax(1))
+        return np.asarray(self.probabilities.argmax(1))
 
     @property
     def right(self) -> Labels:
@@ -56,9 +57,18 @@ class Review:
         cells = self.examples.labels * size + self.guesses
         return np.bincount(cells, minlength=size * size).reshape(size, size)
 
+    def worst_cell(self) -> tuple[int, int]:
+        """The (true class, guess) of the commonest mistake."""
+        size = len(self.classes)
+        return divmod(int((self.confusion() * (1 - np.eye(size))).argmax()), size)
+
+    def in_cell(self, label: int, guess: int) -> list[int]:
+        inside = (self.examples.labels == label) & (self.guesses == guess)
+        return list(map(int, np.flatnonzero(inside)))
+
     def worst(self) -> list[int]:
         """The mistakes, the surest first."""
-        order = np.argsort(-self.chances.max(1), kind="stable")
+        order = np.argsort(-self.probabilities.max(1), kind="stable")
         return list(map(int, order[self.right[order] == 0]))
 
 
@@ -66,8 +76,23 @@ class Review:
 def review(model: Model) -> Review:
     classifier, dev = load_classifier(model), data_of(model).splits["dev"].sample(REVIEWED)
     return Review(
-        dev, classifier.classes, classifier.columns, np.exp(classifier.log_chances(dev.inputs))
+        dev,
+        classifier.classes,
+        classifier.columns,
+        np.exp(classifier.log_probabilities(dev.inputs)),
     )
+
+
+def fixed_and_broken(before: Model, after: Model) -> tuple[int, int] | None:
+    """How many dev answers became right, and wrong. None if the two have different data."""
+    was, now = review(before), review(after)
+    if not np.array_equal(was.examples.inputs, now.examples.inputs):
+        return None
+    return int((now.right > was.right).sum()), int((now.right < was.right).sum())
+
+
+def gradient_checks(model: Model, seed: int) -> list[ParameterCheck]:
+    return check_gradients(load_classifier(model), data_of(model).splits["train"], seed=seed)
 
 
 _neighbours: dict[tuple[int, int, str], Neighbours] = {}
@@ -89,7 +114,7 @@ class Plane:
     low: Floats  # the corners: (x, y)
     high: Floats
     grid: Floats  # (GRID * GRID, 2), row by row from the top
-    chances: Floats  # (classes, GRID, GRID)
+    probabilities: Floats  # (classes, GRID, GRID)
     examples: Examples
     classes: list[str]
 
@@ -102,8 +127,8 @@ def plane(model: Model) -> Plane:
     low, high = low - margin, high + margin
     xs, ys = np.meshgrid(np.linspace(low[0], high[0], GRID), np.linspace(high[1], low[1], GRID))
     grid = np.column_stack([xs.ravel(), ys.ravel()])
-    chances = np.exp(classifier.log_chances(grid)).T.reshape(-1, GRID, GRID)
-    return Plane(low, high, grid, chances, examples, classifier.classes)
+    probabilities = np.exp(classifier.log_probabilities(grid)).T.reshape(-1, GRID, GRID)
+    return Plane(low, high, grid, probabilities, examples, classifier.classes)
 
 
 def unit_responses(model: Model, units: list[int]) -> Floats:

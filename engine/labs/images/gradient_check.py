@@ -36,8 +36,10 @@ def check_gradients(
     network = TwoLayerNet(dict(precise), classifier.network.l2)
 
     def loss_and_switches() -> tuple[float, bytes]:
-        hidden, log_chances = network.forward(x)
-        return cross_entropy(log_chances, batch.labels) + network.penalty(), (hidden > 0).tobytes()
+        hidden, log_probabilities = network.forward(x)
+        return cross_entropy(log_probabilities, batch.labels) + network.penalty(), (
+            hidden > 0
+        ).tobytes()
 
     gradients = network.backward(x, batch.labels, *network.forward(x))
     floor = 1e-4 * max(1, loss_and_switches()[0])  # slopes near zero differ by rounding alone

@@ -24,8 +24,8 @@ def log_softmax(scores: Floats) -> Floats:
     return np.asarray(shifted - np.log(np.exp(shifted).sum(1, keepdims=True)))
 
 
-def cross_entropy(log_chances: Floats, labels: Labels) -> float:
-    return -float(log_chances[np.arange(len(labels)), labels].mean())
+def cross_entropy(log_probabilities: Floats, labels: Labels) -> float:
+    return -float(log_probabilities[np.arange(len(labels)), labels].mean())
 
 
 class TwoLayerNet:
@@ -47,13 +47,13 @@ class TwoLayerNet:
         return self.l2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
 
     def backward(
-        self, x: Floats, labels: Labels, hidden: Floats, log_chances: Floats
+        self, x: Floats, labels: Labels, hidden: Floats, log_probabilities: Floats
     ) -> Parameters:
         """The loss's slope for every parameter. `d_thing` is its slope for `thing`."""
         w1, _, w2, _ = self.parameters.values()
         d_w1, d_b1, d_w2, d_b2 = self.gradients.values()
 
-        d_scores = np.exp(log_chances)  # the probabilities, less 1 at the right class
+        d_scores = np.exp(log_probabilities)  # the probabilities, less 1 at the right class
         d_scores[np.arange(len(x)), labels] -= 1
         d_scores /= len(x)
 

@@ -96,12 +96,12 @@ class ImageTrainer:
         rate *= warm_then_decay(progress) if self.settings.anneal else 1
 
         with np.errstate(all="ignore"):  # the driver stops a run whose loss is not finite
-            hidden, log_chances = self.network.forward(x)
-            gradients = self.network.backward(x, labels, hidden, log_chances)
+            hidden, log_probabilities = self.network.forward(x)
+            gradients = self.network.backward(x, labels, hidden, log_probabilities)
             values = {
                 # Without the L2 penalty, so that it can be set beside the dev loss.
-                "loss": cross_entropy(log_chances, labels),
-                "accuracy": 100 * float((log_chances.argmax(1) == labels).mean()),
+                "loss": cross_entropy(log_probabilities, labels),
+                "accuracy": 100 * float((log_probabilities.argmax(1) == labels).mean()),
                 "gradient_1": float(np.linalg.norm(gradients["w1"])),
                 "gradient_2": float(np.linalg.norm(gradients["w2"])),
             }

@@ -82,7 +82,7 @@ class Text:
         places = np.flatnonzero(keep)
         return Text(self.words, self.ids.take(places), self.paragraphs.take(places))
 
-    def keep_chances(self, threshold: float) -> Floats:
+    def keep_probabilities(self, threshold: float) -> Floats:
         """word2vec's subsampling: the more a word exceeds this share of the text, the less stays.
 
         Words seen only a few times are never thinned, or nothing would be left of a tiny text.
@@ -92,8 +92,8 @@ class Text:
         ratio = max(threshold * len(self.ids), 5) / np.maximum(self.counts(), 1)
         return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio), np.float32)
 
-    def thinned(self, chances: Floats, random: np.random.Generator) -> "Text":
-        return self.where(random.random(len(self.ids), np.float32) < chances.take(self.ids))
+    def thinned(self, probabilities: Floats, random: np.random.Generator) -> "Text":
+        return self.where(random.random(len(self.ids), np.float32) < probabilities.take(self.ids))
 
     def has_pairs(self) -> bool:
         return bool((self.paragraphs[1:] == self.paragraphs[:-1]).any())

@@ -85,7 +85,7 @@ LABS = [
         starter="vectors-en",
         datasets=("wikitext-2", "gutenberg", "wikitext-2+gutenberg", "chinese-classics", "luxun"),
         unit="words",
-        exports={"word2vec": "nlplab.engine.labs.vectors.space:export_word2vec"},
+        exports={"word2vec": "nlplab.engine.labs.vectors.model:export_word2vec"},
         foreign=file_model,
     )
 ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors.data import Floats, words_of
-from nlplab.engine.labs.vectors.space import WordVectors
+from nlplab.engine.labs.vectors.model import WordVectors
 
 MAX_WORDS = 200
 THEMES = (

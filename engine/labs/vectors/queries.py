@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
+from nlplab.engine.labs.vectors.model import Match, WordVectors, load_vectors
 from nlplab.engine.labs.vectors.projection import WordMap, chosen_words, suggested_words, word_map
-from nlplab.engine.labs.vectors.space import Match, WordVectors
+from nlplab.engine.runs.models import Model
 
 DEPTH = 40  # words in a list
+COMPARED = 10  # of those, between two models
 SAMPLE_WORDS = 6
 ANALOGIES = ("man king woman", "eat ate buy", "he his she", "父亲 母亲 哥哥", "他 他们 我")
 
@@ -19,8 +22,26 @@ class Answer:
     remark: str = ""
     links: list[tuple[str, str]] = field(default_factory=list)
 
+    def top_lists(self) -> dict[str, list[Match]]:
+        return {heading: matches[:COMPARED] for heading, matches in self.lists.items()}
 
-def ask_words(vectors: WordVectors, typed: str, for_map: bool) -> Answer:
+    def newcomers(self, before: "Answer") -> set[tuple[str, str]]:
+        """Each (heading, word) of the top lists that `before` does not have in its own."""
+        return self._entries() - before._entries()
+
+    def moved(self, before: "Answer") -> list[str]:
+        """The headings whose nearest word is a newcomer."""
+        new = self.newcomers(before)
+        return [head for head, each in self.lists.items() if each and (head, each[0].word) in new]
+
+    def _entries(self) -> set[tuple[str, str]]:
+        return {(head, match.word) for head, each in self.top_lists().items() for match in each}
+
+
+@lru_cache(maxsize=64)
+def ask_words(model: Model, typed: str, for_map: bool) -> Answer:
+    """With nothing typed, about words that this model knows."""
+    vectors = load_vectors(model)
     if not typed:
         typed = suggested_words(vectors)
         if not for_map:
@@ -32,8 +53,10 @@ def ask_words(vectors: WordVectors, typed: str, for_map: bool) -> Answer:
     return Answer(typed, found, lists, _remark(vectors, unknown))
 
 
-def ask_analogy(vectors: WordVectors, typed: str) -> Answer:
+@lru_cache(maxsize=64)
+def ask_analogy(model: Model, typed: str) -> Answer:
     """`man king woman`, `man : king = woman : ?` and `king - man + woman` ask the same."""
+    vectors = load_vectors(model)
     known = (each for each in ANALOGIES if not chosen_words(vectors, each)[1])
     typed = typed or next(known, " ".join((vectors.words * 3)[:3]))
     words = [word for word in re.split(r"[\s,，:：=?？+]+", typed) if word.strip("-−")]

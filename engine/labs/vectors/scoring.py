@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
 from nlplab.engine.labs.vectors.questions import Questions, read_questions
-from nlplab.engine.labs.vectors.space import WordVectors, load_vectors
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 

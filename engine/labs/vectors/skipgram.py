@@ -52,7 +52,7 @@ class SkipGram:
         self.length = max(16, 2 * settings.window + 4)
         self.shared = self.length // 2  # random words for each block
         self.pair_weights = pair_weights(self.length, settings.window).to(device)
-        self.chances = text.keep_chances(settings.subsample)
+        self.keep_probabilities = text.keep_probabilities(settings.subsample)
 
         # A tiny text pushes the vectors so little that a full pull would leave nothing of them.
         self.decay = settings.weight_decay * math.sqrt(min(len(text.ids), 2e6))
@@ -62,7 +62,7 @@ class SkipGram:
         ends = np.rint(np.cumsum(noise) * max(NOISE_TABLE, 20 * len(counts))).astype(int)
         self.noise = np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(ends, prepend=0))
 
-        kept = counts * self.chances
+        kept = counts * self.keep_probabilities
         self.steps_per_epoch = max(1, round(kept.sum() / max(settings.batch_words, self.length)))
         # A step adds up all of a word's updates, none knowing of the others. With a tiny or skewed
         # vocabulary hundreds would overshoot together, so a crowded word takes smaller steps.
@@ -77,7 +77,7 @@ class SkipGram:
 
     def cut(self, text: Text, random: np.random.Generator) -> Blocks:
         """One pass over the text: thinned, cut at a random offset, and shuffled."""
-        text = text.thinned(self.chances, random)
+        text = text.thinned(self.keep_probabilities, random)
         before = int(random.integers(self.length))
         after = self.length - (before + len(text.ids)) % self.length
         alone = -1 - np.arange(self.length, dtype=np.int32)  # padding is in nobody's paragraph

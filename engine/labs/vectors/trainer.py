@@ -12,9 +12,9 @@ from nlplab.engine.data.sources import Source, hold_out
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors.data import Floats, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
+from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
 from nlplab.engine.labs.vectors.scoring import STANDARD, Exam
-from nlplab.engine.labs.vectors.space import WordVectors
 from nlplab.engine.machine import require_memory
 from nlplab.engine.training.trainer import Job, StepResult, Trainer
 
@@ -145,7 +145,7 @@ class SvdTrainer(_Trainer):
         require_memory(40 * (words * directions + pairs), "An SVD of this text")
         job.doing("counting pairs of words")
         random = np.random.default_rng(job.seed)
-        text = self.text.thinned(self.text.keep_chances(settings.subsample), random)
+        text = self.text.thinned(self.text.keep_probabilities(settings.subsample), random)
         counts = cooccurrence(text if text.has_pairs() else self.text, settings.window)
         self.matrix = ppmi(counts) if settings.weighting == "ppmi" else counts
         self.energy = float(np.square(self.matrix.data, dtype=float).sum())
