@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cache
+from string import ascii_letters, digits
 
 HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 
@@ -38,7 +39,23 @@ _RUN_TOGETHER = {word.replace("|", ""): word.index("|") for word in _JOINED.spli
 _SENTENCE_END = re.compile(
     r"""[。！？]+[”’」』）]*\s*|(?<![.!?])[.!?]+["”’')]*\s+(?=["“‘(]?[A-Z\u3400-\u9fff])"""
 )
+_FULL_WIDTH = {ord(each) + 0xFEE0: each for each in ascii_letters + digits}
+# Between letters or digits these are part of a word or a number; elsewhere, Chinese punctuation.
+_FULL_WIDTH_INSIDE = re.compile(
+    r"(?<=[A-Za-z0-9])[．＇－／＆＠＿](?=[A-Za-z0-9])|(?<=[0-9])(?:％|：(?=[0-9]))"
+)
 _NOT_AN_END = re.compile(rf"(?:\b(?:{_TITLES}|[A-HJ-Z]|e\.g|i\.e)|\b[A-Z]\.[A-Z])$")
+
+
+def half_width(text: str) -> str:
+    """`ＮＢＡ` as `NBA` and `３．５％` as `3.5%`, character for character, so positions still hold.
+
+    Chinese punctuation stays as it is, which NFKC would not leave it.
+    """
+    if text.isascii():
+        return text
+    folded = text.translate(_FULL_WIDTH)
+    return _FULL_WIDTH_INSIDE.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), folded)
 
 
 @cache
@@ -60,9 +77,9 @@ def main_script(text: str) -> str:
 
 
 def split_sentences(line: str) -> list[str]:
-    sentences, start = [], 0
-    for end in _SENTENCE_END.finditer(line):
-        before = line[max(start, end.start() - 8) : end.start()]
+    sentences, start, folded = [], 0, half_width(line)
+    for end in _SENTENCE_END.finditer(folded):
+        before = folded[max(start, end.start() - 8) : end.start()]
         if not (end[0].startswith(".") and _NOT_AN_END.search(before)):
             sentences.append(line[start : end.end()])
             start = end.end()
@@ -73,13 +90,26 @@ def split_words(sentence: str) -> list[str]:
     """Chinese is segmented; other text is split as Universal Dependencies splits English."""
     if HAN.search(sentence):
         return segment_chinese(sentence)
-    return [word for token in _TOKEN.finditer(sentence) for word in _split_clitics(token[0])]
+    tokens = _TOKEN.finditer(half_width(sentence))
+    return _as_typed([word for token in tokens for word in _split_clitics(token[0])], sentence)
 
 
 def segment_chinese(text: str) -> list[str]:
     import rjieba  # loading its dictionary takes a moment
 
-    return [word for word in rjieba.cut(text) if not word.isspace()]
+    return _as_typed([word for word in rjieba.cut(half_width(text)) if not word.isspace()], text)
+
+
+def _as_typed(words: list[str], text: str) -> list[str]:
+    """Words that were cut, in order, from `half_width(text)`, as `text` spells them."""
+    folded = half_width(text)
+    if folded == text:
+        return words
+    typed, end = [], 0
+    for word in words:
+        end = folded.index(word, end) + len(word)
+        typed.append(text[end - len(word) : end])
+    return typed
 
 
 def dictionary_class(word: str) -> str:

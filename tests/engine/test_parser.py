@@ -1,5 +1,6 @@
 import io
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import conllu
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from udtools import udeval
 
 from nlplab.engine.data import demo
-from nlplab.engine.data.language import main_script, split_sentences, split_words
+from nlplab.engine.data.language import half_width, main_script, split_sentences, split_words
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
@@ -253,3 +254,17 @@ def test_each_sentence_gets_its_languages_starter_and_others_get_a_warning():
 def test_a_sentence_past_the_limit_is_refused():
     with pytest.raises(InputError, match="line 2: a sentence has 1,001 words"):
         parse_text("Fine.\n" + "word " * 1001)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("他在２０１２年买了ＮＢＡ门票。", "他在2012年买了NBA门票。"),
+        ("价格涨了３．５％，他买了３本书。", "价格涨了3.5%，他买了3本书。"),
+        ("Ｄｒ. Ｌｅｅ ｄｉｄｎ＇ｔ pay. Ｗｈｙ?", "Dr. Lee didn't pay. Why?"),
+    ],
+)
+def test_full_width_text_parses_as_half_width_and_keeps_its_spelling(typed, plain):
+    ours, theirs = parse_text(typed).trees, parse_text(plain).trees
+    assert "".join(word for tree in ours for word in tree.words) == typed.replace(" ", "")
+    assert [replace(tree, words=list(map(half_width, tree.words))) for tree in ours] == theirs

@@ -14,7 +14,7 @@ from nlplab.engine.models import find_model
 from nlplab.engine.runs.models import Model
 
 STARTERS = {"Latin": "parser-en", "Han": "parser-zh"}
-_NUMERAL = "[0-9一二两三四五六七八九十百千万几这那每哪]+"
+_NUMERAL = "[0-9０-９一二两三四五六七八九十百千万几这那每哪]+"
 _MEASURE = "[个本只条张位件次年月日天种名座辆部家所场杯封块]"
 # Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了, 我 爱 你.
 _FINER = re.compile(

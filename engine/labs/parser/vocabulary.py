@@ -12,7 +12,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 import numpy as np
 from numpy.typing import NDArray
 
-from nlplab.engine.data.language import HAN, dictionary_class, main_script
+from nlplab.engine.data.language import HAN, dictionary_class, half_width, main_script
 from nlplab.engine.data.treebank import Tree
 
 Ids = NDArray[np.int64]
@@ -29,7 +29,7 @@ _REPEATS = re.compile(r"(.)(?=\1\1)")  # all but the last two of a run
 def features_of(word: str) -> tuple[str, ...]:
     """The word, its endings, its beginnings and its shape. An unseen word still has most."""
     if not word.isascii():
-        word = unicodedata.normalize("NFC", word).translate(_QUOTES)
+        word = unicodedata.normalize("NFC", half_width(word)).translate(_QUOTES)
     lower = word.lower()
     suffix, prefix = lower[-4:], lower[:3]
     if " " in lower:  # Vietnamese words: whole syllables say more than letters
