@@ -94,7 +94,7 @@ def test_kills_at_random_moments_and_inside_checkpoint_writes_lose_nothing(termi
     run, kept = find_run("broken"), set()
     for mid_write in (True, False, True, False):
         wait(run, until=lambda status: status.state is State.RUNNING)
-        found = subprocess.run(["pgrep", "-f", f"runs.worker {run.folder}$"], capture_output=True)
+        found = subprocess.run(["pgrep", "-f", f"engine.worker {run.folder}$"], capture_output=True)
         deadline = time.monotonic() + (0.3 if mid_write else chance.random() / 20)
         while time.monotonic() < deadline:
             if mid_write and any(run.folder.glob("**/.*safetensors.partial")):

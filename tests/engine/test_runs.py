@@ -31,7 +31,7 @@ def start(name=None, steps=None, seconds=None, data=TREEBANK, **settings):
 
 
 def worker_pid(run):
-    found = subprocess.run(["pgrep", "-f", f"runs.worker {run.folder}$"], capture_output=True)
+    found = subprocess.run(["pgrep", "-f", f"engine.worker {run.folder}$"], capture_output=True)
     return int(found.stdout)
 
 
