@@ -197,7 +197,7 @@ def many_runs(count: int) -> None:
 
 def runs() -> None:
     def export(steps: int) -> str:
-        return command("runs", "export", long_run(steps), scratch() / f"{steps}.csv")
+        return command("runs", "export", long_run(steps), scratch() / f"{steps}.csv", "--force")
 
     row("`runs list`, {:,} runs", 50, lambda n: many_runs(n) or command("runs", "list"))
     row("`runs attach`, {:,} events", 100_000, lambda n: command("runs", "attach", long_run(n)))

@@ -8,22 +8,24 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.files import write_atomically
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.runs.events import History, dev_name
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run, State, Status
 
 
-def export_run(model: Model, target: Path, kind: str) -> None:
+def export_run(model: Model, target: Destination, kind: str) -> None:
     writers: dict[str, Callable[[Model, Path], None]]
     writers = {"csv": write_csv, "json": write_json, "model": write_model}
     extra = find_lab(model.lab).exports
     if kind not in writers and kind not in extra:
         formats = ", ".join([*writers, "html", *extra])
         raise InputError(f"--format for this run is one of {formats}, not {quoted(kind)}.")
-    (writers[kind] if kind in writers else entry(extra[kind]))(model, target)
+    write = writers[kind] if kind in writers else entry(extra[kind])
+    with target.draft() as draft:
+        write(model, draft)
 
 
 def metric_rows(history: History) -> Iterator[dict[str, float]]:
@@ -37,7 +39,7 @@ def metric_rows(history: History) -> Iterator[dict[str, float]]:
 
 def write_csv(model: Model, target: Path) -> None:
     # Every cell is a number, and every heading starts with a word of ours: none is a formula.
-    write_atomically(target, csv_text(list(metric_rows(History(model.run.events_path)))).encode())
+    target.write_bytes(csv_text(list(metric_rows(History(model.run.events_path)))).encode())
 
 
 def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
@@ -53,13 +55,11 @@ def write_json(model: Model, target: Path) -> None:
         {name: value if math.isfinite(value) else None for name, value in row.items()}
         for row in metric_rows(History(model.run.events_path))
     ]
-    write_atomically(target, json.dumps(rows).encode())
+    target.write_bytes(json.dumps(rows).encode())
 
 
 def write_model(model: Model, target: Path) -> None:
     """A run folder with the curves and one checkpoint, in float16. The starters are such."""
-    if target.exists():
-        raise InputError(f"{target} exists already. Name a new folder.")
     checkpoint, history = model.load(), History(model.run.events_path)
     copy = Run(target)
     (target / "checkpoints").mkdir(parents=True)

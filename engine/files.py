@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from nlplab.engine.errors import InputError, quoted
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
 MAX_TEXT_BYTES = 1 << 30
+REPLACE_PAUSES = (0.001, 0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds
 
 
 def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
@@ -72,6 +74,17 @@ def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        replace_file(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace_file(new: Path, old: Path) -> None:
+    """Rename, with patience: Windows refuses for as long as a reader has the old file open."""
+    for pause in REPLACE_PAUSES:
+        try:
+            new.replace(old)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    new.replace(old)

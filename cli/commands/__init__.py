@@ -8,6 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from nlplab.console.writing import guard_commands
+
 HELP = """A terminal laboratory for NLP, neural networks and contest algorithms.
 
 Start with: nlplab tui"""
@@ -65,4 +67,5 @@ def build_app(arguments: list[str]) -> typer.Typer:
     # A command that has a file to itself needs no other.
     for group in [name for name in groups if [name] == arguments[:1]] or groups:
         import_module(f"{__name__}.{group}").register(app)
+    guard_commands(app)
     return app

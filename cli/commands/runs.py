@@ -1,6 +1,5 @@
 """`nlplab runs ...`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
@@ -10,8 +9,8 @@ from nlplab.console.options import Detach, Export, Json, NewName, RunName, Secon
 from nlplab.console.results import print_result
 from nlplab.console.streams import open_model, print_json, print_picture, say
 from nlplab.engine import launch
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.files import write_atomically
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.engine.runs.models import find_run_or_starter
@@ -99,7 +98,7 @@ def resume(
 
 @group.command()
 def fork(
-    model: Annotated[str, Argument(metavar="RUN@STEP", help="Where to branch.")],
+    model: Annotated[str, Argument(metavar="RUN@STEP", help="Where to fork.")],
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting to change.")
     ] = None,
@@ -109,7 +108,7 @@ def fork(
     detach: Detach = False,
     as_json: Json = False,
 ) -> None:
-    """Branch from a checkpoint with a setting changed. The parent is not touched.
+    """Start a new run from a checkpoint with a setting changed. The parent is not touched.
 
     Example: nlplab runs fork parser-1@200 --set dropout=0.4
     """
@@ -151,10 +150,16 @@ def compare(
     print_result(picture, {"runs": summaries, "differences": differences(runs)}, export, as_json)
 
 
+def _file_or_folder(name: str) -> Destination:
+    return Destination.named(name, may_be_folder=True)
+
+
 @group.command()
 def export(
     name: Annotated[str, Argument(metavar="RUN", help="A run, RUN@STEP, or an experiment.")],
-    target: Annotated[Path, Argument(metavar="FILE", help="What to write.")],
+    target: Annotated[
+        Destination, Argument(metavar="FILE", parser=_file_or_folder, help="What to write.")
+    ],
     kind: Annotated[
         str | None,
         Option("--format", help="csv, json, html, model or word2vec. Default: by FILE's ending."),
@@ -169,19 +174,12 @@ def export(
     from nlplab.engine.export import export_run
     from nlplab.tui.render.report import run_report
 
-    kind = (kind or target.suffix[1:]).lower()
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
-    listings = list_runs()
-    taken = (target.resolve(), target.resolve().parent) if target.exists() else ()
-    for each in listings:
-        if taken and each.config and Path(each.config.data).resolve() in taken:
-            raise InputError(f"{target} is data that {each.run.name} was trained on. Name another.")
-    is_run = any(each.run.name == name for each in listings)
+    kind = (kind or target.path.suffix[1:]).lower()
+    is_run = any(each.run.name == name for each in list_runs())
     if not is_run and (name in experiment_files() or name.lower().endswith(".toml")):
         export_experiment(name, target, kind)
     elif kind == "html":
-        write_atomically(target, run_report(Followed.open(open_model(name).run)).encode())
+        target.write_text(run_report(Followed.open(open_model(name).run)))
     else:
         export_run(open_model(name), target, kind)
     say(f"Saved {target}.")

@@ -1,5 +1,6 @@
 """`nlplab stress`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from itertools import count
@@ -11,6 +12,7 @@ from typer import Argument, Exit, Option, Typer
 from nlplab.commands.solve import PROBLEM_LIST, ProblemName
 from nlplab.console.options import Json
 from nlplab.engine.contest import find_problem
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,7 +36,12 @@ def stress(
     ] = None,
     seed: Annotated[int, Option(help="Another seed gives other inputs.")] = 0,
     save: Annotated[
-        Path | None, Option(metavar="FILE", help="Default: PROBLEM-failure.txt, or a free name.")
+        Destination | None,
+        Option(
+            metavar="FILE",
+            parser=Destination.named,
+            help="Default: PROBLEM-failure.txt, or a free name.",
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -50,8 +57,6 @@ def stress(
     kind = find_problem(problem)
     if not (0 < seconds < 1e6 and 0 < timeout < 1e6):
         raise InputError("--seconds and --timeout should be more than 0, and under a million.")
-    if save and save.exists():
-        raise InputError(f"{save} exists already. Choose another name.")
     program = _program(command, timeout)
     if tests:
         trials = official_trials(kind, program, tests)
@@ -119,16 +124,15 @@ def _status(text: str) -> None:
         print(f"\r{text:<60}\r", end="", file=sys.stderr, flush=True)
 
 
-def _details(failure: "Trial", path: Path | None) -> dict[str, object]:
-    """Saves the input, never over another file."""
+def _details(failure: "Trial", save: Destination | None) -> dict[str, object]:
+    """What to report, once the input is saved."""
     import shlex
 
     from nlplab.console.streams import say
-    from nlplab.engine.files import reason, write_atomically
 
     name = failure.problem.NAME
     free = (Path(f"{name}-failure{f'-{n}' * (n > 1)}.txt") for n in count(1))
-    path = path or next(each for each in free if not each.exists())
+    save = save or Destination(next(each for each in free if not os.path.lexists(each)))
     details: dict[str, object] = {
         "verdict": failure.verdict,
         "input": failure.text,
@@ -136,12 +140,12 @@ def _details(failure: "Trial", path: Path | None) -> dict[str, object]:
         "output": failure.outcome.output[:10_000],
     }
     try:
-        write_atomically(path, failure.text.encode())
-    except OSError as error:
-        say(f"Cannot save the input as {path}: {reason(error)}.")
+        save.write_text(failure.text)
+    except InputError as error:
+        say(str(error))
         return details
-    watch = shlex.join(["nlplab", "solve", name, str(path), "--animate"])
-    return details | {"file": str(path), "animate": watch}
+    watch = shlex.join(["nlplab", "solve", name, str(save), "--animate"])
+    return details | {"file": str(save), "animate": watch}
 
 
 def _describe(failure: "Trial", details: dict[str, object], timeout: float) -> str:

@@ -134,9 +134,7 @@ def _open(model: str | None) -> "WordVectors":
     return vectors
 
 
-def _show(
-    lists: "dict[str, list[Match]]", found: object, export: Path | None, as_json: bool
-) -> None:
+def _show(lists: "dict[str, list[Match]]", found: object, export: Export, as_json: bool) -> None:
     from nlplab.console.results import print_result
     from nlplab.tui.render.word_map import MatchLists
 

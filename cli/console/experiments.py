@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from rich.live import Live
@@ -14,11 +13,11 @@ from rich.text import Text
 from nlplab.console.following import counting_interrupts
 from nlplab.console.results import print_result
 from nlplab.console.streams import print_json, print_picture, say, to_json
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.experiments.design import SIZES, Design, experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress, Trial
 from nlplab.engine.export import csv_text
-from nlplab.engine.files import write_atomically
 from nlplab.engine.runs.run import State
 from nlplab.tui.render.experiment import ExperimentPicture, verdict_text
 from nlplab.tui.render.report import experiment_report
@@ -59,7 +58,9 @@ def result(design: Design, progress: Progress) -> dict[str, Any]:
     }
 
 
-def run_experiment(name: str, size: str, detach: bool, export: Path | None, as_json: bool) -> None:
+def run_experiment(
+    name: str, size: str, detach: bool, export: Destination | None, as_json: bool
+) -> None:
     trial = Trial(design := find_design(name, size))
     trial.start()
     progress = trial.progress() if detach else _follow(trial)
@@ -105,7 +106,7 @@ def _display(design: Design) -> Iterator[Callable[[Progress], None]]:
     yield show
 
 
-def export_experiment(name: str, target: Path, kind: str) -> None:
+def export_experiment(name: str, target: Destination, kind: str) -> None:
     """The largest size that has been run here, or failing that, the recorded result."""
     designs = [find_design(name, size) for size in reversed(SIZES)]
     found = [(d, progress) for d in designs if (progress := Trial(d).progress()).cells]
@@ -122,4 +123,4 @@ def export_experiment(name: str, target: Path, kind: str) -> None:
         text = csv_text(rows)
     else:
         raise InputError(f"--format for an experiment is html, json or csv, not {quoted(kind)}.")
-    write_atomically(target, text.encode())
+    target.write_text(text)

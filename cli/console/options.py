@@ -5,6 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from nlplab.engine.destination import Destination
+
+
+def _picture_file(name: str) -> Destination:
+    from nlplab.tui.render.export import picture_format
+
+    destination = Destination.named(name)
+    picture_format(destination)
+    return destination
+
+
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Encoding = Annotated[str, Option(help="The encoding of text files, such as gb18030.")]
 Text = Annotated[str | None, Argument(help="Without TEXT or --file: standard input.")]
@@ -18,7 +29,8 @@ ModelName = Annotated[
     ),
 ]
 Export = Annotated[
-    Path | None, Option(metavar="FILE", help="Also save the picture as .svg, .html or .txt.")
+    Destination | None,
+    Option(metavar="FILE", parser=_picture_file, help="Also save the picture: .svg, .html, .txt."),
 ]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's name or folder.")]
 NewName = Annotated[str | None, Option("--name", metavar="RUN", help="A name for the new run.")]

@@ -1,16 +1,16 @@
 """The usual end of a command: a picture, or with --json its numbers, and --export."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nlplab.console.streams import print_json, print_picture, save_picture
+from nlplab.engine.destination import Destination
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
 def print_result(
-    picture: "RenderableType", value: object, export: Path | None, as_json: bool
+    picture: "RenderableType", value: object, export: Destination | None, as_json: bool
 ) -> None:
     save_picture(picture, export)
     if as_json:

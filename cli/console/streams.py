@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_stream, read_text
 from nlplab.engine.models import find_model
@@ -58,13 +59,13 @@ def print_picture(picture: "RenderableType") -> None:
     terminal_console().print(picture)
 
 
-def save_picture(picture: "RenderableType", path: Path | None) -> None:
+def save_picture(picture: "RenderableType", export: Destination | None) -> None:
     """Act on --export, if it was given."""
-    if path is not None:
+    if export is not None:
         from nlplab.tui.render.export import export_picture
 
-        export_picture(picture, path, max(100, shutil.get_terminal_size().columns))
-        say(f"Saved {path}.")
+        export_picture(picture, export, max(100, shutil.get_terminal_size().columns))
+        say(f"Saved {export}.")
 
 
 def read_input(text: str | None, file: Path | None, encoding: str) -> tuple[str, str]:

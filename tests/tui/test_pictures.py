@@ -8,6 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.destination import Destination
 from nlplab.tui.render.canvas import Canvas
 from nlplab.tui.render.curve import GUTTER, Curve, Series, smoothed
 from nlplab.tui.render.export import export_picture
@@ -57,7 +58,7 @@ def test_users_text_stays_text_on_screen_and_in_exports(drawn, tmp_path):
     picture = TreePicture(tree("[CLS] [/x] a\x1b[2Jb <script>&", [2, 0, 2, 2]))
     assert drawn(picture)[-3].split() == ["[CLS]", "[/x]", "a␛[2Jb", "<script>&"]
     for kind in ("svg", "html", "txt"):
-        export_picture(picture, tmp_path / f"tree.{kind}", 80)
+        export_picture(picture, Destination(tmp_path / f"tree.{kind}"), 80)
         text = (tmp_path / f"tree.{kind}").read_text()
         assert all(word in unescape(text) for word in ("[CLS]", "a␛[2Jb", "<script>&"))
         assert kind == "txt" or "<script>" not in text

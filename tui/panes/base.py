@@ -12,10 +12,11 @@ from textual import events
 from textual.binding import Binding
 from textual.containers import Vertical
 
+from nlplab.engine.destination import Destination, inputs
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.files import read_text
 from nlplab.tui.widgets.bar import Bar, Item
-from nlplab.tui.widgets.dialogs import Ask
+from nlplab.tui.widgets.dialogs import SaveAs
 from nlplab.tui.widgets.picture import Picture, palette_of
 from nlplab.tui.widgets.stepper import Stepper
 
@@ -171,6 +172,7 @@ class Pane(Vertical, can_focus=True):
 
         def chosen(path: Path | None) -> None:
             if path:
+                inputs.add(path)
                 with self.reporting():
                     self.open_path(path)
 
@@ -179,19 +181,15 @@ class Pane(Vertical, can_focus=True):
     def action_export(self) -> None:
         from nlplab.tui.render.export import export_picture
 
-        def save(name: str) -> None:
-            path = Path(name).expanduser()
-            if path.exists():
-                raise InputError(f"{path} exists already. Choose another name.")
+        def save(destination: Destination) -> None:
             pictures = self.pictures()
             parts: list[RenderableType] = []
             for picture in pictures:
                 parts += [picture.title_text(), picture.renderable, Text()]
             width = max((picture.size.width for picture in pictures), default=80)
             height = max((picture.size.height for picture in pictures), default=24)
-            export_picture(Group(*parts[:-1]), path, width, height, palette_of(self.app))
-            self.app.notify(f"Saved {path.absolute()}")
+            export_picture(Group(*parts[:-1]), destination, width, height, palette_of(self.app))
 
         self.app.push_screen(
-            Ask("Export", "A file ending in .svg, .html or .txt", f"{self.name}.svg", save)
+            SaveAs("Export", "A file ending in .svg, .html or .txt", f"{self.name}.svg", save)
         )

@@ -12,10 +12,10 @@ from textual.binding import Binding
 from nlplab.assets import ASSETS
 from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise
 from nlplab.engine.contest.problem import Problem
-from nlplab.engine.errors import InputError
-from nlplab.engine.files import read_text, reason, write_atomically
+from nlplab.engine.destination import Destination
+from nlplab.engine.files import read_text
 from nlplab.tui.panes.base import Pane
-from nlplab.tui.widgets.dialogs import Ask, Choose
+from nlplab.tui.widgets.dialogs import Choose, SaveAs
 
 T = TypeVar("T")
 PUZZLES = ASSETS / "puzzles"
@@ -111,17 +111,11 @@ class PuzzlePane(Pane):
         if (problem := self.problem) is None:
             return
 
-        def save(name: str) -> None:
-            if (path := Path(name).expanduser()).exists():
-                raise InputError(f"{path} exists already. Choose another name.")
-            try:
-                write_atomically(path, problem.text().encode())
-            except OSError as error:
-                raise InputError(f"Cannot write {path}: {reason(error)}.") from None
-            self.app.notify(f"Saved {path.absolute()}")
+        def save(destination: Destination) -> None:
+            destination.write_text(problem.text())
 
         message = f"A file for the judge, or for: nlplab solve {problem.NAME} FILE"
-        self.app.push_screen(Ask("Save the input", message, f"{problem.NAME}.in", save))
+        self.app.push_screen(SaveAs("Save the input", message, f"{problem.NAME}.in", save))
 
     # Long work runs here in slices, between keys. A thread would fight the UI for the interpreter.
 

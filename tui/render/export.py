@@ -1,14 +1,13 @@
 """Any picture as an SVG, HTML or text file. Text is escaped in each, and none loads anything."""
 
 import io
-from pathlib import Path
 
 from rich.color import Color
 from rich.console import RenderableType
 from rich.terminal_theme import TerminalTheme
 
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
-from nlplab.engine.files import reason, write_atomically
 from nlplab.tui.render.svg import to_svg
 from nlplab.tui.render.theme import DARK, Palette, make_console
 
@@ -36,13 +35,14 @@ def as_document(
     return console.export_html(theme=TerminalTheme(paper, ink, [ink] * 8))
 
 
-def export_picture(
-    picture: RenderableType, path: Path, width: int, height: int = 30, palette: Palette = DARK
-) -> None:
-    kind = path.suffix.lower()
+def picture_format(destination: Destination) -> str:
+    kind = destination.path.suffix.lower()
     if kind not in FORMATS:
-        raise InputError(f"Cannot export to {path}: end the name with {', '.join(FORMATS)}.")
-    try:
-        write_atomically(path, as_document(picture, kind, width, height, palette).encode())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {reason(error)}.") from None
+        raise InputError(f"Cannot export to {destination}: end the name with {', '.join(FORMATS)}.")
+    return kind
+
+
+def export_picture(
+    picture: RenderableType, to: Destination, width: int, height: int = 30, palette: Palette = DARK
+) -> None:
+    to.write_text(as_document(picture, picture_format(to), width, height, palette))

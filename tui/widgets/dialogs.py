@@ -9,10 +9,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import Button, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from nlplab.engine.data.catalogue import DataSet
+from nlplab.engine.destination import AlreadyExistsError, Destination
 from nlplab.engine.errors import InputError, RunError
 from nlplab.tui.background import in_thread
 from nlplab.tui.render.canvas import bar
@@ -84,6 +85,53 @@ class Ask(Dialog[str]):
             self.query_one(".error", Static).update(visible(str(error)))
         else:
             self.dismiss(event.value)
+
+
+class SaveAs(Dialog[None]):
+    """Asks where to `write`. Replacing takes a key of its own, so two Enters cost no file."""
+
+    BINDINGS = [("ctrl+r", "save(True)", "replace")]
+
+    def __init__(
+        self, title: str, message: str, name: str, write: Callable[[Destination], object]
+    ) -> None:
+        super().__init__(title, "enter · esc cancel")
+        self.message, self.write = message, write
+        self.field = TextField(name)
+        self.problem = Static(markup=False, classes="error")
+        self.replace = Button("Replace it (ctrl+r)", variant="warning", compact=True)
+        self.replace.display = False
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            yield Static(visible(self.message, keep_lines=True), markup=False, classes="message")
+            yield from (self.field, self.problem, self.replace)
+
+    def on_input_changed(self) -> None:
+        self.problem.update("")
+        self.replace.display = False
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.action_save(replace=False)
+
+    def on_button_pressed(self) -> None:
+        self.action_save(replace=True)
+
+    def action_save(self, replace: bool) -> None:
+        if not self.is_active:
+            return
+        try:
+            destination = Destination.named(self.field.value.strip(), force=replace)
+            self.write(destination)
+        except AlreadyExistsError:
+            self.problem.update(visible(f"{destination} exists already."))
+            self.replace.display = True
+        except InputError as error:
+            self.problem.update(visible(str(error)))
+        else:
+            self.app.notify(f"Saved {destination.path.absolute()}")
+            self.dismiss(None)
 
 
 class Page(Dialog[None]):
