@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.models import Model, starter_names
 from nlplab.engine.runs.run import Run, State, Status, is_run_name
-from nlplab.engine.settings import build, describe, parse_values
+from nlplab.engine.settings import build, describe, parse_values, stored
 
 NO_BUDGET = Budget()
 
@@ -44,7 +44,7 @@ def configure(
         raise InputError("--threads goes from 1 to 256.")
     if not 0 <= seed < 2**32:
         raise InputError(f"--seed goes from 0 to {2**32 - 1:,}.")
-    values = asdict(build(find_lab(lab).settings, settings))
+    values = stored(build(find_lab(lab).settings, settings))
     source = Source.named(data, encoding)
     threads = threads or default_threads()
     return Config(lab, values, source.spec, source.encoding, budget, seed, threads, device)
@@ -122,7 +122,7 @@ def fork(
     else:
         budget = budget if budget.given else Budget(seconds=DEFAULT_SECONDS)
         budget = replace(budget, from_step=checkpoint.step, from_seconds=checkpoint.seconds)
-    settings = asdict(build(kind, config.settings | values))
+    settings = stored(build(kind, config.settings | values))
 
     def inherit(run: Run) -> None:
         History(parent.events_path).write(run.events_path, up_to=checkpoint.step)

@@ -10,7 +10,12 @@ from nlplab.engine.errors import InputError, quoted
 
 Value = bool | int | float | str
 V = TypeVar("V", bound=Value)
+N = TypeVar("N", int, float)
 S = TypeVar("S")
+
+AUTO = "auto"  # as the user and config.json spell it; a number that is auto is None in the code
+KEYS = {"learning_rate": "rate"}  # the fields that options and config.json know by another name
+FIELDS = {key: field for field, key in KEYS.items()}
 
 TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 TRUTH |= {"false": False, "no": False, "off": False, "0": False}
@@ -26,6 +31,8 @@ class Setting:
     choices: tuple[str, ...] = ()
     shape: bool = False  # it changes the weights' shape or meaning, so a fork cannot change it
     length: bool = False  # it sets a new run's budget, so a fork has no use for it
+    number: type[int] | type[float] | None = None  # the kind of a number that may also be auto
+    also_auto: int | None = None  # 0, or -1 for all from there up to 0: as release 0.1 spelt it
 
     @property
     def option(self) -> str:
@@ -38,18 +45,29 @@ class Setting:
             if text.lower() not in TRUTH:
                 raise InputError(f"{self.option} is true or false, not {quoted(text)}.")
             return TRUTH[text.lower()]
-        if isinstance(self.default, str):
+        if self.number and text.lower() == AUTO:
+            return AUTO
+        if isinstance(self.default, str) and not self.number:
             if not self.choices:
                 return text
             if text.lower() not in self.choices:
                 choices = ", ".join(self.choices)
                 raise InputError(f"{self.option} is one of {choices}, not {quoted(text)}.")
             return text.lower()
+        return self._number(text)
+
+    def _number(self, text: str) -> Value:
+        kind = self.number or (int if isinstance(self.default, int) else float)
+        or_auto = " or auto" if self.number else ""
         try:
-            number = type(self.default)(text)
+            number = kind(text)
         except ValueError:
-            kind = "a whole number" if isinstance(self.default, int) else "a number"
-            raise InputError(f"{self.option} takes {kind}, not {quoted(text)}.") from None
+            wanted = "a whole number" if kind is int else "a number"
+            raise InputError(
+                f"{self.option} takes {wanted}{or_auto}, not {quoted(text)}."
+            ) from None
+        if self.also_auto is not None and (number == self.also_auto or self.also_auto < number < 0):
+            return AUTO
         if not (self.low <= number <= self.high and abs(number) < math.inf):
             limits = f"from {self.low:,.10g} to {self.high:,.10g}"
             raise InputError(f"{self.option} goes {limits}, not {quoted(text)}.")
@@ -61,11 +79,35 @@ def setting(default: V, help: str, **limits: Any) -> V:
     return dataclasses.field(default=default, metadata={"help": help, **limits})
 
 
+def automatic(number: type[N], help: str, **limits: Any) -> N | None:
+    """Declare a number that is auto unless given. A trainer chooses it with `Job.settle`."""
+    return dataclasses.field(default=None, metadata={"help": help, "number": number, **limits})
+
+
+def key_of(field: str) -> str:
+    return KEYS.get(field, field)
+
+
+def label_of(key: str) -> str:
+    """What a form or a table calls a setting."""
+    return FIELDS.get(key, key).replace("_", " ")
+
+
 def describe(kind: type[Any]) -> dict[str, Setting]:
-    return {
-        field.name: Setting(field.name, field.default, **field.metadata)  # type: ignore[arg-type]
+    settings = (
+        Setting(key_of(field.name), _spelt(field.default), **field.metadata)
         for field in dataclasses.fields(kind)
-    }
+    )
+    return {each.name: each for each in settings}
+
+
+def stored(settings: Any) -> dict[str, Value]:
+    """The values as config.json holds them, and as `build` takes them."""
+    return {key_of(name): _spelt(value) for name, value in dataclasses.asdict(settings).items()}
+
+
+def _spelt(value: Any) -> Value:
+    return AUTO if value is None else value
 
 
 def parse_values(kind: type[Any], given: Mapping[str, object]) -> dict[str, Value]:
@@ -73,7 +115,7 @@ def parse_values(kind: type[Any], given: Mapping[str, object]) -> dict[str, Valu
     known = describe(kind)
     values = {}
     for key, value in given.items():
-        name = key.strip().lstrip("-").replace("-", "_").lower()
+        name = key_of(key.strip().lstrip("-").replace("-", "_").replace(" ", "_").lower())
         if name not in known:
             raise InputError(f"No setting is called {quoted(key)}. There are: {', '.join(known)}.")
         values[name] = known[name].parse(value)
@@ -84,8 +126,11 @@ def build(kind: type[S], given: Mapping[str, object]) -> S:
     """Settings from what the user gave.
 
     A dataclass may define `presets(given) -> dict` as a static method, to move its defaults
-    (a preset, an architecture's own rate). What the user gave still wins.
+    (a preset, an architecture's own learning rate). What the user gave still wins.
     """
     values = parse_values(kind, given)
     presets = kind.presets(values) if hasattr(kind, "presets") else {}  # type: ignore[attr-defined]
-    return kind(**presets | values)
+    known, fields = describe(kind), {}
+    for key, value in (parse_values(kind, presets) | values).items():
+        fields[FIELDS.get(key, key)] = None if known[key].number and value == AUTO else value
+    return kind(**fields)

@@ -18,7 +18,7 @@ from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.runs.events import EventWriter
 from nlplab.engine.runs.run import Run, State
 from nlplab.engine.settings import build
-from nlplab.engine.training.trainer import Job, Trainer
+from nlplab.engine.training.trainer import Job, build_trainer
 
 
 def announce(run: Run, state: State, message: str) -> None:
@@ -29,6 +29,7 @@ def train(run: Run) -> None:
     doing = partial(announce, run, State.LOADING)
     doing("loading libraries")
     gc.disable()  # imports and readers make millions of objects that stay
+    from nlplab.engine.checkpoint import Checkpoint
     from nlplab.engine.training.driver import DivergenceError, Driver
 
     config, events = run.config(), EventWriter(run.events_path)
@@ -40,12 +41,16 @@ def train(run: Run) -> None:
         config.device,
         doing,
         note=lambda text: events.write("note", text=text),
+        checkpoint=Checkpoint.read(run.resume_path) if run.resume_path.exists() else None,
     )
-    trainer: Trainer = entry(lab.trainer)(job)
+    trainer = build_trainer(entry(lab.trainer), job)
+    config = replace(config, settings=config.settings | job.settled)
+    del job  # and with it a second copy of the weights
     gc.freeze()
     gc.enable()
     if not config.budget.given and trainer.planned_steps is not None:
         config = replace(config, budget=replace(config.budget, steps=trainer.planned_steps))
+    if config != run.config():
         config.write(run.config_path)
     driver = Driver(run, trainer, config.budget, events)
     # A shutdown sends SIGTERM: stop and save.

@@ -8,7 +8,7 @@ from typer import Option, Typer
 
 from nlplab.console.options import Detach, Encoding, Json, NewName, Seconds, Steps
 from nlplab.engine.labs import Lab, all_labs
-from nlplab.engine.settings import Setting, describe
+from nlplab.engine.settings import FIELDS, Setting, describe
 
 HELP = """Train a model. The default budget is 60 seconds. Ctrl-C stops and saves; a dropped \
 connection leaves the run going.
@@ -67,7 +67,11 @@ def _parameter(setting: Setting) -> inspect.Parameter:
     )
     if kind is bool:
         flags += f"/--no-{flags[2:]}"
-    option = Option(flags, help=text, metavar="|".join(setting.choices) or None, show_default=False)
+    spellings = [flags]
+    if setting.name in FIELDS:
+        spellings.append("--" + FIELDS[setting.name].replace("_", "-"))
+    metavar = "NUMBER|auto" if setting.number else "|".join(setting.choices) or None
+    option = Option(*spellings, help=text, metavar=metavar, show_default=False)
     annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(setting.name, keyword, default=None, annotation=annotation)

@@ -1,5 +1,7 @@
 """Choosing a device, seeding, and moving weights between torch and checkpoints."""
 
+from collections.abc import Collection
+
 import torch
 from torch import nn
 
@@ -28,13 +30,14 @@ def seed_step(seed: int, step: int, device: torch.device) -> None:
         torch.manual_seed(mixed)
 
 
-def weights_of(network: nn.Module) -> Arrays:
+def weights_of(network: nn.Module, without: Collection[str] = ()) -> Arrays:
     """Copies of the parameters, tied ones once, on no device."""
-    return {name: p.detach().cpu().numpy().copy() for name, p in network.named_parameters()}
+    kept = ((name, p) for name, p in network.named_parameters() if name not in without)
+    return {name: p.detach().cpu().numpy().copy() for name, p in kept}
 
 
-def load_weights(network: nn.Module, weights: Arrays) -> None:
-    parameters = dict(network.named_parameters())
+def load_weights(network: nn.Module, weights: Arrays, without: Collection[str] = ()) -> None:
+    parameters = {name: p for name, p in network.named_parameters() if name not in without}
     if {name: tuple(p.shape) for name, p in parameters.items()} != {
         name: array.shape for name, array in weights.items()
     }:

@@ -4,14 +4,11 @@ A gradient matrix is dominated by a few directions. Giving every direction the s
 the rare ones be learnt too, so a layer needs fewer examples than it does with AdamW.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.checkpoint import Arrays
-
-PREFIX = "momentum/"
 MOMENTUM = 0.9
 ROUNDS = 4
 
@@ -28,36 +25,25 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon:
-    def __init__(self, matrices: Mapping[str, nn.Parameter], weight_decay: float) -> None:
+    def __init__(self, matrices: Sequence[Tensor], weight_decay: float) -> None:
         self.weight_decay = weight_decay
-        self.groups: dict[str, list[nn.Parameter]] = {}  # matrices of one shape go together
-        for matrix in matrices.values():
-            self.groups.setdefault(f"{PREFIX}{list(matrix.shape)}", []).append(matrix)
-        self.momenta = {
+        self.groups: dict[str, list[Tensor]] = {}  # matrices of one shape go together
+        for matrix in matrices:
+            self.groups.setdefault(f"momentum/{list(matrix.shape)}", []).append(matrix)
+        self.state = {
             name: group[0].new_zeros(len(group), *group[0].shape)
             for name, group in self.groups.items()
         }
 
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        """Update from the gradients, then clear them."""
+    def step(self, learning_rate: float) -> None:
         for name, group in self.groups.items():
             gradients = torch.stack(
                 [torch.zeros_like(m) if m.grad is None else m.grad for m in group]
             )
-            momentum = self.momenta[name].lerp_(gradients, 1 - MOMENTUM)
+            momentum = self.state[name].lerp_(gradients, 1 - MOMENTUM)
             updates = orthogonalised(gradients.lerp_(momentum, MOMENTUM))
-            # This scale makes an update about as large as AdamW's, so the two can share a rate.
+            # An update becomes about as large as AdamW's, so the two can share a learning rate.
             size = 0.2 * max(group[0].shape) ** 0.5
             for matrix, update in zip(group, updates, strict=True):
-                matrix.mul_(1 - rate * self.weight_decay).sub_(update, alpha=rate * size)
-                matrix.grad = None
-
-    def save(self) -> Arrays:
-        return {name: momentum.cpu().numpy().copy() for name, momentum in self.momenta.items()}
-
-    def load(self, state: Arrays) -> Arrays:
-        """Takes its own arrays, and returns the others."""
-        for name in state.keys() & self.momenta.keys():
-            self.momenta[name].copy_(torch.from_numpy(state[name]))
-        return {name: array for name, array in state.items() if name not in self.momenta}
+                matrix.mul_(1 - learning_rate * self.weight_decay)
+                matrix.sub_(update, alpha=learning_rate * size)

@@ -1,66 +1,58 @@
-"""AdamW, with its state as plain arrays."""
+"""The optimiser of a whole network: AdamW, with Muon or row-wise Adagrad for some weights."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import torch
-from torch import nn
-from torch.optim.adamw import adamw
+from torch import Tensor, nn
 
 from nlplab.engine.checkpoint import Arrays
+from nlplab.engine.nn.adamw import AdamW
+from nlplab.engine.nn.muon import Muon
+from nlplab.engine.nn.row_adagrad import RowAdagrad
 
-PARTS = ("mean", "square", "count")
+
+@dataclass(frozen=True)
+class Recipe:
+    learning_rate: float  # at its peak
+    weight_decay: float = 0.01
+    warm_up: float = 0.03  # the share of the budget before the peak
+    betas: tuple[float, float] = (0.9, 0.95)  # AdamW's
+    boosts: Mapping[str, float] = field(default_factory=dict)  # AdamW's learning rate times this
+    muon: bool = False  # for every matrix without "embedding" in its name
+    by_rows: nn.Embedding | None = None  # a table too large for AdamW
 
 
-class AdamW:
-    """Calls torch's fused update directly: building a `torch.optim` class imports a compiler,
-    which delays the first step by over a second.
+class Optimiser:
+    """Parameters that require no gradient are left alone."""
 
-    `boosts` multiplies the rate of the parameters that it names.
-    """
-
-    def __init__(
-        self,
-        network: nn.Module,
-        weight_decay: float = 0.01,
-        betas: tuple[float, float] = (0.9, 0.95),
-        boosts: Mapping[str, float] | None = None,
-    ) -> None:
+    def __init__(self, network: nn.Module, recipe: Recipe) -> None:
+        self.parts: list[AdamW | Muon | RowAdagrad] = []
+        if recipe.by_rows is not None:
+            self.parts.append(RowAdagrad(recipe.by_rows))  # first: it takes its table from autograd
         self.parameters = {name: p for name, p in network.named_parameters() if p.requires_grad}
-        self.weight_decay, self.betas = weight_decay, betas
-        self.groups: dict[float, list[str]] = {}
-        self.state: dict[str, torch.Tensor] = {}
-        for name, parameter in self.parameters.items():
-            self.groups.setdefault((boosts or {}).get(name, 1.0), []).append(name)
-            self.state[f"mean/{name}"] = torch.zeros_like(parameter)
-            self.state[f"square/{name}"] = torch.zeros_like(parameter)
-            self.state[f"count/{name}"] = torch.zeros((), device=parameter.device)
+        others = dict(self.parameters)
+        if recipe.muon:
+            names = [name for name, p in others.items() if p.ndim == 2 and "embedding" not in name]
+            self.parts.append(Muon([others.pop(name) for name in names], recipe.weight_decay))
+        self.parts.append(AdamW(others, recipe.weight_decay, recipe.betas, recipe.boosts))
+        self.state: dict[str, Tensor] = {
+            name: tensor for part in self.parts for name, tensor in part.state.items()
+        }
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        """Update from the gradients, then clear them."""
-        for boost, members in self.groups.items():
-            names = [name for name in members if self.parameters[name].grad is not None]
-            parameters: list[torch.Tensor] = [self.parameters[name] for name in names]
-            means, squares, counts = ([self.state[f"{part}/{n}"] for n in names] for part in PARTS)
-            gradients = [p.grad for p in parameters if p.grad is not None]
-            adamw(
-                *(parameters, gradients, means, squares, [], counts),
-                fused=True,
-                amsgrad=False,
-                beta1=self.betas[0],
-                beta2=self.betas[1],
-                lr=rate * boost,
-                weight_decay=self.weight_decay,
-                eps=1e-8,
-                maximize=False,
-            )
-            for parameter in parameters:
-                parameter.grad = None
+    def step(self, learning_rate: float) -> None:
+        for part in self.parts:
+            part.step(learning_rate)
+
+    def zero_grad(self) -> None:
+        for parameter in self.parameters.values():
+            parameter.grad = None
 
     def save(self) -> Arrays:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state.items()}
 
-    def load(self, state: Arrays) -> None:
-        """With no `state`, as in a fork, the averages start afresh."""
-        for name, array in state.items():
-            self.state[name].copy_(torch.from_numpy(array))
+    def load(self, saved: Arrays) -> None:
+        """With nothing `saved`, as in a fork, the averages start afresh."""
+        for name in saved.keys() & self.state.keys():
+            self.state[name].copy_(torch.from_numpy(saved[name]))

@@ -7,15 +7,14 @@ model's step. Here a row moves only when its word is seen, by less each time (ro
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.checkpoint import Arrays
-
-STATE = "rows/squares"
+BOOST = 15  # of the learning rate: a word is seldom seen, so its vector takes longer steps
 
 
 class RowAdagrad:
     def __init__(self, table: nn.Embedding) -> None:
         self.weight = table.weight.requires_grad_(False)
         self.squares = torch.zeros(len(self.weight), device=self.weight.device)
+        self.state = {"rows/squares": self.squares}
         self.lookups: list[tuple[Tensor, Tensor]] = []
         table.register_forward_hook(self._watch)
 
@@ -24,8 +23,7 @@ class RowAdagrad:
         if table.training and torch.is_grad_enabled():
             self.lookups.append((inputs[0], vectors.requires_grad_()))
 
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, learning_rate: float) -> None:
         for ids, vectors in self.lookups:
             assert vectors.grad is not None
             rows, where = ids.flatten().unique(return_inverse=True)
@@ -33,12 +31,6 @@ class RowAdagrad:
             gradient.index_add_(0, where, vectors.grad.flatten(0, -2))
             squares = self.squares[rows] + gradient.square().mean(1)
             self.squares[rows] = squares
-            self.weight.index_add_(0, rows, gradient * (-rate / (squares + 1e-12).sqrt())[:, None])
+            step_sizes = BOOST * learning_rate / (squares + 1e-12).sqrt()
+            self.weight.index_add_(0, rows, gradient * -step_sizes[:, None])
         self.lookups.clear()
-
-    def save(self) -> Arrays:
-        return {STATE: self.squares.cpu().numpy().copy()}
-
-    def load(self, state: Arrays) -> None:
-        if STATE in state:
-            self.squares.copy_(torch.from_numpy(state[STATE]))

@@ -7,9 +7,15 @@ from pathlib import Path
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import reason, write_atomically
-from nlplab.engine.settings import Value
+from nlplab.engine.settings import AUTO, Value
 
-FORMAT = 1
+FORMAT = 2
+# Format 1 wrote these numbers for "auto". Any negative number stood for -1.
+FORMAT_1_AUTO = {
+    "finetune": {"rate": 0, "batch_tokens": 0, "dropout": -1, "score_examples": 0},
+    "images": {"rate": 0, "init_std": 0, "l2": -1, "epochs": 0},
+    "vectors": {"min_count": 0, "epochs": 0},
+}
 DEFAULT_SECONDS = 60.0
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -58,14 +64,15 @@ class Config:
     device: str = "auto"
     created: float = 0.0
     parent: str | None = None  # RUN@STEP, for a fork
-    format: int = FORMAT
+    format: int = FORMAT  # of the file that this was read from
 
     @property
     def source(self) -> Source:
         return Source(self.data, self.encoding)
 
     def write(self, path: Path) -> None:
-        write_atomically(path, json.dumps(asdict(self), indent=2).encode(), durable=True)
+        stored = asdict(self) | {"format": FORMAT}
+        write_atomically(path, json.dumps(stored, indent=2).encode(), durable=True)
 
     @classmethod
     def read(cls, path: Path) -> "Config":
@@ -78,9 +85,18 @@ class Config:
                 )
             config = cls(**stored | {"budget": Budget(**stored["budget"])})
             check_types(config, lab=str, settings=dict, data=str, seed=int, created=int | float)
+            if config.format == 1:
+                _spell_auto(config.lab, config.settings)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged or missing: {reason(error)}") from None
         return config
+
+
+def _spell_auto(lab: str, settings: dict[str, Value]) -> None:
+    for key, number in FORMAT_1_AUTO.get(lab, {}).items():
+        value = settings.get(key)
+        if isinstance(value, int | float) and (value < 0 or value == number):
+            settings[key] = AUTO
 
 
 def check_types(record: object, **kinds: object) -> None:

@@ -1,16 +1,19 @@
 """What a lab gives the driver. No torch in these signatures, so that NumPy labs fit too."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import RunError
+from nlplab.engine.settings import AUTO, Value, key_of
 
 if TYPE_CHECKING:
     from nlplab.engine.checkpoint import Checkpoint
     from nlplab.engine.runs.models import Model
 
 S = TypeVar("S")
+V = TypeVar("V", bound=Value)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,17 @@ class Job(Generic[S]):
     device: str = "cpu"  # auto, cpu, cuda or mps
     doing: Callable[[str], None] = lambda _: None  # "reading the treebank": shown while it lasts
     note: Callable[[str], None] = lambda _: None  # "skipped 3 empty rows": kept with the run
+    # What a resumed or forked run starts from. The driver loads it; a trainer may look first.
+    checkpoint: "Checkpoint | None" = None
+    settled: dict[str, Value] = field(default_factory=dict)  # goes into config.json
+
+    def settle(self, name: str, automatic: V) -> V:
+        """The setting of that name. If it is auto, it becomes `automatic` for good."""
+        given: V | None = getattr(self.settings, name)
+        if given is not None and given != AUTO:
+            return given
+        self.settled[key_of(name)] = automatic
+        return automatic
 
 
 @dataclass(frozen=True)
@@ -71,6 +85,23 @@ class Trainer(Protocol):
 
     def load(self, checkpoint: "Checkpoint") -> None:
         """Take over the weights, and the optimiser's state if the checkpoint has it."""
+
+
+class DeviceError(RunError):
+    """The device that `auto` chose cannot do the work."""
+
+    def __init__(self, device: str, cause: Exception) -> None:
+        first_line = str(cause).partition("\n")[0][:160]
+        super().__init__(f"A trial step failed on {device} ({first_line})")
+
+
+def build_trainer(make: Callable[[Job[S]], Trainer], job: Job[S]) -> Trainer:
+    try:
+        return make(job)
+    except DeviceError as error:
+        job.note(f"{error}, so this run uses the CPU.")
+    job.settled.clear()  # what suited that device may not suit the CPU
+    return make(replace(job, device="cpu", note=lambda _: None))  # the notes have been made
 
 
 def beside(scores: dict[str, float], baseline: dict[str, float]) -> dict[str, float]:

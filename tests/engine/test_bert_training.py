@@ -24,7 +24,7 @@ from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
 from nlplab.engine.labs.finetune.tasks import MAX_ANSWER, best_span, make_task
 from nlplab.engine.labs.finetune.trainer import Finetuner
 from nlplab.engine.nn.encoder import Batch, Bert, Shape, pick
-from nlplab.engine.nn.row_adagrad import RowAdagrad
+from nlplab.engine.nn.row_adagrad import BOOST, RowAdagrad
 from nlplab.engine.training.trainer import Job
 
 SMALL = BertSettings(width=64, layers=1, vocabulary=900, batch_tokens=256, window=16)
@@ -102,7 +102,7 @@ def test_row_adagrad_moves_only_the_rows_that_were_seen_as_autograd_says():
     table(ids).pow(3).sum().backward()
     rows.step(0.1)
     step = gradient / gradient.square().mean(1, keepdim=True).sqrt().clamp(min=1e-9)
-    torch.testing.assert_close(table.weight, before - 0.1 * step)
+    torch.testing.assert_close(table.weight, before - 0.1 * BOOST * step)
 
 
 def test_pretraining_beats_word_frequency():

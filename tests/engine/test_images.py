@@ -83,7 +83,7 @@ def test_the_gradient_check_passes_and_catches_a_planted_bug(monkeypatch, given)
 def test_classic_is_the_courses_recipe_and_settings_still_win():
     classic = trainer(preset="classic", demo="spirals", batch=100)
     s = classic.settings
-    assert (s.hidden, s.init_std, s.rate, s.decay, s.l2) == (100, 1e-4, 1e-3, 0.95, 5e-6)
+    assert (s.hidden, s.init_std, s.learning_rate, s.decay, s.l2) == (100, 1e-4, 1e-3, 0.95, 5e-6)
     assert (s.batch, s.preprocess, classic.planned_steps) == (100, "mean", 10_000)
     # One step of the third epoch moves a weight by the twice-decayed rate times its gradient.
     before = classic.network.parameters["w2"].copy()

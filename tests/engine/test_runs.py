@@ -141,7 +141,7 @@ def test_names_that_would_mislead_are_refused(no_worker, name):
 def test_a_damaged_or_newer_run_hides_no_other(no_worker):
     good, torn, newer, odd = (start(name) for name in ("good", "torn", "newer", "odd"))
     torn.config_path.write_text('{"lab": "par')
-    newer.config_path.write_text(json.dumps({"format": 2, "anything": "else"}))
+    newer.config_path.write_text(json.dumps({"format": 99, "anything": "else"}))
     (odd.folder / "status.json").write_text('{"state": "running", "step": "many"}')
     statuses = {listing.run.name: listing.status for listing in list_runs()}
     assert statuses[good.name].state is State.STOPPED

@@ -13,7 +13,7 @@ from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.samples import EVERYDAY, training_pair
 from nlplab.engine.labs.translator.scoring import bleu, forced_scores, transplant
-from nlplab.engine.labs.translator.trainer import TranslatorTrainer, cross_entropy
+from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.labs.translator.walk import walk
 from nlplab.engine.models import find_model
@@ -108,14 +108,6 @@ def test_the_switches_remove_what_they_name(trainer):
         usual = states(network, [5, 6, 7], [1, 8])
         assert usual.allclose(states(network, [7, 5, 6], [1, 8]), atol=1e-5) != on
         assert usual[0].allclose(states(network, [5, 6, 7], [1, 9])[0], atol=1e-5) == on
-
-
-def test_the_gradient_of_the_loss_equals_autograds():
-    logits, gold = torch.randn(5, 9, requires_grad=True), torch.tensor([0, 3, 3, 8, 1])
-    loss, gradient = cross_entropy(logits, gold, 0.1)
-    torch.nn.functional.cross_entropy(logits, gold, reduction="sum", label_smoothing=0.1).backward()
-    torch.testing.assert_close(gradient, logits.grad)
-    assert loss == pytest.approx(torch.nn.functional.cross_entropy(logits, gold).item())
 
 
 def test_the_gates_on_show_are_those_of_torchs_lstm(trainer):

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from nlplab.engine.runs.events import dev_name
 from nlplab.engine.runs.followed import Followed, differences
+from nlplab.engine.settings import label_of
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.progress import SMOOTHING, curve_names, dev_series
 from nlplab.tui.render.text import clock, metric_name, metric_value, visible
@@ -57,7 +58,9 @@ class Comparison:
         if any(run.config.source.synthetic for run in self.runs):
             differing["data"] = [run.config.source.label for run in self.runs]
         for name, values in differing.items():
-            rows.append([name, *("" if value is None else str(value) for value in values)])
+            rows.append(
+                [label_of(name), *("" if value is None else str(value) for value in values)]
+            )
         return rows
 
     def __rich_console__(

@@ -9,7 +9,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Button, Input, Label, Static
 
 from nlplab.engine.errors import InputError, RunError
-from nlplab.engine.settings import Setting
+from nlplab.engine.settings import Setting, label_of
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.dialogs import Dialog
 from nlplab.tui.widgets.prompt import TextField
@@ -42,7 +42,7 @@ class SettingsForm(Dialog[None]):
             with VerticalScroll(can_focus=False):
                 for key, field in self.fields.items():
                     with Horizontal(classes="row"):
-                        yield Label(field.name.replace("_", " "))
+                        yield Label(label_of(field.name))
                         value = self.values.get(field.name, "")
                         box = TextField(value, visible(str(field.default)), id=key)
                         box.suggester = SuggestFromList(_choices(field))

@@ -17,7 +17,7 @@ class BertSettings:
     mask_share: float = setting(
         0.25, "Share of tokens to predict in training. Scores always use 0.15.", low=0.01, high=0.9
     )
-    rate: float = setting(0.003, "Peak learning rate.", low=0, high=1e30)
+    learning_rate: float = setting(0.003, "Peak learning rate.", low=0, high=1e30)
     window: int = setting(32, "Tokens in one training input.", low=8, high=MAX_TOKENS)
     batch_tokens: int = setting(1024, "Tokens in one step.", low=8, high=1_000_000)
     dropout: float = setting(0.0, "Share of each vector zeroed in training.", low=0, high=0.9)

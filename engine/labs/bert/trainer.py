@@ -7,20 +7,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.checkpoint import Arrays, Checkpoint
+from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.corpus import paragraphs, split_corpus
 from nlplab.engine.data.pieces import OwnPieces
-from nlplab.engine.errors import InputError
 from nlplab.engine.labs.bert.head_start import head_start
 from nlplab.engine.labs.bert.lab import MAX_TOKENS, BertSettings
 from nlplab.engine.labs.bert.masking import SCORED_SHARE, Exercise, Stream
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
+from nlplab.engine.nn.devices import load_weights
 from nlplab.engine.nn.encoder import Bert, Encoder, Shape, set_dropout
 from nlplab.engine.nn.losses import IGNORED, log_frequencies
-from nlplab.engine.nn.optimiser import AdamW
-from nlplab.engine.training.schedule import warm_then_decay
-from nlplab.engine.training.trainer import Job, StepResult, beside
+from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.trainer import Job, beside
 
 QUICK_TOKENS, SCORED_TOKENS = 16_000, 200_000  # at a checkpoint; at the end and in `eval`
 RIVALS = 1000  # wrong words that a step draws, besides those in its batch
@@ -113,12 +112,10 @@ def sampled_loss(bert: Bert, states: Tensor, targets: Tensor, frequencies: Tenso
     return losses.sum() / max(1, len(losses))
 
 
-class Pretrainer:
-    planned_steps: int | None = None
-
+class Pretrainer(NetworkTrainer[Pretraining]):
     def __init__(self, job: Job[BertSettings]) -> None:
+        super().__init__(job)
         self.settings = settings = job.settings
-        self.seed, self.device = job.seed, pick_device(job.device)
         size = settings.width * settings.layers
         tokens = max(settings.batch_tokens, settings.window)
         require_memory(size * (200 * settings.width + 100 * tokens) + 4e3 * tokens, "This")
@@ -133,49 +130,36 @@ class Pretrainer:
         self.baseline = log_frequencies(self.train.counts)
         self.frequencies = self.baseline.exp().to(self.device)
 
-        seed_step(job.seed, -1, torch.device("cpu"))
         sizes = settings.width, settings.heads, settings.layers, 2 * settings.width
         self.bert = Bert(Shape(len(pieces), *sizes, MAX_TOKENS))
         head_start(self.bert, self.baseline)
-        self.network = Pretraining(self.bert, settings.next_sentence).to(self.device)
-        set_dropout(self.network, settings.dropout)
-        self.optimiser = AdamW(self.network, settings.weight_decay)
-        self.meta = {
+        network = Pretraining(self.bert, settings.next_sentence)
+        set_dropout(network, settings.dropout)
+        meta = {
             "encoder": self.bert.to_json(),
             "pieces": pieces.to_json(),
             "counts": self.train.counts.tolist(),
         }
+        self.prepare(network, Recipe(settings.learning_rate, settings.weight_decay), meta)
 
-    def step(self, step: int, progress: float) -> StepResult:
+    def loss(self, step: int, progress: float) -> Loss:
         settings = self.settings
-        seed_step(self.seed, step, self.device)
         exercise = self.train.exercise(
             np.random.default_rng([self.seed, step]),
             max(1, settings.batch_tokens // settings.window),
             *(settings.window, settings.mask_share, settings.next_sentence, self.device),
         )
-        states, verdicts = self.network.train()(exercise)
+        states, verdicts = self.network(exercise)
         targets = exercise.targets.flatten()
         losses = {"loss": sampled_loss(self.bert, states.flatten(0, 1), targets, self.frequencies)}
         total = losses["loss"]
         if exercise.follows is not None:
             losses["nsp_loss"] = nn.functional.cross_entropy(verdicts, exercise.follows)
             total = total + NEXT_SENTENCE_WEIGHT * losses["nsp_loss"]
-        total.backward()
-        self.optimiser.step(settings.rate * warm_then_decay(progress))
         values = {name: loss.item() for name, loss in losses.items()}
-        return StepResult(values, exercise.batch.ids.numel())
+        return Loss(total, values, exercise.batch.ids.numel())
 
     def evaluate(self, final: bool) -> dict[str, float]:
         tokens = SCORED_TOKENS if final else QUICK_TOKENS
         tokens = int(tokens * min(1, 2e6 / self.bert.shape.token_cost))
         return masked_scores(self.network, self.dev, self.baseline, self.settings.window, tokens)[0]
-
-    def save(self) -> Checkpoint:
-        return Checkpoint(weights_of(self.network), self.meta, self.optimiser.save())
-
-    def load(self, checkpoint: Checkpoint) -> None:
-        if checkpoint.meta != self.meta:
-            raise InputError("The text has changed since this run began. Train a new run.")
-        load_weights(self.network, checkpoint.weights)
-        self.optimiser.load(checkpoint.optimiser)

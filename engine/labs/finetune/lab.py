@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.labs import Lab
-from nlplab.engine.settings import setting
+from nlplab.engine.settings import automatic, setting
 
 STARTER = "bert-en"
 RANDOM = "random"
@@ -31,16 +31,18 @@ class FinetuneSettings:
         "", "The column of the second sentence or the passage.", shape=True
     )
     label_column: str = setting("", "The column of the class, tags or answer.", shape=True)
-    rate: float = setting(0.0, "Peak learning rate. 0 chooses by the base.", low=0, high=1e30)
+    learning_rate: float | None = automatic(
+        float, "Peak learning rate. auto goes by the base.", low=0, high=1e30, also_auto=0
+    )
     batch: int = setting(64, "Examples in one step, at most.", low=1, high=100_000)
-    batch_tokens: int = setting(
-        0, "Tokens in one step, at most. 0 chooses by the base.", low=0, high=10_000_000
+    batch_tokens: int | None = automatic(
+        int, "Tokens in one step, at most. auto goes by the base.", low=1, high=1e7, also_auto=0
     )
     max_tokens: int = setting(
         256, "A longer sentence is cut; tags and answers use windows.", low=16, high=8192
     )
-    dropout: float = setting(
-        -1.0, "Share of each vector zeroed in training. -1 chooses by the base.", low=-1, high=0.9
+    dropout: float | None = automatic(
+        float, "Share of each vector zeroed. auto goes by the base.", low=0, high=0.9, also_auto=-1
     )
     weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)
     word_vectors: str = setting(
@@ -52,8 +54,12 @@ class FinetuneSettings:
     freeze_layers: int = setting(
         0, "Leave so many of the lowest layers as they are.", low=0, high=100, shape=True
     )
-    score_examples: int = setting(
-        0, "Score only so many examples, at the end and in eval. 0: no limit.", low=0, high=1e9
+    score_examples: int | None = automatic(
+        int,
+        "Score only so many examples, at the end and in eval. auto: eval scores all.",
+        low=1,
+        high=1e9,
+        also_auto=0,
     )
 
     def __post_init__(self) -> None:

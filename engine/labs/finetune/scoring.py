@@ -26,7 +26,7 @@ def score(model: Model, source: Source | None) -> Report:
     parts, split = reader.scoring(trained_on)
     parts = _unseen_articles(parts, set(task.articles), notes) if not trained_on else parts
     examples = [example for part in parts.values() for example in part]
-    if 0 < settings.score_examples < len(examples):
+    if settings.score_examples and settings.score_examples < len(examples):
         notes.append(f"--score-examples: scored a sample of the {len(examples):,} examples.")
         parts = {k: spread(v, -(-settings.score_examples // len(parts))) for k, v in parts.items()}
         examples = [example for part in parts.values() for example in part]

@@ -2,10 +2,10 @@
 
 import random
 from dataclasses import asdict, replace
+from typing import Any
 
 import torch
 
-from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import LengthBatches, spread
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.data.pieces import OwnPieces, Pieces
@@ -18,27 +18,24 @@ from nlplab.engine.labs.finetune.lab import RANDOM, FinetuneSettings, split_base
 from nlplab.engine.labs.finetune.model import Predictor, Tuned
 from nlplab.engine.labs.finetune.tasks import Task, Window, make_task
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import pick_device, seed_step
+from nlplab.engine.nn.devices import seed_step
 from nlplab.engine.nn.encoder import Bert, set_dropout
-from nlplab.engine.nn.optimiser import AdamW
-from nlplab.engine.nn.row_adagrad import STATE, RowAdagrad
+from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.runs.models import find_stored_model
-from nlplab.engine.training.schedule import warm_then_decay
-from nlplab.engine.training.trainer import Job, StepResult
+from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.trainer import Job
 
 MAX_CLASSES = 1000
 LARGE_TABLE = 10_000_000  # numbers
 LARGE_COST = 10e6  # operations for one token
 # Operations that a CPU may spend on dev scores: about a second at a checkpoint, ten at the end.
 QUICK_SCORING, FINAL_SCORING = 30e9, 500e9
-ROW_BOOST = 15  # a word is seldom seen, so its vector takes longer steps
 
 
-class Finetuner:
-    planned_steps: int | None = None
-
+class Finetuner(NetworkTrainer[Tuned]):
     def __init__(self, job: Job[FinetuneSettings]) -> None:
-        settings, self.seed, self.device = job.settings, job.seed, pick_device(job.device)
+        super().__init__(job)
+        settings = job.settings
         job.doing("reading the examples")
         reader = Reader(job.data, settings.task, settings.columns, job.note)
         train, self.dev = reader.training()
@@ -53,7 +50,7 @@ class Finetuner:
         task = make_task(reader.task, max_tokens=min(settings.max_tokens, shape.max_tokens))
         _learn_task(task, train, base.pieces, job)
         seed_step(job.seed, -1, torch.device("cpu"))
-        self.network = Tuned(base.encoder, task).to(self.device).train()
+        self.network = Tuned(base.encoder, task)
         self.predictor = Predictor(task, base.pieces, self.network, self.device)
 
         job.doing("cutting the text into pieces")
@@ -67,8 +64,8 @@ class Finetuner:
         lengths = [len(window.row.ids) for window in self.windows]
         on_cpu = self.device.type == "cpu"
         # A large model on a CPU gets few steps, and learns more from many small ones.
-        tokens = settings.batch_tokens or (
-            512 if on_cpu and shape.token_cost > LARGE_COST else 4096
+        tokens = job.settle(
+            "batch_tokens", 512 if on_cpu and shape.token_cost > LARGE_COST else 4096
         )
         self.batches = LengthBatches(lengths, tokens, job.seed, settings.batch)
         self.examples_per_window = len(train) / len(self.windows)
@@ -84,17 +81,20 @@ class Finetuner:
 
         # With one label for a text in its own language, a published model soon overfits.
         gentle = base.name.startswith(HUB) and not task.per_token and not task.letters
-        self._prepare_optimisers(settings, gentle)
-        self.meta = {"task": asdict(task)} | (
+        meta = {"task": asdict(task)} | (
             {"rest": self.published}
             if self.published
             else {"encoder": base.encoder.to_json(), "pieces": base.pieces.to_json()}
         )
+        self._prepare_tuning(job, gentle, meta)
 
-    def _prepare_optimisers(self, settings: FinetuneSettings, gentle: bool) -> None:
+    def _prepare_tuning(
+        self, job: Job[FinetuneSettings], gentle: bool, meta: dict[str, Any]
+    ) -> None:
+        settings = job.settings
         encoder, shape = self.network.encoder, self.network.encoder.shape
         usual = 0.2 if gentle and shape.token_cost < LARGE_COST else 0.1
-        set_dropout(self.network, usual if settings.dropout < 0 else settings.dropout)
+        set_dropout(self.network, job.settle("dropout", usual))
         if settings.freeze_layers:
             for part in encoder.lower_parts(settings.freeze_layers):
                 part.requires_grad_(False)
@@ -104,58 +104,38 @@ class Finetuner:
         trains_words = (
             small if settings.word_vectors == "auto" else settings.word_vectors == "train"
         )
-        self.rows = RowAdagrad(table) if trains_words else None
         # What is frozen need not be saved, if the hub has it.
-        self.saved = {
-            name: each
+        unsaved = {
+            name
             for name, each in self.network.named_parameters()
-            if not self.published or each.requires_grad or (trains_words and each is table.weight)
+            if self.published
+            and not (each.requires_grad or (trains_words and each is table.weight))
         }
         # The wider the model, the smaller its steps: 5e-5 for BERT-base, as in the paper.
         power = 1.15 if gentle else 1.7
-        self.rate = settings.rate or min(2e-3, 5e-5 * (768 / shape.width) ** power)
+        peak = job.settle("learning_rate", min(2e-3, 5e-5 * (768 / shape.width) ** power))
         boosts = dict.fromkeys(("head.weight", "head.bias"), max(1, shape.width / 64))
-        self.optimiser = AdamW(self.network, settings.weight_decay, (0.9, 0.99), boosts)
+        by_rows = table if trains_words else None
+        recipe = Recipe(
+            peak,
+            settings.weight_decay,
+            warm_up=0.06,
+            betas=(0.9, 0.99),
+            boosts=boosts,
+            by_rows=by_rows,
+        )
+        self.prepare(self.network, recipe, meta, unsaved)
 
-    def step(self, step: int, progress: float) -> StepResult:
-        seed_step(self.seed, step, self.device)
+    def loss(self, step: int, progress: float) -> Loss:
         windows = [self.windows[member] for member in self.batches.at(step)]
-        if not self.network.training:
-            self.network.train()
         _, total, targets = self.predictor.run(windows)
         loss = total / max(1, targets)
-        loss.backward()
-        rate = self.rate * warm_then_decay(progress, warm_up=0.06)
-        self.optimiser.step(rate)
-        if self.rows:
-            self.rows.step(ROW_BOOST * rate)
-        return StepResult(
-            {"loss": loss.item()}, max(1, round(len(windows) * self.examples_per_window))
-        )
+        examples = max(1, round(len(windows) * self.examples_per_window))
+        return Loss(loss, {"loss": loss.item()}, examples)
 
     def evaluate(self, final: bool) -> dict[str, float]:
         examples = self.dev if final else self.quick
         return self.predictor.score(examples, self.predictor.predict(examples))
-
-    def save(self) -> Checkpoint:
-        weights = {name: each.detach().cpu().numpy().copy() for name, each in self.saved.items()}
-        state = self.optimiser.save() | (self.rows.save() if self.rows else {})
-        return Checkpoint(weights, self.meta, state)
-
-    @torch.no_grad()
-    def load(self, checkpoint: Checkpoint) -> None:
-        shapes = {name: array.shape for name, array in checkpoint.weights.items()}
-        if shapes != {name: tuple(each.shape) for name, each in self.saved.items()} or any(
-            checkpoint.meta.get(part) != self.meta.get(part) for part in ("pieces", "rest")
-        ):
-            raise InputError("The base or the data has changed since this run began.")
-        if checkpoint.meta["task"]["labels"] != self.predictor.task.labels:
-            raise InputError("The data's labels have changed since this run began.")
-        for name, parameter in self.saved.items():
-            parameter.copy_(torch.from_numpy(checkpoint.weights[name]))
-        self.optimiser.load({k: v for k, v in checkpoint.optimiser.items() if k != STATE})
-        if self.rows:
-            self.rows.load(checkpoint.optimiser)
 
 
 def _mostly_answerable(windows: list[Window]) -> list[Window]:

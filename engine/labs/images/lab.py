@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nlplab.engine.labs import Lab
-from nlplab.engine.settings import Value, setting
+from nlplab.engine.settings import Value, automatic, setting
 
 CLASSIC_STEPS = 10_000
 CLASSIC: dict[str, Value] = {
     "hidden": 100,
     "init_std": 1e-4,
-    "rate": 1e-3,
+    "learning_rate": 1e-3,
     "decay": 0.95,
     "anneal": False,
     "momentum": 0.0,
@@ -39,26 +39,29 @@ class ImageSettings:
     components: int = setting(
         200, "whiten: how many principal components to keep.", low=1, high=4096, shape=True
     )
-    init_std: float = setting(
-        0.0,
-        "Spread of the first weights. 0 suits it to the layers' sizes.",
+    init_std: float | None = automatic(
+        float,
+        "Spread of the first weights. auto suits it to the layers' sizes.",
         low=0,
         high=1e6,
         shape=True,
     )
-    rate: float = setting(0.0, "Learning rate. 0 suits it to the inputs' size.", low=0, high=1e30)
-    decay: float = setting(1.0, "The rate is multiplied by this after each epoch.", low=0, high=1)
-    anneal: bool = setting(True, "Warm the rate up, then lower it to zero over the budget.")
+    learning_rate: float | None = automatic(
+        float, "Learning rate. auto suits it to the inputs' size.", low=0, high=1e30, also_auto=0
+    )
+    decay: float = setting(1.0, "Each epoch multiplies the learning rate by this.", low=0, high=1)
+    anneal: bool = setting(True, "Warm the learning rate up, then lower it to zero.")
     momentum: float = setting(0.9, "Share of the last step that is kept.", low=0, high=0.999)
-    l2: float = setting(
-        -1.0,
-        "The loss adds this times the squared weights. Below 0: 5e-4, or 2e-5 for 2-D data.",
-        low=-1,
+    l2: float | None = automatic(
+        float,
+        "The loss adds this times the squared weights. auto: 5e-4, or 2e-5 for 2-D data.",
+        low=0,
         high=1e6,
+        also_auto=-1,
     )
     batch: int = setting(200, "Examples in one step.", low=1, high=100_000)
-    epochs: int = setting(
-        0, "Exactly so many passes, with no time cap.", low=0, high=1e6, length=True
+    epochs: int | None = automatic(
+        int, "Exactly so many passes, with no time cap.", low=1, high=1e6, also_auto=0, length=True
     )
     augment: str = setting(
         "auto",
@@ -76,7 +79,7 @@ class ImageSettings:
 
     def l2_for(self, shape: list[int]) -> float:
         """A winding boundary in the plane takes large weights, and is hard to overfit."""
-        return self.l2 if self.l2 >= 0 else 2e-5 if shape == [2] else 5e-4
+        return self.l2 if self.l2 is not None else 2e-5 if shape == [2] else 5e-4
 
     @staticmethod
     def presets(given: Mapping[str, Value]) -> dict[str, Value]:

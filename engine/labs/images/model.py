@@ -88,7 +88,7 @@ def descend(
 
 
 def first_parameters(
-    inputs: int, hidden: int, classes: int, std: float, input_length: float, seed: int
+    inputs: int, hidden: int, classes: int, std: float | None, input_length: float, seed: int
 ) -> Parameters:
     """Small random weights, so that no two hidden units learn the same thing.
 
@@ -99,7 +99,7 @@ def first_parameters(
     # With many, they would only be noise to unlearn.
     size = min(1, 14 / hidden**0.5) * (2 / inputs) ** 0.3
     suited = 1.5 * size / input_length, size, 0.5 / hidden**0.5, 0
-    spreads = (std, 0, std, 0) if std else suited
+    spreads = suited if std is None else (std, 0, std, 0)
     random = np.random.default_rng(seed)
     return {
         name: np.float32(spread) * random.standard_normal(shape, np.float32)

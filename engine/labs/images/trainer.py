@@ -42,7 +42,7 @@ def untrained(data: Labelled, settings: ImageSettings, seed: int) -> tuple[Class
     parameters = first_parameters(*sizes, settings.init_std, length, seed)
     network = TwoLayerNet(parameters, settings.l2_for(shape))
     # The first layer's gradient grows with its inputs, so longer inputs need a lower rate.
-    rate = settings.rate or float(f"{min(0.05, PACE / length):.2g}")
+    rate = settings.learning_rate or float(f"{min(0.05, PACE / length):.2g}")
     return Classifier(
         network, preprocess, data.classes, shape, data.columns, fingerprint(data)
     ), rate
@@ -62,15 +62,19 @@ class ImageTrainer:
 
         job.doing("fitting the preprocessing")
         self.classifier, self.rate = untrained(data, job.settings, job.seed)
-        if not job.settings.rate:
-            job.note(f"Rate {self.rate:g}, to suit the inputs.")
+        if not job.settings.learning_rate:
+            job.note(f"Learning rate {self.rate:g}, to suit the inputs.")
         self.network = self.classifier.network
+        job.settle("learning_rate", self.rate)
+        job.settle("l2", self.network.l2)
         self.velocity = {name: np.zeros_like(p) for name, p in self.network.parameters.items()}
         self.augmenter = self._augmenter(job)
 
         self.steps_per_epoch = -(-len(self.train) // job.settings.batch)
         classic = CLASSIC_STEPS if job.settings.preset == "classic" else None
-        self.planned_steps: int | None = job.settings.epochs * self.steps_per_epoch or classic
+        self.planned_steps: int | None = (
+            job.settings.epochs or 0
+        ) * self.steps_per_epoch or classic
         self.epoch, self.batches = -1, [np.zeros(0, np.int64)]
 
     def _augmenter(self, job: Job[ImageSettings]) -> Augmenter:

@@ -10,7 +10,7 @@ MAX_WORDS = 1000  # in one sentence
 
 @dataclass(frozen=True)
 class ParserSettings:
-    rate: float = setting(0.007, "Peak learning rate.", low=0, high=1e30)
+    learning_rate: float = setting(0.007, "Peak learning rate.", low=0, high=1e30)
     batch_words: int = setting(500, "Words in one step.", low=1, high=100_000)
     dropout: float = setting(0.45, "Share of each vector zeroed in training.", low=0, high=0.9)
     word_dropout: float = setting(

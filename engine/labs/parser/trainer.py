@@ -20,10 +20,10 @@ from nlplab.engine.labs.parser.scoring import attachment_scores
 from nlplab.engine.labs.parser.transitions import gold_moves
 from nlplab.engine.labs.parser.vocabulary import RESERVED, Ids, Vocabulary, count_features
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
-from nlplab.engine.nn.optimiser import AdamW
-from nlplab.engine.training.schedule import warm_then_decay
-from nlplab.engine.training.trainer import Job, StepResult
+from nlplab.engine.nn.devices import weights_of
+from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.trainer import Job
 
 DEV_SAMPLE = 400  # sentences scored at each checkpoint but the last
 
@@ -58,11 +58,10 @@ class Examples:
         return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
 
 
-class ParserTrainer:
-    planned_steps: int | None = None
-
+class ParserTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[ParserSettings]) -> None:
-        self.settings, self.seed, self.device = job.settings, job.seed, pick_device(job.device)
+        super().__init__(job)
+        self.settings = job.settings
         job.doing("reading the treebank")
         trees, self.dev = training_trees(job.data, job.note)
         train = [tree for tree in trees if len(tree.words) <= MAX_WORDS]
@@ -89,15 +88,12 @@ class ParserTrainer:
 
         size = self.settings.hidden * self.settings.layers
         require_memory(600 * size * (self.settings.hidden + self.settings.batch_words / 4), "This")
-        seed_step(job.seed, -1, torch.device("cpu"))
-        self.network = Network(self.vocabulary, self.settings).to(self.device)
         # Most rows of the embedding see a gradient only now and then, so they take longer steps.
-        self.optimiser = AdamW(
-            self.network, self.settings.weight_decay, boosts={"embedding.weight": 4.0}
-        )
+        boosts = {"embedding.weight": 4.0}
+        recipe = Recipe(self.settings.learning_rate, self.settings.weight_decay, boosts=boosts)
+        self.prepare(Network(self.vocabulary, self.settings), recipe, asdict(self.vocabulary))
 
-    def step(self, step: int, progress: float) -> StepResult:
-        seed_step(self.seed, step, self.device)
+    def loss(self, step: int, progress: float) -> Loss:
         batch = self.examples.batch(self.batches.at(step), self.device)
         # Dropout only slows the first pass over the data, and is vital on the tenth. So it rises,
         # and the same settings suit a large treebank and a small one.
@@ -106,10 +102,8 @@ class ParserTrainer:
         # Rare features are often hidden, so that the network learns to cope with unknown ones.
         chance = 1 / (1 + strength * self.settings.word_dropout / self.times_seen[batch.features])
         batch.features.mul_(torch.rand_like(chance) < chance)  # 0 is UNKNOWN
-        loss = self.network.train().loss(batch)
-        (loss / self.settings.batch_words).backward()
-        self.optimiser.step(self.settings.rate * warm_then_decay(progress))
-        return StepResult({"loss": loss.item() / len(batch.words)}, len(batch.words))
+        loss, words = self.network.loss(batch), len(batch.words)
+        return Loss(loss / self.settings.batch_words, {"loss": loss.item() / words}, words)
 
     @torch.no_grad()
     def evaluate(self, final: bool) -> dict[str, float]:
@@ -119,12 +113,3 @@ class ParserTrainer:
         batches = [sample.batch(each, self.device) for each in by_length(sample.lengths, 300)]
         loss = sum(self.network.eval().loss(batch).item() for batch in batches)
         return scores | {"loss": loss / sum(len(batch.words) for batch in batches)}
-
-    def save(self) -> Checkpoint:
-        return Checkpoint(weights_of(self.network), asdict(self.vocabulary), self.optimiser.save())
-
-    def load(self, checkpoint: Checkpoint) -> None:
-        if checkpoint.meta != asdict(self.vocabulary):
-            raise InputError("The treebank has changed since this run began. Train a new run.")
-        load_weights(self.network, checkpoint.weights)
-        self.optimiser.load(checkpoint.optimiser)

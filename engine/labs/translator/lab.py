@@ -18,7 +18,7 @@ class TranslatorSettings:
     )
     target: str = setting("", "Translate into this language (en) or column.", shape=True)
 
-    rate: float = setting(0.008, "Peak learning rate.", low=0, high=1e30)
+    learning_rate: float = setting(0.008, "Peak learning rate.", low=0, high=1e30)
     optimiser: str = setting(
         "muon", "How the layers' matrices are updated.", choices=("muon", "adamw"), shape=True
     )
@@ -81,9 +81,9 @@ class TranslatorSettings:
     def presets(given: Mapping[str, Value]) -> dict[str, Value]:
         layers = 1 if str(given.get("arch")).startswith("lstm") else 2
         # A wider model needs shorter steps, and so does AdamW.
-        rate = 0.004 if given.get("optimiser") == "adamw" else 0.008
-        rate = round(rate * min(1.0, 128 / int(given.get("width", 128))), 5)
-        return {"encoder_layers": layers, "decoder_layers": layers, "rate": rate}
+        peak = 0.004 if given.get("optimiser") == "adamw" else 0.008
+        peak = round(peak * min(1.0, 128 / int(given.get("width", 128))), 5)
+        return {"encoder_layers": layers, "decoder_layers": layers, "learning_rate": peak}
 
 
 LABS = [

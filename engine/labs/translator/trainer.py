@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import LengthBatches
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.model import Network
 from nlplab.engine.labs.translator.nat import NonAutoregressive
 from nlplab.engine.labs.translator.pairs import Direction, Pair
 from nlplab.engine.labs.translator.scoring import measure
@@ -24,42 +24,30 @@ from nlplab.engine.labs.translator.translator import (
 )
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
-from nlplab.engine.nn.muon import Muon
-from nlplab.engine.nn.optimiser import AdamW
-from nlplab.engine.training.schedule import warm_then_decay
-from nlplab.engine.training.trainer import Job, StepResult
+from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
+from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.trainer import Job
 
 DEV_SAMPLE = 150  # pairs scored at each checkpoint but the last
 DEV_MOST = 2000
 
 
-@torch.no_grad()
-def cross_entropy(logits: Tensor, gold: Tensor, smoothing: float) -> tuple[float, Tensor]:
-    """The mean loss, and the gradient of the smoothed one: predicted less wanted probabilities.
-
-    Autograd gets the same gradient in three times as many passes over these many numbers.
-    """
-    gradient, rows = logits.softmax(-1), torch.arange(len(gold), device=gold.device)
-    loss = -gradient[rows, gold].clamp(min=1e-30).log().mean().item()
-    gradient[rows, gold] -= 1 - smoothing
-    return loss, gradient.sub_(smoothing / logits.size(-1))
-
-
-class TranslatorTrainer:
-    planned_steps: int | None = None
-
+class TranslatorTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[TranslatorSettings]) -> None:
+        super().__init__(job)
         self.settings = settings = job.settings
-        self.seed, self.device = job.seed, pick_device(job.device)
         job.doing("reading the sentence pairs")
         corpus = Corpus(job.data, Direction(settings.source, settings.target), job.note)
         train, self.dev = corpus.for_training()
         example = train[len(train) // 2]
         job.note(f"{len(train):,} pairs, such as {quoted(example[0])} → {quoted(example[1])}.")
 
-        job.doing("learning subwords")
-        vocabulary = Vocabulary.learn(train, settings)
+        if job.checkpoint:
+            vocabulary = Vocabulary.from_json(job.checkpoint.meta)
+        else:
+            job.doing("learning subwords")
+            vocabulary = Vocabulary.learn(train, settings)
         self.examples = self._fitting(train, vocabulary, job)
         sources, targets = ([len(each[side]) for each in self.examples] for side in (0, 1))
         growth = round(sum(targets) / sum(sources), 3)
@@ -68,20 +56,19 @@ class TranslatorTrainer:
         self.batches = LengthBatches(lengths, settings.batch_tokens, job.seed)
         self._check_memory(min(sum(lengths), max(settings.batch_tokens, *lengths)), max(lengths))
 
-        seed_step(job.seed, -1, torch.device("cpu"))
-        self.network = build_network(settings, self.vocabulary)
+        network = build_network(settings, self.vocabulary)
         # Starting from the tokens' frequencies saves the first hundred steps.
         tokens = np.concatenate([target for _, target in self.examples])
-        counts = torch.from_numpy(np.bincount(tokens, minlength=len(vocabulary.target)) + 1.0)
-        self.network.output_bias.data.copy_((counts / counts.sum()).log())
-        self.network.to(self.device)
-        matrices = {
-            name: parameter
-            for name, parameter in self.network.named_parameters()
-            if parameter.ndim == 2 and "embedding" not in name and settings.optimiser == "muon"
-        }
-        self.muon = Muon(matrices, settings.weight_decay)
-        self.adamw = AdamW(self.network, settings.weight_decay, betas=(0.9, 0.98))
+        counts = np.bincount(tokens, minlength=len(vocabulary.target))
+        network.output_bias.data.copy_(log_frequencies(counts))
+        recipe = Recipe(
+            settings.learning_rate,
+            settings.weight_decay,
+            warm_up=0.05,
+            betas=(0.9, 0.98),
+            muon=settings.optimiser == "muon",
+        )
+        self.prepare(network, recipe, self.vocabulary.to_json())
 
     def _fitting(
         self, pairs: list[Pair], vocabulary: Vocabulary, job: Job[TranslatorSettings]
@@ -108,8 +95,7 @@ class TranslatorTrainer:
         weights = 10 * parameter_estimate(settings, self.vocabulary)
         require_memory(4 * (weights + activations), "Training this model")
 
-    def step(self, step: int, progress: float) -> StepResult:
-        seed_step(self.seed, step, self.device)
+    def loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
         source, target = (padded(side, self.device) for side in zip(*members, strict=True))
         written, real = shifted(target), target != PAD
@@ -125,16 +111,9 @@ class TranslatorTrainer:
         else:
             states, length_loss = network(source, written), torch.zeros(())
         logits = network.logits(states[real])
-        loss, gradient = cross_entropy(logits, target[real], self.settings.label_smoothing)
-        if length_loss.requires_grad:
-            length_loss.backward(retain_graph=True)
+        smoothed, loss = smoothed_cross_entropy(logits, target[real], self.settings.label_smoothing)
         # Summed over tokens, not averaged: neither optimiser minds the gradient's scale.
-        logits.backward(gradient)
-
-        rate = self.settings.rate * warm_then_decay(progress, warm_up=0.05)
-        self.muon.step(rate)  # which clears its own gradients, so AdamW takes the rest
-        self.adamw.step(rate)
-        return StepResult({"loss": loss}, len(logits))
+        return Loss(smoothed + length_loss, {"loss": loss.item() / len(logits)}, len(logits))
 
     @torch.no_grad()
     def _with_guesses(self, source: Tensor, written: Tensor, share: float) -> Tensor:
@@ -154,15 +133,3 @@ class TranslatorTrainer:
     def evaluate(self, final: bool) -> dict[str, float]:
         pairs = self.dev[:: -(-len(self.dev) // (DEV_MOST if final else DEV_SAMPLE))]
         return measure(Translator(self.network, self.vocabulary), pairs, Search(1), full=final)[0]
-
-    def save(self) -> Checkpoint:
-        state = self.adamw.save() | self.muon.save()
-        return Checkpoint(weights_of(self.network), self.vocabulary.to_json(), state)
-
-    def load(self, checkpoint: Checkpoint) -> None:
-        if checkpoint.meta != self.vocabulary.to_json():
-            raise InputError(
-                "The sentence pairs have changed since this run began. Train a new run."
-            )
-        load_weights(self.network, checkpoint.weights)
-        self.adamw.load(self.muon.load(checkpoint.optimiser))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nlplab.engine.labs import Lab
-from nlplab.engine.settings import Value, setting
+from nlplab.engine.settings import Value, automatic, setting
 
 if TYPE_CHECKING:
     from nlplab.engine.runs.models import Model
@@ -23,28 +23,30 @@ class VectorSettings:
     )
     dim: int = setting(100, "Numbers in each vector (svd: 200).", low=1, high=2000, shape=True)
     window: int = setting(5, "Words on each side that are near (svd: 10).", low=1, high=100)
-    min_count: int = setting(
-        0,
-        "Leave out words seen fewer times. 0 means 5, or 1 in a text of under 20,000 words.",
-        low=0,
+    min_count: int | None = automatic(
+        int,
+        "Leave out words seen fewer times. auto: 5, or 1 in a text of under 20,000 words.",
+        low=1,
         high=1e9,
+        also_auto=0,
         shape=True,
     )
     max_words: int = setting(
         200_000, "Keep at most so many of the commonest words.", low=2, high=1e7, shape=True
     )
-    epochs: int = setting(
-        0,
+    epochs: int | None = automatic(
+        int,
         "Exactly so many passes (svd: power iterations), with no time cap.",
-        low=0,
+        low=1,
         high=1e6,
+        also_auto=0,
         length=True,
     )
     subsample: float = setting(
         1e-3, "Thin out words above this share of the text; 0 keeps all.", low=0, high=1
     )
     negatives: int = setting(5, "skipgram: random words for each true pair.", low=1, high=100)
-    rate: float = setting(0.025, "skipgram: the first learning rate.", low=0, high=1e30)
+    learning_rate: float = setting(0.025, "skipgram: the first learning rate.", low=0, high=1e30)
     weight_decay: float = setting(
         0.009, "skipgram: pull towards zero, from the sixth pass on. word2vec: 0.", low=0, high=1
     )

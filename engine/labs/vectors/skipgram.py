@@ -68,7 +68,7 @@ class SkipGram:
         # vocabulary hundreds would overshoot together, so a crowded word takes smaller steps.
         turns = np.maximum(kept, noise * kept.sum()) / self.steps_per_epoch
         turns *= (settings.window + 1) * (settings.negatives + 1) / 36
-        room = max(1, CROWD / (settings.rate or 1))
+        room = max(1, CROWD / (settings.learning_rate or 1))
         self.damping = torch.tensor(room / np.maximum(turns, room), dtype=torch.float32).to(device)
 
         start = np.random.default_rng(seed).random((len(counts), settings.dim), np.float32)

@@ -48,7 +48,7 @@ class _Trainer:
             train, self.dev_text = hold_out(train, str, share=0.01, most=200)
             job.note(f"Held out {len(self.dev_text):,} paragraphs for the dev loss.")
         whole = Text.of(train)
-        least = job.settings.min_count or (5 if len(whole.ids) >= SMALL_TEXT else 1)
+        least = job.settle("min_count", 5 if len(whole.ids) >= SMALL_TEXT else 1)
         self.text = whole.within(whole.commonest(least, job.settings.max_words))
         if len(self.text.words) < 2 or not self.text.has_pairs():
             rule = f" that occur {least} times or more. Lower --min-count" * (least > 1)
@@ -95,7 +95,7 @@ class SkipGramTrainer(_Trainer):
         # Steps this small are over before a GPU has started on them.
         device = pick_device("cpu" if job.device == "auto" else job.device)
         self.model = SkipGram(self.text, settings, job.seed, device)
-        self.planned_steps: int | None = settings.epochs * self.model.steps_per_epoch or None
+        self.planned_steps: int | None = (settings.epochs or 0) * self.model.steps_per_epoch or None
         self.epoch: tuple[int, Blocks] | None = None
         dev = Text.of(self.dev_text).within(self.text.words)
         self.loss_name = "loss" if dev.has_pairs() else "train_loss"
@@ -109,7 +109,7 @@ class SkipGramTrainer(_Trainer):
         epoch, position = divmod(step, steps)
         if self.epoch is None or self.epoch[0] != epoch:
             self.epoch = epoch, self.model.cut(self.text, np.random.default_rng([self.seed, epoch]))
-        rate = self.settings.rate * max(1 - progress, 0.004)
+        rate = self.settings.learning_rate * max(1 - progress, 0.004)
         if position == 0 and epoch >= FREE_PASSES:
             self.model.shrink(rate)
         loss = self.model.learn(self.epoch[1].part(position, steps), rate)

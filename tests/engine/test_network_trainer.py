@@ -1,0 +1,89 @@
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from nlplab.engine.data.sources import Source
+from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.settings import automatic
+from nlplab.engine.training import network_trainer
+from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.schedule import warm_then_decay
+from nlplab.engine.training.trainer import Job, build_trainer
+
+
+@dataclass(frozen=True)
+class Settings:
+    learning_rate: float | None = automatic(float, "")
+
+
+class Line(NetworkTrainer):
+    def __init__(self, job):
+        super().__init__(job)
+        job.note("Read the data.")
+        peak = job.settle("learning_rate", 0.1 if self.device.type == "cpu" else 0.5)
+        self.prepare(nn.Linear(3, 1), Recipe(peak), {})
+
+    def loss(self, step, progress):
+        x = torch.randn(8, 3).to(self.device)
+        error = (self.network(x) - x[:, :1]).square().mean()
+        return Loss(error, {"loss": error.item()}, len(x))
+
+    def evaluate(self, final):
+        return {}
+
+
+def trained(trainer):
+    for step in range(5):
+        trainer.step(step, step / 5)
+    saved = trainer.save()
+    return saved.weights | saved.optimiser
+
+
+def test_it_learns_as_torchs_own_adamw_does():
+    ours, theirs = Line(Job(Settings(), Source())), Line(Job(Settings(), Source()))
+    optimiser = torch.optim.AdamW(theirs.network.parameters(), betas=(0.9, 0.95))
+    for step in range(5):
+        network_trainer.seed_step(0, step, theirs.device)
+        optimiser.param_groups[0]["lr"] = 0.1 * warm_then_decay(step / 5)
+        optimiser.zero_grad()
+        theirs.loss(step, 0).objective.backward()
+        optimiser.step()
+    np.testing.assert_allclose(trained(ours)["weight"], theirs.network.weight.detach(), rtol=1e-5)
+
+
+def test_auto_is_chosen_only_where_nothing_was_given():
+    given, left = Job(Settings(0.0), Source()), Job(Settings(), Source())
+    assert (Line(given).recipe.learning_rate, given.settled) == (0.0, {})
+    assert (Line(left).recipe.learning_rate, left.settled) == (0.1, {"rate": 0.1})
+
+
+@pytest.fixture
+def broken_accelerator(monkeypatch):
+    """Torch's meta device takes tensors and cannot give a number back."""
+
+    def pick(name):
+        return torch.device("cpu" if name == "cpu" else "meta")
+
+    monkeypatch.setattr(network_trainer, "pick_device", pick)
+
+
+def test_auto_falls_back_to_the_cpu_aloud(broken_accelerator):
+    notes = []
+    job = Job(Settings(), Source(), seed=4, device="auto", note=notes.append)
+    fallen = build_trainer(Line, job)
+    assert len(notes) == 2 and "failed on meta" in notes[1] and "uses the CPU" in notes[1]
+    assert job.settled == {"rate": 0.1}
+    np.testing.assert_equal(trained(fallen), trained(Line(replace(job, device="cpu"))))
+
+
+def test_a_device_that_was_asked_for_is_not_replaced(broken_accelerator):
+    assert build_trainer(Line, Job(Settings(), Source(), device="mps")).device.type == "meta"
+
+
+def test_the_trial_step_leaves_no_trace():
+    rehearsed = Line(Job(Settings(), Source()))
+    rehearsed._rehearse()
+    np.testing.assert_equal(trained(rehearsed), trained(Line(Job(Settings(), Source()))))
