@@ -44,7 +44,10 @@ def neighbours(
     from nlplab.console.streams import read_input, say
 
     text, name = read_input(word, file, encoding)
-    if not (words := [line.strip() for line in text.split("\n") if line.strip()]):
+    words = [line.strip() for line in text.split("\n") if line.strip()]
+    if word and word.isspace():  # some files have a vector for a space
+        words = [word]
+    if not words:
         raise InputError(f"There is no word in {name}.")
     vectors = _open(model)
     unknown = [each for each in dict.fromkeys(words) if vectors.find(each) is None]

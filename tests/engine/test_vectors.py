@@ -1,3 +1,4 @@
+import gzip
 import itertools
 import math
 from collections import Counter
@@ -8,12 +9,15 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors import counting, formats, projection
+from nlplab.engine.labs.vectors.analogies import analogy_scores
+from nlplab.engine.labs.vectors.batched_analogies import best_answers
 from nlplab.engine.labs.vectors.data import Text, words_of
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
@@ -62,6 +66,7 @@ def topics(lines=300):
 def test_words_are_lower_cased_and_chinese_is_segmented():
     assert words_of("Don’t _stop_, New_York--<unk> हिंदी!") == ["don't", "stop", "new_york", "हिंदी"]
     assert words_of("我们喜欢学习，NLP。") == ["我们", "喜欢", "学习", "nlp"]
+    assert words_of("２０１２年买了ＮＢＡ门票") == words_of("2012年买了NBA门票")
 
 
 @settings(max_examples=25)
@@ -183,7 +188,9 @@ def test_neighbours_analogies_and_spellings(royals):
     (nearest,) = vectors.neighbours("KING", 1)
     assert (nearest.word, nearest.similarity) == ("queen", pytest.approx(5 / 30**0.5, abs=1e-4))
     assert [match.word for match in vectors.analogy("man", "king", "woman")] == ["queen", "apple"]
-    for typed in ("man king woman", "man : king = woman : ?", "king - man + woman"):
+    assert vectors.neighbours("ｋｉｎｇ", 1) == [nearest]
+    full_width = "ｍａｎ：king＝woman：？", "man，king，woman", "king－man＋woman＝？"
+    for typed in ("man king woman", "man : king = woman : ?", "king - man + woman", *full_width):
         assert ask_analogy(royals, typed).links == [("man", "King"), ("woman", "queen")]
     with pytest.raises(InputError, match="Close spellings: queen"):
         vectors.neighbours("qeuen")
@@ -255,14 +262,76 @@ def test_vector_files_round_trip_and_bear_odd_words(tmp_path):
         ("a 1 2\nb 1 2 3\n", "line 2: expected a word and 2"),
         ("a 1 2\nb\n", "line 2"),
         ("a 1 2\n\nb nan 2\n", "line 3: a number here is not finite"),
-        ("3 2\na 1 2\n", "promises 3 words, and 1 follow"),
+        ("a 0.1 0.2\nb 0.1 0.2 0.3\n", "line 2: expected a word and 2"),
+        ("3 2\n", "no word vectors"),
+        ("a 1 2\n" + "b" * (1 << 20), "line 2: this is far too long"),
         ("\n", "no word vectors"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_bad_vector_file_is_named_by_its_line(tmp_path, text, cause):
     (tmp_path / "v.txt").write_text(text)
     with pytest.raises(InputError, match=cause):
         formats.read_vectors(tmp_path / "v.txt")
+
+
+@pytest.mark.parametrize("header", ["", "3 2\n"])
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize(
+    "odd", [" ", "\xa0", "\u3000", "\x0c", "\u2028", ". . .", "at a@b.com", "apollo 11", "to nan"]
+)
+def test_blanks_and_phrases_are_words(tmp_path, header, place, odd):
+    words = ["cat", "1990"]
+    words.insert(place, odd)
+    lines = (f"{word} {n}.5 -1.0 \n" for n, word in enumerate(words))
+    (tmp_path / "v.vec").write_text(header + "".join(lines))
+    read = formats.read_vectors(tmp_path / "v.vec")
+    assert read.meta == {"words": words, "notes": []}
+    assert read.weights["vectors"].tolist() == [[0.5, -1], [1.5, -1], [2.5, -1]]
+
+
+@pytest.mark.parametrize("end", [b"", b"c 0.5", b"c 0.5 -", "猫".encode()[:2]])
+def test_a_file_cut_by_head_gives_the_words_that_are_left(tmp_path, end):
+    (tmp_path / "v.vec").write_bytes(b"2000000 2\na 1 2 \nb 3 4 \n" + end)
+    read = formats.read_vectors(tmp_path / "v.vec")
+    assert (read.meta["words"], read.weights["vectors"].tolist()) == (["a", "b"], [[1, 2], [3, 4]])
+    assert "promises 2,000,000 words; took the 2" in read.meta["notes"][-1]
+    assert ("line 4, which is cut short" in read.meta["notes"][0]) == bool(end)
+
+
+@pytest.mark.parametrize(("name", "pack"), [("v.txt", bytes), ("v.txt.gz", gzip.compress)])
+def test_of_a_huge_file_only_the_commonest_words_are_read(tmp_path, monkeypatch, name, pack):
+    for constant, value in {"MAX_TEXT_BYTES": 900, "COMMONEST": 20, "CHUNK": 64}.items():
+        monkeypatch.setattr(formats, constant, value)
+    text = "".join(f"w{n} {n} 1\n" for n in range(200)) + "never reached\n"
+    (tmp_path / name).write_bytes(pack(text.encode()))
+    read = formats.read_vectors(tmp_path / name)
+    assert read.meta["words"] == [f"w{n}" for n in range(20)]
+    assert read.weights["vectors"].tolist() == [[n, 1] for n in range(20)]
+    assert "first 20 words" in read.meta["notes"][0]
+
+
+def test_cased_vectors_are_scored_by_gensims_rules(tmp_path):
+    """The commonest spelling asks, any spelling answers, and none of the question's own may."""
+    lines = "man 1 0 0", "woman 1 1 0", "King 1 0 2", "queen 0 1 2", "apple -1 0.5 0"
+    rarer = "KING 0.16 0.7 0.9", "Queen 0.2 0.6 0.9", "king -1 0 -1"
+    (tmp_path / "v.txt").write_text("\n".join(lines + rarer))
+    (tests := tmp_path / "tests").mkdir()
+    (tests / "four.txt").write_text("： royals\nman，king，woman，queen\n")
+    (tests / "pairs.txt").write_text("king queen 9\nman king 5\nking apple 1\n")
+    scores = score(find_model(str(tmp_path / "v.txt"), "vectors"), Source(str(tests))).scores
+    assert (scores["four_accuracy"], scores["pairs_spearman"]) == (100, pytest.approx(100))
+
+
+def test_batched_analogies_are_the_plain_ones_and_those_are_brute_forces():
+    random = np.random.default_rng(0)
+    units = WordVectors([""] * 30, random.standard_normal((30, 4))).units
+    questions = random.integers(30, size=(50, 3))
+    for (a, b, c), answer in zip(questions, best_answers(units, questions, {}), strict=True):
+        scores, target = analogy_scores(units, a, b, c), units[b] - units[a] + units[c]
+        expected = [-np.inf if w in (a, b, c) else 1 - cosine(units[w], target) for w in range(30)]
+        assert scores == pytest.approx(expected)
+        assert answer == scores.argmax()
 
 
 def test_a_map_does_not_flip_when_the_space_is_turned():

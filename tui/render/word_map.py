@@ -108,7 +108,7 @@ class MatchLists(Drawing):
     fitted: bool = False  # cut the lists to the height
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
-        words = [match.word for matches in self.lists.values() for match in matches]
+        words = [_named(match.word) for matches in self.lists.values() for match in matches]
         name = min(max((cell_len(fit(word, 24)) for word in words), default=1), max(4, width - 10))
         columns = max(1, min(len(self.lists), (width + 2) // (name + 14)))
         pitch, bands = min((width + 2) // columns, name + 36), -(-len(self.lists) // columns)
@@ -121,15 +121,20 @@ class MatchLists(Drawing):
             left, top = index % columns * pitch, index // columns * tall
             ink = SERIES[index % len(SERIES)]
             if self.headings:
-                canvas.put(left, top, fit(heading, pitch - 2), f"{ink}.bold")
+                canvas.put(left, top, fit(_named(heading), pitch - 2), f"{ink}.bold")
             for y, match in enumerate(matches[:depth], top + self.headings):
                 new = (heading, match.word) in self.marked
-                canvas.put(left, y, fit(match.word, name), "gold.bold" if new else "")
+                canvas.put(left, y, fit(_named(match.word), name), "gold.bold" if new else "")
                 canvas.put(left + name, y, "≠" * new, "gold.bold")
                 canvas.put_right(left + name + 6, y, f"{match.similarity:.2f}", "muted")
                 room = pitch - name - 9
                 canvas.put(left + name + 7, y, "━" * round(match.similarity * room), ink)
         return canvas
+
+
+def _named(word: str) -> str:
+    """A blank can be a word too, and would look like a gap in the list."""
+    return " ".join(f"U+{ord(blank):04X}" for blank in word) if word.isspace() else word
 
 
 def grid_picture(

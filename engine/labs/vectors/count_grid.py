@@ -26,7 +26,7 @@ def count_grid(typed: str, window: int, weighted: bool) -> CountGrid:
     from nlplab.engine.labs.vectors.counting import cooccurrence, ppmi
 
     # People leave out capitals here, so a full stop before any longer word's space ends a sentence.
-    lines = re.split(r"\n|(?<=[a-z]{3}[.!?])\s+(?=[a-z])|(?<=[!?|])\s", typed)
+    lines = re.split(r"\n|(?<=[a-z]{3}[.!?])\s+(?=[a-z])|(?<=[!?])\s|[|｜]", typed)
     text = Text.of(sentence for line in lines for sentence in split_sentences(line))
     if not text.has_pairs():
         raise InputError("Give a sentence of two words or more, to have something to count.")

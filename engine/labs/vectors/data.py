@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.data.corpus import UNKNOWN
-from nlplab.engine.data.language import HAN, segment_chinese
+from nlplab.engine.data.language import HAN, half_width, segment_chinese
 
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -20,7 +20,14 @@ _WORD = re.compile(r"[^\s'_]+(?:['_][^\s'_]+)*")  # don't and new_york are one w
 
 
 def normalise(word: str) -> str:
-    return unicodedata.normalize("NFC", word).lower().replace("’", "'")
+    return unicodedata.normalize("NFC", half_width(word)).lower().replace("’", "'")
+
+
+def folded(word: str) -> str:
+    """What all spellings of a word share: `King`, `KING` and `ｋｉｎｇ`."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
 
 
 def words_of(text: str) -> list[str]:

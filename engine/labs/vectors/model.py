@@ -7,15 +7,17 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.cache import cached
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
-from nlplab.engine.labs.vectors.data import Floats, normalise
+from nlplab.engine.labs.vectors.analogies import analogy_scores
+from nlplab.engine.labs.vectors.data import Floats, folded
 from nlplab.engine.labs.vectors.formats import read_vectors, word2vec_text
 from nlplab.engine.runs.models import Model
+
+MAX_WORD = 1000  # characters
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,14 @@ class WordVectors:
 
     @cached_property
     def _folded(self) -> dict[str, int]:
-        return {normalise(word): index for word, index in reversed(self._exact.items())}
+        return {folded(word): index for word, index in reversed(self._exact.items())}
 
     def find(self, word: str) -> int | None:
-        """As it is spelt, or else in any letter case."""
+        """As it is spelt, or else in any letter case and width."""
         index = self._exact.get(word)
-        return self._folded.get(normalise(word)) if index is None else index
+        if index is None and len(word) <= MAX_WORD:
+            return self._folded.get(folded(word))
+        return index
 
     def index(self, word: str) -> int:
         if (index := self.find(word)) is None:
@@ -54,7 +58,7 @@ class WordVectors:
         return InputError(f"{quoted(word)} is not among the {len(self.words):,} words. {advice}")
 
     def spellings(self, word: str) -> list[str]:
-        word = normalise(word)
+        word = folded(word[:MAX_WORD])
         letters, spare = set(word), 1 + len(word) // 4
         alike = [
             w
@@ -71,36 +75,28 @@ class WordVectors:
 
     def neighbours(self, word: str, count: int = 10) -> list[Match]:
         index = self.index(word)
-        return self._nearest(self.units[index], [index], count)
+        cosines = self.units @ self.units[index]
+        cosines[index] = -np.inf
+        return self._best(cosines, count)
 
     def analogy(self, a: str, b: str, c: str, count: int = 10) -> list[Match]:
         """`a` is to `b` as `c` is to what? The words nearest to b - a + c, those three aside."""
-        asked = [self.index(word) for word in (a, b, c)]
-        first, second, third = self.units[asked]
-        return self._nearest(second - first + third, asked, count)
+        return self._best(analogy_scores(self.units, *map(self.index, (a, b, c))), count)
 
-    def answers(self, questions: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The first answer to each of many analogies, given as rows of word numbers (a, b, c)."""
-        found = []
-        for some in np.array_split(questions, 1 + len(questions) * len(self.words) // 30_000_000):
-            a, b, c = self.units[some.T]
-            similarities = (b - a + c) @ self.units.T
-            np.put_along_axis(similarities, some, -np.inf, 1)
-            found.append(similarities.argmax(1))
-        return np.concatenate(found)
-
-    def _nearest(self, target: Floats, asked: list[int], count: int) -> list[Match]:
-        similarities = self.units @ (target / (np.linalg.norm(target) or 1))
-        order = np.argpartition(-similarities, min(count + len(asked), len(self.words) - 1))
-        best = sorted(order[: count + len(asked)].tolist(), key=lambda i: (-similarities[i], i))
-        kept = [index for index in best if index not in asked][:count]
-        return [Match(self.words[index], round(float(similarities[index]), 4)) for index in kept]
+    def _best(self, cosines: Floats, count: int) -> list[Match]:
+        top = np.argpartition(-cosines, min(count, len(cosines) - 1))[:count].tolist()
+        top.sort(key=lambda index: (-cosines[index], index))
+        return [
+            Match(self.words[index], round(float(cosines[index]), 4))
+            for index in top
+            if cosines[index] > -np.inf
+        ]
 
 
 def _stored(model: Model) -> Checkpoint:
     path = Path(model.name)
     stored = (
-        model.load() if model.folder else cached([path], "vectors 1", lambda: read_vectors(path))
+        model.load() if model.folder else cached([path], "vectors 2", lambda: read_vectors(path))
     )
     words, vectors = stored.meta.get("words"), stored.weights.get("vectors")
     if not isinstance(words, list) or vectors is None or vectors.shape[:-1] != (len(words),):

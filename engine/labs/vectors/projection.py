@@ -55,7 +55,7 @@ def chosen_words(vectors: WordVectors, text: str) -> tuple[dict[str, int], list[
     """The typed words as the vocabulary spells them, each with its group; and the unknown ones."""
     known: dict[str, int] = {}
     unknown = []
-    for group, part in enumerate(re.split("[,;，；\n]", text)):
+    for group, part in enumerate(re.split("[,;，；、\n]", text)):
         for typed in part.split():
             for word in [typed] if vectors.find(typed) is not None else words_of(typed) or [typed]:
                 if (index := vectors.find(word)) is None:

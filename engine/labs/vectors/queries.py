@@ -11,6 +11,7 @@ from nlplab.engine.runs.models import Model
 DEPTH = 40  # words in a list
 COMPARED = 10  # of those, between two models
 SAMPLE_WORDS = 6
+SIGNS = str.maketrans("，、：＝？＋－−\u3000", ",,:=?+-- ")
 ANALOGIES = ("man king woman", "eat ate buy", "he his she", "父亲 母亲 哥哥", "他 他们 我")
 
 
@@ -59,9 +60,7 @@ def ask_analogy(model: Model, typed: str) -> Answer:
     vectors = load_vectors(model)
     known = (each for each in ANALOGIES if not chosen_words(vectors, each)[1])
     typed = typed or next(known, " ".join((vectors.words * 3)[:3]))
-    words = [word for word in re.split(r"[\s,，:：=?？+]+", typed) if word.strip("-−")]
-    if re.fullmatch(r"\S+ +[-−] +\S+ *\+ *\S+", typed) and len(words) == 3:
-        words = [words[1], words[0], words[2]]
+    words = _analogy_words(typed)
     unknown = [word for word in words if vectors.find(word) is None]
     if len(words) != 3 or unknown:
         advice = "Type three words, A B C: A is to B as C is to what?"
@@ -74,7 +73,17 @@ def ask_analogy(model: Model, typed: str) -> Answer:
     return Answer(typed, found, {f"{a} : {b} = {c} : ?": answers}, links=[(a, b), (c, best)])
 
 
+def _analogy_words(typed: str) -> list[str]:
+    typed = typed.translate(SIGNS)
+    # A minus between spaces is tried first, since a word may have a hyphen in it.
+    for minus in (r" +- +", r" *- *"):
+        if sum_ := re.fullmatch(rf" *(\S+?){minus}(\S+?) *\+ *([^\s=?]+)[ =?]*", typed):
+            return [sum_[2], sum_[1], sum_[3]]
+    return [word for word in re.split(r"[\s,:=?+]+", typed) if word.strip("-")]
+
+
 def _remark(vectors: WordVectors, unknown: list[str]) -> str:
     if not unknown:
         return " ".join(vectors.notes)
-    return f"{len(unknown)} unknown. " * (len(unknown) > 1) + str(vectors.unknown(unknown[0]))
+    advice = vectors.unknown(unknown[0])
+    return f"{len(unknown)} unknown. {advice}" if len(unknown) > 1 else str(advice)

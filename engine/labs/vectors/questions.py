@@ -11,6 +11,7 @@ from nlplab.engine.errors import InputError, quoted
 
 SCORES = ("simlex999", "human (mean)", "similarity", "score", "sim", "relatedness", "mean")
 WORDS = ("word1", "word2")
+SIGNS = str.maketrans("＃：，；｜", "#:,;|")
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,10 @@ def read_questions(source: Source) -> list[Questions]:
 
 def parse_questions(text: str, name: str, source: object) -> Questions:
     """Lines that start with # are comments, and those with : name a section."""
-    lines = ["" if line.lstrip('" ').startswith(("#", ":")) else line for line in text.split("\n")]
+    lines = text.translate(SIGNS).split("\n")
+    lines = ["" if line.lstrip('" ').startswith(("#", ":")) else line for line in lines]
     rows = [
-        (n, cells) for n, line in enumerate(lines, 1) if (cells := re.findall(r'[^\s,;"]+', line))
+        (n, cells) for n, line in enumerate(lines, 1) if (cells := re.findall(r'[^\s,;|"]+', line))
     ]
     if not rows:
         raise InputError(f"{source} holds no word pairs or analogies.")

@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.labs.vectors.batched_analogies import best_answers
+from nlplab.engine.labs.vectors.data import folded
+from nlplab.engine.labs.vectors.formats import COMMONEST
 from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
 from nlplab.engine.labs.vectors.questions import Questions, read_questions
 from nlplab.engine.runs.models import Model
@@ -28,17 +31,32 @@ def spearman(one: ArrayLike, other: ArrayLike) -> float:
     return float(np.corrcoef(a, b)[0, 1]) if len(a) and np.ptp(a) and np.ptp(b) else math.nan
 
 
+class Vocabulary:
+    """Words as gensim's tests see them: the commonest 300,000, whatever their letter case.
+
+    A word's commonest spelling stands for all of them.
+    """
+
+    def __init__(self, words: list[str]) -> None:
+        self.number: dict[str, int] = {}
+        self.other_spellings: dict[int, list[int]] = {}
+        for index, word in enumerate(words[:COMMONEST]):
+            if (first := self.number.setdefault(folded(word), index)) != index:
+                self.other_spellings.setdefault(first, []).append(index)
+
+
 class Exam:
     """The questions whose words are all in one vocabulary, ready for any vectors of those words."""
 
-    def __init__(self, questions: Questions, vectors: WordVectors) -> None:
-        number = {word: vectors.find(word) for word in set(chain(*questions.words))}
+    def __init__(self, questions: Questions, vocabulary: Vocabulary) -> None:
+        number = {w: vocabulary.number.get(folded(w)) for w in set(chain(*questions.words))}
         unknown = {word for word, index in number.items() if index is None}
         known = [i for i, row in enumerate(questions.words) if unknown.isdisjoint(row)]
         self.rows = np.array([[number[w] for w in questions.words[i]] for i in known], np.int64)
         self.ratings = [questions.similarities[i] for i in known if questions.similarities]
         self.metric = "spearman" if questions.similarities else "accuracy"
         self.covered, self.total = len(known), len(questions.words)
+        self.other_spellings = vocabulary.other_spellings
 
     def score(self, vectors: WordVectors, most: int | None = None) -> float:
         """NaN if too few questions are covered. With `most`, about so many analogies are tried."""
@@ -48,7 +66,12 @@ class Exam:
             one, other = vectors.units[self.rows.T]
             return 100 * spearman(np.vecdot(one, other), self.ratings)
         rows = self.rows[:: math.ceil(self.covered / (most or self.covered))]
-        return 100 * float((vectors.answers(rows[:, :3]) == rows[:, 3]).mean())
+        answers = best_answers(vectors.units[:COMMONEST], rows[:, :3], self.other_spellings)
+        right = sum(
+            answer == wanted or answer in self.other_spellings.get(wanted, ())
+            for answer, wanted in zip(answers, rows[:, 3].tolist(), strict=True)
+        )
+        return 100 * right / len(rows)
 
 
 def score(model: Model, source: Source | None) -> Report:
@@ -57,8 +80,11 @@ def score(model: Model, source: Source | None) -> Report:
         source = Source() if synthetic else Source(STANDARD)
     tests, vectors = read_questions(source), load_vectors(model)
     report = Report({}, source.label, source.synthetic, notes=list(vectors.notes))
+    if len(vectors.words) > COMMONEST:
+        report.notes.append(f"Only the commonest {COMMONEST:,} words take part, as in gensim.")
+    vocabulary = Vocabulary(vectors.words)
     for questions in tests:
-        exam = Exam(questions, vectors)
+        exam = Exam(questions, vocabulary)
         prefix = re.sub(r"\W+", "_", questions.name.lower()) + "_" if len(tests) > 1 else ""
         while f"{prefix}coverage" in report.scores:  # two files of one name
             prefix += "2_"

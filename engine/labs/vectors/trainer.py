@@ -14,7 +14,7 @@ from nlplab.engine.labs.vectors.data import Floats, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
-from nlplab.engine.labs.vectors.scoring import STANDARD, Exam
+from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, Vocabulary
 from nlplab.engine.machine import require_memory
 from nlplab.engine.training.trainer import Job, StepResult, Trainer
 
@@ -59,7 +59,7 @@ class _Trainer:
             + (f"; {left_out:,} rarer ones left out." if left_out else ".")
         )
         self.meta = {"words": self.text.words, "fingerprint": zlib.crc32(self.text.ids.tobytes())}
-        vocabulary = WordVectors(self.text.words, np.ones((len(self.text.words), 1), np.float32))
+        vocabulary = Vocabulary(self.text.words)
         exams = {each.name: Exam(each, vocabulary) for each in _dev_questions(job.data)}
         # With fewer covered, the text is in another language, or tiny.
         self.exams = {name: e for name, e in exams.items() if e.covered >= e.total / 10}

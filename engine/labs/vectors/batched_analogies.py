@@ -1,0 +1,22 @@
+"""Many analogies in one matrix product: about 1.8 times as fast as `analogy_scores` on each."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.labs.vectors.data import Floats
+
+ROOM = 30_000_000  # cosines held at once
+
+
+def best_answers(
+    units: Floats, questions: NDArray[np.int64], other_spellings: Mapping[int, list[int]]
+) -> Iterator[int]:
+    """For each row (a, b, c), the best word that is none of those three in any spelling."""
+    for some in np.array_split(questions, 1 + len(questions) * len(units) // ROOM):
+        a, b, c = units[some.T]
+        for asked, scores in zip(some.tolist(), (b - a + c) @ units.T, strict=True):
+            for word in asked:
+                scores[[word, *other_spellings.get(word, ())]] = -np.inf
+            yield int(scores.argmax())
