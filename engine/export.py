@@ -11,6 +11,7 @@ from pathlib import Path
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.runs.data import copy_record
 from nlplab.engine.runs.events import History, dev_name
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run, State, Status
@@ -65,6 +66,7 @@ def write_model(model: Model, target: Path) -> None:
     (target / "checkpoints").mkdir(parents=True)
     checkpoint.halved().write(copy.checkpoint_path(model.step))
     history.write(copy.events_path, up_to=model.step)
+    copy_record(model.run, copy)
     scores = history.scores_at(model.step)
     speed = model.run.status().speed
     copy.write_status(Status(State.FINISHED, model.step, checkpoint.seconds, 1, 0, speed, scores))

@@ -19,6 +19,7 @@ from nlplab.engine.files import reason
 from nlplab.engine.labs import find_lab
 from nlplab.engine.machine import THREAD_VARIABLES, default_threads, runs_folder
 from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
+from nlplab.engine.runs.data import copy_record
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.models import Model, starter_names
 from nlplab.engine.runs.run import Run, State, Status, is_run_name
@@ -128,6 +129,7 @@ def fork(
         History(parent.events_path).write(run.events_path, up_to=checkpoint.step)
         checkpoint.write(run.checkpoint_path(checkpoint.step))
         checkpoint.write(run.resume_path)
+        copy_record(parent, run)
 
     forked = replace(config, settings=settings, budget=budget, parent=model.label)
     run = _create(forked, name, f"{parent.name[:48]}-fork", inherit)

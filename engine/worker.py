@@ -42,6 +42,7 @@ def train(run: Run) -> None:
         doing,
         note=lambda text: events.write("note", text=text),
         checkpoint=Checkpoint.read(run.resume_path) if run.resume_path.exists() else None,
+        run=run,
     )
     trainer = build_trainer(entry(lab.trainer), job)
     config = replace(config, settings=config.settings | job.settled)

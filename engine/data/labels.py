@@ -1,8 +1,14 @@
-"""When two labels name one class."""
+"""When two labels name one class, and what is odd about a data set's classes."""
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
+
+from nlplab.engine.errors import quoted
+
+Classes = dict[str, dict[str, int]]  # counts by class, then by split
 
 
 @lru_cache(maxsize=4096)
@@ -10,3 +16,36 @@ def label_key(label: str) -> str:
     """`Positive` and `positive` are one class, and so are `1` and a spreadsheet's `1.0`."""
     key = unicodedata.normalize("NFKC", label).casefold()
     return re.sub(r"(?<=\d)[.,]0+(e\+?0+)?$|(?<=\w)\.$", "", key)
+
+
+def count_classes(labels: Mapping[str, Counter[str]]) -> tuple[Classes, list[str]]:
+    """From each split's labels: the classes under their commonest spellings, and a note if any
+    was spelt in several ways."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for label, _ in sum(labels.values(), Counter[str]()).most_common():
+        spellings[label_key(label)].append(label)
+    classes = {
+        names[0]: {split: sum(counts[name] for name in names) for split, counts in labels.items()}
+        for names in spellings.values()
+    }
+    folded = [" = ".join(map(quoted, names[:4])) for names in spellings.values() if len(names) > 1]
+    return classes, [f"Taken as one class: {'; '.join(folded[:5])}."] if folded else []
+
+
+def label_warnings(classes: Classes) -> list[str]:
+    """Classes that training never shows, and those so rare that they may be slips."""
+    sizes = {name: sum(counts.values()) for name, counts in classes.items()}
+    unseen = [name for name, counts in classes.items() if not counts["train"]]
+    few = min(10, sum(sizes.values()) / max(1, len(sizes)) / 10)
+    rare = [name for name, size in sizes.items() if size < few and name not in unseen]
+
+    def listed(names: list[str]) -> str:
+        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+        return ", ".join(f"{quoted(name)} ({sizes[name]:,})" for name in names[:5]) + more
+
+    warnings = []
+    if rare:
+        warnings.append(f"Very rare classes, which may be slips: {listed(rare)}.")
+    if unseen:
+        warnings.append(f"Classes with no training example: {listed(unseen)}.")
+    return warnings

@@ -17,6 +17,7 @@ T = TypeVar("T")
 DEMO = "demo"
 SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLIT_WORDS |= dict.fromkeys(("dev", "val", "valid", "validation", "trial"), "dev")
+ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
 PAPERWORK = re.compile(r"readme|licen[cs]e|_about|^cc-by|^\.", re.IGNORECASE)
 
 
@@ -31,7 +32,11 @@ class Source:
         known = data == DEMO or (data in catalogue() and catalogue()[data].find() is not None)
         path = Path(data).expanduser()
         exists = bool(data) and os.path.exists(path)  # noqa: PTH110 (it never raises)
-        source = cls(str(path.absolute()) if exists and not known else data, encoding)
+        if exists and not known:
+            folder = path.resolve() if path.is_dir() else None  # `..` gets its name
+            names = (name for name, each in catalogue().items() if _is_at(each.find(), folder))
+            data = next(names, str(folder or path.absolute()))
+        source = cls(data, encoding)
         source.check()
         return source
 
@@ -49,6 +54,24 @@ class Source:
     @property
     def synthetic(self) -> bool:
         return self.spec == DEMO
+
+    @property
+    def published(self) -> bool:
+        """From the catalogue, where scores are compared with other people's."""
+        return all(part.spec in catalogue() for part in self.parts())
+
+    @property
+    def is_file(self) -> bool:
+        """One file of examples, and no archive."""
+        plain = not (self.synthetic or self.published or self.spec.lower().endswith(ARCHIVES))
+        return plain and not Path(self.spec).is_dir()
+
+    def is_same(self, other: "Source") -> bool:
+        """However their paths are spelt."""
+        try:
+            return self.spec == other.spec or _is_at(self.path(), other.path())
+        except InputError:
+            return False
 
     @property
     def name(self) -> str:
@@ -91,6 +114,10 @@ class Source:
     def read(self, file: Path) -> str:
         recorded = catalogue()[self.spec].encodings if self.spec in catalogue() else {}
         return read_text(file, recorded.get(file.name, self.encoding))
+
+
+def _is_at(one: Path | None, other: Path | None) -> bool:
+    return one is not None and other is not None and one.samefile(other)
 
 
 def split_of(file: Path) -> str | None:

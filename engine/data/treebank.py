@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from nlplab.engine.errors import InputError, quoted
 
+SUFFIXES = (".conllu", ".conll")
 COLUMNS = 10
 EXTRA_ID = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token (2-4) or an empty node (5.1)
 WORD_LINE = re.compile(r"^1(?:-[0-9]+)?(?:\t[^\t\n]*){5}", re.MULTILINE)

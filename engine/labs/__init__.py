@@ -26,6 +26,7 @@ class Lab:
     starter: str  # a folder in assets/models
     datasets: tuple[str, ...]  # catalogue names that suit it, the usual one first
     unit: str  # what throughput counts
+    reader: str = ""  # (settings) -> Reader, for the intake
     exports: Mapping[str, str] = field(default_factory=dict)  # format: (Model, Path) -> None
     probes: Mapping[str, str] = field(default_factory=dict)  # name: (Probing) -> dict of scores
     # Opens a model that is no run (`hf:NAME`, a file of vectors), or returns None.

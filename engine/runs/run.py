@@ -71,6 +71,10 @@ class Run:
         return self.folder / "events.jsonl"
 
     @property
+    def data_path(self) -> Path:
+        return self.folder / "data.json"
+
+    @property
     def resume_path(self) -> Path:
         return self.folder / "resume.safetensors"
 

@@ -1,11 +1,15 @@
 """What a lab gives the driver. No torch in these signatures, so that NumPy labs fit too."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
+from nlplab.engine.data.intake import Intake, Splits
+from nlplab.engine.data.reader import E, Reader
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import RunError
+from nlplab.engine.runs.data import Scored, training_splits
+from nlplab.engine.runs.run import Run
 from nlplab.engine.settings import AUTO, Value, key_of
 
 if TYPE_CHECKING:
@@ -29,6 +33,16 @@ class Job(Generic[S]):
     # What a resumed or forked run starts from. The driver loads it; a trainer may look first.
     checkpoint: "Checkpoint | None" = None
     settled: dict[str, Value] = field(default_factory=dict)  # goes into config.json
+    run: Run | None = None  # keeps the record of the data
+
+    def read(self, reader: Reader[E]) -> Splits[E]:
+        """The data, without its test files."""
+        self.doing("reading the data")
+        run = self.run
+        splits = training_splits(run, reader) if run else Intake(self.data, reader).splits()
+        for line in splits.report.summary():
+            self.note(line)
+        return splits
 
     def settle(self, name: str, automatic: V) -> V:
         """The setting of that name. If it is auto, it becomes `automatic` for good."""
@@ -54,6 +68,19 @@ class Report:
     synthetic: bool = False
     counts: dict[str, int] = field(default_factory=dict)  # sentences, words, ...
     notes: list[str] = field(default_factory=list)
+    trained_on: int | None = None  # how many of the examples; None if that is not known
+
+    @classmethod
+    def of(
+        cls,
+        scored: Scored[Any],
+        scores: dict[str, float],
+        counts: dict[str, int],
+        notes: Sequence[str] = (),
+    ) -> "Report":
+        remarks = [*scored.notes, *notes]
+        synthetic = scored.source.synthetic
+        return cls(scores, scored.about, synthetic, counts, remarks, scored.trained_on)
 
 
 @dataclass(frozen=True)

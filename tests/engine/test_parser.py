@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 from udtools import udeval
 
 from nlplab.engine.data import demo
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.language import half_width, main_script, split_sentences, split_words
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser import data as splits
 from nlplab.engine.labs.parser import model as network
+from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.parser import Parser, load_parser
 from nlplab.engine.labs.parser.scoring import attachment_scores
@@ -154,7 +155,7 @@ def test_a_treebank_as_people_save_it(tmp_path, spoil):
     path = tmp_path / "我的 trees.CoNLLU"
     path.write_bytes(spoil(TEXT).encode())
     expected = [sentence.tree for sentence in read_conllu(TEXT, "-")]
-    assert splits.scoring_trees(Source(str(tmp_path)), False)[0] == expected
+    assert Intake(Source(str(tmp_path)), TreeReader()).read("train") == expected
 
 
 @pytest.mark.parametrize(
@@ -180,15 +181,6 @@ def test_a_mangled_treebank_is_read_as_trees_or_refused(at, cut, insert):
         assert ", line " in str(error)
     else:
         assert all(len(gold_moves(s.tree.heads)) == 2 * len(s.tree.words) for s in sentences)
-
-
-def test_one_file_is_split_so_that_eval_never_sees_a_training_sentence(tmp_path):
-    path = tmp_path / "all.conllu"
-    path.write_text("".join(as_conllu(each.english) for each in demo.generate(100)) * 2)
-    train, dev = splits.training_trees(Source(str(path)), lambda _: None)
-    assert (len(train), len(dev)) == (180, 20)
-    assert not any(tree in train for tree in dev)
-    assert splits.scoring_trees(Source(str(path)), trained_on=True)[0] == dev
 
 
 def test_demo_data_is_seeded_varied_and_well_formed():

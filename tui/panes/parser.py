@@ -17,7 +17,7 @@ from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree, looks_like_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
-from nlplab.engine.labs.parser.data import dev_trees, scoring_trees
+from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import MAX_WORDS
 from nlplab.engine.labs.parser.parser import load_parser
 from nlplab.engine.labs.parser.scoring import wrong_words
@@ -25,6 +25,7 @@ from nlplab.engine.labs.parser.text import script_warning, starter_for, words_fo
 from nlplab.engine.labs.parser.trace import Mistake, Trace, first_mistake, trace
 from nlplab.engine.labs.parser.transitions import Move, has_crossing
 from nlplab.engine.models import find_model
+from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.training import TrainingPane
 from nlplab.tui.render.text import visible
@@ -59,12 +60,12 @@ def parse(model: Model, sentence: str | Tree, opening: list[Move]) -> Parse:
 @lru_cache(maxsize=32)
 def worst_sentences(model: Model, opened: Source | None) -> tuple[list[Tree], Source]:
     """Gold trees, those with most wrong arcs first, and where they came from."""
-    source = opened or model.run.config().source
+    source, elsewhere = opened or model.run.config().source, None
     try:
         source.path()
     except InputError:  # a starter's treebank need not be on this machine
-        source = Source(DEMO)
-    golds = scoring_trees(source, trained_on=False)[0] if opened else dev_trees(source)
+        source = elsewhere = Source(DEMO)
+    golds = scored_examples(model, opened or elsewhere, TreeReader, test=bool(opened)).examples
     golds = [gold for gold in golds if len(gold.words) <= MAX_WORDS][:BROWSED]
     trees = load_parser(model).parse([gold.words for gold in golds])
     errors = [len(wrong_words(gold, tree)) for gold, tree in zip(golds, trees, strict=True)]

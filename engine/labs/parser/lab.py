@@ -38,6 +38,7 @@ LABS = [
         summary="A transition-based dependency parser, for any CoNLL-U treebank.",
         example="nlplab train parser --data ud-english-ewt --seconds 60",
         settings=ParserSettings,
+        reader="nlplab.engine.labs.parser.data:TreeReader",
         trainer="nlplab.engine.labs.parser.trainer:ParserTrainer",
         scorer="nlplab.engine.labs.parser.scoring:score",
         starter="parser-en",

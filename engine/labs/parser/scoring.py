@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Tree
-from nlplab.engine.labs.parser.data import scoring_trees
+from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.parser import load_parser
 from nlplab.engine.labs.parser.text import script_warning
+from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 
@@ -39,16 +40,10 @@ def attachment_scores(golds: Sequence[Tree], predictions: Sequence[Tree]) -> dic
 
 
 def score(model: Model, source: Source | None) -> Report:
-    config = model.run.config()
-    data = source or config.source
-    golds, split = scoring_trees(data, trained_on=data.spec == config.data)
-    parser = load_parser(model)
+    scored, parser = scored_examples(model, source, TreeReader), load_parser(model)
+    golds = scored.examples
     sentences = [gold.words for gold in golds]
     warning = script_warning(parser, model, sentences)
-    return Report(
-        attachment_scores(golds, parser.parse(sentences)),
-        f"{data.label}, {split}",
-        data.synthetic,
-        {"sentences": len(golds), "words": sum(map(len, sentences))},
-        [warning] if warning else [],
-    )
+    scores = attachment_scores(golds, parser.parse(sentences))
+    counts = {"sentences": len(golds), "words": sum(map(len, sentences))}
+    return Report.of(scored, scores, counts, [warning] if warning else [])

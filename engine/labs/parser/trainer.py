@@ -12,7 +12,7 @@ from nlplab.engine.data.demo import demo_split
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser.data import training_trees
+from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import MAX_WORDS, ParserSettings
 from nlplab.engine.labs.parser.model import Batch, Network
 from nlplab.engine.labs.parser.parser import Parser
@@ -62,8 +62,8 @@ class ParserTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[ParserSettings]) -> None:
         super().__init__(job)
         self.settings = job.settings
-        job.doing("reading the treebank")
-        trees, self.dev = training_trees(job.data, job.note)
+        splits = job.read(TreeReader())
+        trees, self.dev = splits.train, splits.dev
         train = [tree for tree in trees if len(tree.words) <= MAX_WORDS]
         if not train:
             raise InputError(f"Every sentence of {job.data.name} has over {MAX_WORDS:,} words.")

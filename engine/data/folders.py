@@ -1,0 +1,138 @@
+"""A file, a folder or an archive, as named files. Nothing is ever unpacked onto the disk."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.sources import ARCHIVES, Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.files import MAX_TEXT_BYTES, decode, reason
+
+MAX_BYTES = 2 << 30  # of one file or archive, unpacked
+MAX_FILES = 500_000
+PACKINGS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+
+
+@dataclass(frozen=True)
+class DataFile:
+    path: PurePosixPath  # inside the folder or archive
+    where: Path  # for messages; outside an archive, the file itself
+    encoding: str = "utf-8"
+    content: bytes | None = field(default=None, compare=False, repr=False)  # in an archive
+
+    def __str__(self) -> str:
+        return str(self.where)
+
+    @cached_property
+    def name(self) -> str:
+        """In lower case, and without .gz or the like."""
+        path = PurePosixPath(self.path.name.lower())
+        return path.stem if path.suffix in PACKINGS else path.name
+
+    @property
+    def is_archive(self) -> bool:
+        return self.content is None and self.path.name.lower().endswith(ARCHIVES)
+
+    @property
+    def size(self) -> int:
+        with _reading(self.where):
+            return self.where.stat().st_size if self.content is None else len(self.content)
+
+    def read(self, limit: int = MAX_BYTES) -> bytes:
+        check_size(self.size, self, limit)
+        unpack = PACKINGS.get(self.path.suffix.lower())
+        with _reading(self.where):
+            file: IO[bytes] = (
+                self.where.open("rb") if self.content is None else io.BytesIO(self.content)
+            )
+            with file:
+                data: bytes = unpack(file).read(limit + 1) if unpack else file.read()
+        check_size(len(data), self, limit)
+        return data
+
+    def text(self) -> str:
+        return decode(self.read(MAX_TEXT_BYTES), self, self.encoding)
+
+
+def files_of(source: Source) -> list[DataFile]:
+    """A folder's files, at any depth; an archive's; or the one file."""
+    path = source.path()
+    if path is None:
+        return []
+    if not path.is_dir():
+        file = DataFile(PurePosixPath(path.name), path, source.encoding)
+        return unpack(file, PurePosixPath()) if file.is_archive else [file]
+    recorded = catalogue()[source.spec].encodings if source.spec in catalogue() else {}
+    return [
+        DataFile(
+            PurePosixPath(file.relative_to(path).as_posix()),
+            file,
+            recorded.get(file.name, source.encoding),
+        )
+        for file in sorted(_walk(path))
+    ]
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    """A hidden folder, such as .git, stands for all that is in it. Links are followed once."""
+    count, visited = 0, set()
+    for folder, folders, names in os.walk(top, followlinks=True):
+        visited.add(os.path.realpath(folder))
+        hidden = [name for name in folders if name.startswith(".")]
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if name not in hidden and os.path.realpath(Path(folder, name)) not in visited
+        ]
+        if (count := count + len(names)) > MAX_FILES:
+            raise InputError(f"{top} holds more than the limit of {MAX_FILES:,} files.")
+        yield from (Path(folder, name) for name in [*hidden, *names])
+
+
+def unpack(archive: DataFile, into: PurePosixPath) -> list[DataFile]:
+    with _reading(archive.where):
+        members = sorted((name.lstrip("/"), data) for name, data in _members(archive.where))
+    return [
+        DataFile(into / name, archive.where / name, archive.encoding, data)
+        for name, data in members
+    ]
+
+
+def _members(path: Path) -> Iterator[tuple[str, bytes]]:
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            check_size(sum(info.file_size for info in zipped.infolist()), path)
+            yield from ((i.filename, zipped.read(i)) for i in zipped.infolist() if not i.is_dir())
+        return
+    total = 0
+    with tarfile.open(path) as archive:
+        for info in archive:
+            if info.isfile() and (file := archive.extractfile(info)):
+                check_size(total := total + info.size, path)
+                yield info.name, file.read()
+
+
+def check_size(size: int, name: object, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"{name} is larger than the limit of {limit >> 20:,} MB.")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    damage = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+    try:
+        yield
+    except (OSError, RuntimeError, *damage) as error:
+        raise InputError(f"Cannot read {path}: {reason(error).splitlines()[0]}.") from None

@@ -1,0 +1,167 @@
+"""The one way from DATA to a lab's examples: files, then examples, then splits, and a report."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic
+
+from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.labels import count_classes, label_warnings
+from nlplab.engine.data.layout import Layout, account, find_layout
+from nlplab.engine.data.reader import E, Reader, UnlabelledError
+from nlplab.engine.data.report import SPLITS, DataReport, skips
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError
+
+SHOWN, SHOWN_LENGTH = 4, 400  # examples in a report, and characters in one of their cells
+HEAVY_OVERLAP = 0.2
+NO_ANSWERS = "unlabelled, so neither learnt from nor scored"
+
+
+@dataclass(frozen=True)
+class Splits(Generic[E]):
+    examples: dict[str, list[E]]  # by split; none is empty
+    keys: dict[str, list[str]]  # of those examples
+    report: DataReport
+
+    @property
+    def train(self) -> list[E]:
+        return self.examples["train"]
+
+    @property
+    def dev(self) -> list[E]:
+        """The training examples, if they are too few to hold any out. The report warns of it."""
+        return self.examples.get("dev", self.train)
+
+
+class Intake(Generic[E]):
+    """One reading of `source`. A split's files are opened only when it is asked for."""
+
+    def __init__(self, source: Source, reader: Reader[E]) -> None:
+        self.source, self.reader = source, reader
+        self.parts: dict[DataFile, list[E]] = {}  # the files read so far
+        self.unlabelled: dict[DataFile, UnlabelledError] = {}
+
+    @cached_property
+    def layout(self) -> Layout:
+        if self.source.synthetic:
+            return Layout([], {split: [] for split in SPLITS})
+        return find_layout(self.source, self.reader)
+
+    def read(self, split: str) -> list[E]:
+        """What the files that are named for `split` hold."""
+        if self.source.synthetic:
+            return list(self.reader.demo(split))
+        files = self.layout.splits.get(split, [])
+        for file in files:
+            if file not in self.parts and file not in self.reader.left_out:
+                try:
+                    self.parts[file] = list(self.reader.read(file))
+                except UnlabelledError as error:
+                    self.reader.left_out[file] = NO_ANSWERS
+                    self.unlabelled[file] = error
+        return [example for file in files for example in self.parts.get(file, ())]
+
+    def require(self, split: str) -> list[E]:
+        if examples := self.read(split):
+            return examples
+        first = self.layout.splits[split][0]
+        raise self.unlabelled.get(first) or InputError(f"{first} holds no {self.reader.unit}.")
+
+    def remarks(self) -> list[str]:
+        """What was left out of the files that have been read."""
+        unread = [f"Left out {file.path}: {NO_ANSWERS}." for file in self.unlabelled]
+        return [*unread, *skips(self.reader.skipped), *dict.fromkeys(self.reader.notes)]
+
+    def splits(self, as_first_release: bool = False, with_test: bool = False) -> Splits[E]:
+        """Test files are opened only `with_test`, and change nothing in the other splits."""
+        reader, given = self.reader, set(self.layout.splits)
+        if "train" in given:
+            pool, dev = self.require("train"), self.read("dev")
+        elif "dev" in given:
+            reader.notes.append(f"{self.source.name} has no train file: it is trained on its dev.")
+            pool, dev = self.require("dev"), []
+        else:
+            cause = "holds only test files. To train on one, name the file itself."
+            raise InputError(f"{self.source.spec} {cause}")
+        as_given = as_first_release or self.source.synthetic
+        known = {id(example): reader.key(example) for example in [*pool, *dev]}
+
+        def key(example: E) -> str:
+            return known[id(example)] if id(example) in known else reader.key(example)
+
+        dev_keys = set(map(key, dev)) - {""}
+        if not as_given and 2 * sum(key(example) in dev_keys for example in pool) > len(pool):
+            why = "it repeats most of the training data"
+            reader.left_out |= dict.fromkeys(self.layout.splits["dev"], why)
+            dev = []
+        if not dev:
+            given.discard("dev")
+        by = reader.first_key if as_first_release or self.source.published else key
+        examples = {split: held for split, held in reader.divide(pool, given, by).items() if held}
+        held_out = [split for split in SPLITS[1:] if split in examples]
+        if dev:
+            examples["dev"] = dev
+        if not as_given:
+            held = {key(each) for split in SPLITS[1:] for each in examples.get(split, ())} - {""}
+            kept = [example for example in examples["train"] if key(example) not in held]
+            if kept and (copies := len(examples["train"]) - len(kept)):
+                reader.skipped[f"training {reader.unit} that are held out too"] = copies
+                examples["train"] = kept
+        reader.review(examples["train"])
+        if with_test and "test" in given and (test := self.read("test")):
+            examples["test"] = test
+        examples = {split: examples[split] for split in SPLITS if split in examples}
+        keys = {split: list(map(key, members)) for split, members in examples.items()}
+        return Splits(examples, keys, self._report(examples, keys, held_out))
+
+    def _report(
+        self, examples: dict[str, list[E]], keys: dict[str, list[str]], held_out: list[str]
+    ) -> DataReport:
+        reader, train = self.reader, examples["train"]
+        labels = {
+            split: Counter(label for example in members for label in reader.labels(example))
+            for split, members in examples.items()
+        }
+        classes, respellings = count_classes(labels)
+        warnings = reader.warnings + label_warnings(classes)
+        if "dev" not in examples:
+            warnings.append(
+                f"Too few {reader.unit} to hold any out: dev scores are on the training ones."
+            )
+        if not self.source.synthetic:
+            warnings += _overlaps(keys, reader.unit)
+        shown = train[:: -(-len(train) // SHOWN)]
+        return DataReport(
+            self.source.label,
+            reader.task,
+            reader.unit,
+            account(self.layout, reader, {file: len(part) for file, part in self.parts.items()}),
+            list(reader.guesses.values()),
+            list(reader.headings),
+            [[cell[:SHOWN_LENGTH] for cell in reader.content(example)] for example in shown],
+            {split: len(members) for split, members in examples.items()},
+            held_out,
+            classes,
+            {what: count for what, count in reader.skipped.items() if count},
+            list(dict.fromkeys(reader.notes + respellings)),
+            list(dict.fromkeys(warnings)),
+        )
+
+
+def _overlaps(keys: dict[str, list[str]], unit: str) -> list[str]:
+    """Copies in a test file, and dev texts that are only parts of training texts."""
+    warnings, trained = [], set(keys["train"]) - {""}
+    if copies := sum(key in trained for key in keys.get("test", ())):
+        warnings.append(f"{copies:,} of the test {unit} are in the training data too.")
+    text = "\n".join(trained)
+    long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12]
+    most = max(20, min(200, 200_000_000 // (len(text) + 1)))
+    sample = long_enough[:: len(long_enough) // most + 1]
+    inside = sum(key in text for key in sample)
+    if inside >= max(3, HEAVY_OVERLAP * len(sample)):
+        warnings.append(
+            f"Heavy overlap: about {inside / len(sample):.0%} of the dev {unit} are part of a "
+            "training one, so dev scores will flatter the model."
+        )
+    return warnings

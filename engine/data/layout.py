@@ -1,0 +1,134 @@
+"""Which files of DATA belong to which split, and why the others are left out."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import PurePosixPath
+from typing import Any
+
+from nlplab.engine.data.folders import DataFile, files_of, unpack
+from nlplab.engine.data.reader import Reader
+from nlplab.engine.data.report import LEFT_OUT, SPLITS, FileUse
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError
+
+PAPERWORK = re.compile(r"(?<![a-z])(readme|licen[cs]e|copying|citation)(?![a-z])|^_about|^cc-by")
+SUBMISSION = re.compile(r"(sample|gender)[\W_]*submission|submission[\W_]*(sample|example)")
+METADATA = re.compile(r"(dataset[-_](infos?|dict|metadata)|state)\.json|thumbs\.db|desktop\.ini")
+NAMED_SINGLY = 6  # of the files in a folder that are treated alike; more are counted
+
+
+@dataclass(frozen=True)
+class Layout:
+    files: list[DataFile]  # every one
+    splits: dict[str, list[DataFile]]
+
+
+def find_layout(source: Source, reader: Reader[Any]) -> Layout:
+    layout = Layout([], {})
+    for part in source.parts():
+        files, path = files_of(part), part.path()
+        if [file.where for file in files] == [path]:  # named by the user, so it is read
+            splits = {"train": reader.choose(files) or files}
+        else:
+            files, chosen = _choose(files, reader)
+            if not chosen:
+                raise InputError(f"{path} holds no {_kinds(reader)} file.")
+            splits = _by_split(chosen, reader)
+        layout.files.extend(files)
+        for split, members in splits.items():
+            layout.splits.setdefault(split, []).extend(members)
+    return layout
+
+
+def _kinds(reader: Reader[Any]) -> str:
+    *others, last = [suffix for suffix in reader.suffixes if suffix][:6] or ["data"]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile], list[DataFile]]:
+    """(every file, those to read). Archives are opened only if nothing lies unpacked."""
+    candidates: dict[tuple[PurePosixPath, str], DataFile] = {}
+    for file in files:
+        if why := _why_no_data(file):
+            reader.left_out[file] = why
+        elif (first := candidates.setdefault((file.path.parent, file.name), file)) is not file:
+            if file.path.suffix.lower() == first.path.suffix.lower():  # a.txt and A.txt
+                candidates[file.path, ""] = file
+            else:
+                reader.left_out[file] = f"a packed copy of {first.path.name}"
+    chosen = reader.choose(list(candidates.values()))
+    archives = [file for file in files if file.is_archive and not _why_no_data(file)]
+    if chosen or not archives:
+        return files, chosen
+    members = [member for archive in archives for member in unpack(archive, archive.path)]
+    return _choose([file for file in files if file not in archives] + members, reader)
+
+
+def _why_no_data(file: DataFile) -> str:
+    if any(part.startswith((".", "__MACOSX", "~$")) for part in file.path.parts):
+        return "hidden"
+    is_prose = PurePosixPath(file.name).suffix in ("", ".txt", ".md", ".rst", ".html")
+    if (is_prose and PAPERWORK.search(file.name)) or METADATA.fullmatch(file.name):
+        return "about the data"
+    if SUBMISSION.search(file.name):
+        return "a form for submitting answers"
+    if file.content is None and not os.path.isfile(file.where):  # noqa: PTH113 (it never raises)
+        return "a broken link, or no plain file"
+    return ""
+
+
+def _by_split(files: list[DataFile], reader: Reader[Any]) -> dict[str, list[DataFile]]:
+    """Files that name no split are training data, unless others are named so."""
+    # Folders around them all, such as an archive's own, name nothing.
+    levels = zip(*(file.path.parts[:-1] for file in files), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    named: dict[str | None, list[DataFile]] = defaultdict(list)
+    for file in files:
+        named[reader.split_of(file.path.parts[shared:])].append(file)
+    unnamed = named.pop(None, [])
+    if "train" in named:
+        why = "its name gives no split; put train in it to use it"
+        reader.left_out |= dict.fromkeys(unnamed, why)
+    elif unnamed:
+        named["train"] = unnamed
+    return {split: _topmost(named[split], reader) for split in SPLITS if split in named}
+
+
+def _topmost(files: list[DataFile], reader: Reader[Any]) -> list[DataFile]:
+    """Beside train.csv, backup/train.csv is no more training data."""
+    if reader.any_depth:
+        return files
+    top = min(files, key=lambda file: len(file.path.parts))
+    deeper = [file for file in files if len(file.path.parts) > len(top.path.parts)]
+    reader.left_out |= dict.fromkeys(deeper, f"in a folder below {top.path.name}")
+    return [file for file in files if len(file.path.parts) == len(top.path.parts)]
+
+
+def account(layout: Layout, reader: Reader[Any], counts: Mapping[DataFile, int]) -> list[FileUse]:
+    """What became of every file. `counts` has the examples of those that were read."""
+    uses = {file: split for split, files in layout.splits.items() for file in files}
+    alike: dict[tuple[str, str, PurePosixPath], list[DataFile]] = defaultdict(list)
+    for file in dict.fromkeys([*layout.files, *reader.companions]):
+        main = reader.companions.get(file, file)
+        if main in reader.left_out or main not in uses:
+            other = "an archive, beside files that are unpacked" if file.is_archive else ""
+            use, why = LEFT_OUT, reader.left_out.get(main, other or "not a kind that is read")
+        elif main is not file:
+            use, why = uses[main], f"with {main.path.name}"
+        else:
+            use, why = uses[file], "" if file in counts else "opened only by eval"
+        alike[use, why, file.path.parent].append(file)
+    found = []
+    for (use, why, folder), files in alike.items():
+        if len(files) <= NAMED_SINGLY or (use == LEFT_OUT and len(files) <= 4 * NAMED_SINGLY):
+            found += [FileUse(str(file.path), use, why, counts.get(file)) for file in files]
+            continue
+        suffixes = {file.path.suffix for file in files}
+        name = str(folder / f"*{suffixes.pop() if len(suffixes) == 1 else ''}")
+        examples = sum(counts[file] for file in files) if files[0] in counts else None
+        found.append(FileUse(name, use, why, examples, len(files)))
+    return sorted(found, key=lambda each: ((*SPLITS, LEFT_OUT).index(each.use), each.name))

@@ -1,0 +1,98 @@
+"""What a lab tells the intake: how to read a file, and when two examples are the same one."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.report import Guess
+from nlplab.engine.data.sources import hold_out, split_of
+from nlplab.engine.errors import InputError
+
+E = TypeVar("E")  # one example
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
+
+class UnlabelledError(InputError):
+    """A file with inputs and no answers. Beside one that has answers, it is only left out."""
+
+
+def text_key(text: str) -> str:
+    """Texts that differ only in case, width, spacing or punctuation are one text."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    if folded.isascii():
+        return _NO_LETTER.sub("", folded) or folded
+    # The vowels of Hindi and Thai are marks, which `\w` does not match.
+    return "".join(c for c in folded if c.isalnum() or unicodedata.category(c)[0] == "M") or folded
+
+
+class Reader(ABC, Generic[E]):
+    """A lab's subclass is made from the lab's settings, for one reading, and loads no torch."""
+
+    task: str  # "dependency parsing"
+    unit = "examples"
+    headings: tuple[str, ...]  # one for each cell of `content`
+    suffixes: tuple[str, ...]
+    any_depth = False  # whether files in subfolders join those above them, as books and images do
+
+    def __init__(self, settings: Any = None) -> None:
+        self.settings = settings
+        self.other_data = False  # not the model's own, so it may lack the columns once chosen
+        self.left_out: dict[DataFile, str] = {}  # with the reason
+        self.companions: dict[DataFile, DataFile] = {}  # each is read along with another file
+        self.guesses: dict[str, Guess] = {}
+        self.skipped: Counter[str] = Counter()  # "rows with no label": 3
+        self.notes: list[str] = []
+        self.warnings: list[str] = []
+
+    @abstractmethod
+    def read(self, file: DataFile) -> Sequence[E]:
+        """A file's examples. Training files come first. It may raise UnlabelledError."""
+
+    @abstractmethod
+    def demo(self, split: str) -> Sequence[E]: ...
+
+    @abstractmethod
+    def key(self, example: E) -> str:
+        """Equal for inputs that the model cannot tell apart. Empty if copies of it do no harm."""
+
+    @abstractmethod
+    def content(self, example: E) -> tuple[str, ...]:
+        """All that is learnt from it, as text. This is shown, and fingerprinted with the key."""
+
+    def labels(self, example: E) -> Sequence[str]:
+        """Its class, or its tags."""
+        return ()
+
+    def choose(self, files: list[DataFile]) -> list[DataFile]:
+        """Those to `read`. The rest are reported, with any reason put in `left_out`."""
+        return [file for file in files if file.name.endswith(self.suffixes)]
+
+    def split_of(self, names: Sequence[str]) -> str | None:
+        """The split that a file's folders or, failing them, its own name (the last) speak of."""
+        return next((split for name in names if (split := split_of(Path(name)))), None)
+
+    def divide(
+        self, examples: list[E], given: Collection[str], key: Callable[[E], str]
+    ) -> dict[str, list[E]]:
+        """The training files' examples, as "train" and the splits to hold out of them."""
+        if "dev" in given:
+            return {"train": examples}
+        train, dev = hold_out(examples, key)
+        return {"train": train, "dev": dev}
+
+    def first_key(self, example: E) -> str:
+        """What release 0.1 held examples out by. Its runs and the catalogue keep those splits."""
+        return self.key(example)
+
+    def review(self, train: list[E]) -> None:
+        """A last look at the training examples, to add warnings or refuse them."""
+
+    def guess(self, setting: str, value: str, choices: Sequence[str] = ()) -> None:
+        """Report what `setting` came to in the first file."""
+        self.guesses.setdefault(setting, Guess(setting, value, list(choices)))

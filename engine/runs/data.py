@@ -1,0 +1,169 @@
+"""A run and its data: the splits that it trains on, and the examples that `eval` scores."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Generic
+
+from nlplab.engine.data.intake import Intake, Splits
+from nlplab.engine.data.reader import E, Reader
+from nlplab.engine.data.record import Record
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.run import Run
+
+
+def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
+    """Record what a new run trains on. Refuse to go on with other data than a run began with."""
+    intake = Intake(run.config().source, reader)
+    if not run.checkpoints():
+        splits = intake.splits()
+        Record.of(splits, reader).write(run.data_path)
+        return splits
+    splits, record, change = _read_again(run, intake)
+    if change:
+        raise InputError(f"{change} Put it back as it was, or train a new run.")
+    if not run.data_path.exists():
+        record.write(run.data_path)
+    return splits
+
+
+def copy_record(run: Run, copy: Run) -> None:
+    if run.data_path.exists():
+        Record.read(run.data_path).write(copy.data_path)
+
+
+def _read_again(run: Run, intake: Intake[E]) -> tuple[Splits[E], Record, str]:
+    """The run's data as it is now, the record of what it was, and a sentence on any change."""
+    stored = Record.read(run.data_path) if run.data_path.exists() else None
+    splits = intake.splits(as_first_release=stored is None or stored.as_first_release)
+    now = Record.of(splits, intake.reader)
+    if stored is None:  # release 0.1 kept no record, so only the files' dates can vouch for them
+        return splits, replace(now, as_first_release=True, certain=_untouched(run, intake)), ""
+    how = stored.change_to(now)
+    change = f"The data changed since training began ({intake.source.name}; {how})."
+    return splits, stored, change if how else ""
+
+
+def _untouched(run: Run, intake: Intake[E]) -> bool:
+    config, path = run.config(), intake.source.path() if intake.parts else None
+    if path is None or intake.source.published:
+        return True
+    on_disk = [path, *(file.where for file in intake.parts if file.content is None)]
+    return not config.parent and all(each.stat().st_mtime <= config.created for each in on_disk)
+
+
+@dataclass(frozen=True)
+class Scored(Generic[E]):
+    source: Source
+    examples: list[E]
+    what: str  # "test split", "held-out sentences"
+    notes: list[str]
+    trained_on: int | None  # how many of the examples; None if that cannot be known
+    parts: dict[str, list[E]]  # the same examples, by file
+
+    @property
+    def about(self) -> str:
+        return f"{self.source.label}, {self.what}"
+
+
+def scored_examples(
+    model: Model, source: Source | None, new_reader: Callable[[], Reader[E]], test: bool = True
+) -> Scored[E]:
+    """What `eval` scores: of a folder, the test split, else the dev split; of a file that is
+    named, all of it; of the model's own data, what was held out. Without `test`, only dev.
+
+    A training example is never called held out.
+    """
+    if source is None and model.folder is None:
+        raise InputError(f"{model.name} was not trained here, so it needs data to be scored on.")
+    own = model.run.config().source if model.folder else None
+    if source is None or (own and source.is_same(own) and not source.is_file):
+        return _own_examples(model.run, new_reader(), test)
+    intake = Intake(source, new_reader())
+    intake.reader.other_data = True
+    given = list(intake.layout.splits)
+    wanted = ("test", "dev") if test else ("dev",)
+    split = next((split for split in wanted if intake.read(split)), given[0])
+    whole = len(given) == 1 or split == "train"
+    what = f"all its {intake.reader.unit}" if whole else f"{split} split"
+    record = _record(model.run, new_reader) if model.folder else None
+    return _checked(intake, intake.require(split), what, record, [], keep_all=whole)
+
+
+def _record(run: Run, new_reader: Callable[[], Reader[E]]) -> Record | None:
+    if run.data_path.exists():
+        return Record.read(run.data_path)
+    with suppress(InputError):  # its data need not be on this machine
+        return _read_again(run, Intake(run.config().source, new_reader()))[1]
+    return None
+
+
+def _own_examples(run: Run, reader: Reader[E], test: bool) -> Scored[E]:
+    intake = Intake(run.config().source, reader)
+    splits, record, change = _read_again(run, intake)
+    notes = [change] if change else []
+    if test and (examples := intake.read("test")):
+        return _checked(intake, examples, "test split", record, notes)
+    wanted = ("test", "dev") if test else ("dev",)
+    split = next((split for split in wanted if split in record.report.counts), "train")
+    if split == "train":
+        what = f"the training {reader.unit}"
+        return _checked(intake, splits.train, what, record, notes, keep_all=True)
+    if split not in record.report.held_out and (examples := intake.read(split)):
+        return _checked(intake, examples, f"{split} split", record, notes)
+    if change:  # an edited training example has a new key, so only the old keys can be trusted
+        pool = [example for each in splits.examples.values() for example in each]
+        examples = [example for example in pool if record.has(split, reader.key(example))]
+        if not examples:
+            raise InputError(f"{change} None of the {reader.unit} that were held out is left.")
+        notes.append(f"Scored {len(examples):,} of the {record.report.counts[split]:,} held out.")
+    else:
+        examples = splits.examples[split]
+    which = f"{split} " if len(record.report.held_out) > 1 else ""
+    what = f"held-out {which}{reader.unit}"
+    if not record.certain:
+        what = f"{which or 'dev '}{reader.unit} that it may have been trained on"
+    return _checked(intake, examples, what, record, notes)
+
+
+def _checked(
+    intake: Intake[E],
+    examples: list[E],
+    what: str,
+    record: Record | None,
+    notes: list[str],
+    keep_all: bool = False,
+) -> Scored[E]:
+    """Leave out what the model was trained on, or say how much of it there is.
+
+    Published splits stay whole, so that scores compare; so do those of release 0.1's runs.
+    """
+    source, reader = intake.source, intake.reader
+    fresh = [each for each in examples if not (record and record.has("train", reader.key(each)))]
+    seen = len(examples) - len(fresh)
+    keep_all = keep_all or source.published or bool(record and record.as_first_release)
+    if seen and fresh and not keep_all:
+        notes.append(f"Left out {seen:,} {reader.unit} that the model was trained on.")
+        examples, seen = fresh, 0
+    elif seen:
+        share = f"{seen:,} of these {len(examples):,} {reader.unit} ({seen / len(examples):.0%})"
+        notes.append(f"The model was trained on {share}.")
+        what = f"{what.replace('held-out ', '')}, {seen:,} of them trained on"
+    if record is None:
+        notes.append("Whether the model was trained on any of these is not known.")
+    elif not record.certain:
+        notes.append(
+            "This run began with no record of its data, and the files are newer than it is: "
+            "what it was trained on is not known for sure."
+        )
+    scored = set(map(id, examples))
+    parts = {
+        str(file.path): members
+        for file, part in intake.parts.items()
+        if (members := [example for example in part if id(example) in scored])
+    }
+    notes += intake.remarks()
+    known = record is not None and record.certain
+    return Scored(source, examples, what, notes, seen if known else None, parts or {"": examples})
