@@ -41,7 +41,7 @@ def predict(
     Example: nlplab predict --model finetune-1 "A charming and often affecting journey."
     """
     from nlplab.console import streams
-    from nlplab.engine.labs.finetune.unlabelled import newest_finetuned
+    from nlplab.engine.labs.finetune.formats.unlabelled import newest_finetuned
 
     content, name = streams.read_input(text, file, encoding)
     if not model and not (model := newest_finetuned()):

@@ -12,6 +12,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.unlabelled import file_examples
 from nlplab.engine.labs.finetune.lab import TASKS
 from nlplab.engine.labs.finetune.metrics import (
     answer_scores,
@@ -19,7 +20,6 @@ from nlplab.engine.labs.finetune.metrics import (
     class_scores,
     english_match,
 )
-from nlplab.engine.labs.finetune.unlabelled import file_examples
 
 DNA = "CCAGCTGCATCACAGGAGGCC", "AGACCCGCCGGGAGGCGGAGN", "GAGGTGAAGGACGTCCTTCCC"
 QUESTION = Example("Who?", "Ann met Ann.", ("Ann",), start=8)

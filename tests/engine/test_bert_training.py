@@ -21,7 +21,8 @@ from nlplab.engine.labs.bert.masking import Stream
 from nlplab.engine.labs.bert.trainer import Pretrainer, sampled_loss
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
-from nlplab.engine.labs.finetune.tasks import MAX_ANSWER, best_span, make_task
+from nlplab.engine.labs.finetune.tasks import make_task
+from nlplab.engine.labs.finetune.tasks.spans import best_span
 from nlplab.engine.labs.finetune.trainer import Finetuner
 from nlplab.engine.nn.encoder import Batch, Bert, Shape, pick
 from nlplab.engine.nn.row_adagrad import BOOST, RowAdagrad
@@ -205,11 +206,13 @@ def test_sliding_windows_find_an_answer_anywhere(first, length):
     assert task.decode(example, oracle).answer == example.labels[0]
 
 
-def test_the_best_span_is_that_of_brute_force():
+@pytest.mark.parametrize("longest", [1, 3, 50])
+def test_the_best_span_is_the_highest_legal_cell_of_the_table_of_sums(longest):
     for seed in range(20):
-        starts, ends = np.random.default_rng(seed).normal(size=(2, 80)).astype("f4")
-        spans = [(a, b) for a in range(80) for b in range(a, min(80, a + MAX_ANSWER))]
-        assert best_span(starts, ends)[1:] == max(spans, key=lambda s: starts[s[0]] + ends[s[1]])
+        starts, ends = np.random.default_rng(seed).normal(size=(2, 30))
+        legal = np.triu(np.tril(np.ones((30, 30), bool), longest - 1))
+        sums = np.where(legal, starts[:, None] + ends, -np.inf)
+        assert best_span(starts, ends, longest) == divmod(sums.argmax(), 30)
 
 
 def test_heads_are_scored_against_arcs_and_neighbours(monkeypatch):

@@ -19,8 +19,8 @@ from nlplab.engine.encoders.results import Filled, HeadScores, Senses
 from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.unlabelled import TWO_TEXTS, typed_example
 from nlplab.engine.labs.finetune.results import Prediction, Tagged
-from nlplab.engine.labs.finetune.unlabelled import TWO_TEXTS, typed_example
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import masks, senses, syntax
 from nlplab.tui.render.layout import SideBySide

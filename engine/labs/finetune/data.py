@@ -10,15 +10,15 @@ from nlplab.engine.data import tables
 from nlplab.engine.data.sources import Source, by_split, hold_out
 from nlplab.engine.data.treebank import looks_like_conllu, read_conllu
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.labs.finetune.cells import answers_of
-from nlplab.engine.labs.finetune.columns import (
+from nlplab.engine.labs.finetune.demo import demo_examples
+from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.columns import (
     Columns,
     guess_task,
     open_table,
     table_examples,
 )
-from nlplab.engine.labs.finetune.demo import demo_examples
-from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.list_cells import answers_of
 
 SUFFIXES = (*tables.SUFFIXES, ".conllu", ".conll")
 TAG_COLUMNS = {"": 3, "upos": 3, "xpos": 4, "deprel": 7}

@@ -1,11 +1,11 @@
 """An encoder with a task's head on it: its loss, and its predictions."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from statistics import fmean
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -16,10 +16,10 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.results import Prediction
-from nlplab.engine.labs.finetune.tasks import Floats, Task, Window, make_task
+from nlplab.engine.labs.finetune.tasks import make_task
+from nlplab.engine.labs.finetune.tasks.task import Floats, Task, Window
 from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.encoder import Batch, Encoder
-from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.runs.models import Model
 
 SCORING_TOKENS = 2048  # in one batch
@@ -42,8 +42,8 @@ class Tuned(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """(batch, length, outputs) or (batch, outputs)."""
         states = self.encoder(batch) if self.per_token else self.encoder.summarise(batch)
-        scores: Tensor = self.head(self.dropout(states))
-        return scores
+        logits: Tensor = self.head(self.dropout(states))
+        return logits
 
 
 class ReadyMade(nn.Module):
@@ -64,54 +64,50 @@ class ReadyMade(nn.Module):
 
 
 @dataclass
+class Outcome:
+    found: list[Prediction] = field(default_factory=list)
+    losses: list[float] = field(default_factory=list)  # one for each target that is known
+    cut: int = 0  # examples that were not read whole
+
+
+@dataclass
 class Predictor:
     task: Task
     pieces: Pieces
     network: nn.Module
     device: torch.device | str = "cpu"
 
-    def run(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor, int]:
-        """The network's scores, the sum of their losses, and how many targets that is over."""
-        batch = Batch.of([window.row for window in windows], self.device)
-        scores = logits = self.network(batch)
-        if self.task.kind == "tag":
-            targets = np.full(batch.ids.shape, IGNORED)
-            for row, window in zip(targets, windows, strict=True):
-                row[: len(window.target)] = window.target
-            logits, targets = scores.flatten(0, 1), targets.ravel()
-        else:
-            targets = np.array([window.target for window in windows])
-            if self.task.kind == "qa" and batch.padding is not None:  # positions are its classes
-                logits = scores.masked_fill(batch.padding[..., None], -1e4)
-        wanted = torch.from_numpy(targets).to(self.device)
-        loss = nn.functional.cross_entropy(logits, wanted, reduction="sum")
-        return scores, loss, int((targets != IGNORED).sum())
+    def logits(self, windows: Sequence[Window]) -> Tensor:
+        logits: Tensor = self.network(Batch.of([window.row for window in windows], self.device))
+        return logits
 
-    def predict(self, examples: Sequence[Example]) -> "Outcome":
+    def batches(self, windows: Sequence[Window]) -> list[list[int]]:
+        lengths = [len(window.row.ids) for window in windows]
+        return [members.tolist() for members in by_length(lengths, SCORING_TOKENS)]
+
+    @torch.no_grad()
+    def predict(self, examples: Sequence[Example]) -> Outcome:
         self.network.eval()
-        outcome = Outcome([])
+        outcome = Outcome()
         for start in range(0, len(examples), AT_ONCE):
             some = examples[start : start + AT_ONCE]
             windows = self.task.windows(some, self.pieces)
-            seen: list[list[tuple[Window, Floats]]] = [[] for _ in some]
-            scored = dict(self._score(windows, outcome))
+            by_window: dict[int, Floats] = {}
+            for members in self.batches(windows):
+                batch = [windows[member] for member in members]
+                logits = self.logits(batch)
+                outcome.losses += self.task.losses(logits, batch).tolist()
+                by_window.update(zip(members, logits.cpu().numpy(), strict=True))
+            by_example: list[list[tuple[Window, Floats]]] = [[] for _ in some]
             for index, window in enumerate(windows):
-                seen[window.example].append((window, scored[index]))
-            outcome.found += map(self.task.decode, some, seen)
+                by_example[window.example].append((window, by_window[index]))
+            outcome.found += map(self.task.decode, some, by_example)
             outcome.cut += len({window.example for window in windows if window.cut})
         return outcome
 
-    @torch.no_grad()
-    def _score(self, windows: list[Window], outcome: "Outcome") -> Iterator[tuple[int, Floats]]:
-        for members in by_length([len(window.row.ids) for window in windows], SCORING_TOKENS):
-            scores, loss, targets = self.run([windows[member] for member in members])
-            outcome.loss += loss.item()
-            outcome.targets += targets
-            yield from zip(members.tolist(), scores.cpu().numpy(), strict=True)
-
-    def score(self, examples: Sequence[Example], outcome: "Outcome") -> dict[str, float]:
+    def score(self, examples: Sequence[Example], outcome: Outcome) -> dict[str, float]:
         scores = list(self.task.scores(examples, outcome.found).items())
-        loss = "loss", outcome.loss / outcome.targets if outcome.targets else float("nan")
+        loss = "loss", fmean(outcome.losses) if outcome.losses else float("nan")
         return dict([*scores[:2], loss, *scores[2:]])
 
     def remarks(self, examples: Sequence[Example], cut: int) -> list[str]:
@@ -125,14 +121,6 @@ class Predictor:
             notes.append(f"{cut:,} of {len(examples):,} {what} the limit of {limit:,} tokens.")
         texts = [f"{each.text} {each.second}" for each in examples[:: len(examples) // 200 + 1]]
         return notes if self.task.letters else notes + self.pieces.misfit(texts)
-
-
-@dataclass
-class Outcome:
-    found: list[Prediction]
-    loss: float = 0.0
-    targets: int = 0
-    cut: int = 0  # examples that were not read whole
 
 
 @lru_cache(maxsize=2)

@@ -7,14 +7,14 @@ from functools import lru_cache
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.finetune.columns import Columns
 from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.columns import Columns
+from nlplab.engine.labs.finetune.formats.unlabelled import file_examples, typed_example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.model import open_predictor, ready_made_head
 from nlplab.engine.labs.finetune.results import Prediction
-from nlplab.engine.labs.finetune.unlabelled import file_examples, typed_example
 from nlplab.engine.runs.models import Model
 
 BROWSED = 200  # dev examples

@@ -16,7 +16,9 @@ from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import RANDOM, FinetuneSettings, split_base
 from nlplab.engine.labs.finetune.model import Predictor, Tuned
-from nlplab.engine.labs.finetune.tasks import Task, Window, make_task
+from nlplab.engine.labs.finetune.tasks import make_task
+from nlplab.engine.labs.finetune.tasks.question_answering import NO_ANSWER
+from nlplab.engine.labs.finetune.tasks.task import Task, Window
 from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import seed_step
 from nlplab.engine.nn.encoder import Bert, set_dropout
@@ -128,8 +130,8 @@ class Finetuner(NetworkTrainer[Tuned]):
 
     def loss(self, step: int, progress: float) -> Loss:
         windows = [self.windows[member] for member in self.batches.at(step)]
-        _, total, targets = self.predictor.run(windows)
-        loss = total / max(1, targets)
+        losses = self.predictor.task.losses(self.predictor.logits(windows), windows)
+        loss = losses.sum() / max(1, len(losses))
         examples = max(1, round(len(windows) * self.examples_per_window))
         return Loss(loss, {"loss": loss.item()}, examples)
 
@@ -140,8 +142,8 @@ class Finetuner(NetworkTrainer[Tuned]):
 
 def _mostly_answerable(windows: list[Window]) -> list[Window]:
     """Most windows of a long passage lack the answer. A few of them teach as much as all."""
-    empty = [window for window in windows if window.target == (0, 0)]
-    answered = [window for window in windows if window.target != (0, 0)]
+    empty = [window for window in windows if window.target == NO_ANSWER]
+    answered = [window for window in windows if window.target != NO_ANSWER]
     return [*answered, *spread(empty, 1 + len(answered) // 4)]
 
 

@@ -7,16 +7,16 @@ from nlplab.engine.data.language import split_pair, split_words
 from nlplab.engine.data.tables import Table
 from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.finetune.cells import items
-from nlplab.engine.labs.finetune.columns import (
+from nlplab.engine.labs.finetune.data import columns_in, is_conllu, is_squad, read_squad
+from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.columns import (
     Columns,
     find_columns,
     follows_a_gap,
     names_text,
     open_table,
 )
-from nlplab.engine.labs.finetune.data import columns_in, is_conllu, is_squad, read_squad
-from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.list_cells import items
 from nlplab.engine.runs.run import list_runs
 
 TWO_TEXTS = {"pair": "two sentences", "qa": "a question and a passage"}

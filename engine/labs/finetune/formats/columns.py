@@ -6,8 +6,8 @@ from itertools import chain
 from nlplab.engine.data.language import HAN, is_dna
 from nlplab.engine.data.tables import ROW_NUMBERS, Table, plain, read_table
 from nlplab.engine.errors import quoted
-from nlplab.engine.labs.finetune.cells import answers_in, items
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.list_cells import answers_in, items
 
 Columns = tuple[str, str, str]  # what the user chose for the text, the second text and the label
 OPTIONS = ("--text-column", "--second-column", "--label-column")
