@@ -17,6 +17,7 @@ from nlplab.engine.errors import InputError
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.stress import Program, Trial
+    from nlplab.engine.limits import Limits
 
 SHOWN_LINES, SHOWN_WIDTH = 30, 200
 
@@ -30,6 +31,9 @@ def stress(
     command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="Your program.")],
     seconds: Annotated[float, Option(help="Search for this long; shrink for as long again.")] = 10,
     timeout: Annotated[float, Option(help="The seconds allowed for one input.")] = 2,
+    memory: Annotated[
+        int, Option(min=16, max=1 << 20, metavar="MB", help="The memory allowed, stack included.")
+    ] = 512,
     tests: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Judge against N.in/N.out or I.N/O.N files instead."),
@@ -45,7 +49,7 @@ def stress(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Find a small input on which your program is wrong, crashes or is too slow.
+    """Find a small input on which your program is wrong, crashes, or is too slow or too large.
 
     The program reads standard input and prints its answer. Exit status 1 means that it failed.
 
@@ -53,11 +57,13 @@ def stress(
     """
     from nlplab.console import streams
     from nlplab.engine.contest.stress import generated_trials, official_trials, shrink
+    from nlplab.engine.limits import MB, Limits
 
     kind = find_problem(problem)
     if not (0 < seconds < 1e6 and 0 < timeout < 1e6):
         raise InputError("--seconds and --timeout should be more than 0, and under a million.")
-    program = _program(command, timeout)
+    limits = Limits(timeout, memory * MB)
+    program = _program(command, limits)
     if tests:
         trials = official_trials(kind, program, tests)
     else:
@@ -77,19 +83,19 @@ def stress(
                 _status(f"shrunk to {len(failure.text):,} bytes")
         _status("")
         details = _details(failure, save)
-        report, text = report | details, _describe(failure, details, timeout)
+        report, text = report | details, _describe(failure, details, limits)
     streams.print_json(report) if as_json else streams.print_text(text + "\n")
     raise Exit(int(failure is not None))
 
 
-def _program(command: list[str], timeout: float) -> "Program":
+def _program(command: list[str], limits: "Limits") -> "Program":
     import signal
 
-    from nlplab.engine.contest.judge import Outcome, adopt_orphans, end_orphans, run_program
+    from nlplab.engine.limits import Outcome, adopt_orphans, end_orphans, run_limited
 
     def run(text: str) -> Outcome:
         try:
-            return run_program(command, text, timeout)
+            return run_limited(command, text, limits)
         finally:
             end_orphans()
 
@@ -148,18 +154,19 @@ def _details(failure: "Trial", save: Destination | None) -> dict[str, object]:
     return details | {"file": str(save), "animate": watch}
 
 
-def _describe(failure: "Trial", details: dict[str, object], timeout: float) -> str:
+def _describe(failure: "Trial", details: dict[str, object], limits: "Limits") -> str:
     import signal
 
-    from nlplab.engine.contest.judge import MAX_OUTPUT, Verdict
+    from nlplab.engine.limits import MB, Verdict
     from nlplab.tui.render.text import visible
 
     outcome = failure.outcome
     killer = signal.strsignal(-outcome.status) if -signal.NSIG < outcome.status < 0 else None
     headline = {
         Verdict.CRASH: f"Crash ({killer or f'exit status {outcome.status}'})",
-        Verdict.SLOW: f"Time-out (over {timeout:g} s)",
-        Verdict.FLOOD: f"Flood of output (over {MAX_OUTPUT >> 20} MB)",
+        Verdict.SLOW: f"Time-out (over {limits.seconds:g} s)",
+        Verdict.MEMORY: f"Out of memory (over {limits.memory // MB:,} MB)",
+        Verdict.FLOOD: f"Flood of output (over {limits.output // MB} MB)",
         None: "Wrong answer",
     }.get(outcome.fault)
     parts = [f"{headline} on this input:", _excerpt(failure.text), ""]

@@ -8,10 +8,10 @@ from itertools import count, islice
 from pathlib import Path
 from random import Random
 
-from nlplab.engine.contest.judge import Outcome, Verdict
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text, reason
+from nlplab.engine.limits import Outcome, Verdict
 
 Program = Callable[[str], Outcome]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from nlplab.engine.contest import PROBLEMS, find_problem
-from nlplab.engine.contest.judge import Outcome
 from nlplab.engine.contest.stress import generated_trials, shrink
+from nlplab.engine.limits import Outcome
 
 FENCED_IN = """
 import heapq, sys
@@ -50,12 +50,13 @@ def test_a_tractor_that_stays_in_the_field_is_caught_with_two_bales(stress):
     [
         ("raise SystemExit(3)", "crash"),
         ("while True: print('x' * 9999)", "flood of output"),
+        ("kept = []\nwhile True: kept.append(b'x' * 9_000_000)", "out of memory"),
         ("import time; time.sleep(60)", "time-out"),
     ],
 )
 def test_other_ways_to_fail(stress, script, verdict):
     limit = 0.05 if verdict == "time-out" else 30
-    report = json.loads(stress("maze", script, "--json", "--timeout", limit))
+    report = json.loads(stress("maze", script, "--json", "--timeout", limit, "--memory", 40))
     assert (report["verdict"], report["passed"]) == (verdict, False)
     assert sorted("".join(report["input"].split())) in (list("GS"), list("..GS"))
 
