@@ -12,8 +12,11 @@ from harness import main, nlplab, timed
 
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.sources import Source
+from nlplab.engine.encoders.answers import OpenEncoder
+from nlplab.engine.inspect.protocols import Attends
+from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.data import Reader
-from nlplab.engine.models import find_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.run import find_run
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
@@ -37,9 +40,8 @@ def rounded(scores: dict[str, Any]) -> str:
 
 def score_sample(run: str, data: str, file: str, most: int) -> None:
     """As `eval` does, on `most` evenly spaced examples from articles that were not trained on."""
-    from nlplab.engine.labs.finetune.model import open_predictor
 
-    predictor = open_predictor(find_model(run))
+    predictor = open_model(run, Predicts).predictor
     parts = Reader(Source.named(data), predictor.task.kind).scoring(trained_on=False)[0]
     unseen = [each for each in parts[file] if each.article not in predictor.task.articles]
     examples = spread(unseen, most)
@@ -105,13 +107,11 @@ def speed(steps: str = "500") -> None:
 
 def view(model: str = "hf:google-bert/bert-base-chinese") -> None:
     """From the weights of 128 tokens to the cells of every head's picture; and the word senses."""
-    from nlplab.engine.encoders.inside import attention
     from nlplab.engine.encoders.samples import find_uses, samples
-    from nlplab.engine.encoders.senses import compare_senses
     from nlplab.tui.render.attention import Overview, head_heatmap
     from nlplab.tui.render.theme import DARK, make_console
 
-    found = attention(find_model(model), "".join(samples()["masks"]["zh"])[:126]).maps[0]
+    found = open_model(model, Attends).attention("".join(samples()["masks"]["zh"])[:126]).maps[0]
     for width, height in (80, 24), (160, 48), (200, 60):
         console = make_console(DARK, width=width, height=height, color_system="truecolor")
         for name, make in ("all heads", Overview), ("one", lambda m: head_heatmap(m, 11, None)):
@@ -119,7 +119,7 @@ def view(model: str = "hf:google-bert/bert-base-chinese") -> None:
             console.render_lines(make(found))
             took = 1000 * (time.perf_counter() - started)
             print(f"{found.weights.shape} at {width}x{height}, {name}: {took:.0f} ms")
-    senses = compare_senses(find_model(model), find_uses("果"))
+    senses = open_model(model, OpenEncoder).senses(find_uses("果"))
     print(f"果, last layer: {senses.within[-1]:.2f} within, {senses.across[-1]:.2f} across")
 
 

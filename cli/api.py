@@ -9,16 +9,17 @@ import warnings
 from collections.abc import Iterable
 from numbers import Integral
 from os import PathLike, fspath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from nlplab.engine.errors import InputError, RunError, quoted
-from nlplab.engine.models import find_model
+from nlplab.engine.inspect.protocols import Attends, FillsMasks, OpenModel, Translates
+from nlplab.engine.models import find_model, open_model, score_model
 from nlplab.engine.runs.models import Model
 
 if TYPE_CHECKING:
     from nlplab.engine.data.treebank import Tree
-    from nlplab.engine.encoders.results import Suggestion
     from nlplab.engine.inspect.attention_map import AttentionMap
+    from nlplab.engine.inspect.results import Suggestion
     from nlplab.engine.labs.finetune.results import Prediction
     from nlplab.engine.labs.vectors.model import Match
 
@@ -27,6 +28,7 @@ __all__ += ["analogy", "attend", "evaluate", "fill_mask", "neighbours", "parse",
 __all__ += ["show", "solve", "train", "translate"]
 
 Name = str | PathLike[str]
+P = TypeVar("P", bound=OpenModel)
 
 
 def parse(text: str, model: Name | None = None) -> "list[Tree]":
@@ -40,35 +42,27 @@ def parse(text: str, model: Name | None = None) -> "list[Tree]":
 
 def translate(lines: str | Iterable[str], model: Name | None = None, beam: int = 5) -> list[str]:
     """A translation for each line. Many lines at once are several times faster than one by one."""
-    from nlplab.console.inside import FOLDERS, lines_of
-    from nlplab.console.translating import translate_lines
+    from nlplab.console.inside import lines_of
     from nlplab.engine.decoding.results import Search
 
     texts = lines_of(lines) if isinstance(lines, str) else list(map(_text, lines))
-    notes: list[str] = []
-    search = Search(_count("beam", beam))
-    found = translate_lines(_open(model, *FOLDERS), texts, search, "", notes.append)
+    found, notes = _asked(model, Translates).translate(texts, Search(_count("beam", beam)))
     _warn(notes)
-    return [str(each["translation"]) for each in found]
+    return [each.translation for each in found]
 
 
 def attend(
     text: str, model: Name | None = None, second: str | None = None
 ) -> "dict[str, AttentionMap]":
-    """Attention by kind (cross, encoder, decoder), in a translator or any model of the BERT lab."""
-    from nlplab.console.inside import FOLDERS, inside
-
-    found = _open(model, *FOLDERS)
-    attention = inside(found).attention(found, _text(text), second)
+    """Attention by kind (cross, encoder, decoder)."""
+    attention = _asked(model, Attends).attention(_text(text), second)
     _warn(attention.notes)
     return {each.kind: each for each in attention.maps}
 
 
 def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[Suggestion]]":
     """The likeliest words for each [MASK]."""
-    from nlplab.engine.encoders.filling import fill_masks
-
-    filled = fill_masks(_open(model, "bert", "finetune"), _text(text), _count("top", top))
+    filled = _asked(model, FillsMasks).fill(_text(text), _count("top", top))
     _warn(filled.notes)
     return [blank.candidates for blank in filled.blanks]
 
@@ -77,7 +71,7 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
     """A fine-tuned model's class, tags or answer. `second` is the other sentence or the passage."""
     from nlplab.engine.labs.finetune.predicting import predict_text
 
-    prediction, notes = predict_text(_open(model, "finetune", "bert"), _text(text), _text(second))
+    prediction, notes = predict_text(_open(model or FillsMasks.starter), _text(text), _text(second))
     _warn(notes)
     return prediction
 
@@ -140,11 +134,10 @@ def train(
 def evaluate(model: Name, data: Name | None = None, encoding: str = "utf-8") -> dict[str, float]:
     """The scores of `nlplab eval`."""
     from nlplab.engine.data.sources import Source
-    from nlplab.engine.labs import entry, find_lab
 
     found = _open(model)
     source = None if data is None else Source.named(fspath(data), encoding)
-    report = entry(find_lab(found.lab).scorer)(found, source)
+    report = score_model(found, source)
     _warn([*report.notes, *["These scores are on synthetic data."] * report.synthetic])
     return dict(report.scores)
 
@@ -185,6 +178,10 @@ def _open(model: Name | None, *labs: str) -> Model:
     found = find_model(None if model is None else fspath(model), *labs)
     _warn([found.note] * bool(found.note))
     return found
+
+
+def _asked(model: Name | None, protocol: type[P]) -> P:
+    return open_model(_open(model or protocol.starter), protocol)
 
 
 def _warn(notes: Iterable[str]) -> None:

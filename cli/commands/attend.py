@@ -8,13 +8,12 @@ from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, Head, SwitchesHeads
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from nlplab.engine.inspect.attention_map import Attention, AttentionMap
-    from nlplab.engine.runs.models import Model
 
 
 class Kind(StrEnum):
@@ -46,7 +45,7 @@ def attend(
     words: Annotated[bool, Option("--words", help="Merge the pieces into words.")] = False,
     off: Annotated[
         list[str] | None,
-        Option(metavar="KIND:LAYER:HEAD", help="Switch a translator's head off, as in cross:2:1."),
+        Option(metavar="KIND:LAYER:HEAD", help="Switch a head off, as in cross:2:1."),
     ] = None,
     encoding: Encoding = "utf-8",
     export: Export = None,
@@ -60,17 +59,26 @@ def attend(
     from rich.text import Text as Line
 
     from nlplab.console import streams
-    from nlplab.console.inside import open_any
+    from nlplab.console.inside import asked_model
     from nlplab.tui.render.text import visible
 
     content = " ".join(streams.read_input(text, file, encoding)[0].split("\n")).strip()
     if not content:
         raise InputError("There is no text to look at.")
-    found = open_any(model)
-    attention = _look(found, content, second, kind, off or [])
+    if kind in (Kind.GATES, Kind.POSITIONS) and off:
+        raise InputError(f"--off works on attention, not on --kind {kind}.")
+    if kind is Kind.GATES:
+        attention = asked_model(model, HasGates).gates(content)
+    elif kind is Kind.POSITIONS:
+        attention = asked_model(model, HasPositions).positions(content)
+    elif off:
+        attention = _without(off, asked_model(model, SwitchesHeads), content, second)
+    else:
+        attention = asked_model(model, Attends).attention(content, second)
     for note in attention.notes:
         streams.say(note)
-    maps = [each.merged() if words else each for each in _of_kind(attention, kind, found)]
+    name = model or Attends.starter
+    maps = [each.merged() if words else each for each in _of_kind(attention, kind, name)]
     drawn = maps if kind else maps[:1]
     layers, heads = drawn[0].weights.shape[:2]
     at = _index("--layer", layer, layers), _index("--head", head, heads)
@@ -85,32 +93,15 @@ def attend(
         streams.print_json(replace(attention, maps=chosen))
 
 
-def _look(
-    model: "Model", text: str, second: str | None, kind: Kind | None, off: list[str]
-) -> "Attention":
-    from nlplab.console.inside import inside
-
-    lab = inside(model)
-    arch = model.settings(TranslatorSettings).arch if model.lab == "translator" else ""
-    if kind is Kind.GATES and arch.startswith("lstm"):
-        attention: Attention = lab.gates(model, text)
-    elif kind is Kind.POSITIONS and arch in ("transformer", "nat"):
-        attention = lab.positions(model, text)
-    elif kind in (Kind.GATES, Kind.POSITIONS):
-        owner = "an LSTM" if kind is Kind.GATES else "a Transformer"
-        raise InputError(f"--kind {kind} needs {owner} translator, which {model.name} is not.")
-    else:
-        attention = lab.attention(model, text, second)
-    if not off:
-        return attention
-    if not arch or kind in (Kind.GATES, Kind.POSITIONS):
-        raise InputError("--off works on a translator's attention only.")
-    heads = frozenset(_head(spec, attention) for spec in off)
-    changed: Attention = lab.attention(model, text, second, heads)
-    return replace(changed, notes=[*changed.notes, f"With every head: {attention.output}"])
+def _without(off: list[str], model: SwitchesHeads, text: str, second: str | None) -> "Attention":
+    usual = model.attention(text, second)
+    changed = model.attention(text, second, frozenset(_head(spec, usual) for spec in off))
+    if not usual.output:
+        return changed
+    return replace(changed, notes=[*changed.notes, f"With every head: {usual.output}"])
 
 
-def _head(spec: str, attention: "Attention") -> tuple[str, int, int]:
+def _head(spec: str, attention: "Attention") -> Head:
     shapes = {each.kind: each.weights.shape[:2] for each in attention.maps}
     heads = {
         f"{kind}:{layer + 1}:{head + 1}": (kind, layer, head)
@@ -124,13 +115,13 @@ def _head(spec: str, attention: "Attention") -> tuple[str, int, int]:
     return heads[spec.lower()]
 
 
-def _of_kind(attention: "Attention", kind: Kind | None, model: "Model") -> "list[AttentionMap]":
+def _of_kind(attention: "Attention", kind: Kind | None, name: str) -> "list[AttentionMap]":
     every = kind in (None, Kind.GATES, Kind.POSITIONS)
     if maps := [each for each in attention.maps if every or each.kind == kind]:
         return maps
     if kinds := ", ".join(each.kind for each in attention.maps):
-        raise InputError(f"{model.name} has no {kind} attention, only: {kinds}.")
-    raise InputError(f"{model.name} has no attention. Try --kind gates.")
+        raise InputError(f"{name} has no {kind} attention, only: {kinds}.")
+    raise InputError(f"{name} has no attention. Try --kind gates.")
 
 
 def _index(option: str, number: int | None, count: int) -> int | None:

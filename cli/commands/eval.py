@@ -23,15 +23,14 @@ def evaluate(
 
     Example: nlplab eval parser-en --data ud-english-ewt
     """
-    from nlplab.console.streams import open_model, print_json, print_text, say
+    from nlplab.console.streams import named_model, print_json, print_text, say
     from nlplab.engine.data.sources import Source
-    from nlplab.engine.labs import entry, find_lab
-    from nlplab.engine.training.trainer import Report
+    from nlplab.engine.models import score_model
     from nlplab.tui.render.text import scores_line
 
-    found = open_model(model)
+    found = named_model(model)
     source = None if data is None else Source.named(data, encoding)
-    report: Report = entry(find_lab(found.lab).scorer)(found, source)
+    report = score_model(found, source)
     for note in report.notes:
         say(note)
     if as_json:

@@ -1,11 +1,15 @@
 """`nlplab fill-mask`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.protocols import FillsMasks
+
+if TYPE_CHECKING:
+    from nlplab.engine.inspect.results import Filled
 
 
 def register(app: Typer) -> None:
@@ -26,15 +30,11 @@ def fill_mask(
     Example: nlplab fill-mask "The war ended in the [MASK] of 1945."
     """
     from nlplab.console import streams
+    from nlplab.console.inside import asked_model
 
     content, name = streams.read_input(text, file, encoding)
-    found = streams.open_model(model, "bert", "finetune")
-
-    from nlplab.engine.encoders.filling import fill_lines, fill_masks
-
-    filled = (
-        fill_lines(found, content, name, top) if text is None else [fill_masks(found, text, top)]
-    )
+    found = asked_model(model, FillsMasks)
+    filled = _fill_lines(found, content, name, top) if text is None else [found.fill(text, top)]
     if not filled:
         raise InputError(f"{name} holds no text.")
     for note in dict.fromkeys(note for each in filled for note in each.notes):
@@ -50,3 +50,14 @@ def fill_mask(
         streams.print_json(filled if text is None else filled[0])
     else:
         streams.print_picture(picture)
+
+
+def _fill_lines(model: FillsMasks, text: str, name: str, top: int) -> "list[Filled]":
+    filled = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                filled.append(model.fill(line, top))
+        except InputError as error:
+            raise InputError.at(name, number, str(error)) from None
+    return filled

@@ -45,7 +45,7 @@ def gradcheck(
     Example: nlplab gradcheck --data cifar10
     """
     from nlplab.console.results import print_result
-    from nlplab.console.streams import open_model
+    from nlplab.console.streams import named_model
     from nlplab.engine.labs.images.classifier import load_classifier
     from nlplab.engine.labs.images.findings import data_of
     from nlplab.engine.labs.images.gradient_check import check_gradients
@@ -54,7 +54,7 @@ def gradcheck(
     from nlplab.tui.render.classifier import checks_picture
 
     if data is None:
-        found = open_model(model, "images")
+        found = named_model(model, "images")
         classifier, labelled = load_classifier(found), data_of(found)
     elif model is None:
         labelled = _load(data, encoding, label)
@@ -134,13 +134,13 @@ def weights(
     from rich.console import Group
 
     from nlplab.console.results import print_result
-    from nlplab.console.streams import open_model
+    from nlplab.console.streams import named_model
     from nlplab.engine.labs.images.classifier import load_classifier
     from nlplab.engine.labs.images.findings import plane
     from nlplab.tui.render.classifier import units_picture, whole
     from nlplab.tui.render.plane import PlanePicture
 
-    found = open_model(model, "images")
+    found = named_model(model, "images")
     classifier = load_classifier(found)
     strongest = classifier.units_by_strength()[:units]
     parts = [PlanePicture(plane(found), height=22), ""] if classifier.shape == [2] else []
@@ -162,11 +162,11 @@ def mistakes(
     from rich.console import Group
 
     from nlplab.console.results import print_result
-    from nlplab.console.streams import open_model
+    from nlplab.console.streams import named_model
     from nlplab.engine.labs.images.findings import review
     from nlplab.tui.render.classifier import CONFUSION, confusion_picture, mistakes_picture, whole
 
-    found = review(open_model(model, "images"))
+    found = review(named_model(model, "images"))
     rows, names, guesses = found.worst()[:top], found.classes, found.guesses
     worst = [
         {

@@ -36,7 +36,7 @@ def parse(
     from nlplab.engine.labs.parser.text import parse_text
 
     content, name = streams.read_input(text, file, encoding)
-    parsed = parse_text(content, streams.open_model(model, "parser") if model else None, name)
+    parsed = parse_text(content, streams.named_model(model, "parser") if model else None, name)
     for warning in parsed.warnings:
         streams.say(warning)
     if export or (output is Format.TREE and not as_json):

@@ -41,12 +41,16 @@ def predict(
     Example: nlplab predict --model finetune-1 "A charming and often affecting journey."
     """
     from nlplab.console import streams
+    from nlplab.engine.labs.finetune.answers import Predicts
     from nlplab.engine.labs.finetune.formats.unlabelled import newest_finetuned
+    from nlplab.engine.models import excuse
 
     content, name = streams.read_input(text, file, encoding)
     if not model and not (model := newest_finetuned()):
         raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
-    found = streams.open_model(model, "finetune", "bert")
+    found = streams.named_model(model)
+    if why_not := excuse(found, Predicts):
+        raise InputError(f"{why_not} To fine-tune a BERT: nlplab train finetune --base MODEL")
 
     from nlplab.engine.labs.finetune.predicting import predict_file, predict_text
 

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 from nlplab.console.following import follow, summary
 from nlplab.console.options import Detach, Export, Json, NewName, RunName, Seconds, Steps
 from nlplab.console.results import print_result
-from nlplab.console.streams import open_model, print_json, print_picture, say
+from nlplab.console.streams import named_model, print_json, print_picture, say
 from nlplab.engine import launch
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
@@ -116,7 +116,7 @@ def fork(
         if "=" not in change:
             raise InputError(f"--set takes KEY=VALUE, not {quoted(change)}.")
     values = dict(change.split("=", 1) for change in changes or [])
-    run = launch.fork(open_model(model), values, Budget(seconds, steps), name)
+    run = launch.fork(named_model(model), values, Budget(seconds, steps), name)
     if (budget := run.config().budget).from_step or seconds or steps:
         _announce(budget)
     follow(run, as_json, detach)
@@ -179,9 +179,9 @@ def export(
     if not is_run and (name in experiment_files() or name.lower().endswith(".toml")):
         export_experiment(name, target, kind)
     elif kind == "html":
-        target.write_text(run_report(Followed.open(open_model(name).run)))
+        target.write_text(run_report(Followed.open(named_model(name).run)))
     else:
-        export_run(open_model(name), target, kind)
+        export_run(named_model(name), target, kind)
     say(f"Saved {target}.")
 
 

@@ -37,6 +37,8 @@ def senses(
     Example: nlplab senses 果 --model hf:google-bert/bert-base-chinese
     """
     from nlplab.console import streams
+    from nlplab.console.inside import asked_model
+    from nlplab.engine.encoders.answers import OpenEncoder
     from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
 
     sentences = list(texts or [])
@@ -48,14 +50,11 @@ def senses(
         if not rows:
             raise InputError(f"{file or 'The text'} holds no sentence.")
     uses = find_uses(word or ("" if rows else "bank"), rows)
-    found = streams.open_model(model, "bert", "finetune")
-
-    from nlplab.engine.encoders.senses import compare_senses
-
-    result = compare_senses(found, uses)
+    found = asked_model(model, OpenEncoder)
+    result = found.senses(uses)
     last = len(result.similarity) - 1
     if layer is not None and layer > last:
-        raise InputError(f"--layer goes from 0 to {last} for {found.name}.")
+        raise InputError(f"--layer goes from 0 to {last} for {found.model.name}.")
     for note in result.notes:
         streams.say(note)
     if export or not as_json:

@@ -39,31 +39,20 @@ def tokenize(
     Example: nlplab tokenize "An unbelievable translation" --trace
     """
     from nlplab.console import streams
-    from nlplab.console.inside import inside, lines_of, open_any
-    from nlplab.engine.data.subwords import Subwords
+    from nlplab.console.inside import asked_model, lines_of
+    from nlplab.engine.inspect.protocols import Merges, Tokenizes
 
     content = streams.read_input(text, file, encoding)[0]
-    found = open_any(model)
     if export and not trace:
         raise InputError("--export saves the picture that --trace draws. Add --trace.")
-    subwords: Subwords | None
-    if found.lab == "translator":
-        from nlplab.engine.labs.translator import pieces
-
-        subwords = pieces.subwords(found, side or pieces.side_for(found, content))
-    else:
-        subwords = inside(found).subwords(found) if trace else None
-
     if trace:
         from nlplab.tui.render.merges import whole_merges
 
-        if subwords is None:
-            raise InputError(f"{found.name} has a tokeniser of its own: its steps cannot be shown.")
         if len(content) > MAX_TRACED:
             raise InputError(
                 f"--trace takes up to {MAX_TRACED:,} characters, not {len(content):,}."
             )
-        steps = subwords.merge_steps(content.removesuffix("\n"))
+        steps = asked_model(model, Merges).merge_steps(content.removesuffix("\n"), side or "")
         streams.save_picture(whole_merges(steps), export)
         if as_json:
             streams.print_json(steps)
@@ -71,12 +60,9 @@ def tokenize(
             streams.print_picture(whole_merges(steps))
         return
 
-    def cut(line: str) -> list[tuple[int, str]]:
-        if subwords is None:
-            return list(inside(found).tokenize(found, line))
-        return [(index, subwords.piece(index)) for index in subwords.encode(line)]
-
-    lines = [(line, cut(line)) for line in lines_of(content)]
+    found = asked_model(model, Tokenizes)
+    chosen = side or found.side_for(content)
+    lines = [(line, found.tokenize(line, chosen)) for line in lines_of(content)]
     if as_json:
         results = [
             {"text": line, "pieces": [p for _, p in each], "ids": [i for i, _ in each]}

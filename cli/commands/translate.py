@@ -39,13 +39,12 @@ def translate(
     Example: nlplab translate "我不知道他住在哪里。" --trace
     """
     from nlplab.console import streams
-    from nlplab.console.inside import lines_of, open_any
-    from nlplab.console.translating import trace_line, translate_lines
+    from nlplab.console.inside import asked_model, lines_of
     from nlplab.engine.decoding.results import Search
+    from nlplab.engine.inspect.protocols import Generates, Translates
 
     search = Search(beam, length_penalty, threshold)
     lines = lines_of(streams.read_input(text, file, encoding)[0])
-    found = open_any(model)
     tracing = trace or bool(reference)
     if export and not tracing:
         raise InputError("--export saves the picture that --trace draws. Add --trace.")
@@ -55,21 +54,31 @@ def translate(
     if tracing:
         from rich.console import Group
 
+        from nlplab.engine.inspect.writing import trace_line
         from nlplab.tui.render.beam import whole_trace
 
         filled = [line for line in lines if line.strip()] or [""]
-        traces = [
-            trace_line(found, line, search, prefix, reference, streams.say) for line in filled
-        ]
+        start = asked_model(model, Generates).generation
+        traces = [trace_line(start(line), search, prefix, reference) for line in filled]
+        for note in dict.fromkeys(note for each in traces for note in each.notes):
+            streams.say(note)
         picture = Group(*[part for each in traces for part in (whole_trace(each), "")][:-1])
         streams.save_picture(picture, export)
         results = list(traces)
         if not as_json:
             streams.print_picture(picture)
     else:
-        outputs = translate_lines(found, lines, search, prefix, streams.say)
+        if prefix:
+            from nlplab.engine.inspect.writing import write_lines
+
+            start = asked_model(model, Generates).generation
+            outputs, notes = write_lines(start, lines, search, prefix)
+        else:
+            outputs, notes = asked_model(model, Translates).translate(lines, search)
+        for note in dict.fromkeys(notes):
+            streams.say(note)
         results = list(outputs)
         if not as_json:
-            streams.print_text("".join(f"{each['translation']}\n" for each in outputs))
+            streams.print_text("".join(f"{each.translation}\n" for each in outputs))
     if as_json:
         streams.print_json(results[0] if text is not None and len(results) == 1 else results)

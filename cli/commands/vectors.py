@@ -128,10 +128,10 @@ def cooccur(
 
 
 def _open(model: str | None) -> "WordVectors":
-    from nlplab.console.streams import open_model, say
+    from nlplab.console.streams import named_model, say
     from nlplab.engine.labs.vectors.model import load_vectors
 
-    vectors = load_vectors(open_model(model, "vectors"))
+    vectors = load_vectors(named_model(model, "vectors"))
     for note in vectors.notes:
         say(note)
     return vectors

@@ -1,21 +1,17 @@
-"""`translate`, `attend` and `tokenize` serve the models of several labs."""
+"""What the commands that ask a model questions share."""
 
-from importlib import import_module
-from types import ModuleType
+from typing import TypeVar
 
-from nlplab.console.streams import open_model
-from nlplab.engine.runs.models import Model
+from nlplab.console.streams import named_model
+from nlplab.engine.inspect.protocols import OpenModel
+from nlplab.engine.models import open_model
 
-# For each lab, the folder whose `inside.py` has `attention` and `generation`.
-FOLDERS = {"translator": "translator", "bert": "bert", "finetune": "bert"}
-
-
-def open_any(spec: str | None) -> Model:
-    return open_model(spec, *FOLDERS)
+P = TypeVar("P", bound=OpenModel)
 
 
-def inside(model: Model) -> ModuleType:
-    return import_module(f"nlplab.engine.labs.{FOLDERS[model.lab]}.inside")
+def asked_model(spec: str | None, protocol: type[P]) -> P:
+    """--model, or else a starter that answers the protocol."""
+    return open_model(named_model(spec or protocol.starter), protocol)
 
 
 def lines_of(text: str) -> list[str]:

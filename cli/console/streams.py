@@ -81,7 +81,7 @@ def read_input(text: str | None, file: Path | None, encoding: str) -> tuple[str,
     return read_stream(sys.stdin.buffer, STANDARD_INPUT, encoding), STANDARD_INPUT
 
 
-def open_model(spec: str | None, *labs: str) -> Model:
+def named_model(spec: str | None, *labs: str) -> Model:
     """`find_model`, telling the user which checkpoint RUN@STEP came to."""
     model = find_model(spec, *labs)
     if model.note:

@@ -13,10 +13,10 @@ from nlplab.engine.data.corpus import UNKNOWN, paragraphs, split_corpus
 from nlplab.engine.data.language import split_sentences
 from nlplab.engine.data.sources import Source
 from nlplab.engine.encoders.inside import Input, read
-from nlplab.engine.encoders.opening import Opened, open_shared
-from nlplab.engine.encoders.results import Blank, Filled, Suggestion
+from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import samples
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.nn.losses import log_frequencies
 from nlplab.engine.runs.models import Model
@@ -24,10 +24,7 @@ from nlplab.engine.runs.models import Model
 SHOWN = 12  # held-out sentences
 
 
-def fill_masks(model: Model, text: str, top: int = 5, hide: int | None = None) -> Filled:
-    """The `top` candidates for each [MASK]. If there is none, piece number `hide` becomes one."""
-    opened = open_shared(model)
-    opened.require_masks()
+def fill_masks(opened: Opened, text: str, top: int, hide: int | None) -> Filled:
     given = read(opened, text)
     positions = [at for at, index in enumerate(given.row.ids) if index == opened.pieces.mask]
     if not positions and hide is not None:
@@ -38,17 +35,6 @@ def fill_masks(model: Model, text: str, top: int = 5, hide: int | None = None) -
         advice = "No [MASK] is in the part read." if lost else "Put [MASK] where a word should go."
         raise InputError(" ".join([*given.notes, advice]))
     return _fill(opened, given, positions, top)
-
-
-def fill_lines(model: Model, text: str, name: str, top: int) -> list[Filled]:
-    open_shared(model).require_masks()
-    filled = []
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            filled += [fill_masks(model, line, top)] if line.strip() else []
-        except InputError as error:
-            raise InputError.at(name, number, str(error)) from None
-    return filled
 
 
 @torch.no_grad()
@@ -87,11 +73,8 @@ def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> F
     )
 
 
-def fill_held_out(model: Model) -> tuple[list[Filled], str]:
-    """The same sentences and gaps at every checkpoint, and where they come from."""
-    opened = open_shared(model)
-    opened.require_masks()
-    own = model.lab == "bert" and model.folder and not model.is_starter
+def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
+    own = model.folder and not model.is_starter and "task" not in opened.meta
     sentences, origin = _held_out(model.run.config().source) if own else ([], "")
     if not sentences:
         language = "zh" if opened.pieces.is_chinese else "en"

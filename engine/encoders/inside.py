@@ -1,22 +1,22 @@
-"""What `attend`, `tokenize` and `translate` ask of this lab's models."""
+"""An encoder at work on one input."""
 
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
-from nlplab.engine.data.language import is_dna, split_pair
-from nlplab.engine.data.pieces import HubPieces, OwnPieces, Row, Span
-from nlplab.engine.data.subwords import Subwords
+from nlplab.engine.data.language import split_pair
+from nlplab.engine.data.pieces import HubPieces, Row, Span
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.trace import Generation
-from nlplab.engine.encoders.opening import Opened, open_shared
+from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
-from nlplab.engine.labs.finetune.tasks import make_task
-from nlplab.engine.nn.attention import causal_mask
-from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Batch
-from nlplab.engine.runs.models import Model
+from nlplab.engine.inspect.protocols import Heads
+from nlplab.engine.inspect.recorded import Observed, recorder_without
+from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Batch, Bert
+from nlplab.engine.nn.recorder import inside
 
 MAX_VIEWED = 512  # tokens: a map of BERT-base's heads is 150 MB then
 TYPED_MASK = re.compile(r"(?i)\[mask\]|<mask>")
@@ -63,55 +63,32 @@ def read(opened: Opened, text: str, second: str | None = None) -> Input:
     return Input(row, tokens, " ".join(texts), spans, notes)
 
 
-def writes(model: Model) -> bool:
-    return model.folder is None and open_shared(model).encoder.kind in (CAUSAL, SEQ2SEQ)
+@torch.no_grad()
+def observe(opened: Opened, given: Input, off: Heads) -> Observed:
+    bert, recorder = opened.encoder, recorder_without(off)
+    assert isinstance(bert, Bert)
+    bert.stack(bert.embed(Batch.of([given.row])), recorder=inside(recorder, "encoder"))
+    sides = {"encoder": (given.tokens, given.tokens)}
+    return Observed(recorder, sides, bert.stack.shape, notes=given.notes)
 
 
 @torch.no_grad()
-def attention(model: Model, text: str, second: str | None = None) -> Attention:
-    opened = open_shared(model)
-    given = read(opened, _spelt(opened, text), second)
-    if writes(model) and opened.encoder.kind == SEQ2SEQ:
+def reported_attention(opened: Opened, given: Input) -> Attention:
+    """Of a model that transformers runs."""
+    if opened.encoder.kind == SEQ2SEQ and not opened.meta:
         from nlplab.engine.hub.generation import translating
 
-        return translating(opened.encoder, _generation(opened, given), given.row.ids, given.tokens)
+        return translating(opened.encoder, generation(opened, given), given.row.ids, given.tokens)
     weights = opened.encoder.inspect(Batch.of([given.row]))[1][:, 0].numpy()
-    kind, hidden = "encoder", None
+    kind, mask = "encoder", None
     if opened.encoder.kind == CAUSAL:
-        kind, hidden = "decoder", causal_mask(len(given.row.ids)).numpy()
-    seen = AttentionMap(kind, given.tokens, given.tokens, weights, hidden)
+        kind, mask = "decoder", ~np.tri(len(given.row.ids), dtype=bool)
+    seen = AttentionMap(kind, given.tokens, given.tokens, weights, mask)
     return Attention([seen], notes=given.notes)
 
 
-def _spelt(opened: Opened, text: str) -> str:
-    """A model that was fine-tuned on DNA reads each base as a word."""
-    if "task" in opened.meta and is_dna([text]):
-        return make_task(**opened.meta["task"]).spell(text)
-    return text
-
-
-def generation(model: Model, text: str) -> Generation:
-    if not writes(model):
-        raise InputError(
-            f"{model.name} reads text but does not write it. Models that do: "
-            "hf:distilbert/distilgpt2, hf:google-t5/t5-small."
-        )
-    opened = open_shared(model)
-    return _generation(opened, read(opened, text))
-
-
-def _generation(opened: Opened, given: Input) -> Generation:
+def generation(opened: Opened, given: Input) -> Generation:
     from nlplab.engine.hub import generation as writers
 
     assert isinstance(opened.pieces, HubPieces)
     return writers.generation(opened.encoder, opened.pieces, given.row.ids, given.notes)
-
-
-def tokenize(model: Model, text: str) -> list[tuple[int, str]]:
-    pieces = open_shared(model).pieces
-    return [(index, pieces.piece(index)) for index in pieces.ids([text])[0]]
-
-
-def subwords(model: Model) -> Subwords | None:
-    pieces = open_shared(model).pieces
-    return pieces.subwords if isinstance(pieces, OwnPieces) else None

@@ -1,9 +1,8 @@
-"""Opening any MODEL of this lab as one thing: a vocabulary and an encoder."""
+"""Opening a run or a published model as one thing: a vocabulary and an encoder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import torch
@@ -13,7 +12,7 @@ from nlplab.engine.data.catalogue import OnProgress
 from nlplab.engine.data.pieces import Pieces, pieces_from_json
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.hub import files as hub
-from nlplab.engine.nn.encoder import Bert, Encoder, Shape
+from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Bert, Encoder, Shape
 from nlplab.engine.runs.models import Model
 
 ENCODER = "encoder."  # how its weights' names begin in a checkpoint
@@ -28,9 +27,17 @@ class Opened:
     heads: Arrays = field(default_factory=dict)  # its weights outside the encoder
     published: str | None = None  # hf:NAME@REVISION, if the hub has exactly these weights
 
-    def require_masks(self) -> None:
-        if self.pieces.mask is None or not self.encoder.shape.fills_masks:
-            raise InputError(f"{self.name} has no head that fills in masks.")
+    @property
+    def fills_masks(self) -> bool:
+        return self.pieces.mask is not None and self.encoder.shape.fills_masks
+
+    @property
+    def writes(self) -> bool:
+        return self.encoder.kind in (CAUSAL, SEQ2SEQ)
+
+    @property
+    def has_our_blocks(self) -> bool:
+        return isinstance(self.encoder, Bert)
 
 
 @contextmanager
@@ -51,11 +58,6 @@ def open_fresh(model: Model, on_progress: OnProgress | None = None) -> Opened:
         opened = _from_run(model) if model.folder else _from_hub(model.name, on_progress)
     opened.encoder.eval()
     return opened
-
-
-@lru_cache(maxsize=2)
-def open_shared(model: Model) -> Opened:
-    return open_fresh(model)
 
 
 def _from_hub(name: str, on_progress: OnProgress | None = None) -> Opened:

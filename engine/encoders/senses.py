@@ -4,20 +4,18 @@ import numpy as np
 import torch
 
 from nlplab.engine.data.labels import label_key
-from nlplab.engine.encoders.opening import open_shared
-from nlplab.engine.encoders.results import Senses
+from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import Uses
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.inspect.results import Senses
 from nlplab.engine.nn.encoder import Batch
-from nlplab.engine.runs.models import Model
 
 AT_ONCE = 10  # sentences
 
 
 @torch.no_grad()
-def compare_senses(model: Model, uses: Uses) -> Senses:
+def compare_senses(opened: Opened, uses: Uses) -> Senses:
     """A word of several pieces gets the mean of their vectors."""
-    opened = open_shared(model)
     layout, limit = opened.pieces.layout, opened.encoder.shape.max_tokens
     rows, places = [], []
     for number, split in enumerate(opened.pieces.split(uses.sentences)):

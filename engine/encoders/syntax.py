@@ -16,12 +16,11 @@ from nlplab.engine.data.demo import demo_split
 from nlplab.engine.data.pieces import Span
 from nlplab.engine.data.sources import Source, by_split
 from nlplab.engine.data.treebank import Tree, read_conllu
-from nlplab.engine.encoders.opening import open_shared
-from nlplab.engine.encoders.results import HeadScores, Relation
+from nlplab.engine.encoders.opening import Opened, open_fresh
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Floats
+from nlplab.engine.inspect.results import HeadScores, Relation
 from nlplab.engine.nn.encoder import Batch
-from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Probing
 
 MIN_TO_HALVE = 20  # sentences
@@ -38,7 +37,7 @@ def gold_trees(source: Source) -> list[Tree]:
 
 @torch.no_grad()
 def score_heads(
-    model: Model,
+    opened: Opened,
     trees: Sequence[Tree],
     operations: float = OPERATIONS,
     chosen: Sequence[Relation] = (),
@@ -47,7 +46,6 @@ def score_heads(
 
     Each relation gets its best head and its usual distance, unless those are `chosen` already.
     """
-    opened = open_shared(model)
     pieces, shape = opened.pieces, opened.encoder.shape
     cost = 1.3 * shape.token_cost * sum(len(tree.words) + 2 for tree in trees) / len(trees)
     sample = spread(trees, max(10, int(operations / cost)))
@@ -104,7 +102,7 @@ def _favourites(weights: Floats, words: Sequence[str], spans: Sequence[Span]) ->
 
 
 def held_out_scores(
-    model: Model, trees: Sequence[Tree], seed: int = 0, operations: float = OPERATIONS
+    opened: Opened, trees: Sequence[Tree], seed: int = 0, operations: float = OPERATIONS
 ) -> tuple[dict[str, float], HeadScores]:
     """The best single head, and the best for each relation, beside their baselines.
 
@@ -112,8 +110,8 @@ def held_out_scores(
     """
     shuffled = random.Random(seed).sample(list(trees), len(trees))
     halves = (shuffled[::2], shuffled[1::2]) if len(trees) >= MIN_TO_HALVE else (trees, trees)
-    chosen = score_heads(model, halves[0], operations / 2)
-    scored = score_heads(model, halves[1], operations / 2, chosen.relations)
+    chosen = score_heads(opened, halves[0], operations / 2)
+    scored = score_heads(opened, halves[1], operations / 2, chosen.relations)
     weights = [relation.count for relation in scored.relations]
     by_relation = [(relation.accuracy, relation.baseline) for relation in scored.relations]
     best, usual = np.average(by_relation, 0, weights).tolist()
@@ -130,4 +128,4 @@ def probe(probing: Probing) -> dict[str, float]:
     """The seed decides the two halves."""
     trees = gold_trees(probing.source or Source())
     operations = float(probing.options.get("operations", OPERATIONS))
-    return held_out_scores(probing.model, trees, probing.seed, operations)[0]
+    return held_out_scores(open_fresh(probing.model), trees, probing.seed, operations)[0]

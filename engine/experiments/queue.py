@@ -11,9 +11,10 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import Arm, find_design
 from nlplab.engine.experiments.trial import Trial, config_of, dev_curve, existing_run, run_name
 from nlplab.engine.experiments.verdict import Cell
+from nlplab.engine.hub.names import HUB_LAB
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.machine import usable_cores
-from nlplab.engine.models import find_model
+from nlplab.engine.models import find_model, score_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs
 from nlplab.engine.training.trainer import Probing
@@ -78,7 +79,8 @@ def _measure(trial: Trial, arm: Arm, seed: int, listings: list[Listing]) -> Cell
     design, lab = trial.design, find_lab(arm.lab)
     runs = [existing_run(arm, each, listings) for each in _seeds_needed(trial, arm, seed)]
     models = [
-        find_model(arm.model, arm.lab) if arm.model or not r else Model.of(r.run) for r in runs
+        find_model(arm.model, arm.lab, HUB_LAB) if arm.model or not r else Model.of(r.run)
+        for r in runs
     ]
     data = arm.score_on or (arm.data if arm.model else "")
     source = Source.named(data) if data else None
@@ -87,7 +89,7 @@ def _measure(trial: Trial, arm: Arm, seed: int, listings: list[Listing]) -> Cell
             Probing(models[0], models[1], source, seed, arm.options)
         )
     else:
-        scores = entry(lab.scorer)(models[0], source).scores
+        scores = score_model(models[0], source).scores
     main = arm.read or design.metrics[0]
     for metric in [
         main,

@@ -115,6 +115,10 @@ def pinned(name: str, folder: Path) -> str | None:
     return f"{HUB}{_repository(name)[0]}@{folder.name}"
 
 
+def read_config(name: str) -> dict[str, Any]:
+    return read_json(fetch(name) / "config.json")
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """Empty if there is no such file."""
     try:

@@ -6,6 +6,7 @@ from pathlib import Path
 from nlplab.engine.runs.models import Model
 
 HUB = "hf:"
+HUB_LAB = "hub"  # stands for the lab of a model that none trained
 
 
 def published(spec: str) -> Model | None:
@@ -13,7 +14,7 @@ def published(spec: str) -> Model | None:
     config = Path(spec.removeprefix(HUB)).expanduser().absolute() / "config.json"
     try:
         if "model_type" in json.loads(config.read_bytes()):
-            return Model("bert", f"{HUB}{config.parent}", written=config.stat().st_mtime)
+            return Model(HUB_LAB, f"{HUB}{config.parent}", written=config.stat().st_mtime)
     except (OSError, ValueError, TypeError):
         pass
-    return Model("bert", spec) if spec.startswith(HUB) else None
+    return Model(HUB_LAB, spec) if spec.startswith(HUB) else None

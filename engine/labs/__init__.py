@@ -1,10 +1,8 @@
-"""The catalogue of labs. Each folder here has a light `lab.py` that defines `LABS`."""
+"""The list of labs. Each folder here has a light `lab.py` that defines `LAB`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
-from pathlib import Path
-from pkgutil import iter_modules, resolve_name
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from nlplab.engine.errors import InputError, quoted
@@ -12,43 +10,64 @@ from nlplab.engine.errors import InputError, quoted
 if TYPE_CHECKING:
     from nlplab.engine.runs.models import Model
 
+LABS = (
+    "bert",
+    "finetune",
+    "images",
+    "parser",
+    "translator",
+    "vectors",
+)
 
-@dataclass(frozen=True)
-class Lab:
-    """A name, a settings dataclass, and entries ("module:name") that are imported on first use."""
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """Models that open and score alike. An entry, "module:name", is imported on first use."""
+
+    opener: str  # (Model) -> the object that answers for it
+    scorer: str  # (Model, Source | None) -> Report; None means the data that it was trained on
+    kept: int = 26  # opened models: a whole timeline, unless one can take gigabytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lab(Family):
+    """A family that can be trained here."""
 
     name: str
     summary: str
     example: str  # a `nlplab train` command for --help
     settings: type[Any]
     trainer: str  # (Job) -> Trainer
-    scorer: str  # (Model, Source | None) -> Report; None means the data that it was trained on
     starter: str  # a folder in assets/models
     datasets: tuple[str, ...]  # catalogue names that suit it, the usual one first
     unit: str  # what throughput counts
     reader: str = ""  # (settings) -> Reader, for the intake
     exports: Mapping[str, str] = field(default_factory=dict)  # format: (Model, Path) -> None
     probes: Mapping[str, str] = field(default_factory=dict)  # name: (Probing) -> dict of scores
-    # Opens a model that is no run (`hf:NAME`, a file of vectors), or returns None.
+    # Names a model that is no run, such as a file of vectors, or returns None.
     foreign: Callable[[str], "Model | None"] | None = None
+    # Whether it opens and scores the published model that has this config.json.
+    serves: Callable[[Mapping[str, Any]], object] | None = None
+
+
+# The published models that no lab serves. Those that fill in masks are scored as ours are.
+PUBLISHED = Family(
+    opener="nlplab.engine.encoders.answers:OpenPublished",
+    scorer="nlplab.engine.labs.bert.scoring:score",
+    kept=2,
+)
 
 
 def entry(path: str) -> Any:
     return resolve_name(path)
 
 
-def lab_names() -> list[str]:
-    return [module.name for module in iter_modules([str(Path(__file__).parent)]) if module.ispkg]
+def find_lab(name: str) -> Lab:
+    if name not in LABS:
+        raise InputError(f"No lab is called {quoted(name)}. There are: {', '.join(LABS)}.")
+    lab: Lab = entry(f"{__name__}.{name}.lab:LAB")
+    return lab
 
 
 def all_labs() -> dict[str, Lab]:
-    """Every lab by name."""
-    modules = (import_module(f"{__name__}.{name}.lab") for name in lab_names())
-    return {lab.name: lab for module in modules for lab in module.LABS}
-
-
-def find_lab(name: str) -> Lab:
-    labs = all_labs()
-    if name not in labs:
-        raise InputError(f"No lab is called {quoted(name)}. There are: {', '.join(labs)}.")
-    return labs[name]
+    return {name: find_lab(name) for name in LABS}

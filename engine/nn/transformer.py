@@ -107,6 +107,7 @@ class Stack(nn.Module):
 
     def __init__(self, shape: BlockShape, layers: int, cross: bool = False) -> None:
         super().__init__()
+        self.shape = shape
         self.blocks = nn.ModuleList(Block(shape, cross) for _ in range(layers))
         self.norm = nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
 

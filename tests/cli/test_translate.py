@@ -28,7 +28,7 @@ def test_train_translate_and_eval_on_ones_own_file(nlplab, command, tmp_path):
     nlplab("train", "translator", "--data", data, *options, "--steps", 60, "--name", "own")
     assert nlplab("translate", "--model", "own", input="drei\n\nzwei").stdout == "[b]three\n\ntwo\n"
     assert command("eval", "own", "--json")["chrf"] == 100
-    with pytest.raises(InputError, match="needs an LSTM"):
+    with pytest.raises(InputError, match="has no gates"):
         command("attend", "drei", "--model", "own", "--kind", "gates")
 
 

@@ -12,15 +12,14 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import trace_search
 from nlplab.engine.encoders import inside
-from nlplab.engine.encoders.filling import fill_masks
-from nlplab.engine.encoders.opening import open_shared
+from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.encoders.samples import find_uses
-from nlplab.engine.encoders.senses import compare_senses
 from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.inspect.protocols import Attends, FillsMasks, Generates
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.predicting import predict_text
 from nlplab.engine.labs.finetune.trainer import Finetuner
-from nlplab.engine.models import find_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.nn.encoder import Batch, Bert
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Job
@@ -74,15 +73,15 @@ def assert_same_insides(theirs, tokenizer, model, first, second):
         del given["token_type_ids"]
     with torch.no_grad():
         wanted = theirs(**given, output_attentions=True, output_hidden_states=True)
-        opened = open_shared(model)
+        opened = open_model(model, OpenEncoder).opened
         row = inside.read(opened, first, second).row
         states = opened.encoder.inspect(Batch.of([row]))[0]
     assert row.ids == given["input_ids"][0].tolist()
     torch.testing.assert_close(states, torch.stack(wanted.hidden_states), atol=1e-4, rtol=1e-4)
-    weights = inside.attention(model, first, second).maps[0].weights
+    weights = open_model(model, Attends).attention(first, second).maps[0].weights
     np.testing.assert_allclose(weights, torch.cat(wanted.attentions), atol=1e-5)
     best = wanted.logits[0, row.ids.index(tokenizer.mask_token_id)].softmax(-1).topk(5)
-    candidates = fill_masks(model, f"{first} || {second}").blanks[0].candidates
+    candidates = open_model(model, FillsMasks).fill(f"{first} || {second}").blanks[0].candidates
     assert [each.label for each in candidates] == tokenizer.convert_ids_to_tokens(best.indices)
     assert [each.probability for each in candidates] == pytest.approx(
         best.values.tolist(), abs=1e-5
@@ -100,15 +99,15 @@ def assert_same_insides(theirs, tokenizer, model, first, second):
 )
 def test_attention_states_and_masks_equal_transformers(tmp_path, architecture, changes, ours):
     theirs, tokenizer, model = saved(tmp_path, architecture, **changes)
-    assert isinstance(open_shared(model).encoder, Bert) == ours
+    assert isinstance(open_model(model, OpenEncoder).opened.encoder, Bert) == ours
     assert_same_insides(theirs, tokenizer, model, FIRST, SECOND)
-    assert "was cut to the limit" in inside.attention(model, "cat " * 60).notes[0]
+    assert "was cut to the limit" in open_model(model, Attends).attention("cat " * 60).notes[0]
 
 
 def test_a_real_model_equals_transformers():
     model = find_model(f"hf:{TINY}")
     try:
-        open_shared(model)
+        open_model(model, FillsMasks)
     except (InputError, RunError):
         pytest.skip("no hub")
     theirs = transformers.AutoModelForMaskedLM.from_pretrained(TINY, attn_implementation="eager")
@@ -119,20 +118,22 @@ def test_a_real_model_equals_transformers():
 def test_senses_are_cosines_of_transformers_states(tmp_path):
     theirs, tokenizer, model = saved(tmp_path, "BertModel")
     sentences = ["the cats sat", "a dog ran on the good cats ."]
-    found = compare_senses(model, find_uses("cats", [("", each) for each in sentences]))
+    found = open_model(model, OpenEncoder).senses(
+        find_uses("cats", [("", each) for each in sentences])
+    )
     with torch.no_grad():
         a, b = (theirs(**tokenizer(each, return_tensors="pt"))[0][0] for each in sentences)
     wanted = torch.cosine_similarity(a[2:4].mean(0), b[7:9].mean(0), dim=0)
     assert found.similarity[-1, 0, 1] == pytest.approx(wanted.item(), abs=1e-5)
     with pytest.raises(InputError, match="no head that fills"):
-        fill_masks(model, FIRST)
+        open_model(model, FillsMasks).fill(FIRST)
 
 
 @pytest.mark.parametrize("architecture", ["GPT2LMHeadModel", "T5ForConditionalGeneration"])
 def test_our_beam_search_drives_models_that_write(tmp_path, architecture):
     theirs, tokenizer, model = saved(tmp_path, architecture)
     prompt, causal = tokenizer("a cat", return_tensors="pt").input_ids, "GPT2" in architecture
-    writing = inside.generation(model, "a cat")
+    writing = open_model(model, Generates).generation("a cat")
     trace = trace_search(writing, Search(width=3))
     greedy = theirs.generate(prompt, max_new_tokens=writing.limit, do_sample=False)[0].tolist()
     assert list(trace.greedy.hypothesis.tokens) == greedy[prompt.size(1) if causal else 1 :]
@@ -148,7 +149,7 @@ def test_our_beam_search_drives_models_that_write(tmp_path, architecture):
         seen = theirs(prompt, **read, output_attentions=True)
     total = scores.log_softmax(-1).gather(2, tokens[..., None]).sum().item()
     assert best.log_probability == pytest.approx(total, abs=1e-3)
-    first = inside.attention(model, "a cat").maps[0]
+    first = open_model(model, Attends).attention("a cat").maps[0]
     wanted = torch.cat(seen.attentions if causal else seen.cross_attentions)
     np.testing.assert_allclose(first.weights, wanted, atol=1e-5)
     assert (first.hidden is not None) == causal
@@ -186,10 +187,10 @@ def test_code_and_pickles_in_a_folder_are_never_run(tmp_path):
     config = {"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}
     (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match="never run"):
-        inside.attention(find_model(str(tmp_path)), "a")
+        open_model(str(tmp_path), Attends).attention("a")
     (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
     with pytest.raises(InputError, match="pickles"):
-        inside.attention(find_model(str(tmp_path)), "a")
+        open_model(str(tmp_path), Attends).attention("a")
     assert not (tmp_path / "ran").exists()
 
 
@@ -197,10 +198,10 @@ def test_a_damaged_folder_gets_a_message(tmp_path):
     model = saved(tmp_path, "BertModel")[2]
     (tmp_path / "model.safetensors").write_bytes(b"half a download")
     with pytest.raises(InputError, match="Cannot open"):
-        inside.attention(model, "a")
+        open_model(model, Attends).attention("a")
 
 
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(InputError, match=r"pip install '\.\[hf\]'"):
-        inside.attention(find_model("hf:some/model"), "a")
+        open_model("hf:some/model", Attends).attention("a")

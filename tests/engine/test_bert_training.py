@@ -218,10 +218,9 @@ def test_the_best_span_is_the_highest_legal_cell_of_the_table_of_sums(longest):
 def test_heads_are_scored_against_arcs_and_neighbours(monkeypatch):
     """At its head start, a model's first head looks at the word before and its second after."""
     opened = Opened("fresh", PIECES, small_bert(len(PIECES), layers=1))
-    monkeypatch.setattr(syntax, "open_shared", lambda _: opened)
     words = ["the", "cat", "sat", "on", "the", "mat"]
     tree = Tree(words, heads=[2, 3, 0, 3, 4, 5], labels=["a", "a", "root", "b", "b", "b:c"])
-    found = syntax.score_heads(None, [tree])
+    found = syntax.score_heads(opened, [tree])
     assert (found.previous, found.following, found.arcs) == (60, 40, 5)
     assert [(r.label, r.head, r.accuracy, r.offset) for r in found.relations] == [
         ("b", 0, 100, -1),

@@ -8,15 +8,16 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import trace_search
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.translator import inside
+from nlplab.engine.inspect.protocols import Generates, SwitchesHeads
+from nlplab.engine.inspect.walk import walk
+from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
-from nlplab.engine.labs.translator.samples import EVERYDAY, training_pair
+from nlplab.engine.labs.translator.samples import EVERYDAY
 from nlplab.engine.labs.translator.scoring import bleu, forced_scores, transplant
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
-from nlplab.engine.labs.translator.walk import walk
-from nlplab.engine.models import find_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
@@ -94,7 +95,7 @@ def test_cached_equals_uncached_and_the_batch_does_not_matter(trainer, given):
 def test_the_traced_search_finds_what_the_batched_one_does(name):
     model = find_model(name)
     for text, found in zip(SOURCES, load_translator(model).translate(SOURCES), strict=True):
-        trace = trace_search(inside.generation(model, text), Search())
+        trace = trace_search(open_model(model, Generates).generation(text), Search())
         assert trace.finished[0].text == found.translation
         assert sum(trace.steps[1][1].attention) == pytest.approx(1, abs=1e-4)
 
@@ -118,7 +119,7 @@ def test_the_gates_on_show_are_those_of_torchs_lstm(trainer):
 
 
 def test_a_block_walk_adds_up():
-    seen = inside.observe(find_model(STARTERS[0]), SOURCES[0])
+    seen = open_model(STARTERS[0], OpenTranslator).observe(SOURCES[0])
     stages = {s.name: s for s in reversed(walk(seen, "decoder", 1, 2, 3).stages)}
     query, *keys = stages["self query"].values
     products, scaled, masked, weights = stages["softmax"].values.T
@@ -132,7 +133,7 @@ def test_a_block_walk_adds_up():
 
 def test_a_training_pair_shows_the_loss_that_is_scored():
     model = find_model(STARTERS[0])
-    rows = training_pair(model, EVERYDAY[6])
+    rows = open_model(model, OpenTranslator).training_pair(EVERYDAY[6])
     real = [row for row in rows if row.loss is not None]
     assert [row.written for row in real] == ["<s>", *(row.target for row in real[:-1])]
     assert rows[len(real)].target == "<pad>"
@@ -143,8 +144,12 @@ def test_a_training_pair_shows_the_loss_that_is_scored():
 def test_without_cross_attention_the_source_is_not_read():
     model = find_model(STARTERS[0])
     off = frozenset(("cross", layer, head) for layer in range(2) for head in range(4))
-    one, other = (inside.attention(model, text, None, off) for text in SOURCES[2:4])
-    assert one.output == other.output != inside.attention(model, SOURCES[2]).output
+    one, other = (
+        open_model(model, SwitchesHeads).attention(text, None, off) for text in SOURCES[2:4]
+    )
+    assert (
+        one.output == other.output != open_model(model, SwitchesHeads).attention(SOURCES[2]).output
+    )
     assert not one.maps[0].weights.any()
 
 

@@ -21,7 +21,11 @@ from nlplab.engine.files import read_text
 from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.names import HUB, published
 from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.inspect.protocols import (
+    Generates,
+)
 from nlplab.engine.labs import Lab, find_lab
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes import bert_views as views
 from nlplab.tui.panes.base import USER_ERRORS
@@ -248,9 +252,9 @@ class BertPane(InspectingPane):
         if self.traits is None or self.met != (model.folder or model.name):
             self.compute(partial(views.traits, model), partial(self._meet, model), "", self._failed)
             return
-        if model.lab == "bert":  # `t` in the predict view fine-tunes what is on show
+        if not self.traits.task:  # `t` in the predict view fine-tunes what is on show
             self.chosen["finetune"]["base"] = model.name if model.is_starter else _spec(model)
-        usual = samples()["prompts"][self.traits.prompts]
+        usual = self.traits.prompts
         if self.slot != "predict" or self.slot in self.typed:
             self._put_in_prompt(self.typed.get(self.slot) or usual[self.slot])
         self._arrange()
@@ -320,6 +324,5 @@ def _spec(model: Model) -> str:
 
 
 def _generation(model: Model, text: str) -> "Generation":
-    from nlplab.engine.encoders.inside import generation
 
-    return generation(model, text)
+    return open_model(model, Generates).generation(text)

@@ -15,12 +15,20 @@ from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.language import split_pair
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree
-from nlplab.engine.encoders.results import Filled, HeadScores, Senses
+from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
 from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.inspect.protocols import (
+    Attends,
+    FillsMasks,
+    Generates,
+)
+from nlplab.engine.inspect.results import Filled, HeadScores, Senses
+from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.unlabelled import TWO_TEXTS, typed_example
 from nlplab.engine.labs.finetune.results import Prediction, Tagged
+from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import masks, senses, syntax
 from nlplab.tui.render.layout import SideBySide
@@ -49,27 +57,21 @@ class Traits:
     writes: bool
     task: str | None
     chinese: bool
-    prompts: str  # which of the example texts suit it
+    prompts: dict[str, str]
 
 
 @lru_cache(maxsize=KEPT)
 def traits(model: Model) -> Traits:
-    from nlplab.engine.encoders import inside
-    from nlplab.engine.encoders.opening import open_shared
-    from nlplab.engine.labs.finetune import predicting
-
-    opened = open_shared(model)
-    fills = opened.pieces.mask is not None and opened.encoder.shape.fills_masks
-    writes, chinese = inside.writes(model), opened.pieces.is_chinese
-    prompts = "zh" if chinese else opened.encoder.kind if writes else "en"
-    return Traits(fills, writes, predicting.task_of(model), chinese, prompts)
+    opened = open_model(model, OpenEncoder)
+    fills, writes = (not excuse(model, each) for each in (FillsMasks, Generates))
+    task = opened.task if isinstance(opened, Predicts) else None
+    return Traits(fills, writes, task, opened.is_chinese, opened.prompts)
 
 
 @lru_cache(maxsize=KEPT)
 def filled(model: Model, text: str, hide: int, top: int) -> Filled:
-    from nlplab.engine.encoders.filling import fill_masks
 
-    return fill_masks(model, text, top, hide)
+    return open_model(model, FillsMasks).fill(text, top, hide)
 
 
 def masks_view(model: Model, text: str, hide: int, top: int, other: Model | None = None) -> Shown:
@@ -85,9 +87,8 @@ def masks_view(model: Model, text: str, hide: int, top: int, other: Model | None
 
 @lru_cache(maxsize=KEPT)
 def held_out_view(model: Model) -> Shown:
-    from nlplab.engine.encoders.filling import fill_held_out
 
-    sentences, origin = fill_held_out(model)
+    sentences, origin = open_model(model, FillsMasks).fill_held_out()
     right = sum(each.blanks[0].true_rank == 1 for each in sentences)
     return Shown(masks.HeldOut(sentences), origin, f"{right} of {len(sentences)} right")
 
@@ -97,24 +98,24 @@ _attentions: dict[tuple[Model, str], Attention] = {}
 
 def attention(model: Model, text: str) -> Attention:
     """One map can take 150 MB, so these are kept by size."""
-    from nlplab.engine.encoders import inside
 
     if (model, text) not in _attentions:
         while sum(m.weights.nbytes + 1e6 for a in _attentions.values() for m in a.maps) > 2e8:
             del _attentions[next(iter(_attentions))]
-        _attentions[model, text] = inside.attention(model, text)
+        _attentions[model, text] = open_model(model, Attends).attention(text)
     return _attentions[model, text]
 
 
 @lru_cache(maxsize=KEPT)
 def compared_senses(model: Model, text: str) -> Senses:
     """`text` is an example's name, or sentences, maybe after `word:`."""
-    from nlplab.engine.encoders.senses import compare_senses
 
     word, colon, rest = text.replace("：", ":", 1).partition(":")
     if is_word(word, []) and (word.lower() in rest.lower() or not colon):
-        return compare_senses(model, find_uses(word.strip(), read_rows(rest, "the text")))
-    return compare_senses(model, find_uses("", read_rows(text, "the text")))
+        return open_model(model, OpenEncoder).senses(
+            find_uses(word.strip(), read_rows(rest, "the text"))
+        )
+    return open_model(model, OpenEncoder).senses(find_uses("", read_rows(text, "the text")))
 
 
 def senses_view(model: Model, text: str, layer: int) -> Shown:
@@ -196,9 +197,8 @@ def _trees(source: Source) -> list[Tree]:
 
 @lru_cache(maxsize=KEPT)
 def _head_scores(model: Model, source: Source) -> HeadScores:
-    from nlplab.engine.encoders.syntax import score_heads
 
-    return score_heads(model, _trees(source), QUICK_SYNTAX)
+    return open_model(model, OpenEncoder).head_scores(_trees(source), QUICK_SYNTAX)
 
 
 def syntax_view(model: Model, source: Source) -> Shown:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -14,7 +13,13 @@ from textual.binding import Binding
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
 from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.inspect.protocols import (
+    Generates,
+    SwitchesHeads,
+)
+from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.inspecting import InspectingPane
 from nlplab.tui.render.lessons import changed_words
@@ -24,21 +29,11 @@ from nlplab.tui.widgets.lesson_views import BlockView, Lesson, MergesView, PairV
 from nlplab.tui.widgets.picture import Picture
 from nlplab.tui.widgets.stepper import Stepper
 
-if TYPE_CHECKING:
-    from types import ModuleType
-
 Head = tuple[str, int, int]
 MAPS = ("attention", "positions", "gates")  # the views that the heatmap serves
 STARTER_FOR = {"gates": "translator-zh-en-lstm"}
 STARTER_FOR |= dict.fromkeys(("block", "positions"), "translator-zh-en")
 ROOMY = 28  # lines; with fewer, a finished run's curve makes way for the tall views
-
-
-def inside() -> "ModuleType":
-    """Loads torch, so it is for the background."""
-    from nlplab.engine.labs.translator import inside
-
-    return inside
 
 
 class TranslatorPane(InspectingPane):
@@ -155,7 +150,7 @@ class TranslatorPane(InspectingPane):
         if excuse:
             self.output.show(Text(excuse, "muted"))
         elif view == "beam":
-            self.beam.show(lambda: inside().generation(model, text, off), caption)
+            self.beam.show(lambda: open_model(model, Generates).generation(text, off), caption)
         elif view in MAPS:
             self.compute(partial(_maps, view, model, text, off), partial(self._take, view, caption))
         else:
@@ -214,7 +209,9 @@ class TranslatorPane(InspectingPane):
         place = view.kind if self.view == "attention" else 0, view.layer_number, view.head
 
         def work() -> RenderableType:
-            before, after = (inside().attention(model, text) for model in (pinned, current))
+            before, after = (
+                open_model(model, SwitchesHeads).attention(text) for model in (pinned, current)
+            )
             return compared(pinned.label, before, current.label, after, *place)
 
         return work
@@ -227,6 +224,11 @@ class TranslatorPane(InspectingPane):
 
 def _maps(view: str, model: Model, text: str, off: frozenset[Head]) -> tuple[Attention, str]:
     """The pictures, and the translation with every head on."""
-    usual: Attention = getattr(inside(), view)(model, text)
-    shown = inside().attention(model, text, None, off) if off and view == "attention" else usual
+    opened = open_model(model, OpenTranslator)
+    usual = {"gates": opened.gates, "positions": opened.positions}.get(view, opened.attention)(text)
+    shown = (
+        open_model(model, SwitchesHeads).attention(text, None, off)
+        if off and view == "attention"
+        else usual
+    )
     return shown, usual.output

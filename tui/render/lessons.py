@@ -11,7 +11,8 @@ from rich.console import Console
 from rich.text import Text
 
 from nlplab.engine.data.language import HAN
-from nlplab.engine.labs.translator.lessons import Position, Sample, Stage, Walk
+from nlplab.engine.inspect.results import Stage, Walk
+from nlplab.engine.labs.translator.lessons import Position, Sample
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import MASKED, heat_levels, window
 from nlplab.tui.render.text import visible

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
-from nlplab.engine.encoders.results import Blank, Filled, Suggestion
+from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.text import visible
 

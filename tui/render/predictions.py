@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
-from nlplab.engine.encoders.results import Suggestion
+from nlplab.engine.inspect.results import Suggestion
 from nlplab.engine.labs.finetune.results import Answered, Classified, Prediction, Tagged
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.masks import draw_choices, percent

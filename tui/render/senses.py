@@ -6,7 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 from rich.console import Console
 
-from nlplab.engine.encoders.results import Senses
+from nlplab.engine.inspect.results import Senses
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap, Layout, short_number
 from nlplab.tui.render.theme import SERIES, is_plain

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from rich.console import Console
 
-from nlplab.engine.encoders.results import HeadScores
+from nlplab.engine.inspect.results import HeadScores
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import Heatmap, Layout
 from nlplab.tui.render.theme import is_plain

@@ -11,9 +11,14 @@ from textual.containers import Horizontal, Vertical
 
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.inspect.attention_map import Attention
-from nlplab.engine.labs.translator import pieces
-from nlplab.engine.labs.translator.lessons import Position, Sample, Walk
+from nlplab.engine.inspect.protocols import (
+    Walks,
+)
+from nlplab.engine.inspect.results import Walk
+from nlplab.engine.labs.translator.answers import OpenTranslator
+from nlplab.engine.labs.translator.lessons import Position, Sample
 from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render.attention import head_heatmap, head_title
 from nlplab.tui.render.canvas import fit
@@ -79,11 +84,10 @@ class SamplesView(Lesson):
         selected = self.selected
 
         def work() -> tuple[list[Sample], Attention]:
-            from nlplab.engine.labs.translator.inside import attention
-            from nlplab.engine.labs.translator.samples import samples
 
-            found = samples(model)
-            return found, attention(model, found[selected % len(found)].source)
+            opened = open_model(model, OpenTranslator)
+            found = opened.samples()
+            return found, opened.attention(found[selected % len(found)].source)
 
         self.compute(work, self._take)
 
@@ -133,10 +137,8 @@ class BlockView(Lesson):
         text, place = self.text, (self.stack, self.layer_number, self.head, self.token)
 
         def work() -> Walk:
-            from nlplab.engine.labs.translator.inside import observe
-            from nlplab.engine.labs.translator.walk import walk
 
-            return walk(observe(model, text, None, frozenset()), *place)
+            return open_model(model, Walks).walk(text, *place)
 
         self.compute(work, self._take)
 
@@ -198,10 +200,12 @@ class PairView(Lesson):
         number, own = self.number, self.own if self.own and self.own.source == self.text else None
 
         def work() -> list[Position]:
-            from nlplab.engine.labs.translator.samples import example_pairs, training_pair
+            from nlplab.engine.labs.translator.samples import example_pairs
 
             pairs = example_pairs(model, "train")
-            return training_pair(model, own or pairs[number % len(pairs)])
+            return open_model(model, OpenTranslator).training_pair(
+                own or pairs[number % len(pairs)]
+            )
 
         self.compute(work, self._take)
 
@@ -241,11 +245,11 @@ class MergesView(Lesson):
         text, translated = self.text, self.translated
 
         def work() -> tuple[str, list[MergeStep]]:
-            from nlplab.engine.labs.translator.inside import observe
 
-            shown = observe(model, text, None, frozenset()).output if translated else text
-            side = "target" if translated else pieces.side_for(model, text)
-            return side, pieces.subwords(model, side).merge_steps(shown)
+            opened = open_model(model, OpenTranslator)
+            shown = opened.observe(text).output if translated else text
+            side = "target" if translated else opened.side_for(text)
+            return side, opened.merge_steps(shown, side)
 
         self.compute(work, self._take)
 

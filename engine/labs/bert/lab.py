@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from nlplab.engine.errors import InputError
-from nlplab.engine.hub.names import published
 from nlplab.engine.labs import Lab
 from nlplab.engine.settings import setting
 
@@ -32,18 +31,17 @@ class BertSettings:
             raise InputError(f"--width {self.width} must be a multiple of twice --heads.")
 
 
-LABS = [
-    Lab(
-        name="bert",
-        summary="Pre-train a small BERT on any text: fill in masks, and tell the next sentence.",
-        example="nlplab train bert --data wikitext-2 --seconds 300",
-        settings=BertSettings,
-        trainer="nlplab.engine.labs.bert.trainer:Pretrainer",
-        scorer="nlplab.engine.labs.bert.scoring:score",
-        starter=STARTER,
-        datasets=("wikitext-2", "gutenberg", "chinese-classics", "luxun"),
-        unit="tokens",
-        probes={"heads": "nlplab.engine.encoders.syntax:probe"},
-        foreign=published,
-    ),
-]
+LAB = Lab(
+    name="bert",
+    summary="Pre-train a small BERT on any text: fill in masks, and tell the next sentence.",
+    example="nlplab train bert --data wikitext-2 --seconds 300",
+    settings=BertSettings,
+    trainer="nlplab.engine.labs.bert.trainer:Pretrainer",
+    opener="nlplab.engine.encoders.answers:OpenEncoder",
+    kept=2,
+    scorer="nlplab.engine.labs.bert.scoring:score",
+    starter=STARTER,
+    datasets=("wikitext-2", "gutenberg", "chinese-classics", "luxun"),
+    unit="tokens",
+    probes={"heads": "nlplab.engine.encoders.syntax:probe"},
+)

@@ -1,29 +1,24 @@
-"""`eval` for this lab: masked words, a task, or attention heads against a treebank."""
+"""`eval` for this lab: masked words, or attention heads against a treebank."""
 
 from nlplab.engine.data.corpus import read_corpus, split_corpus
 from nlplab.engine.data.sources import Source
 from nlplab.engine.encoders import syntax
-from nlplab.engine.encoders.opening import open_shared
+from nlplab.engine.encoders.opening import open_fresh
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.protocols import FillsMasks
 from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import Stream
 from nlplab.engine.labs.bert.trainer import SCORED_TOKENS, Pretraining, masked_scores
-from nlplab.engine.labs.finetune.model import ready_made_head
-from nlplab.engine.labs.finetune.scoring import score as score_task
 from nlplab.engine.nn.losses import log_frequencies
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 
 
 def score(model: Model, source: Source | None) -> Report:
-    if source is None and model.folder is None:
-        raise InputError(f"{model.name} was not trained here. Say what to score it on with --data.")
     data = source or model.run.config().source
     trained_on = model.folder is not None and data.spec == model.run.config().data
-    if ready_made_head(model):
-        return score_task(model, data)
     if len(data.parts()) == 1 and _is_treebank(data):
-        scores, found = syntax.held_out_scores(model, syntax.gold_trees(data))
+        scores, found = syntax.held_out_scores(open_fresh(model), syntax.gold_trees(data))
         counts = {"sentences": found.sentences, "arcs": found.arcs}
         about = f"{data.label}, attention heads against gold arcs"
         return Report(scores, about, False, counts, found.notes)
@@ -37,8 +32,9 @@ def _is_treebank(data: Source) -> bool:
 
 
 def _score_masks(model: Model, data: Source, trained_on: bool) -> Report:
-    opened = open_shared(model)
-    opened.require_masks()
+    opened = open_fresh(model)
+    if not opened.fills_masks:
+        raise InputError(f"{model.name} {FillsMasks.lacking}.")
     notes: list[str] = []
     corpus = read_corpus(data)
     documents, split = (corpus.test, "test split") if corpus.test else (corpus.dev, "dev split")

@@ -1,8 +1,10 @@
 """The fine-tuning lab's entry in the catalogue."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.labs import Lab
@@ -11,6 +13,12 @@ from nlplab.engine.settings import automatic, setting
 STARTER = "bert-en"
 RANDOM = "random"
 TASKS = ("classify", "tag", "pair", "qa")
+# The ending of a Hugging Face model's architecture, if it was fine-tuned already.
+READY_MADE = {
+    "ForSequenceClassification": "classify",
+    "ForTokenClassification": "tag",
+    "ForQuestionAnswering": "qa",
+}
 
 
 @dataclass(frozen=True)
@@ -80,22 +88,28 @@ def split_base(base: str) -> tuple[bool, str]:
     return (True, spec or STARTER) if kind.lower() == RANDOM else (False, base)
 
 
-LABS = [
-    Lab(
-        name="finetune",
-        summary="Fine-tune a BERT to classify texts or pairs, tag words or answer questions.",
-        example="nlplab train finetune --task classify --data sst2 "
-        "--base hf:google/bert_uncased_L-2_H-128_A-2",
-        settings=FinetuneSettings,
-        trainer="nlplab.engine.labs.finetune.trainer:Finetuner",
-        scorer="nlplab.engine.labs.finetune.scoring:score",
-        starter=STARTER,
-        datasets=(
-            *("sst2", "waimai-10k", "chnsenticorp-htl", "uci-splice", "ud-english-ewt"),
-            *("ud-chinese-gsdsimp", "sick", "snli-cad", "ocnli"),
-            *("squad-v1.1", "xquad", "cmrc2018", "drcd"),
-        ),
-        unit="examples",
-        probes={"heads": "nlplab.engine.encoders.syntax:probe"},
+def ready_made_head(config: Mapping[str, Any]) -> str | None:
+    names = config.get("architectures") or [""]
+    return next((head for head in READY_MADE if str(names[0]).endswith(head)), None)
+
+
+LAB = Lab(
+    name="finetune",
+    summary="Fine-tune a BERT to classify texts or pairs, tag words or answer questions.",
+    example="nlplab train finetune --task classify --data sst2 "
+    "--base hf:google/bert_uncased_L-2_H-128_A-2",
+    settings=FinetuneSettings,
+    trainer="nlplab.engine.labs.finetune.trainer:Finetuner",
+    opener="nlplab.engine.labs.finetune.answers:Predicts",
+    kept=2,
+    scorer="nlplab.engine.labs.finetune.scoring:score",
+    starter=STARTER,
+    datasets=(
+        *("sst2", "waimai-10k", "chnsenticorp-htl", "uci-splice", "ud-english-ewt"),
+        *("ud-chinese-gsdsimp", "sick", "snli-cad", "ocnli"),
+        *("squad-v1.1", "xquad", "cmrc2018", "drcd"),
     ),
-]
+    unit="examples",
+    serves=ready_made_head,
+    probes={"heads": "nlplab.engine.encoders.syntax:probe"},
+)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -11,10 +10,11 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.pieces import Pieces
-from nlplab.engine.encoders.opening import open_shared, opening
+from nlplab.engine.encoders.opening import Opened, opening
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.lab import READY_MADE, ready_made_head
 from nlplab.engine.labs.finetune.results import Prediction
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.task import Floats, Task, Window
@@ -24,12 +24,6 @@ from nlplab.engine.runs.models import Model
 
 SCORING_TOKENS = 2048  # in one batch
 AT_ONCE = 2000  # examples whose windows are held in memory
-# The ending of a Hugging Face model's architecture, if it was fine-tuned already.
-READY_MADE = {
-    "ForSequenceClassification": "classify",
-    "ForTokenClassification": "tag",
-    "ForQuestionAnswering": "qa",
-}
 
 
 class Tuned(nn.Module):
@@ -123,12 +117,8 @@ class Predictor:
         return notes if self.task.letters else notes + self.pieces.misfit(texts)
 
 
-@lru_cache(maxsize=2)
-def open_predictor(model: Model) -> Predictor:
-    if model.lab != "finetune":
-        return _ready_made(model)
-    opened = open_shared(model)
-    with opening(model.label):
+def tuned_predictor(opened: Opened) -> Predictor:
+    with opening(opened.name):
         task = make_task(**opened.meta["task"])
         network = Tuned(opened.encoder, task)
         head = {k.removeprefix("head."): torch.from_numpy(v) for k, v in opened.heads.items()}
@@ -136,19 +126,9 @@ def open_predictor(model: Model) -> Predictor:
     return Predictor(task, opened.pieces, network)
 
 
-def ready_made_head(model: Model) -> str | None:
-    if model.folder:
-        return None
-    names = hub.read_json(hub.fetch(model.name) / "config.json").get("architectures") or [""]
-    return next((head for head in READY_MADE if str(names[0]).endswith(head)), None)
-
-
-def _ready_made(model: Model) -> Predictor:
-    if (head := ready_made_head(model)) is None:
-        raise InputError(
-            f"{model.name} has not been fine-tuned for a task. To do that: "
-            f"nlplab train finetune --base {model.name} --data DATA"
-        )
+def published_predictor(model: Model) -> Predictor:
+    head = ready_made_head(hub.read_config(model.name))
+    assert head is not None
     from nlplab.engine.hub.wrapped import auto_pieces, pretrained
 
     with opening(model.name):

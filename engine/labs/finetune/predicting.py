@@ -7,14 +7,15 @@ from functools import lru_cache
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.columns import Columns
 from nlplab.engine.labs.finetune.formats.unlabelled import file_examples, typed_example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
-from nlplab.engine.labs.finetune.model import open_predictor, ready_made_head
 from nlplab.engine.labs.finetune.results import Prediction
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
 BROWSED = 200  # dev examples
@@ -22,26 +23,22 @@ BROWSED = 200  # dev examples
 
 def predict_text(model: Model, text: str, second: str = "") -> tuple[Prediction, list[str]]:
     """The prediction, and notes for the user."""
-    return predict_example(model, typed_example(open_predictor(model).task.kind, text, second))
+    return predict_example(
+        model, typed_example(open_model(model, Predicts).predictor.task.kind, text, second)
+    )
 
 
 def predict_file(
     model: Model, text: str, name: str, second: str = ""
 ) -> tuple[list[Prediction | None], list[str]]:
     """One prediction for each line or row; None where that is empty."""
-    predictor = open_predictor(model)
+    predictor = open_model(model, Predicts).predictor
     columns = model.settings(FinetuneSettings).columns if model.folder else ("", "", "")
     rows = file_examples(predictor.task.kind, text, name, columns, second)
     examples = [row for row in rows if row]
     outcome = predictor.predict(examples)
     found = iter(outcome.found)
     return [next(found) if row else None for row in rows], predictor.remarks(examples, outcome.cut)
-
-
-def task_of(model: Model) -> str | None:
-    """None if the model has not been fine-tuned."""
-    tuned = model.lab == "finetune" or ready_made_head(model)
-    return open_predictor(model).task.kind if tuned else None
 
 
 def dev_examples(model: Model, task: str) -> tuple[list[Example], str]:
@@ -59,6 +56,6 @@ def _dev(source: Source, task: str, columns: Columns) -> list[Example]:
 
 
 def predict_example(model: Model, example: Example) -> tuple[Prediction, list[str]]:
-    predictor = open_predictor(model)
+    predictor = open_model(model, Predicts).predictor
     outcome = predictor.predict([example])
     return outcome.found[0], predictor.remarks([example], outcome.cut)

@@ -8,10 +8,12 @@ from nlplab.engine.data.batching import spread
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
-from nlplab.engine.labs.finetune.model import Predictor, open_predictor
+from nlplab.engine.labs.finetune.model import Predictor
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 
@@ -19,7 +21,7 @@ from nlplab.engine.training.trainer import Report
 def score(model: Model, source: Source | None) -> Report:
     data = source or model.run.config().source
     trained_on = model.folder is not None and data.spec == model.run.config().data
-    predictor, notes = open_predictor(model), list[str]()
+    predictor, notes = open_model(model, Predicts).predictor, list[str]()
     settings = model.settings(FinetuneSettings) if model.folder else FinetuneSettings()
     task = predictor.task
     reader = Reader(data, task.kind, settings.columns, notes.append, lenient=not trained_on)

@@ -9,9 +9,10 @@ import torch
 from nlplab.engine.data.batching import LengthBatches, spread
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.data.pieces import OwnPieces, Pieces
+from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.encoders.opening import Opened, open_fresh
 from nlplab.engine.errors import InputError
-from nlplab.engine.hub.names import HUB, published
+from nlplab.engine.hub.names import HUB, HUB_LAB
 from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import RANDOM, FinetuneSettings, split_base
@@ -20,10 +21,10 @@ from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.question_answering import NO_ANSWER
 from nlplab.engine.labs.finetune.tasks.task import Task, Window
 from nlplab.engine.machine import require_memory
+from nlplab.engine.models import excuse, find_model
 from nlplab.engine.nn.devices import seed_step
 from nlplab.engine.nn.encoder import Bert, set_dropout
 from nlplab.engine.nn.optimiser import Recipe
-from nlplab.engine.runs.models import find_stored_model
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.trainer import Job
 
@@ -149,9 +150,9 @@ def _mostly_answerable(windows: list[Window]) -> list[Window]:
 
 def _open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
     control, spec = split_base(job.settings.base)
-    model = published(spec) or find_stored_model(spec)
-    if model.lab not in ("bert", "finetune"):
-        raise InputError(f"{model.name} belongs to the {model.lab} lab; this needs a BERT.")
+    model = find_model(spec)
+    if model.lab != HUB_LAB and (why_not := excuse(model, OpenEncoder)):
+        raise InputError(why_not)
     if model.note:
         job.note(model.note)
     job.doing(f"opening {model.name}")

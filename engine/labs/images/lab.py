@@ -89,16 +89,15 @@ class ImageSettings:
         return {} if given.get("preprocess", "whiten") == "whiten" else {"hidden": 300}
 
 
-LABS = [
-    Lab(
-        name="images",
-        summary="A two-layer network in plain NumPy, for images or a table of numbers.",
-        example="nlplab train images --data cifar10 --seconds 60",
-        settings=ImageSettings,
-        trainer="nlplab.engine.labs.images.trainer:ImageTrainer",
-        scorer="nlplab.engine.labs.images.scoring:score",
-        starter="spirals",
-        datasets=("cifar10",),
-        unit="examples",
-    )
-]
+LAB = Lab(
+    name="images",
+    summary="A two-layer network in plain NumPy, for images or a table of numbers.",
+    example="nlplab train images --data cifar10 --seconds 60",
+    settings=ImageSettings,
+    trainer="nlplab.engine.labs.images.trainer:ImageTrainer",
+    opener="nlplab.engine.labs.images.classifier:load_classifier",
+    scorer="nlplab.engine.labs.images.scoring:score",
+    starter="spirals",
+    datasets=("cifar10",),
+    unit="examples",
+)

@@ -32,22 +32,21 @@ class ParserSettings:
     layers: int = setting(2, "LSTM layers.", low=1, high=8, shape=True)
 
 
-LABS = [
-    Lab(
-        name="parser",
-        summary="A transition-based dependency parser, for any CoNLL-U treebank.",
-        example="nlplab train parser --data ud-english-ewt --seconds 60",
-        settings=ParserSettings,
-        reader="nlplab.engine.labs.parser.data:TreeReader",
-        trainer="nlplab.engine.labs.parser.trainer:ParserTrainer",
-        scorer="nlplab.engine.labs.parser.scoring:score",
-        starter="parser-en",
-        datasets=(
-            "ud-english-ewt",
-            "ud-chinese-gsdsimp",
-            "ud-chinese-gsd-r1.4",
-            "ud-vietnamese-vtb",
-        ),
-        unit="words",
-    )
-]
+LAB = Lab(
+    name="parser",
+    summary="A transition-based dependency parser, for any CoNLL-U treebank.",
+    example="nlplab train parser --data ud-english-ewt --seconds 60",
+    settings=ParserSettings,
+    reader="nlplab.engine.labs.parser.data:TreeReader",
+    trainer="nlplab.engine.labs.parser.trainer:ParserTrainer",
+    opener="nlplab.engine.labs.parser.parser:load_parser",
+    scorer="nlplab.engine.labs.parser.scoring:score",
+    starter="parser-en",
+    datasets=(
+        "ud-english-ewt",
+        "ud-chinese-gsdsimp",
+        "ud-chinese-gsd-r1.4",
+        "ud-vietnamese-vtb",
+    ),
+    unit="words",
+)

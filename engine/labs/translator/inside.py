@@ -1,64 +1,34 @@
-"""Looking inside a translator at work on one sentence. The commands and the pane both call this."""
+"""Looking inside a translator at work on one sentence."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap, Floats
-from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, Ids
-from nlplab.engine.nn.attention import causal_mask
-from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.inspect.protocols import Heads
+from nlplab.engine.inspect.recorded import Observed, recorder_without
+from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.lessons import Position
+from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.labs.translator.transformer import Transformer
+from nlplab.engine.labs.translator.translator import Translator, padded, shifted
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids
 from nlplab.engine.nn.transformer import sinusoids
-from nlplab.engine.runs.models import Model
 
-Head = tuple[str, int, int]  # the kind of attention, the layer and the head, from 0
-# Where a recorder finds each kind of attention: the stack and the sublayer.
-KINDS = {
-    "cross": ("decoder", "cross"),
-    "encoder": ("encoder", "self"),
-    "decoder": ("decoder", "self"),
-}
+if TYPE_CHECKING:
+    from nlplab.engine.labs.translator.answers import OpenTranslator
+
 GATES = ("forget", "input", "output")
 POSITIONS_SHOWN = 48
-
-
-@dataclass(frozen=True)
-class Observed:
-    """One pass over a source and its translation, with all that the recorder saw."""
-
-    translator: Translator
-    recorder: Recorder
-    source: Tokens
-    written: Tokens  # what the decoder read at each position
-    target: Tokens  # what it wrote there
-    output: str
-    notes: list[str]
-
-    def sides(self, kind: str) -> tuple[Tokens, Tokens]:
-        """The queries and the keys."""
-        if kind == "cross":
-            return self.target, self.source
-        return (self.source, self.source) if kind == "encoder" else (self.written, self.written)
-
-    def is_causal(self, kind: str) -> bool:
-        settings = self.translator.network.settings
-        return kind == "decoder" and settings.arch == "transformer" and settings.causal_mask
-
-
-def _recorder(off: Collection[Head]) -> Recorder:
-    return Recorder(
-        [(f"{KINDS[kind][0]}.{layer}.{KINDS[kind][1]}", head) for kind, layer, head in off]
-    )
 
 
 def _source(translator: Translator, text: str) -> tuple[Ids, list[str]]:
@@ -75,11 +45,9 @@ def _source(translator: Translator, text: str) -> tuple[Ids, list[str]]:
 
 @lru_cache(maxsize=64)
 @torch.inference_mode()
-def observe(
-    model: Model, text: str, given: str | None = None, off: frozenset[Head] = frozenset()
-) -> Observed:
+def observe(opened: "OpenTranslator", text: str, given: str | None, off: Heads) -> Observed:
     """The model's own translation or, with `given`, that one."""
-    translator = load_translator(model)
+    translator = opened.translator
     vocabulary, network = translator.vocabulary, translator.network
     source, notes = _source(translator, text)
     if given:
@@ -87,40 +55,24 @@ def observe(
         if len(target) > (most := network.settings.max_length):
             raise InputError(f"That translation has {len(target):,} pieces; the limit is {most}.")
     else:
-        best = translator.search([source], Search(), _recorder(off) if off else None)[0]
+        best = translator.search([source], Search(), recorder_without(off) if off else None)[0]
         target = list(best.tokens)
-        notes += ["The translation reached the length limit unended."] * best.cut
-    recorder = _recorder(off)
+        if best.cut:
+            notes.append("The translation reached the length limit unended.")
+    recorder = recorder_without(off)
     network(padded([source]), shifted(padded([target])), recorder)
-    written = vocabulary.target.tokens(target)
+    settings, read = network.settings, vocabulary.source.tokens(source)
+    written = fed = vocabulary.target.tokens(target)
+    if settings.arch != "nat":  # each position is fed the token before the one that it writes
+        fed = vocabulary.target.tokens([BEGIN, *target[:-1]])
     return Observed(
-        translator,
         recorder,
-        vocabulary.source.tokens(source),
-        written
-        if network.settings.arch == "nat"
-        else vocabulary.target.tokens([BEGIN, *target[:-1]]),
-        written,
-        vocabulary.text(target),
-        notes,
+        {"cross": (written, read), "encoder": (read, read), "decoder": (fed, fed)},
+        block=network.encoder.shape if isinstance(network, Transformer) else None,
+        causal=settings.arch == "transformer" and settings.causal_mask,
+        output=vocabulary.text(target),
+        notes=notes,
     )
-
-
-def attention(
-    model: Model, text: str, second: str | None = None, off: frozenset[Head] = frozenset()
-) -> Attention:
-    seen, maps = observe(model, text, second, off), []
-    for kind, (stack, sublayer) in KINDS.items():
-        if f"{stack}.0.{sublayer}.weights" in seen.recorder.values:
-            queries, keys = seen.sides(kind)
-            weights = seen.recorder.layers(f"{sublayer}.weights", stack)[:, 0].numpy()
-            # A fixed-length nat has slots after its end token. They can be looked at.
-            weights = weights[:, :, : len(queries.pieces)]
-            keys += Tokens.single(*["·"] * (weights.shape[-1] - len(keys.pieces)))
-            hidden = causal_mask(len(keys.pieces)).numpy() if seen.is_causal(kind) else None
-            own = tuple(sorted((layer, head) for each, layer, head in off if each == kind))
-            maps.append(AttentionMap(kind, queries, keys, weights, hidden, own))
-    return Attention(maps, seen.output, seen.notes)
 
 
 def _table(kind: str, rows: Tokens, values: Tensor | Floats, low: float = 0.0) -> AttentionMap:
@@ -128,10 +80,11 @@ def _table(kind: str, rows: Tokens, values: Tensor | Floats, low: float = 0.0) -
     return AttentionMap(kind, rows, numbers, np.asarray(values)[None, None], low=low)
 
 
-def gates(model: Model, text: str) -> Attention:
+def gates(seen: Observed) -> Attention:
     """How open the first LSTM layer's gates are at each token: their means, then every unit."""
-    seen, maps = observe(model, text, None, frozenset()), []
-    for stack, tokens in (("encoder", seen.source), ("decoder", seen.written)):
+    maps = []
+    for stack in ("encoder", "decoder"):
+        tokens = seen.sides[stack][0]
         values = seen.recorder.values[f"{stack}.0.gates"][0].numpy()  # (tokens, 3, units)
         means = values.mean(-1)[None, None]
         maps.append(AttentionMap(f"{stack} gates", tokens, Tokens.single(*GATES), means))
@@ -141,10 +94,9 @@ def gates(model: Model, text: str) -> Attention:
     return Attention(maps, seen.output, seen.notes)
 
 
-def positions(model: Model, text: str) -> Attention:
+def positions(seen: Observed, settings: TranslatorSettings) -> Attention:
     """The vector added at each position, and how alike those vectors are."""
-    seen = observe(model, text, None, frozenset())
-    settings, pieces = seen.translator.network.settings, seen.source.pieces
+    pieces = seen.sides["encoder"][0].pieces
     waves = sinusoids(max(len(pieces), POSITIONS_SHOWN), settings.width)
     names = [f"{pieces[n] if n < len(pieces) else ''} {n + 1:>2}" for n in range(len(waves))]
     rows, units = Tokens.single(*names), torch.nn.functional.normalize(waves)
@@ -156,15 +108,12 @@ def positions(model: Model, text: str) -> Attention:
     return Attention(maps, seen.output, seen.notes + ([] if settings.positions else unused))
 
 
-def generation(model: Model, text: str, off: Collection[Head] = ()) -> Generation:
-    translator = load_translator(model)
+def generation(translator: Translator, text: str, off: Heads) -> Generation:
     vocabulary, network = translator.vocabulary, translator.network
-    if network.settings.arch == "nat":
-        raise InputError(f"{model.name} writes all its tokens at once, so it has no beam search.")
     source, notes = _source(translator, text)
     return Generation(
-        lambda: network.start(padded([source]), _recorder(off)),
-        _pieces(vocabulary.source, source),
+        lambda: network.start(padded([source]), recorder_without(off)),
+        [vocabulary.source.piece(index) for index in source],
         vocabulary.limit(source),
         vocabulary.target.piece,
         vocabulary.text,
@@ -173,5 +122,37 @@ def generation(model: Model, text: str, off: Collection[Head] = ()) -> Generatio
     )
 
 
-def _pieces(subwords: Subwords, ids: Sequence[int]) -> list[str]:
-    return [subwords.piece(index) for index in ids]
+@torch.inference_mode()
+def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) -> list[Position]:
+    """The pair as one row of a batch, padded to the length of the longest of the others."""
+    vocabulary, network = translator.vocabulary, translator.network
+    encoded = [vocabulary.encode(each) for each in (pair, *others)]
+    if max(map(len, encoded[0])) > (most := network.settings.max_length):
+        raise InputError(f"Training skips this pair: it has more than {most} pieces.")
+    source, target = (padded([each[side][:most] for each in encoded])[:1] for side in (0, 1))
+    written = shifted(target)
+    log_probabilities = network.logits(network(source, written))[0].log_softmax(-1)
+    positions, piece = [], vocabulary.target.piece
+    rows = zip_longest(source[0].tolist(), written[0].tolist(), target[0].tolist())
+    for at, (given, read, gold) in enumerate(rows):
+        shown = "" if given is None else vocabulary.source.piece(given)
+        if gold is None or gold == PAD:
+            filler = "" if gold is None else piece(PAD)
+            positions.append(Position(shown, filler, filler))
+            continue
+        reads = "(a slot)" if network.settings.arch == "nat" else piece(read)
+        guess, log_probability = (
+            piece(int(log_probabilities[at].argmax())),
+            log_probabilities[at, gold],
+        )
+        positions.append(
+            Position(
+                shown,
+                reads,
+                piece(gold),
+                guess,
+                float(log_probability.exp()),
+                -float(log_probability),
+            )
+        )
+    return positions

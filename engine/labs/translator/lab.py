@@ -86,20 +86,20 @@ class TranslatorSettings:
         return {"encoder_layers": layers, "decoder_layers": layers, "learning_rate": peak}
 
 
-LABS = [
-    Lab(
-        name="translator",
-        summary="A Transformer, LSTM or non-autoregressive translator, for any sentence pairs.",
-        example="nlplab train translator --data multi30k --source de --target en --seconds 300",
-        settings=TranslatorSettings,
-        trainer="nlplab.engine.labs.translator.trainer:TranslatorTrainer",
-        scorer="nlplab.engine.labs.translator.scoring:score",
-        starter="translator-zh-en",
-        datasets=("tatoeba-cmn-eng", "multi30k", "tatoeba-fra-eng"),
-        unit="tokens",
-        probes={
-            "beam": "nlplab.engine.labs.translator.scoring:at_width",
-            "swap-encoder": "nlplab.engine.labs.translator.scoring:with_other_encoder",
-        },
-    )
-]
+LAB = Lab(
+    name="translator",
+    summary="A Transformer, LSTM or non-autoregressive translator, for any sentence pairs.",
+    example="nlplab train translator --data multi30k --source de --target en --seconds 300",
+    settings=TranslatorSettings,
+    trainer="nlplab.engine.labs.translator.trainer:TranslatorTrainer",
+    opener="nlplab.engine.labs.translator.answers:OpenTranslator",
+    kept=16,
+    scorer="nlplab.engine.labs.translator.scoring:score",
+    starter="translator-zh-en",
+    datasets=("tatoeba-cmn-eng", "multi30k", "tatoeba-fra-eng"),
+    unit="tokens",
+    probes={
+        "beam": "nlplab.engine.labs.translator.scoring:at_width",
+        "swap-encoder": "nlplab.engine.labs.translator.scoring:with_other_encoder",
+    },
+)

@@ -1,19 +1,11 @@
-"""A few pairs of a model's own data: how it translates them, and how it meets them in training."""
+"""A few pairs of a model's own data, for the views to show."""
 
 from functools import lru_cache
-from itertools import zip_longest
-
-import torch
 
 from nlplab.engine.data.sources import Source
-from nlplab.engine.decoding.results import Search
-from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.lessons import Position, Sample
 from nlplab.engine.labs.translator.pairs import Direction, Pair
-from nlplab.engine.labs.translator.translator import load_translator, padded, shifted
-from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.runs.models import Model
 
 COUNT = 8
@@ -46,37 +38,3 @@ def _spread(data: Source, direction: Direction) -> dict[str, list[Pair]]:
         places = dict.fromkeys(len(ordered) * (n + 2) // (COUNT + 4) for n in range(COUNT))
         spread[split] = [ordered[place] for place in places]
     return spread
-
-
-@lru_cache(maxsize=32)
-def samples(model: Model) -> list[Sample]:
-    pairs = example_pairs(model, "dev")
-    found = load_translator(model).translate([pair.source for pair in pairs], Search())
-    return [Sample(*pair, each.translation) for pair, each in zip(pairs, found, strict=True)]
-
-
-@torch.inference_mode()
-def training_pair(model: Model, pair: Pair) -> list[Position]:
-    """The pair as one row of a batch, padded to the length of the longest example pair."""
-    translator = load_translator(model)
-    vocabulary, network = translator.vocabulary, translator.network
-    encoded = [vocabulary.encode(each) for each in (pair, *example_pairs(model, "train"))]
-    if max(map(len, encoded[0])) > (most := network.settings.max_length):
-        raise InputError(f"Training skips this pair: it has more than {most} pieces.")
-    source, target = (padded([each[side][:most] for each in encoded])[:1] for side in (0, 1))
-    written = shifted(target)
-    chances = network.logits(network(source, written))[0].log_softmax(-1)
-    positions, piece = [], vocabulary.target.piece
-    rows = zip_longest(source[0].tolist(), written[0].tolist(), target[0].tolist())
-    for at, (given, read, gold) in enumerate(rows):
-        shown = "" if given is None else vocabulary.source.piece(given)
-        if gold is None or gold == PAD:
-            filler = "" if gold is None else piece(PAD)
-            positions.append(Position(shown, filler, filler))
-            continue
-        reads = "(a slot)" if network.settings.arch == "nat" else piece(read)
-        guess, chance = piece(int(chances[at].argmax())), chances[at, gold]
-        positions.append(
-            Position(shown, reads, piece(gold), guess, float(chance.exp()), -float(chance))
-        )
-    return positions

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -13,13 +12,13 @@ from nlplab.engine.data.language import main_script, split_sentences
 from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.lstm import LSTMTranslator
 from nlplab.engine.labs.translator.model import Network
 from nlplab.engine.labs.translator.nat import NonAutoregressive
-from nlplab.engine.labs.translator.pieces import vocabulary_in
 from nlplab.engine.labs.translator.transformer import Transformer
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary, vocabulary_in
 from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import load_weights
 from nlplab.engine.nn.memory import keep_freed_memory
@@ -56,15 +55,6 @@ def shifted(target: Tensor) -> Tensor:
     written = target.roll(1, 1)
     written[:, 0] = BEGIN
     return written.masked_fill(target == PAD, PAD)
-
-
-@dataclass(frozen=True)
-class Translation:
-    source: str
-    translation: str
-    log_probability: float
-    parts: int  # more than 1 if the source was too long to take whole
-    cut: bool  # the output reached its length limit
 
 
 @dataclass(frozen=True)
@@ -144,7 +134,6 @@ class Translator:
         return [f"This model translates from {learnt} script, and the text is in {given} script."]
 
 
-@lru_cache(maxsize=16)
 def load_translator(model: Model) -> Translator:
     checkpoint = model.load()
     vocabulary = vocabulary_in(checkpoint, model)

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.subwords import Subwords
+from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.runs.models import Model
 
 SPECIALS = ("<pad>", "<s>", "</s>")
 PAD, BEGIN, END = range(3)
@@ -52,6 +55,13 @@ class Vocabulary:
     def text(self, target: Sequence[int]) -> str:
         """Always one line, whatever bytes the model wrote."""
         return " ".join(self.target.decode(target).splitlines())
+
+
+def vocabulary_in(checkpoint: Checkpoint, model: Model) -> Vocabulary:
+    try:
+        return Vocabulary.from_json(checkpoint.meta)
+    except Exception:  # which is what `tokenizers` raises
+        raise InputError(f"{model.label} is damaged: it holds no translator's subwords.") from None
 
 
 def scripts_of(pairs: Sequence[Pair]) -> list[str]:

@@ -76,18 +76,18 @@ def file_model(spec: str) -> "Model | None":
     return Model("vectors", str(path), written=path.stat().st_mtime)
 
 
-LABS = [
-    Lab(
-        name="vectors",
-        summary="Word vectors from any text, by skip-gram or by counting and SVD.",
-        example="nlplab train vectors --data wikitext-2 --method skipgram --epochs 5",
-        settings=VectorSettings,
-        trainer="nlplab.engine.labs.vectors.trainer:make_trainer",
-        scorer="nlplab.engine.labs.vectors.scoring:score",
-        starter="vectors-en",
-        datasets=("wikitext-2", "gutenberg", "wikitext-2+gutenberg", "chinese-classics", "luxun"),
-        unit="words",
-        exports={"word2vec": "nlplab.engine.labs.vectors.model:export_word2vec"},
-        foreign=file_model,
-    )
-]
+LAB = Lab(
+    name="vectors",
+    summary="Word vectors from any text, by skip-gram or by counting and SVD.",
+    example="nlplab train vectors --data wikitext-2 --method skipgram --epochs 5",
+    settings=VectorSettings,
+    trainer="nlplab.engine.labs.vectors.trainer:make_trainer",
+    opener="nlplab.engine.labs.vectors.model:load_vectors",
+    kept=3,
+    scorer="nlplab.engine.labs.vectors.scoring:score",
+    starter="vectors-en",
+    datasets=("wikitext-2", "gutenberg", "wikitext-2+gutenberg", "chinese-classics", "luxun"),
+    unit="words",
+    exports={"word2vec": "nlplab.engine.labs.vectors.model:export_word2vec"},
+    foreign=file_model,
+)

@@ -1,4 +1,4 @@
-"""What the BERT lab's commands and views find, as plain data."""
+"""What models answer, as plain data."""
 
 from dataclasses import dataclass, field
 
@@ -64,3 +64,35 @@ class HeadScores:
     sentences: int
     arcs: int
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One operation of a block on one token, with its real numbers."""
+
+    name: str
+    formula: str
+    explanation: str
+    rows: list[str]
+    values: NDArray[np.float32]  # (rows, numbers); -inf is masked
+    columns: list[str]  # empty where the rows are vectors
+
+
+@dataclass(frozen=True)
+class Walk:
+    stages: list[Stage]
+    tokens: list[str]  # of the stack
+    token: int
+    layer: int
+    head: int
+    layers: int
+    heads: int
+
+
+@dataclass(frozen=True)
+class Translation:
+    source: str
+    translation: str
+    log_probability: float
+    parts: int  # more than 1 if the source was too long to take whole
+    cut: bool  # the output reached its length limit

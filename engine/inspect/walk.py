@@ -6,21 +6,18 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
-from nlplab.engine.errors import InputError
-from nlplab.engine.labs.translator.inside import Observed
-from nlplab.engine.labs.translator.lessons import Stage, Walk
+from nlplab.engine.inspect.recorded import SLOT, Observed
+from nlplab.engine.inspect.results import Stage, Walk
 
 KEY_COLUMNS = ["q · k", "scaled", "masked", "weight"]
+FEED_FORWARD = {"relu": "max(0, x W1) W2", "gelu": "GELU(x W1) W2"}
 
 
 def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
-    """`layer`, `head` and `token` count from 0, and go round."""
-    settings = seen.translator.network.settings
-    if settings.is_lstm:
-        raise InputError("An LSTM has no Transformer blocks. Its gates have a view of their own.")
-    layers = settings.encoder_layers if stack == "encoder" else settings.decoder_layers
-    tokens = seen.sides(stack)[0].pieces
-    layer, head, token = layer % layers, head % settings.heads, token % len(tokens)
+    block, tokens = seen.block, seen.sides[stack][0].pieces
+    assert block is not None
+    layers = len(seen.recorder.layers("output", stack))
+    layer, head, token = layer % layers, head % block.heads, token % len(tokens)
     stages: list[Stage] = []
     for name, kind in (("self", stack), ("cross", "cross"), ("feed_forward", "")):
         path = f"{stack}.{layer}.{name}."
@@ -31,18 +28,18 @@ def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
         }
         if not own:
             continue
-        if settings.norm == "pre":
+        if block.norm == "pre":
             stages.append(_norm(own["input"][token], own["read"][token]))
         if kind:
-            keys = seen.sides(kind)[1].pieces
-            stages += _attention(own, keys, head, token, seen.is_causal(kind), name)
+            keys = seen.sides[kind][1].pieces
+            stages += _attention(own, keys, head, token, seen.causal and kind == "decoder", name)
         else:
-            stages.append(_feed_forward(own, token))
-        if settings.residuals:
+            stages.append(_feed_forward(own, token, block.activation))
+        if block.residuals:
             stages.append(_residual(own, token))
-        if settings.norm == "post":
+        if block.norm == "post":
             stages.append(_norm(own["added"][token], own["output"][token]))
-    return Walk(stages, tokens, token, layer, head, layers, settings.heads)
+    return Walk(stages, tokens, token, layer, head, layers, block.heads)
 
 
 def _vectors(name: str, formula: str, explanation: str, rows: list[tuple[str, Tensor]]) -> Stage:
@@ -66,7 +63,7 @@ def _attention(
     own: dict[str, Tensor], keys: list[str], head: int, token: int, causal: bool, name: str
 ) -> Iterator[Stage]:
     query, key, value = (own[each][head] for each in ("query", "key", "value"))
-    keys = keys + ["·"] * (len(key) - len(keys))
+    keys = keys + [SLOT] * (len(key) - len(keys))
     products, weights = own["products"][head, token], own["weights"][head, token]
     scaled = products / math.sqrt(key.size(-1))
     later = torch.arange(len(key)) > (token if causal else len(key))
@@ -81,14 +78,14 @@ def _attention(
         [("query", query[token]), *zip(keys, key, strict=True)],
     )
     masking = (
-        "Later tokens are hidden: they are what the decoder must predict."
+        "Later tokens are masked: they are what the decoder must predict."
         if causal
-        else "Only padding would be hidden here, and a lone sentence has none."
+        else "Only padding would be masked here, and a lone sentence has none."
     )
     steps = (
         ("scores", "q · k", "A key scores high if it points the way that the query does."),
         ("scaling", f"q · k / √{key.size(-1)}", "Long vectors give large sums; this undoes that."),
-        ("mask", "hidden → −∞", masking),
+        ("mask", "masked → −∞", masking),
         ("softmax", "exp(score) / Σ exp(score)", "The scores become weights that sum to 1."),
     )
     for count, texts in enumerate(steps, 1):
@@ -109,11 +106,11 @@ def _attention(
     )
 
 
-def _feed_forward(own: dict[str, Tensor], token: int) -> Stage:
+def _feed_forward(own: dict[str, Tensor], token: int, activation: str) -> Stage:
     inner = own["inner"][token]
     return _vectors(
         "feed-forward",
-        "max(0, x W1) W2",
+        FEED_FORWARD[activation],
         f"The token is worked on alone. {(inner > 0).sum()} of {len(inner)} inner units fire.",
         [("x", own["read"][token]), ("inner", inner), ("change", own["change"][token])],
     )

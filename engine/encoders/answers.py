@@ -1,0 +1,124 @@
+"""How any encoder answers the protocols. Its weights, and torch, load with the first question."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nlplab.engine.data.pieces import OwnPieces
+from nlplab.engine.data.subwords import MergeStep
+from nlplab.engine.data.treebank import Tree
+from nlplab.engine.encoders.samples import Uses, samples
+from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.inspect.protocols import (
+    FillsMasks,
+    Generates,
+    Heads,
+    Merges,
+    SwitchesHeads,
+    Translates,
+    Walks,
+)
+from nlplab.engine.inspect.recorded import Observed, Recorded
+from nlplab.engine.inspect.results import Filled, HeadScores, Senses
+
+if TYPE_CHECKING:
+    from nlplab.engine.decoding.trace import Generation
+    from nlplab.engine.encoders.inside import Input
+    from nlplab.engine.encoders.opening import Opened
+
+
+class OpenEncoder(Recorded, FillsMasks, Merges):
+    lacking = "is no BERT or model like it"
+    stacks = ("encoder",)
+
+    @cached_property
+    def opened(self) -> "Opened":
+        from nlplab.engine.encoders.opening import open_fresh
+
+        return open_fresh(self.model)
+
+    def lacks(self, protocol: type) -> bool:
+        if protocol in (SwitchesHeads, Walks):
+            return not self.opened.has_our_blocks
+        if protocol is Merges:
+            return not isinstance(self.opened.pieces, OwnPieces)
+        return protocol is FillsMasks and not self.opened.fills_masks
+
+    @property
+    def is_chinese(self) -> bool:
+        return self.opened.pieces.is_chinese
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        """Example texts that suit it: a `sentence`, and a word for `senses`."""
+        return dict(samples()["prompts"]["zh" if self.is_chinese else "en"])
+
+    def example(self) -> str:
+        return self.prompts["sentence"]
+
+    def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
+        pieces = self.opened.pieces
+        return [(index, pieces.piece(index)) for index in pieces.ids([text])[0]]
+
+    def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
+        assert isinstance(self.opened.pieces, OwnPieces)
+        return self.opened.pieces.subwords.merge_steps(text)
+
+    def read(self, text: str, second: str | None = None) -> "Input":
+        from nlplab.engine.encoders.inside import read
+
+        return read(self.opened, text, second)
+
+    def observe(self, text: str, second: str | None = None, off: Heads = frozenset()) -> Observed:
+        from nlplab.engine.encoders.inside import observe
+
+        return observe(self.opened, self.read(text, second), off)
+
+    def attention(
+        self, text: str, second: str | None = None, off: Heads = frozenset()
+    ) -> Attention:
+        from nlplab.engine.encoders.inside import reported_attention
+
+        if self.opened.has_our_blocks:
+            return super().attention(text, second, off)
+        return reported_attention(self.opened, self.read(text, second))
+
+    def fill(self, text: str, top: int = 5, hide: int | None = None) -> Filled:
+        from nlplab.engine.encoders.filling import fill_masks
+
+        return fill_masks(self.opened, text, top, hide)
+
+    def fill_held_out(self) -> tuple[list[Filled], str]:
+        from nlplab.engine.encoders.filling import fill_held_out
+
+        return fill_held_out(self.opened, self.model)
+
+    def senses(self, uses: Uses) -> Senses:
+        from nlplab.engine.encoders.senses import compare_senses
+
+        return compare_senses(self.opened, uses)
+
+    def head_scores(self, trees: Sequence[Tree], operations: float) -> HeadScores:
+        from nlplab.engine.encoders.syntax import score_heads
+
+        return score_heads(self.opened, trees, operations)
+
+
+class OpenPublished(OpenEncoder, Generates):
+    """It may be of GPT-2's kind or of T5's, and then it also writes."""
+
+    def lacks(self, protocol: type) -> bool:
+        if protocol in (Generates, Translates):
+            return not self.opened.writes
+        return super().lacks(protocol)
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        if self.opened.writes and not self.is_chinese:
+            return dict(samples()["prompts"][self.opened.encoder.kind])
+        return super().prompts
+
+    def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
+        from nlplab.engine.encoders.inside import generation
+
+        return generation(self.opened, self.read(text))

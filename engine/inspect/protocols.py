@@ -1,0 +1,135 @@
+"""What a model can be asked. A command or a view states the protocol that it needs.
+
+A lab's `answers.py` has one class that derives from those its models answer. Nothing here loads
+torch: that waits until a question needs it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from nlplab.engine.runs.models import Model
+
+if TYPE_CHECKING:
+    from nlplab.engine.data.subwords import MergeStep
+    from nlplab.engine.decoding.results import Search
+    from nlplab.engine.decoding.trace import Generation
+    from nlplab.engine.inspect.attention_map import Attention
+    from nlplab.engine.inspect.results import Filled, Translation, Walk
+
+Head = tuple[str, int, int]  # the kind of attention, the layer and the head, from 0
+Heads = frozenset[Head]
+
+
+class OpenModel:
+    lacking: ClassVar[str] = "cannot do this"  # is said of a model without this protocol
+    starter: ClassVar[str] = "translator-zh-en"  # is asked when the user names no model
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def lacks(self, protocol: type) -> bool:
+        """Whether this one lacks what others of its class have, as an LSTM lacks blocks."""
+        return False
+
+    def example(self) -> str:
+        """A text that suits it, to show until the user types one."""
+        return ""
+
+
+class Tokenizes(OpenModel, ABC):
+    lacking = "has no subwords"
+
+    @abstractmethod
+    def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
+        """Each piece's number and spelling."""
+
+    def side_for(self, text: str) -> str:
+        """Which of its vocabularies suits the text, if it has two: `source` or `target`."""
+        return ""
+
+
+class Merges(Tokenizes):
+    lacking = "has no merges that can be shown"
+
+    @abstractmethod
+    def merge_steps(self, text: str, side: str = "") -> "list[MergeStep]": ...
+
+
+class Attends(OpenModel, ABC):
+    lacking = "has no attention"
+
+    @abstractmethod
+    def attention(self, text: str, second: str | None = None) -> "Attention":
+        """`second` is the other sentence of a pair, or an output to force."""
+
+
+class SwitchesHeads(Attends):
+    lacking = "has no heads that can be switched off"
+
+    @abstractmethod
+    def attention(
+        self, text: str, second: str | None = None, off: Heads = frozenset()
+    ) -> "Attention": ...
+
+
+class Walks(OpenModel, ABC):
+    lacking = "has no Transformer blocks to walk through"
+    stacks: tuple[str, ...]  # decoder, encoder or both; the one to show first comes first
+
+    @abstractmethod
+    def walk(self, text: str, stack: str, layer: int, head: int, token: int) -> "Walk":
+        """`layer`, `head` and `token` count from 0, and go round."""
+
+
+class HasPositions(OpenModel, ABC):
+    lacking = "has no positional encoding to show. A Transformer translator has"
+
+    @abstractmethod
+    def positions(self, text: str) -> "Attention": ...
+
+
+class HasGates(OpenModel, ABC):
+    lacking = "has no gates. An LSTM translator has, such as translator-zh-en-lstm"
+    starter = "translator-zh-en-lstm"
+
+    @abstractmethod
+    def gates(self, text: str) -> "Attention": ...
+
+
+class Translates(OpenModel, ABC):
+    lacking = "does not write text. A translator does, and so does hf:distilbert/distilgpt2"
+
+    @abstractmethod
+    def translate(
+        self, lines: Sequence[str], search: "Search"
+    ) -> "tuple[list[Translation], list[str]]":
+        """An output for each line, and notes for the user."""
+
+
+class Generates(Translates):
+    lacking = "does not write a token at a time, so it has no beam search"
+
+    @abstractmethod
+    def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
+        """`off` is for a model that also switches heads."""
+
+    def translate(
+        self, lines: Sequence[str], search: "Search"
+    ) -> "tuple[list[Translation], list[str]]":
+        from nlplab.engine.inspect.writing import write_lines
+
+        return write_lines(self.generation, lines, search)
+
+
+class FillsMasks(OpenModel, ABC):
+    lacking = "has no head that fills in masks"
+    starter = "bert-en"
+
+    @abstractmethod
+    def fill(self, text: str, top: int = 5, hide: int | None = None) -> "Filled":
+        """The `top` candidates for each [MASK]. If there is none, piece `hide` becomes one."""
+
+    @abstractmethod
+    def fill_held_out(self) -> "tuple[list[Filled], str]":
+        """The same sentences and gaps at every checkpoint, and where they come from."""

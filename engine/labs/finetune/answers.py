@@ -1,0 +1,31 @@
+"""How a model with a task's head answers: as any encoder does, and with predictions."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nlplab.engine.data.language import is_dna
+from nlplab.engine.encoders.answers import OpenEncoder
+
+if TYPE_CHECKING:
+    from nlplab.engine.encoders.inside import Input
+    from nlplab.engine.labs.finetune.model import Predictor
+
+
+class Predicts(OpenEncoder):
+    lacking = "has not been fine-tuned for a task"
+
+    @cached_property
+    def predictor(self) -> "Predictor":
+        from nlplab.engine.labs.finetune.model import published_predictor, tuned_predictor
+
+        return (
+            tuned_predictor(self.opened) if self.model.folder else published_predictor(self.model)
+        )
+
+    @property
+    def task(self) -> str:
+        return self.predictor.task.kind
+
+    def read(self, text: str, second: str | None = None) -> "Input":
+        """A model that was fine-tuned on DNA reads each base as a word."""
+        return super().read(self.predictor.task.spell(text) if is_dna([text]) else text, second)

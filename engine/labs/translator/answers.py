@@ -1,0 +1,121 @@
+"""How a translator answers the protocols. Its subwords need no torch, so the rest loads late."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nlplab.engine.data.language import main_script
+from nlplab.engine.data.subwords import MergeStep, Subwords
+from nlplab.engine.decoding.results import Search
+from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.inspect.protocols import (
+    Generates,
+    HasGates,
+    HasPositions,
+    Heads,
+    Merges,
+    Walks,
+)
+from nlplab.engine.inspect.recorded import Observed, Recorded
+from nlplab.engine.inspect.results import Translation
+from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.lessons import Position, Sample
+from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.labs.translator.samples import example_pairs
+from nlplab.engine.labs.translator.vocabulary import Vocabulary, vocabulary_in
+
+if TYPE_CHECKING:
+    from nlplab.engine.decoding.trace import Generation
+    from nlplab.engine.labs.translator.translator import Translator
+
+EXAMPLE = "我昨天在图书馆看到了你的朋友。"
+LACKS: dict[str, tuple[type, ...]] = {
+    "transformer": (HasGates,),
+    "nat": (HasGates, Generates),
+    "lstm": (HasPositions, Walks),
+    "lstm-plain": (HasPositions, Walks),
+}
+
+
+class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
+    lacking = "is no translator"
+    starter = Recorded.starter
+    stacks = ("decoder", "encoder")
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_in(self.model.load(), self.model)
+
+    @cached_property
+    def translator(self) -> "Translator":
+        from nlplab.engine.labs.translator.translator import load_translator
+
+        return load_translator(self.model)
+
+    def lacks(self, protocol: type) -> bool:
+        return protocol in LACKS[self.model.settings(TranslatorSettings).arch]
+
+    def example(self) -> str:
+        try:
+            return EXAMPLE if self.model.is_starter else self.example_pairs("dev")[:3][-1].source
+        except InputError:  # its data has gone
+            return EXAMPLE
+
+    def side_for(self, text: str) -> str:
+        source, target = self.vocabulary.scripts
+        return "target" if source != target == main_script(text) else "source"
+
+    def _subwords(self, text: str, side: str) -> Subwords:
+        is_target = (side or self.side_for(text)) == "target"
+        return self.vocabulary.target if is_target else self.vocabulary.source
+
+    def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
+        subwords = self._subwords(text, side)
+        return [(index, subwords.piece(index)) for index in subwords.encode(text)]
+
+    def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
+        return self._subwords(text, side).merge_steps(text)
+
+    def translate(
+        self, lines: Sequence[str], search: Search
+    ) -> tuple[list[Translation], list[str]]:
+        translations = self.translator.translate(lines, search)
+        return translations, self.translator.warnings(translations)
+
+    def observe(self, text: str, second: str | None = None, off: Heads = frozenset()) -> Observed:
+        from nlplab.engine.labs.translator.inside import observe
+
+        return observe(self, text, second, off)
+
+    def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
+        from nlplab.engine.labs.translator.inside import generation
+
+        return generation(self.translator, text, off)
+
+    def gates(self, text: str) -> Attention:
+        from nlplab.engine.labs.translator.inside import gates
+
+        return gates(self.observe(text))
+
+    def positions(self, text: str) -> Attention:
+        from nlplab.engine.labs.translator.inside import positions
+
+        return positions(self.observe(text), self.translator.network.settings)
+
+    def example_pairs(self, split: str) -> list[Pair]:
+        return example_pairs(self.model, split)
+
+    @cached_property
+    def _samples(self) -> list[Sample]:
+        pairs = self.example_pairs("dev")
+        found = self.translator.translate([pair.source for pair in pairs], Search())
+        return [Sample(*pair, each.translation) for pair, each in zip(pairs, found, strict=True)]
+
+    def samples(self) -> list[Sample]:
+        return self._samples
+
+    def training_pair(self, pair: Pair) -> list[Position]:
+        from nlplab.engine.labs.translator.inside import training_pair
+
+        return training_pair(self.translator, pair, self.example_pairs("train"))
