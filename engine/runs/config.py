@@ -18,6 +18,8 @@ FORMAT_1_AUTO = {
 }
 DEFAULT_SECONDS = 60.0
 DEVICES = ("auto", "cpu", "cuda", "mps")
+# What every run of format 1 did, where there is now a setting with another default.
+FORMAT_1_FIXED = {"parser": {"transitions": "arc-hybrid"}}
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Config:
             check_types(config, lab=str, settings=dict, data=str, seed=int, created=int | float)
             if config.format == 1:
                 _spell_auto(config.lab, config.settings)
+                config.settings.update(FORMAT_1_FIXED.get(config.lab, {}))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged or missing: {reason(error)}") from None
         return config

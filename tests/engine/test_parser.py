@@ -17,15 +17,15 @@ from nlplab.engine.data.language import half_width, main_script, split_sentences
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser import model as network
+from nlplab.engine.labs.parser.crossing import has_crossing, projectivise
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.parser import Parser, load_parser
-from nlplab.engine.labs.parser.scoring import attachment_scores
+from nlplab.engine.labs.parser.scoring import tree_scores
 from nlplab.engine.labs.parser.text import parse_text
 from nlplab.engine.labs.parser.trace import first_mistake, trace
 from nlplab.engine.labs.parser.trainer import ParserTrainer
-from nlplab.engine.labs.parser.transitions import Move, gold_moves, has_crossing
+from nlplab.engine.labs.parser.transitions import HYBRID, SYSTEMS, Move, gold_moves
 from nlplab.engine.models import find_model
 from nlplab.engine.training.trainer import Job
 
@@ -40,6 +40,10 @@ def starter():
 
 def untrained(source=TREEBANK, **settings):
     return ParserTrainer(Job(ParserSettings(**settings), Source(str(source))))
+
+
+def parser_of(trainer):
+    return Parser(trainer.save().weights, trainer.vocabulary, trainer.settings.transitions)
 
 
 def as_conllu(tree):
@@ -58,69 +62,85 @@ def official_scores(gold_text, system_text):
     return {name.lower(): pytest.approx(100 * found[name].f1) for name in ("LAS", "UAS", "UPOS")}
 
 
-def test_numpy_and_torch_compute_the_same_network():
-    trainer = untrained(hidden=16, embedding=12, batch_words=100)
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_numpy_and_torch_compute_the_same_network(system):
+    trainer = untrained(hidden=16, embedding=12, batch_words=100, transitions=system)
     for step in range(5):
         trainer.step(step, 0.1)
-    net, parser, members = trainer.network.eval(), Parser(trainer.save()), np.array([0])
+    fast, members = parser_of(trainer).network, np.array([0])
     batch, encoded = trainer.examples.batch(members, "cpu"), trainer.examples.encoded
-    sentence, focus = batch.states[:, 0], batch.states[:, 1:4]
     with torch.no_grad():
-        vectors = net.read(batch.features)
-        beliefs = net.point(vectors).softmax(-1)
-        beliefs[:, [0, -1]] = 0
-        moves = net.move_scores(network.combine(net.move_roles(vectors), sentence, focus))
-        moves += network.hints(beliefs, sentence, *focus.T) @ net.trust.T
-        arcs = batch.words[:, 1:3]
-        labels = net.label_scores(
-            network.combine(net.label_roles(vectors), batch.words[:, 0], arcs)
-        )
-    reading = parser.read(parser.embed(encoded.features), encoded.padded(members), np.array([5]))
-    ours = parser.move_scores(reading, *batch.states[:, :4].T.numpy())
-    np.testing.assert_allclose(ours, moves, atol=1e-4)
-    ours = parser.label_scores(reading, *batch.words[:, [0, 2, 1]].T.numpy())
-    allowed = np.isfinite(ours)
-    np.testing.assert_allclose(ours[allowed], labels.numpy()[allowed], atol=1e-4)
+        plain = trainer.network.eval()(batch)
+    reading = fast.read(fast.embed(encoded.features), encoded.padded(members), np.array([5]))
+    moves = fast.move_scores(reading, *batch.states[:, :4].T.numpy())
+    np.testing.assert_allclose(moves, plain.moves, atol=1e-4)
+    np.testing.assert_allclose(
+        reading.head_probabilities[0, 1:-1], plain.heads.softmax(-1), 0, 1e-5
+    )
+    assert reading.tags[0, 1:-1].tolist() == plain.tags.argmax(-1).tolist()
+    labels = fast.label_scores(reading, *batch.words[:, [0, 2, 1]].T.numpy())
+    allowed = np.isfinite(labels)
+    np.testing.assert_allclose(labels[allowed], plain.labels.numpy()[allowed], atol=1e-4)
 
 
-def test_five_sentences_are_learnt_by_heart_but_for_the_crossing_arc():
-    trainer = untrained(hidden=32, embedding=16, dropout=0, word_dropout=0, batch_words=100)
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_five_sentences_are_learnt_by_heart_but_for_the_crossing_arc(system):
+    sizes = {"hidden": 32, "embedding": 16, "batch_words": 100}
+    trainer = untrained(dropout=0, word_dropout=0, transitions=system, **sizes)
     for step in range(80):
         trainer.step(step, step / 80)
     assert trainer.evaluate(final=True)["las"] == pytest.approx(100 * 17 / 18)
 
 
+@pytest.mark.parametrize("system", SYSTEMS)
 @pytest.mark.parametrize("scale", [1, 1e20, np.nan])
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_any_weights_give_one_root_and_no_cycle(scale):
-    checkpoint = untrained(hidden=8, embedding=8).save()
-    checkpoint.weights["move_scores.weight"] *= scale
+def test_any_weights_give_one_root_and_no_cycle(scale, system):
+    parser = parser_of(untrained(hidden=8, embedding=8, transitions=system))
+    parser.network.weights["move_scores.weight"] *= scale
     sentences = [random.Random(n).choices(["I", "tea", "?", "我"], k=n) for n in range(1, 40)]
-    for words, tree in zip(sentences, Parser(checkpoint).parse(sentences), strict=True):
+    for words, tree in zip(sentences, parser.parse(sentences), strict=True):
         assert read_conllu(as_conllu(tree), "-")[0].tree == tree  # the reader checks trees
         assert (tree.words, tree.labels.count("root")) == (words, 1)
 
 
-def test_the_batch_the_single_sentence_and_the_stepper_agree(starter):
-    sentences = [each.english.words for each in demo.generate(40, seed=5)] + [["Hi"]]
-    together = starter.parse(sentences)
-    assert together == [starter.parse([words])[0] for words in sentences]
-    assert together == [trace(starter, words).tree for words in sentences]
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_the_batch_the_single_sentence_and_the_stepper_agree(starter, system):
+    # With the other system's weights the parser errs, and so meets states of every kind.
+    parser = Parser(starter.network.weights, starter.vocabulary, system)
+    sentences = [each.english.words for each in demo.generate(30, seed=5)] + [["Hi"]]
+    sentences += [random.Random(0).sample(words, len(words)) for words in sentences[:10]]
+    together = parser.parse(sentences)
+    assert together == [parser.parse([words])[0] for words in sentences]
+    assert together == [trace(parser, words).tree for words in sentences]
 
 
 def test_the_first_losing_move_is_found(starter):
     gold = read_conllu(TEXT, "-")[0].tree
-    perfect = [move for *_, move in gold_moves(gold.heads)]
+    perfect = [move for _, move in gold_moves(gold.heads, starter.system)]
     assert first_mistake(trace(starter, gold.words, perfect), gold) is None
-    mistake = first_mistake(trace(starter, gold.words, [Move.SHIFT, Move.LEFT]), gold)
-    assert (mistake.index, mistake.lost) == (1, [(4, 1)])
+    opening = [Move.SHIFT, Move.SHIFT, Move.RIGHT]
+    mistake = first_mistake(trace(starter, gold.words, opening), gold)
+    assert (mistake.index, mistake.lost) == (2, [(4, 2)])
+
+
+def test_a_run_of_the_first_release_is_arc_hybrid():
+    model = find_model(str(TREEBANK.parent / "release-0.1" / "runs" / "parser"))
+    assert model.run.config().settings["transitions"] == HYBRID
+    assert trace(load_parser(model), ["Hi"]).system == HYBRID
+
+
+def test_a_vocabulary_of_the_first_release_keeps_its_full_width_words(starter):
+    assert starter.vocabulary.knows("ｔｈｅ")
+    old = replace(starter.vocabulary, features=["word ２０１２"])
+    assert old.knows("２０１２")
 
 
 def test_scores_equal_the_official_scorers_on_each_sentence(starter):
     for sentence in read_conllu(TEXT, "-"):
         tree = starter.parse([sentence.tree.words])[0]
         official = official_scores(sentence.conllu(sentence.tree), sentence.conllu(tree))
-        assert attachment_scores([sentence.tree], [tree]) == official
+        assert tree_scores([sentence.tree], [tree]) == official
 
 
 def test_the_starter_on_ewt_by_the_official_scorer(starter, real_data):
@@ -128,7 +148,7 @@ def test_the_starter_on_ewt_by_the_official_scorer(starter, real_data):
     sentences = read_conllu(text, "-")
     golds = [sentence.tree for sentence in sentences]
     trees = starter.parse([gold.words for gold in golds])
-    scores = attachment_scores(golds, trees)
+    scores = tree_scores(golds, trees)
     assert any(has_crossing(gold.heads) for gold in golds)
     assert scores == official_scores(text, "".join(map(Sentence.conllu, sentences, trees)))
     assert scores["las"] >= 85.5
@@ -180,7 +200,7 @@ def test_a_mangled_treebank_is_read_as_trees_or_refused(at, cut, insert):
     except InputError as error:
         assert ", line " in str(error)
     else:
-        assert all(len(gold_moves(s.tree.heads)) == 2 * len(s.tree.words) for s in sentences)
+        assert not any(has_crossing(projectivise(each.tree.heads)) for each in sentences)
 
 
 def test_demo_data_is_seeded_varied_and_well_formed():

@@ -17,13 +17,14 @@ from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree, looks_like_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.labs.parser.crossing import has_crossing
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import MAX_WORDS
 from nlplab.engine.labs.parser.parser import load_parser
 from nlplab.engine.labs.parser.scoring import wrong_words
 from nlplab.engine.labs.parser.text import script_warning, starter_for, words_for
 from nlplab.engine.labs.parser.trace import Mistake, Trace, first_mistake, trace
-from nlplab.engine.labs.parser.transitions import Move, has_crossing
+from nlplab.engine.labs.parser.transitions import Move
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
@@ -285,7 +286,8 @@ class ParserPane(TrainingPane):
         self.tree_picture.show(picture, title, self._counter(shown))
         if stepping and not TreePicture(tree).fits_across(self.tree_picture.size.width):
             self.tree_picture.reveal(state.stack[-1])
-        self.moves.show(TransitionsPicture(shown.trace, position), "Moves", "a w d: play yourself")
+        moves = TransitionsPicture(shown.trace, position)
+        self.moves.show(moves, moves.title, "a w d: play yourself")
         verdict = _verdict(shown, position)
         self.verdict.display = bool(verdict)
         self.verdict.set_class(verdict.cell_len > self.size.width - 2, "long").show(verdict)

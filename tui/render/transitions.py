@@ -31,6 +31,10 @@ class TransitionsPicture(Drawing):
     trace: Trace
     position: int
 
+    @property
+    def title(self) -> str:
+        return f"Moves · {self.trace.system}"
+
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, height)
         self._draw_words(canvas)
@@ -52,12 +56,13 @@ class TransitionsPicture(Drawing):
         return canvas
 
     def _draw_words(self, canvas: Canvas) -> None:
-        """The ends that matter stay in sight: the stack's top and the buffer's front."""
+        """The ends that matter stay in sight: the stack's top two and the buffer's front."""
         state, names = self.trace.frames[self.position].state, ["ROOT", *self.trace.tree.words]
         canvas.put(0, 0, "stack", "muted")
         canvas.put(0, 1, "buffer", "muted")
-        stack = [fit(names[word], 16) for word in state.stack]
-        while len(stack) > 2 and cell_len(" ".join(stack)) > canvas.width - NAME_WIDTH:
+        widest = max(2, min(16, (canvas.width - NAME_WIDTH - 3) // 2))
+        stack = [fit(names[word], widest) for word in state.stack]
+        while len(stack) > 3 and cell_len(" ".join(stack)) > canvas.width - NAME_WIDTH:
             stack[:2] = ["…"]
         x = NAME_WIDTH
         for index, name in enumerate(stack):
@@ -80,4 +85,6 @@ class TransitionsPicture(Drawing):
                     "muted" if played.probability > 0.9 else "warm",
                 )
                 text = move_text(self.trace.tree.words, frame, played.move, played.label)
-                canvas.put(15, y, fit(text + " (you)" * frame.by_user, canvas.width - 15))
+                canvas.put(
+                    15, y, fit(f"{text} (you)" if frame.by_user else text, canvas.width - 15)
+                )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nlplab.engine.labs import Lab
+from nlplab.engine.labs.parser.transitions import STANDARD, SYSTEMS
 from nlplab.engine.settings import setting
 
 MAX_WORDS = 1000  # in one sentence
@@ -10,11 +11,18 @@ MAX_WORDS = 1000  # in one sentence
 
 @dataclass(frozen=True)
 class ParserSettings:
+    transitions: str = setting(
+        STANDARD,
+        "The moves. LEFT joins the stack's top two words in arc-standard, and its top word to "
+        "the buffer's first in arc-hybrid.",
+        choices=SYSTEMS,
+        shape=True,
+    )
     learning_rate: float = setting(0.007, "Peak learning rate.", low=0, high=1e30)
     batch_words: int = setting(500, "Words in one step.", low=1, high=100_000)
     dropout: float = setting(0.45, "Share of each vector zeroed in training.", low=0, high=0.9)
     word_dropout: float = setting(
-        1.0, "A word seen n times is hidden with chance this / (this + n).", low=0, high=1000
+        1.0, "A word seen n times is hidden with probability this / (this + n).", low=0, high=1000
     )
     ease_in: float = setting(
         10.0, "Epochs over which both dropouts rise to their values.", low=0, high=1e6

@@ -1,19 +1,19 @@
-"""The parser's network, as it is trained (after Kiperwasser and Goldberg 2016).
+"""The parser's network (after Kiperwasser and Goldberg 2016).
 
 A bidirectional LSTM reads the sentence once and gives each word a vector. Everything else is a
 small layer on top of a few of those vectors: the next move, an arc's label, a word's tag, and a
-pointer that guesses each word's head. `parser.py` runs the same weights without torch.
+pointer that guesses each word's head. `numpy_network.py` runs the same weights without torch.
 """
 
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding_bag, layer_norm
+from torch.nn.functional import cross_entropy, layer_norm, relu
 
 from nlplab.engine.labs.parser.lab import ParserSettings
-from nlplab.engine.labs.parser.parser import HINT_FLOOR
-from nlplab.engine.labs.parser.transitions import Move
+from nlplab.engine.labs.parser.numpy_network import HINT_FLOOR
+from nlplab.engine.labs.parser.transitions import Move, left_arc
 from nlplab.engine.labs.parser.vocabulary import RESERVED, UNKNOWN, Vocabulary
 
 MOVE_WIDTH, LABEL_WIDTH, POINTER_WIDTH = 96, 128, 64
@@ -29,11 +29,19 @@ class Batch:
     states: Tensor  # (states, 5): sentence, three positions in focus, the gold move
 
 
+@dataclass(frozen=True)
+class Scores:
+    moves: Tensor  # (states, 3)
+    labels: Tensor  # (words, labels), of the arc from the gold head
+    tags: Tensor  # (words, tags)
+    heads: Tensor  # (words, positions)
+
+
 class Network(nn.Module):
     def __init__(self, vocabulary: Vocabulary, settings: ParserSettings) -> None:
         super().__init__()
         rows, width = RESERVED + len(vocabulary.features), 2 * settings.hidden
-        self.dropout = settings.dropout
+        self.dropout, self.system = settings.dropout, settings.transitions
         # A word starts as the sum of its features' vectors. Unknown features add nothing.
         self.embedding = nn.EmbeddingBag(rows, settings.embedding, mode="sum", padding_idx=UNKNOWN)
         with torch.no_grad():
@@ -53,6 +61,39 @@ class Network(nn.Module):
         self.tag_scores = nn.Linear(width, len(vocabulary.tags))
         self.pointer = nn.Linear(width, 2 * POINTER_WIDTH)
         self.pointer_distance = nn.Parameter(torch.zeros(2 * REACH + 1))
+
+    def forward(self, batch: Batch) -> Scores:
+        vectors = self.read(batch.features)
+        pointers = self.point(vectors)
+
+        # A layer over several words side by side is a sum: of what each adds in its own role.
+        sentence, word, head, _, _ = batch.words.T
+        as_dependent, as_head = self.label_roles(vectors).chunk(2, dim=-1)
+        hidden = relu(at(as_dependent, word, sentence) + at(as_head, head, sentence))
+        labels = self.label_scores(hidden)
+        tags = self.tag_scores(vectors)[word, sentence]
+        heads = pointers[sentence, word]
+
+        head_probabilities = torch.zeros_like(pointers)  # ROOT, END and padding have no head
+        head_probabilities[sentence, word] = heads.detach().softmax(-1)
+
+        sentence, below, top, front, _ = batch.states.T
+        as_below, as_top, as_front = self.move_roles(vectors).chunk(3, dim=-1)
+        from_stack = at(as_below, below, sentence) + at(as_top, top, sentence)
+        hidden = relu(from_stack + at(as_front, front, sentence))
+        advice = hints(head_probabilities, batch.states, self.system) @ self.trust.T
+        return Scores(self.move_scores(hidden) + advice, labels, tags, heads)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The cross-entropy of the gold labels, tags, heads and moves, summed over the batch."""
+        scores = self.forward(batch)
+        _, _, head, tag, label = batch.words.T
+        return (
+            cross_entropy(scores.labels, label, reduction="sum")
+            + cross_entropy(scores.tags, tag, reduction="sum")
+            + cross_entropy(scores.heads, head, reduction="sum")
+            + cross_entropy(scores.moves, batch.states[:, 4], reduction="sum")
+        )
 
     def read(self, features: Tensor) -> Tensor:
         """(positions, sentences, features) -> (positions, sentences, 2 * hidden)"""
@@ -77,53 +118,27 @@ class Network(nn.Module):
         scores: Tensor = dependents @ heads.mT / POINTER_WIDTH**0.25 + bias
         return scores
 
-    def loss(self, batch: Batch) -> Tensor:
-        """The surprise at the gold moves, labels, tags and heads, summed over the batch."""
-        vectors = self.read(batch.features)
-        pointers = self.point(vectors)
 
-        sentence, position, head, tag, label = batch.words.T
-        labels = combine(self.label_roles(vectors), sentence, batch.words[:, 1:3])
-        word_loss = (
-            cross_entropy(self.label_scores(labels), label, reduction="sum")
-            + cross_entropy(self.tag_scores(vectors)[position, sentence], tag, reduction="sum")
-            + cross_entropy(pointers[sentence, position], head, reduction="sum")
-        )
-
-        beliefs = torch.zeros_like(pointers)  # ROOT, END and padding have no head
-        beliefs[sentence, position] = pointers.detach()[sentence, position].softmax(-1)
-        states = batch.states
-        moves = self.move_scores(combine(self.move_roles(vectors), states[:, 0], states[:, 1:4]))
-        moves = moves + hints(beliefs, *states[:, :4].T) @ self.trust.T
-        return word_loss + cross_entropy(moves, states[:, 4], reduction="sum")
-
-
-def hints(beliefs: Tensor, sentence: Tensor, below: Tensor, top: Tensor, front: Tensor) -> Tensor:
-    """What the pointer says about a state, as log probabilities: (states, 5).
+def hints(head_probabilities: Tensor, states: Tensor, system: str) -> Tensor:
+    """What the pointer says about each state, as log-probabilities: (states, 5).
 
     A move sees three words. The pointer has weighed the whole sentence, so it can warn that the
     top word still has a dependent, or its head, far along in the buffer.
     """
-    dependents_from = beliefs.flip(1).cumsum(1).flip(1)
-    head_from = beliefs.flip(2).cumsum(2).flip(2)
-    chances = (
-        beliefs[sentence, top, front],
-        beliefs[sentence, top, below],
-        dependents_from[sentence, front, top],
-        head_from[sentence, top, front + 1],
-        beliefs[sentence, front, top],
+    sentence, below, top, front, _ = states.T
+    left_head, left_dependent = left_arc(below, top, front, system)
+    dependents_from = head_probabilities.flip(1).cumsum(1).flip(1)
+    head_from = head_probabilities.flip(2).cumsum(2).flip(2)
+    probabilities = (
+        head_probabilities[sentence, left_dependent, left_head],  # LEFT's arc
+        head_probabilities[sentence, top, below],  # RIGHT's arc
+        dependents_from[sentence, front, top],  # the top word has dependents in the buffer
+        head_from[sentence, top, left_head + 1],  # its head is beyond the reach of any move
+        head_probabilities[sentence, front, top],  # it is the next word's head
     )
-    return (torch.stack(chances, dim=1) + HINT_FLOOR).log()
+    return (torch.stack(probabilities, dim=1) + HINT_FLOOR).log()
 
 
-def combine(roles: Tensor, sentence: Tensor, positions: Tensor) -> Tensor:
-    """A hidden layer over several words' vectors, side by side: (rows, words) -> (rows, width).
-
-    `roles` holds what each word would add in each place, so the matrix product is paid once a
-    word and not once a move, and here is only a sum (Chen and Manning 2014).
-    """
-    _, sentences, width = roles.shape
-    places = positions.size(1)
-    tokens = positions * sentences + sentence[:, None]
-    rows = tokens * places + torch.arange(places, device=roles.device)
-    return embedding_bag(rows, roles.view(-1, width // places), mode="sum").relu()
+def at(vectors: Tensor, position: Tensor, sentence: Tensor) -> Tensor:
+    """`vectors[position, sentence]`, but its gradient is the same on any number of threads."""
+    return vectors.flatten(0, 1).index_select(0, position * vectors.size(1) + sentence)

@@ -11,32 +11,39 @@ from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 
+LabelledHead = tuple[int, str]  # a word's head, and the label of the arc from it
 
-def same_label(one: str, other: str) -> bool:
-    """Subtypes do not count: `nmod:poss` matches `nmod`."""
-    return one == other or one.partition(":")[0] == other.partition(":")[0]
+
+def attachment_scores(
+    gold: Sequence[LabelledHead], predicted: Sequence[LabelledHead]
+) -> tuple[float, float]:
+    """(UAS, LAS): per cent of the words with the right head, and with the right label too.
+
+    Punctuation counts, and subtypes do not: `nmod:poss` matches `nmod`.
+    """
+    attached = labelled = 0
+    for (gold_head, gold_label), (head, label) in zip(gold, predicted, strict=True):
+        if head == gold_head:
+            attached += 1
+            labelled += label.partition(":")[0] == gold_label.partition(":")[0]
+    return 100 * attached / len(gold), 100 * labelled / len(gold)
 
 
 def wrong_words(gold: Tree, predicted: Tree) -> list[int]:
     """The words, numbered from 1, whose head or label is wrong."""
-    arcs = zip(gold.heads, predicted.heads, gold.labels, predicted.labels, strict=True)
-    return [
-        word
-        for word, (head, guess, label, guessed_label) in enumerate(arcs, 1)
-        if head != guess or not same_label(label, guessed_label)
-    ]
+    pairs = enumerate(zip(_arcs([gold]), _arcs([predicted]), strict=True), 1)
+    return [word for word, (right, ours) in pairs if not attachment_scores([right], [ours])[1]]
 
 
-def attachment_scores(golds: Sequence[Tree], predictions: Sequence[Tree]) -> dict[str, float]:
-    """Per cent of all words, punctuation included, with the right head and label, head, tag."""
-    words = labelled = attached = tagged = 0
-    for gold, predicted in zip(golds, predictions, strict=True):
-        words += len(gold.words)
-        labelled += len(gold.words) - len(wrong_words(gold, predicted))
-        attached += sum(map(int.__eq__, gold.heads, predicted.heads))
-        tagged += sum(map(str.__eq__, gold.tags, predicted.tags))
-    counts = {"las": labelled, "uas": attached, "upos": tagged}
-    return {name: 100 * count / words for name, count in counts.items()}
+def tree_scores(golds: Sequence[Tree], predictions: Sequence[Tree]) -> dict[str, float]:
+    uas, las = attachment_scores(_arcs(golds), _arcs(predictions))
+    pairs = zip(golds, predictions, strict=True)
+    tagged = [a == b for gold, ours in pairs for a, b in zip(gold.tags, ours.tags, strict=True)]
+    return {"las": las, "uas": uas, "upos": 100 * sum(tagged) / len(tagged)}
+
+
+def _arcs(trees: Sequence[Tree]) -> list[LabelledHead]:
+    return [arc for tree in trees for arc in zip(tree.heads, tree.labels, strict=True)]
 
 
 def score(model: Model, source: Source | None) -> Report:
@@ -44,6 +51,6 @@ def score(model: Model, source: Source | None) -> Report:
     golds = scored.examples
     sentences = [gold.words for gold in golds]
     warning = script_warning(parser, model, sentences)
-    scores = attachment_scores(golds, parser.parse(sentences))
+    scores = tree_scores(golds, parser.parse(sentences))
     counts = {"sentences": len(golds), "words": sum(map(len, sentences))}
     return Report.of(scored, scores, counts, [warning] if warning else [])

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.labs.parser.crossing import projectivise
 from nlplab.engine.labs.parser.parser import Parser
-from nlplab.engine.labs.parser.transitions import Move, State, lost_arcs, projectivise
+from nlplab.engine.labs.parser.transitions import Arc, Move, State, lost_arcs
 from nlplab.engine.nn.softmax import softmax
 
 
@@ -31,6 +32,10 @@ class Trace:
     tree: Tree
     frames: list[Frame]  # one more than there are moves
 
+    @property
+    def system(self) -> str:
+        return self.frames[0].state.system
+
     def moves(self, count: int) -> list[Move]:
         return [frame.played.move for frame in self.frames[:count] if frame.played]
 
@@ -38,27 +43,27 @@ class Trace:
 @dataclass(frozen=True)
 class Mistake:
     index: int  # of the frame
-    lost: list[tuple[int, int]]  # (head, dependent)
+    lost: list[Arc]
 
 
 def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) -> Trace:
     """Play the legal moves of `opening`, then let the model finish."""
-    encoded = parser.vocabulary.encode([words])
-    reading = parser.read(parser.embed(encoded.features), encoded.tokens[None], encoded.sizes - 2)
+    network, encoded = parser.network, parser.vocabulary.encode([words])
+    reading = network.read(network.embed(encoded.features), encoded.tokens[None], encoded.sizes - 2)
 
     def label(state: State, move: Move) -> str:
         if move is Move.SHIFT:
             return ""
-        scores = parser.label_scores(reading, *np.array([0, *state.arc(move)])[:, None])
+        scores = network.label_scores(reading, *np.array([0, *state.arc(move)])[:, None])
         return parser.vocabulary.labels[int(scores.argmax())]
 
-    state = State(len(words))
+    state = State.first(len(words), parser.system)
     frames: list[Frame] = []
     heads, labels = [0] * len(words), [""] * len(words)
     while legal := state.legal_moves():
-        scores = parser.move_scores(reading, *np.array([0, *state.focus])[:, None])[0]
-        odds = zip(legal, softmax(scores[legal]).tolist(), strict=True)
-        choices = [ScoredMove(move, probability, label(state, move)) for move, probability in odds]
+        scores = network.move_scores(reading, *np.array([0, *state.focus])[:, None])[0]
+        rated = zip(legal, softmax(scores[legal]).tolist(), strict=True)
+        choices = [ScoredMove(move, probability, label(state, move)) for move, probability in rated]
         choices.sort(key=lambda choice: -choice.probability)
         by_user = len(frames) < len(opening)
         played = next(c for c in choices if not by_user or c.move == opening[len(frames)])

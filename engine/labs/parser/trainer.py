@@ -1,24 +1,20 @@
 """Training the parser on the moves that build each gold tree."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
-import numpy as np
 import torch
 
-from nlplab.engine.checkpoint import Checkpoint
-from nlplab.engine.data.batching import Indices, LengthBatches, by_length
+from nlplab.engine.data.batching import LengthBatches, by_length
 from nlplab.engine.data.demo import demo_split
 from nlplab.engine.data.language import main_script
-from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.data import TreeReader
+from nlplab.engine.labs.parser.examples import Examples
 from nlplab.engine.labs.parser.lab import MAX_WORDS, ParserSettings
-from nlplab.engine.labs.parser.model import Batch, Network
+from nlplab.engine.labs.parser.model import Network
 from nlplab.engine.labs.parser.parser import Parser
-from nlplab.engine.labs.parser.scoring import attachment_scores
-from nlplab.engine.labs.parser.transitions import gold_moves
-from nlplab.engine.labs.parser.vocabulary import RESERVED, Ids, Vocabulary, count_features
+from nlplab.engine.labs.parser.scoring import tree_scores
+from nlplab.engine.labs.parser.vocabulary import RESERVED, Vocabulary, count_features
 from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import weights_of
 from nlplab.engine.nn.optimiser import Recipe
@@ -26,36 +22,6 @@ from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.trainer import Job
 
 DEV_SAMPLE = 400  # sentences scored at each checkpoint but the last
-
-
-class Examples:
-    """Trees as numbers, ready to be cut into batches."""
-
-    def __init__(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> None:
-        self.encoded = vocabulary.encode([tree.words for tree in trees])
-        self.lengths = self.encoded.sizes.tolist()
-        tag_ids = {tag: index for index, tag in enumerate(vocabulary.tags)}
-        label_ids = {label: index for index, label in enumerate(vocabulary.labels)}
-        self.words: list[Ids] = []
-        self.states: list[Ids] = []
-        for tree in trees:
-            # The loss ignores -100: a dev tag or label that the training data never has.
-            tags = [tag_ids.get(tag, -100) for tag in tree.tags]
-            labels = [label_ids.get(label, -100) for label in tree.labels]
-            self.words.append(np.array([range(1, len(tags) + 1), tree.heads, tags, labels]).T)
-            # With only the root on the stack, or an empty buffer, there is nothing to choose.
-            choices = [row for row in gold_moves(tree.heads) if row[1] and row[2] <= len(tags)]
-            self.states.append(np.array(choices, np.int64).reshape(-1, 4))
-
-    def batch(self, members: Indices, device: torch.device) -> Batch:
-        def numbered(tables: list[Ids]) -> Ids:
-            chosen = [tables[member] for member in members]
-            sentence = np.repeat(np.arange(len(chosen)), [len(table) for table in chosen])
-            return np.column_stack([sentence, np.concatenate(chosen)])
-
-        features = self.encoded.features[self.encoded.padded(members).T]
-        arrays = features, numbered(self.words), numbered(self.states)
-        return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
 
 
 class ParserTrainer(NetworkTrainer[Network]):
@@ -75,16 +41,17 @@ class ParserTrainer(NetworkTrainer[Network]):
             train += [s.chinese if chinese else s.english for s in demo_split("train", count)]
             job.note(f"{count:,} synthetic sentences are added to the training data.")
 
-        job.doing("working out the gold moves")
-        counts = count_features(train)
+        job.doing("learning the vocabulary")
+        as_typed = job.checkpoint is not None and Vocabulary(**job.checkpoint.meta).has_full_width
+        counts = count_features(train, as_typed)
         self.vocabulary = Vocabulary.learn(train, counts)
-        self.examples = Examples(train, self.vocabulary)
+        self.examples = Examples(train, self.vocabulary, self.settings.transitions)
         self.batches = LengthBatches(self.examples.lengths, self.settings.batch_words, job.seed)
         seen = [torch.inf] * RESERVED + [counts[f] for f in self.vocabulary.features]
         self.times_seen = torch.tensor(seen, device=self.device)
         self.sample = self.dev[:: -(-len(self.dev) // DEV_SAMPLE)]
         short = [tree for tree in self.sample if len(tree.words) <= MAX_WORDS] or train[:1]
-        self.sample_examples = Examples(short, self.vocabulary)
+        self.sample_examples = Examples(short, self.vocabulary, self.settings.transitions)
 
         size = self.settings.hidden * self.settings.layers
         require_memory(600 * size * (self.settings.hidden + self.settings.batch_words / 4), "This")
@@ -100,16 +67,16 @@ class ParserTrainer(NetworkTrainer[Network]):
         strength = min(1, (step + 1) / max(1, self.settings.ease_in * len(self.batches)))
         self.network.dropout = strength * self.settings.dropout
         # Rare features are often hidden, so that the network learns to cope with unknown ones.
-        chance = 1 / (1 + strength * self.settings.word_dropout / self.times_seen[batch.features])
-        batch.features.mul_(torch.rand_like(chance) < chance)  # 0 is UNKNOWN
+        keep = 1 / (1 + strength * self.settings.word_dropout / self.times_seen[batch.features])
+        batch.features.mul_(torch.rand_like(keep) < keep)  # 0 is UNKNOWN
         loss, words = self.network.loss(batch), len(batch.words)
         return Loss(loss / self.settings.batch_words, {"loss": loss.item() / words}, words)
 
     @torch.no_grad()
     def evaluate(self, final: bool) -> dict[str, float]:
         golds, sample = self.dev if final else self.sample, self.sample_examples
-        parser = Parser(Checkpoint(weights_of(self.network), asdict(self.vocabulary)))
-        scores = attachment_scores(golds, parser.parse([gold.words for gold in golds]))
+        parser = Parser(weights_of(self.network), self.vocabulary, self.settings.transitions)
+        scores = tree_scores(golds, parser.parse([gold.words for gold in golds]))
         batches = [sample.batch(each, self.device) for each in by_length(sample.lengths, 300)]
         loss = sum(self.network.eval().loss(batch).item() for batch in batches)
         return scores | {"loss": loss / sum(len(batch.words) for batch in batches)}

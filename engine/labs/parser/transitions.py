@@ -1,18 +1,30 @@
-"""The arc-hybrid transition system (Kuhlmann, Gómez-Rodríguez and Satta 2011).
+"""Building a tree by moves: the transition systems, and the oracle that knows the right move.
 
-Words wait in a buffer and pass over a stack, whose bottom is the root, word 0.
+Words wait in a buffer and pass over a stack, whose bottom is the root, word 0. In arc-standard
+(Nivre 2004), the system that CS224n teaches:
 
     SHIFT  moves the buffer's first word onto the stack.
-    LEFT   pops the top word; its head is the buffer's first word.
-    RIGHT  pops the top word; its head is the word below it.
+    LEFT   makes the top word the head of the word below it, which leaves the stack.
+    RIGHT  makes the word below the top the head of the top word, which leaves the stack.
 
-Every word is shifted once and popped once, so n words take 2n moves.
+Arc-hybrid (Kuhlmann, Gómez-Rodríguez and Satta 2011) differs in one move:
+
+    LEFT   makes the buffer's first word the head of the top word, which leaves the stack.
+
+Every word is shifted once and leaves once, so n words take 2n moves. In a gold tree, word w has
+the head `heads[w - 1]`.
 """
 
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import TypeVar
+
+STANDARD, HYBRID = SYSTEMS = ("arc-standard", "arc-hybrid")
+
+Arc = tuple[int, int]  # (head, dependent)
+Words = Sequence[int]
+Position = TypeVar("Position")  # of one word, or an array of them
 
 
 class Move(IntEnum):
@@ -21,107 +33,114 @@ class Move(IntEnum):
     RIGHT = 2
 
 
-def legality(depth: Any, waiting: Any) -> tuple[Any, Any, Any]:
-    """Which of SHIFT, LEFT and RIGHT may be played, for one state or for arrays of them.
+def legal_moves(stack: Words, buffer: Words, system: str = STANDARD) -> list[Move]:
+    """The root gets no head and only the very last word, so legal moves always end in a tree."""
+    words = len(stack) - 1
+    moves = []
+    if buffer:
+        moves.append(Move.SHIFT)
+    if (system == STANDARD and words >= 2) or (system == HYBRID and words >= 1 and buffer):
+        moves.append(Move.LEFT)
+    if words >= 2 or (words == 1 and not buffer):
+        moves.append(Move.RIGHT)
+    return moves
 
-    `depth` counts the stack without the root, and `waiting` the buffer. The root may take only
-    the very last word, so any sequence of legal moves builds a tree with exactly one root.
-    """
-    return waiting > 0, (depth > 0) & (waiting > 0), (depth > 1) | ((depth == 1) & (waiting == 0))
+
+def transition(
+    stack: Words, buffer: Words, move: Move, system: str = STANDARD
+) -> tuple[Words, Words, Arc | None]:
+    """The stack and the buffer after a legal move, and the arc that it adds."""
+    if move == Move.SHIFT:
+        return [*stack, buffer[0]], buffer[1:], None
+    *rest, below, top = stack
+    if move == Move.RIGHT:
+        return [*rest, below], buffer, (below, top)
+    if system == STANDARD:
+        return [*rest, top], buffer, (top, below)
+    return [*rest, below], buffer, (buffer[0], top)
+
+
+def oracle(stack: Words, buffer: Words, heads: Sequence[int], system: str = STANDARD) -> Move:
+    """A move towards the gold tree, which has no crossing arcs, if only such were played so far."""
+    if len(stack) == 1:
+        return Move.SHIFT
+    below, top = stack[-2:]
+    if system == STANDARD and below != 0 and heads[below - 1] == top:
+        return Move.LEFT
+    if system == HYBRID and buffer and heads[top - 1] == buffer[0]:
+        return Move.LEFT
+    # A word that has left the stack takes no more dependents, so RIGHT must wait for them.
+    if heads[top - 1] == below and all(heads[word - 1] != top for word in buffer):
+        return Move.RIGHT
+    return Move.SHIFT
+
+
+def left_arc(
+    below: Position, top: Position, front: Position, system: str
+) -> tuple[Position, Position]:
+    """The (head, dependent) that LEFT joins, for the network, which rates many states at once."""
+    return (top, below) if system == STANDARD else (front, top)
 
 
 @dataclass(frozen=True)
 class State:
+    """A parse between two moves."""
+
+    system: str
     length: int
-    stack: tuple[int, ...] = (0,)
-    front: int = 1  # the buffer is front..length
-    arcs: tuple[tuple[int, int], ...] = ()  # (head, dependent)
+    stack: Words
+    buffer: Words
+    arcs: tuple[Arc, ...] = ()
+
+    @classmethod
+    def first(cls, length: int, system: str) -> "State":
+        return cls(system, length, [0], range(1, length + 1))
+
+    @property
+    def front(self) -> int:
+        """The buffer's first word, or the position after the sentence."""
+        return self.length + 1 - len(self.buffer)
 
     @property
     def focus(self) -> tuple[int, int, int]:
-        """The words that the network looks at: under the top, the top, the buffer's first."""
+        """The words that the network looks at: below the top, the top, the buffer's first."""
         return self.stack[-2] if len(self.stack) > 1 else 0, self.stack[-1], self.front
 
     def legal_moves(self) -> list[Move]:
-        allowed = legality(len(self.stack) - 1, self.length + 1 - self.front)
-        return [move for move in Move if allowed[move]]
-
-    def arc(self, move: Move) -> tuple[int, int]:
-        """The (head, dependent) that LEFT or RIGHT would add."""
-        below, top, front = self.focus
-        return front if move is Move.LEFT else below, top
+        return legal_moves(self.stack, self.buffer, self.system)
 
     def after(self, move: Move) -> "State":
-        if move is Move.SHIFT:
-            return State(self.length, (*self.stack, self.front), self.front + 1, self.arcs)
-        return State(self.length, self.stack[:-1], self.front, (*self.arcs, self.arc(move)))
+        stack, buffer, arc = transition(self.stack, self.buffer, move, self.system)
+        arcs = (*self.arcs, arc) if arc else self.arcs
+        return State(self.system, self.length, stack, buffer, arcs)
+
+    def arc(self, move: Move) -> Arc:
+        """The arc that LEFT or RIGHT would add."""
+        return self.after(move).arcs[-1]
 
 
-def lost_arcs(state: State, move: Move, heads: list[int]) -> list[tuple[int, int]]:
-    """The gold arcs that `move` puts out of reach (Goldberg and Nivre 2013).
-
-    `heads` must be projective. The gold tree can be reached until a move loses something.
-    """
-    below, top, front = state.focus
-    if move is Move.SHIFT:
-        # Once shifted, a word can take no dependent from the stack, nor a head under the top.
-        lost = [(front, word) for word in state.stack[1:] if heads[word - 1] == front]
-        return lost + [(heads[front - 1], front)] * (heads[front - 1] in state.stack[:-1])
-    # Once popped, a word takes no more dependents, and its head is settled.
-    lost = [(top, word) for word in range(front, state.length + 1) if heads[word - 1] == top]
-    head = heads[top - 1]
-    was_reachable = head == below or head >= front
-    return lost + [(head, top)] * (was_reachable and head != state.arc(move)[0])
-
-
-def gold_moves(heads: list[int]) -> list[tuple[int, int, int, Move]]:
-    """The moves that build a tree, each after its state's `focus`. Crossing arcs are lifted."""
-    heads = projectivise(heads)
-    missing = Counter(heads)  # dependents that each word still waits for
-    stack, front, moves = [0, 0], 1, []
+def gold_moves(heads: Sequence[int], system: str) -> Iterator[tuple[State, Move]]:
+    """Each state on the way to a tree without crossing arcs, and the oracle's move there."""
+    state = State.first(len(heads), system)
     for _ in range(2 * len(heads)):
-        below, top = stack[-2:]
-        if top and heads[top - 1] in (below, front) and not missing[top]:
-            moves.append((below, top, front, Move.LEFT if heads[top - 1] == front else Move.RIGHT))
-            missing[heads[stack.pop() - 1]] -= 1
-        else:
-            moves.append((below, top, front, Move.SHIFT))
-            stack.append(front)
-            front += 1
-    return moves
+        move = oracle(state.stack, state.buffer, heads, system)
+        yield state, move
+        state = state.after(move)
 
 
-def projectivise(heads: list[int]) -> list[int]:
-    """The nearest tree that these moves can build (Nivre and Nilsson 2005).
-
-    While arcs cross, the shortest arc over a word that is no descendant of its head is hung from
-    the head's own head instead.
-    """
-    heads = list(heads)
-
-    def descends(word: int, ancestor: int) -> bool:
-        while word and word != ancestor:
-            word = heads[word - 1]
-        return word == ancestor
-
-    while has_crossing(heads):
-        _, word = min(
-            (abs(head - word), word)
-            for word, head in enumerate(heads, 1)
-            if not all(descends(k, head) for k in range(min(word, head) + 1, max(word, head)))
-        )
-        heads[word - 1] = heads[heads[word - 1] - 1]
-    return heads
-
-
-def has_crossing(heads: list[int]) -> bool:
-    """Arcs that do not cross nest like brackets."""
-    open_ends: list[int] = []
-    spans = [(head, -word) if head < word else (word, -head) for word, head in enumerate(heads, 1)]
-    for start, minus_end in sorted(spans):
-        while open_ends and open_ends[-1] <= start:
-            open_ends.pop()
-        if open_ends and -minus_end > open_ends[-1]:
-            return True
-        open_ends.append(-minus_end)
-    return False
+def lost_arcs(state: State, move: Move, heads: Sequence[int]) -> list[Arc]:
+    """The gold arcs that `move` gives up (after Goldberg and Nivre 2013), if none was before."""
+    gold = [(heads[word - 1], word) for word in [*state.stack[1:], *state.buffer]]
+    if move != Move.SHIFT:
+        # The word that leaves has its head settled, and takes no more dependents.
+        played = _, leaving = state.arc(move)
+        return [arc for arc in gold if leaving in arc and arc != played]
+    below, top, front = state.focus
+    if state.system == HYBRID:
+        # Once shifted, a word can take no dependent from the stack, nor a head below the top.
+        joining = [arc for arc in gold if max(arc) == front and min(arc) in state.stack]
+        return [arc for arc in joining if arc != (top, front)]
+    # A buried word comes back to the top only as the head of what buried it.
+    if any(head == top and word >= front for head, word in gold):
+        return []
+    return [arc for arc in gold if arc in ((top, below), (below, top))]

@@ -26,10 +26,11 @@ _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _REPEATS = re.compile(r"(.)(?=\1\1)")  # all but the last two of a run
 
 
-def features_of(word: str) -> tuple[str, ...]:
+def features_of(word: str, as_typed: bool) -> tuple[str, ...]:
     """The word, its endings, its beginnings and its shape. An unseen word still has most."""
     if not word.isascii():
-        word = unicodedata.normalize("NFC", half_width(word)).translate(_QUOTES)
+        word = word if as_typed else half_width(word)
+        word = unicodedata.normalize("NFC", word).translate(_QUOTES)
     lower = word.lower()
     suffix, prefix = lower[-4:], lower[:3]
     if " " in lower:  # Vietnamese words: whole syllables say more than letters
@@ -55,10 +56,10 @@ def shape_of(word: str) -> str:
     return _REPEATS.sub("", word.translate(_SHAPES))[:6]
 
 
-def count_features(trees: Iterable[Tree]) -> Counter[str]:
+def count_features(trees: Iterable[Tree], as_typed: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     for word, count in Counter(chain.from_iterable(tree.words for tree in trees)).items():
-        for feature in features_of(word):
+        for feature in features_of(word, as_typed):
             counts[feature] += count
     return counts
 
@@ -98,8 +99,13 @@ class Vocabulary:
         words = [feature for feature in self.features if feature.startswith("word")]
         return sum(word.count(" ") > 1 for word in words) > len(words) / 20
 
+    @cached_property
+    def has_full_width(self) -> bool:
+        """Release 0.1 learnt `２０１２` apart from `2012`, so its runs must get words as typed."""
+        return any(half_width(feature) != feature for feature in self.features)
+
     def knows(self, word: str) -> bool:
-        return features_of(word)[0] in self._ids
+        return features_of(word, self.has_full_width)[0] in self._ids
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> "Encoded":
         rows: dict[str, int] = {}
@@ -107,8 +113,8 @@ class Vocabulary:
         for words in sentences:
             tokens += [ROOT, *[rows.setdefault(w, len(rows) + RESERVED) for w in words], END]
         table = [[reserved] * FEATURES for reserved in range(RESERVED)]
-        find = self._ids.get
-        table += [[find(feature, UNKNOWN) for feature in features_of(word)] for word in rows]
+        find, as_typed = self._ids.get, self.has_full_width
+        table += [[find(each, UNKNOWN) for each in features_of(word, as_typed)] for word in rows]
         sizes = np.array([len(words) + 2 for words in sentences], np.int64)
         return Encoded(np.array(table), np.array(tokens), np.cumsum(sizes) - sizes, sizes)
 

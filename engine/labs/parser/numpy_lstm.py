@@ -15,8 +15,8 @@ class Direction:
     def __init__(self, weights: Arrays, layer: str, suffix: str) -> None:
         def gates(name: str) -> Floats:
             # Scaled so that 1 / (1 + exp(x)) serves all four: tanh(x) is 2 sigmoid(2x) - 1.
-            enter, forget, candidate, output = np.split(weights[f"{layer}.{name}{suffix}"], 4)
-            return np.stack([-enter, -forget, -output, -2 * candidate])
+            input_, forget, candidate, output = np.split(weights[f"{layer}.{name}{suffix}"], 4)
+            return np.stack([-input_, -forget, -output, -2 * candidate])
 
         self.from_input = np.ascontiguousarray(gates("weight_ih_l0").mT)  # (4, inputs, hidden)
         self.from_state = np.ascontiguousarray(gates("weight_hh_l0").mT)  # (4, hidden, hidden)
@@ -28,19 +28,19 @@ class Direction:
 
         Token i reads `inputs[rows[i]]`.
         """
-        offers = inputs @ self.from_input  # this half of the work needs no loop
-        offers += self.bias
+        from_inputs = inputs @ self.from_input  # this half of the work needs no loop
+        from_inputs += self.bias
         state = np.zeros((len(steps[0]), outputs.shape[1]), np.float32)
         cell = np.zeros_like(state)
         for tokens in steps:
             state, cell = state[: len(tokens)], cell[: len(tokens)]
             gates = state @ self.from_state  # (4, sentences, hidden)
-            gates += offers.take(rows[tokens], 1)
+            gates += from_inputs.take(rows[tokens], 1)
             np.exp(gates, out=gates)
             gates += 1
-            enter, forget, output, candidate = np.divide(1, gates, out=gates)
+            input_, forget, output, candidate = np.divide(1, gates, out=gates)
             cell *= forget
-            cell += enter * (2 * candidate - 1)
+            cell += input_ * (2 * candidate - 1)
             outputs[tokens] = state = output * np.tanh(cell)
 
 
