@@ -15,7 +15,7 @@ import torch
 from translator_peers import CTranslate2, Transformers
 
 from nlplab.engine.data.sources import Source
-from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.labs.translator.data import Corpus
 from nlplab.engine.labs.translator.pairs import Direction
@@ -55,7 +55,9 @@ def speed() -> None:
             with torch.inference_mode():
                 decoder = network.start(padded(batch))
             decoder.end = -1  # so nothing ends before the limit
-            found = [each[0] for each in beam_search(decoder, [FORCED] * len(batch), Search())]
+            found = [
+                each[0] for each in batched_beam_search(decoder, [FORCED] * len(batch), Search())
+            ]
         return [[token for token in each.tokens if forced or token != END] for each in found]
 
     def theirs(peer, batch, forced):

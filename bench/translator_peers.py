@@ -7,7 +7,7 @@ import torch
 
 from nlplab.engine.labs.translator.translator import Translator, padded
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD
-from nlplab.engine.nn.transformer import sinusoids
+from nlplab.engine.nn.positions import sinusoids
 
 POSITIONS = 512
 

@@ -1,4 +1,4 @@
-"""Byte-pair encoding (Sennrich et al. 2016): the commonest neighbours are merged, over and over.
+"""The byte-pair encoding of `bpe.py` for whole texts, sped up by the tokenizers library.
 
 A piece keeps the space before it, and a character that was not learnt is spelt as its UTF-8
 bytes, so decoding gives back exactly the text that was encoded.
@@ -15,6 +15,7 @@ from typing import Any
 
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
+from nlplab.engine.data import bpe
 from nlplab.engine.data.language import HAN, segment_chinese
 from nlplab.engine.data.tokens import Tokens
 
@@ -61,8 +62,8 @@ class Subwords:
         self.pieces = [*specials, *BYTES, *learnt]
         self._bytes = [b""] * len(specials) + [bytes([byte]) for byte in range(256)]
         self._bytes += [piece.encode() for piece in learnt]
-        ids = {piece: index for index, piece in enumerate(self.pieces)}
-        model = models.BPE(ids, self.merges, byte_fallback=True)
+        self._ids = {piece: index for index, piece in enumerate(self.pieces)}
+        model = models.BPE(self._ids, self.merges, byte_fallback=True)
 
         @lru_cache(maxsize=1 << 18)
         def encode_chunk(chunk: str) -> list[int]:
@@ -87,13 +88,13 @@ class Subwords:
         common = [letter for letter, count in seen.items() if count > 1 or len(seen) < size / 2]
         letters = sorted(sorted(common, key=lambda letter: (-seen[letter], letter))[:size])
         unknown = dict.fromkeys(map(ord, seen.keys() - set(letters)), "\n")
-        tokenizer = Tokenizer(models.BPE())
-        tokenizer.pre_tokenizer = pre_tokenizers.CharDelimiterSplit("\n")
-        tokenizer.train_from_iterator(
-            (f"{chunk.translate(unknown)}\n" * count for chunk, count in counts.items()),
-            trainers.BpeTrainer(vocab_size=size, min_frequency=2, show_progress=False),
-        )
-        return cls(specials, "".join(letters), json.loads(tokenizer.to_str())["model"]["merges"])
+        runs: Counter[str] = Counter()  # of the letters that were kept
+        for chunk, count in counts.items():
+            for run in chunk.translate(unknown).split("\n"):
+                runs[run] += count
+        if bpe.learn_merges.is_replaced:
+            return cls(specials, "".join(letters), bpe.learn_merges(runs, size - len(letters)))
+        return cls(specials, "".join(letters), _learn_by_library(runs, size))
 
     def to_json(self) -> dict[str, Any]:
         """`Subwords(**this)` makes it again."""
@@ -105,7 +106,13 @@ class Subwords:
 
     def encode(self, text: str) -> list[int]:
         """Never gives a special's id: a typed `[CLS]` is ordinary text."""
-        return [index for chunk in chunks(text) for index in self._encode_chunk(chunk)]
+        encode = self._encode_plainly if bpe.encode.is_replaced else self._encode_chunk
+        return [index for chunk in chunks(text) for index in encode(chunk)]
+
+    def _encode_plainly(self, chunk: str) -> list[int]:
+        pieces = bpe.encode(_valid(chunk), self.merges)
+        spelt = ([piece] if piece in self._ids else self._spell(piece) for piece in pieces)
+        return [self._ids[part] for parts in spelt for part in parts]
 
     def decode(self, ids: Iterable[int]) -> str:
         return self._join(ids).decode(errors="replace").removeprefix(" ")
@@ -136,7 +143,7 @@ class Subwords:
         steps = [MergeStep(None, [piece for word in words for piece in word], [])]
         while fitting := [ranks[p] for word in words for p in pairwise(word) if p in ranks]:
             left, right = self.merges[min(fitting)]
-            words = [_merged(word, left, right) for word in words]
+            words = [bpe.merge(word, (left, right)) for word in words]
             pieces = [piece for word in words for piece in word]
             made = [index for index, piece in enumerate(pieces) if piece == left + right]
             steps.append(MergeStep(Merge(min(fitting), left, right), pieces, made))
@@ -155,14 +162,16 @@ class Subwords:
         return b"".join(map(self._bytes.__getitem__, ids))
 
 
-def _merged(word: list[str], left: str, right: str) -> list[str]:
-    pieces: list[str] = []
-    for piece in word:
-        if piece == right and pieces[-1:] == [left]:
-            pieces[-1] += piece
-        else:
-            pieces.append(piece)
-    return pieces
+def _learn_by_library(word_counts: Counter[str], size: int) -> list[list[str]]:
+    """`size` counts the letters as well as the merges."""
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.CharDelimiterSplit("\n")
+    tokenizer.train_from_iterator(
+        (f"{word}\n" * count for word, count in word_counts.items()),
+        trainers.BpeTrainer(vocab_size=size, min_frequency=2, show_progress=False),
+    )
+    merges: list[list[str]] = json.loads(tokenizer.to_str())["model"]["merges"]
+    return merges
 
 
 def _valid(text: str) -> str:

@@ -1,134 +1,47 @@
-"""Beam search, over many sentences at once.
+"""Beam search: the best first token need not begin the best sentence, so keep a few beginnings.
 
-At each step every live hypothesis is extended by every token, and the `width` most probable
-candidates are kept. One that ends is put aside. A sentence is done when nothing alive could
-overtake its best finished hypothesis. With a width of 1 this is greedy decoding.
+With a width of 1 it is greedy decoding. `batched_beam.py` does the same for many sentences at once.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
 
-import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
+from nlplab.engine.versions import Replaceable
 
-from nlplab.engine.decoding.results import Hypothesis, Search
-
-BLOCK = 64  # see `best_of`
+Prefix = tuple[int, ...]
 
 
-class Decoder(Protocol):
-    """A model in the middle of writing. It has one row of state for each live hypothesis.
-
-    It starts with one row a sentence. Later every sentence has the same number of rows, together.
-    """
-
-    end: int  # the token that finishes a hypothesis
-
-    def step(self, tokens: Tensor | None) -> Tensor:
-        """Read each row's newest token (None at first). Returns log-probabilities (rows, vocab)."""
-
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        """Go on with these rows, which may repeat. If some are done, `sentences` are those left."""
-
-    def attention(self) -> Tensor | None:
-        """(rows, source) at the last step. Only a traced search asks."""
-
-
-@dataclass(frozen=True)
-class Step:
-    """The best candidates of each unfinished sentence, best first: (sentences, candidates)."""
-
-    parents: NDArray[np.int64]  # rows of the decoder
-    tokens: NDArray[np.int64]  # (sentences, candidates, length)
-    totals: NDArray[np.float32]
-    kept: NDArray[np.bool_]
-    finished: NDArray[np.bool_]
-
-
-@torch.inference_mode()
+@Replaceable
 def beam_search(
-    decoder: Decoder,
-    limits: Sequence[int],
-    search: Search,
-    watch: Callable[[Step], None] | None = None,
-) -> list[list[Hypothesis]]:
-    """Each sentence's finished hypotheses, best first, of at most `limits[sentence]` tokens.
+    next_log_probabilities: Callable[[Prefix], Sequence[float]],
+    end: int,
+    width: int,
+    limit: int,
+    length_penalty: float,
+) -> tuple[Prefix, float]:
+    """The best hypothesis found, and its log-probability.
 
-    `watch` sees every step, with the runners-up as well as the candidates that were kept.
+    A hypothesis is finished by the token `end`, or by having `limit` tokens. Finished ones are
+    ranked by log-probability / length ** length_penalty, where `end` counts in the length.
     """
-    found: list[list[Hypothesis]] = [[] for _ in limits]
-    going, limit = np.arange(len(limits)), np.array(limits)
-    best = np.full(len(limits), -np.inf)  # the score to beat
-    alive = np.zeros((len(limits), 1), np.float32)  # (sentences, beam): log-probabilities
-    written = np.zeros((len(limits), 0), np.int64)  # (rows, length)
-    newest = None
-    for length in range(1, max(limits, default=0) + 1):
-        next_token = decoder.step(newest)
-        device = next_token.device
-        forced = search.prefix[length - 1] if length <= len(search.prefix) else None
-        wanted = search.width + (search.width + 2 if watch else 0)
-        totals, parents, last = _candidates(next_token, alive, wanted, forced)
-        tokens = np.concatenate([written[parents], last[..., None]], -1)
-
-        kept = np.isfinite(totals)
-        kept[:, search.width :] = False
-        if search.threshold:
-            kept &= totals >= totals[:, :1] - search.threshold
-        finished = kept & ((last == decoder.end) | (limit[:, None] == length))
-        if watch:
-            watch(Step(parents, tokens, totals, kept, finished))
-        for row, column in zip(*finished.nonzero(), strict=True):
-            total, ids = float(totals[row, column]), tuple(tokens[row, column].tolist())
-            score = search.score(total, length)
-            found[going[row]].append(Hypothesis(ids, total, score, cut=ids[-1] != decoder.end))
-            best[row] = max(best[row], score)
-
-        alive = np.where(kept & ~finished, totals, -np.inf)[:, : search.width]
+    alive: list[tuple[Prefix, float]] = [((), 0.0)]
+    best: tuple[Prefix, float] = ((), -math.inf)
+    best_score = -math.inf
+    for length in range(1, limit + 1):
+        candidates = [
+            ((*prefix, token), total + log_probability)
+            for prefix, total in alive
+            for token, log_probability in enumerate(next_log_probabilities(prefix))
+            if log_probability > -math.inf
+        ]
+        candidates.sort(key=lambda candidate: candidate[1], reverse=True)
+        alive = []
+        for tokens, total in candidates[:width]:
+            if tokens[-1] != end and length < limit:
+                alive.append((tokens, total))
+            elif (score := total / length**length_penalty) > best_score:
+                best, best_score = (tokens, total), score
         # A log-probability only falls, so its best hope is to stay level up to the limit.
-        hopeful = np.flatnonzero(alive.max(1) / limit**search.length_penalty > best)
-        if not len(hopeful):
+        if all(total / limit**length_penalty <= best_score for _, total in alive):
             break
-        left = None if len(hopeful) == len(going) else torch.from_numpy(hopeful).to(device)
-        going, limit, best, alive = going[hopeful], limit[hopeful], best[hopeful], alive[hopeful]
-        written = tokens[hopeful, : search.width].reshape(-1, length)
-        decoder.keep(torch.from_numpy(parents[hopeful, : search.width].ravel()).to(device), left)
-        newest = torch.from_numpy(written[:, -1].copy()).to(device)
-    return [sorted(each, key=lambda hypothesis: -hypothesis.score) for each in found]
-
-
-def _candidates(
-    next_token: Tensor, alive: NDArray[np.float32], count: int, forced: int | None
-) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.int64]]:
-    """Each sentence's `count` best extensions: their totals, parent rows and tokens."""
-    sentences, beam = alive.shape
-    if forced is None:  # a sentence's best are among each of its rows' best
-        chances, tokens = (each.cpu().numpy() for each in best_of(next_token, count))
-    else:
-        chances = next_token[:, forced, None].cpu().numpy()
-        tokens = np.full(chances.shape, forced)
-    totals = (alive.reshape(-1, 1) + chances).reshape(sentences, -1)
-    order = np.argsort(-totals, kind="stable")[:, :count]
-    order += np.arange(sentences)[:, None] * totals.shape[1]
-    return totals.ravel()[order], order // (totals.shape[1] // beam), tokens.ravel()[order]
-
-
-def best_of(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`scores.topk(count)`, several times faster for many long rows.
-
-    The best columns lie in the blocks whose maxima are best, and a maximum is cheap to find.
-    """
-    rows, columns = scores.shape
-    blocks = columns // BLOCK
-    if rows < 16 or blocks < 4 * count:
-        top = scores.topk(min(count, columns))
-        return top.values, top.indices
-    # Block b is the columns b, b + blocks, b + 2 * blocks, ...; the odd ones at the end are extra.
-    maxima = scores[:, : blocks * BLOCK].view(rows, BLOCK, blocks).amax(1)
-    members = torch.arange(0, blocks * BLOCK, blocks, device=scores.device)
-    extra = torch.arange(blocks * BLOCK, columns, device=scores.device).expand(rows, -1)
-    chosen = torch.cat([(maxima.topk(count).indices[..., None] + members).flatten(1), extra], 1)
-    top = scores.gather(1, chosen).topk(count)
-    return top.values, chosen.gather(1, top.indices)
+    return best

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from nlplab.engine.decoding.beam import Decoder, Step, beam_search
+from nlplab.engine.decoding.batched_beam import Decoder, Step, batched_beam_search
 from nlplab.engine.decoding.results import (
     BeamTrace,
     Candidate,
@@ -54,8 +54,10 @@ def trace_search(generation: Generation, search: Search, reference: str = "") ->
                 piece, fate = generation.piece(tokens[-1]), _fate(step, rank, search)
                 steps[-1].append(Candidate(tokens, piece, own, total, fate, weights))
 
-    finished = beam_search(decoder, [generation.limit], search, watch)[0]
-    greedy = beam_search(generation.decoder(), [generation.limit], replace(search, width=1))[0]
+    finished = batched_beam_search(decoder, [generation.limit], search, watch)[0]
+    greedy = batched_beam_search(
+        generation.decoder(), [generation.limit], replace(search, width=1)
+    )[0]
     if not (finished and greedy):
         raise InputError("The model gives every output a probability of zero.")
     outputs = [generation.output(each) for each in finished]
@@ -82,7 +84,9 @@ def _judge(generation: Generation, trace: BeamTrace, reference: str) -> Referenc
     tokens = (*generation.encode(reference), decoder.end)
     if len(tokens) > (most := 4 * generation.limit):
         raise InputError(f"The reference has {len(tokens):,} tokens; the limit here is {most:,}.")
-    forced = beam_search(decoder, [len(tokens)], replace(trace.search, width=1, prefix=tokens))[0]
+    forced = batched_beam_search(
+        decoder, [len(tokens)], replace(trace.search, width=1, prefix=tokens)
+    )[0]
     scored = forced[0] if forced else Hypothesis(tokens, -math.inf, -math.inf)
     survived = {
         each.tokens

@@ -10,13 +10,13 @@ from torch import Tensor
 
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.data.tokens import Tokens
-from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
-from nlplab.engine.nn.attention import causal_mask
 from nlplab.engine.nn.encoder import CAUSAL
+from nlplab.engine.nn.masks import causal_mask
 
 CONTINUATION = 10  # tokens that GPT-2 adds: it seldom ends by itself
 
@@ -92,7 +92,7 @@ def generation(network: Any, pieces: HubPieces, prompt: list[int], notes: list[s
 @torch.no_grad()
 def translating(network: Any, writing: Generation, ids: list[int], source: Tokens) -> Attention:
     """The three kinds of attention, while the model writes its greedy output."""
-    written = beam_search(writing.decoder(), [writing.limit], Search(width=1))[0][0].tokens
+    written = batched_beam_search(writing.decoder(), [writing.limit], Search(width=1))[0][0].tokens
     read = [_start(network.model), *written[:-1]]
     seen = network.model(
         input_ids=torch.tensor([ids]),
@@ -109,7 +109,7 @@ def translating(network: Any, writing: Generation, ids: list[int], source: Token
     def stacked(layers: Sequence[Tensor]) -> Any:
         return torch.cat(list(layers)).numpy()
 
-    hidden = causal_mask(len(read)).numpy()
+    hidden = ~causal_mask(len(read)).numpy()
     maps = [
         AttentionMap("cross", target, source, stacked(seen.cross_attentions)),
         AttentionMap("encoder", source, source, stacked(seen.encoder_attentions)),

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.errors import InputError
+from nlplab.engine.nn.chosen_states import pick
 from nlplab.engine.nn.encoder import (
     BARE,
     CAUSAL,
@@ -17,7 +18,6 @@ from nlplab.engine.nn.encoder import (
     Batch,
     Encoder,
     Shape,
-    pick,
 )
 
 # The default attention returns no weights, and a config could name one that is downloaded code.

@@ -1,88 +1,57 @@
-"""Multi-head attention (Vaswani et al. 2017, section 3.2)."""
+"""Attention (Vaswani et al. 2017, section 3.2): with one head, with several, and with a cache."""
 
 import math
-from dataclasses import dataclass
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
 
-from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.nn.masks import causal_mask
+from nlplab.engine.versions import Replaceable, sped_up_by
+
+KeysAndValues = tuple[Tensor, Tensor]
 
 
-def attend(
-    query: Tensor, key: Tensor, value: Tensor, hidden: Tensor | None, recorder: Recorder
-) -> Tensor:
-    """Mix the values by how well each key answers the query.
+@sped_up_by(scaled_dot_product_attention)  # the same sum, fused: it never builds the weights
+def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    """Mix the values by how well each key answers the query: all are (batch, heads, length, width).
 
-    `hidden` is True where a query may not look, and broadcasts to (batch, heads, queries, keys).
+    `mask` is True where a query may look, and every query may look somewhere.
     """
-    products = query @ key.mT  # (batch, heads, queries, keys)
-    scores = products / math.sqrt(key.size(-1))
-    if hidden is not None:
-        # The lowest finite value, not -inf: a fully hidden row must not become NaN.
-        scores = scores.masked_fill(hidden, torch.finfo(scores.dtype).min)
+    scores = query @ key.mT / math.sqrt(key.size(-1))  # (batch, heads, queries, keys)
+    if mask is not None:
+        scores = scores.masked_fill(~mask, -math.inf)
     weights = scores.softmax(-1)
-    if hidden is not None:
-        weights = weights.masked_fill(hidden, 0)
-    if off := recorder.heads_off():
-        weights = weights.index_fill(1, torch.tensor(off, device=weights.device), 0)
-    mixed = weights @ value  # (batch, heads, queries, head width)
-    recorder.keep(
-        query=query, key=key, value=value, products=products, weights=weights, mixed=mixed
-    )
-    return mixed
+    return weights @ value
 
 
-def causal_mask(length: int, device: torch.device | None = None) -> Tensor:
-    """(queries, keys), True at the keys that come after the query."""
-    return torch.ones(length, length, dtype=torch.bool, device=device).triu(1)
+@Replaceable
+def multi_head_attention(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, heads: int
+) -> Tensor:
+    """Each head attends with its own slice of the vectors, which are (batch, length, width)."""
+    query, key, value = (split_heads(each, heads) for each in (query, key, value))
+    mixed = attention(query, key, value, mask)  # (batch, heads, queries, width / heads)
+    return mixed.transpose(1, 2).flatten(2)
 
 
-@dataclass
-class Cache:
-    """Keys and values that decoding need not compute again: (2, batch, heads, keys, head width)."""
-
-    pairs: Tensor | None = None
-
-    def keep(self, rows: Tensor) -> None:
-        if self.pairs is not None:
-            self.pairs = self.pairs.index_select(1, rows)
+def split_heads(x: Tensor, heads: int) -> Tensor:
+    """(batch, length, width) -> (batch, heads, length, width / heads)"""
+    batch, length, width = x.shape
+    return x.reshape(batch, length, heads, width // heads).transpose(1, 2)
 
 
-class MultiHeadAttention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
-        super().__init__()
-        self.heads = heads
-        self.query = nn.Linear(width, width)
-        self.key_value = nn.Linear(width, 2 * width)
-        self.output = nn.Linear(width, width)
+@Replaceable
+def cached_attention(
+    query: Tensor, key: Tensor, value: Tensor, cache: KeysAndValues | None, heads: int
+) -> tuple[Tensor, KeysAndValues]:
+    """Causal self-attention for the newest tokens only: (batch, new, width).
 
-    def forward(
-        self,
-        x: Tensor,  # (batch, queries, width)
-        hidden: Tensor | None = None,
-        memory: Tensor | None = None,  # (batch, keys, width); without it, x attends to itself
-        cache: Cache | None = None,
-        recorder: Recorder | None = None,
-    ) -> Tensor:
-        key, value = self._keys_and_values(x, memory, cache or Cache())
-        # In beam search, the hypotheses that share a source ask it their queries together.
-        query = self.query(x).view(len(key), -1, self.heads, key.size(-1)).transpose(1, 2)
-        if recorder:
-            mixed = attend(query, key, value, hidden, recorder)
-        else:  # the same sum, fused: it never builds the weights
-            allowed = None if hidden is None else ~hidden
-            mixed = nn.functional.scaled_dot_product_attention(query, key, value, allowed)
-        joined: Tensor = self.output(mixed.transpose(1, 2).reshape(x.shape))
-        return joined
-
-    def _keys_and_values(self, x: Tensor, memory: Tensor | None, cache: Cache) -> list[Tensor]:
-        if memory is None or cache.pairs is None:
-            new = self.key_value(x if memory is None else memory)
-            new = new.view(*new.shape[:2], 2, self.heads, -1)
-            if cache.pairs is None and new.requires_grad:
-                # Splitting before transposing spares the backward pass a copy.
-                return [each.transpose(1, 2) for each in new.unbind(2)]
-            new = new.permute(2, 0, 3, 1, 4)
-            cache.pairs = new if cache.pairs is None else torch.cat([cache.pairs, new], 3)
-        return list(cache.pairs.unbind())
+    An earlier token never sees a later one, so its key and value never change. `cache` holds
+    those, (batch, earlier, width), or is None at first. Also returns the cache for next time.
+    """
+    if cache is not None:
+        key, value = torch.cat([cache[0], key], 1), torch.cat([cache[1], value], 1)
+    new, total = query.size(1), key.size(1)
+    mask = causal_mask(total)[-new:].to(query.device) if new > 1 else None  # the last sees all
+    return multi_head_attention(query, key, value, mask, heads), (key, value)

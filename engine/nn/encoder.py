@@ -14,7 +14,9 @@ import torch
 from torch import Tensor, nn
 
 from nlplab.engine.data.pieces import Row
+from nlplab.engine.nn.chosen_states import chosen_states
 from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.layer_norm import LayerNorm
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.transformer import BlockShape, Stack
 
@@ -46,6 +48,11 @@ class Batch:
     segments: Tensor  # 0 in the first text and 1 in the second
     padding: Tensor | None = None  # True after a row's end; None if all are equally long
 
+    @property
+    def mask(self) -> Tensor | None:
+        """Attention may look at every token but the padding."""
+        return None if self.padding is None else ~self.padding[:, None, None]
+
     @classmethod
     def of(cls, rows: Sequence[Row], device: torch.device | str = "cpu") -> "Batch":
         lengths = np.array([len(row.ids) for row in rows])
@@ -59,11 +66,6 @@ class Batch:
             torch.from_numpy(segments).to(device, torch.int64),
             torch.from_numpy(padding).to(device) if padding.any() else None,
         )
-
-
-def pick(states: Tensor, positions: Tensor) -> Tensor:
-    """From (batch, length, width), each row's own `positions`: (batch, positions, width)."""
-    return states.gather(1, positions[..., None].expand(-1, -1, states.size(-1)))
 
 
 class Encoder(nn.Module, ABC):
@@ -116,14 +118,14 @@ class Bert(Encoder):
         self.words = _table(shape.vocabulary, width)
         self.positions = _table(shape.max_tokens, width)
         self.segments = _table(shape.segments, width)
-        self.norm, self.dropout = nn.LayerNorm(width), Dropout(0)
+        self.norm, self.dropout = LayerNorm(width), Dropout(0)
         block = BlockShape(width, shape.heads, shape.feed_forward, norm="post", activation="gelu")
         self.stack = Stack(block, shape.layers)
         self.pooler = nn.Linear(width, width)
-        self.word_head = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.LayerNorm(width))
+        self.word_head = nn.Sequential(nn.Linear(width, width), nn.GELU(), LayerNorm(width))
         self.word_bias = nn.Parameter(torch.empty(shape.vocabulary))
         for module in self.modules():
-            if isinstance(module, nn.LayerNorm):
+            if isinstance(module, LayerNorm):
                 module.eps = shape.epsilon
 
     def embed(self, batch: Batch) -> Tensor:
@@ -134,18 +136,12 @@ class Bert(Encoder):
         return embedded
 
     def forward(self, batch: Batch) -> Tensor:
-        states: Tensor = self.stack(self.embed(batch), _hidden(batch))
+        states: Tensor = self.stack(self.embed(batch), batch.mask)
         return states
 
     def states_at(self, batch: Batch, positions: Tensor) -> Tensor:
-        """`forward` at some positions. Only those ask the last layer, which spares most of it."""
-        x, hidden = self.embed(batch), _hidden(batch)
-        blocks: list[Any] = list(self.stack.blocks)
-        for block in blocks[:-1]:
-            x = block(x, hidden, None, None, {}, None)
-        asking = blocks[-1].self_attention(pick(x, positions), hidden, x, None, recorder=None)
-        states: Tensor = blocks[-1].feed_forward(asking, recorder=None)
-        return states
+        """`forward` at some positions of each row, and faster."""
+        return chosen_states(self.stack, self.embed(batch), batch.mask, positions)
 
     def pool(self, first: Tensor) -> Tensor:
         """The state of [CLS] stands for the whole input."""
@@ -163,7 +159,7 @@ class Bert(Encoder):
 
     def inspect(self, batch: Batch) -> tuple[Tensor, Tensor]:
         recorder, x = Recorder(), self.embed(batch)
-        self.stack(x, _hidden(batch), recorder=recorder)
+        self.stack(x, batch.mask, recorder=recorder)
         return torch.cat([x[None], recorder.layers("output")]), recorder.layers("self.weights")
 
     def word_table(self) -> nn.Embedding:
@@ -182,10 +178,6 @@ class Bert(Encoder):
 
     def to_json(self) -> dict[str, Any]:
         return {"shape": asdict(self.shape)}
-
-
-def _hidden(batch: Batch) -> Tensor | None:
-    return None if batch.padding is None else batch.padding[:, None, None]
 
 
 def set_dropout(network: nn.Module, share: float) -> None:

@@ -21,6 +21,13 @@ class Recorder:
     def keep(self, **tensors: Tensor) -> None:
         self.values.update({self.path + name: tensor for name, tensor in tensors.items()})
 
+    def __getitem__(self, name: str) -> Tensor:
+        return self.values[self.path + name]
+
+    def within(self, name: object) -> "Recorder":
+        """The same recorder, one level down."""
+        return Recorder(self.off, self.values, f"{self.path}{name}.")
+
     def heads_off(self) -> list[int]:
         return [head for path, head in self.off if f"{path}." == self.path]
 
@@ -37,5 +44,4 @@ class Recorder:
 
 
 def inside(recorder: Recorder | None, name: object) -> Recorder | None:
-    """The same recorder, one level down."""
-    return recorder and Recorder(recorder.off, recorder.values, f"{recorder.path}{name}.")
+    return recorder and recorder.within(name)

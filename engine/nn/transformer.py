@@ -1,20 +1,40 @@
-"""The Transformer's blocks (Vaswani et al. 2017): attention, then a feed-forward layer.
+"""The Transformer's blocks (Vaswani et al. 2017): attention, then a feed-forward layer."""
 
-Each of those sublayers adds its result to its input (the residual), with a layer norm either
-before the sublayer (pre-norm, which trains more easily) or after the sum (post-norm, the paper's).
-"""
-
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.nn.attention import Cache, MultiHeadAttention
+from nlplab.engine.nn.attention_layer import AttentionLayer, Cache
 from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.layer_norm import LayerNorm
 from nlplab.engine.nn.recorder import Recorder, inside
+from nlplab.engine.versions import Replaceable
 
-Caches = dict[str, Cache]  # one block's, by sublayer
+Layer = Callable[[Tensor], Tensor]  # (batch, length, width), in and out
+
+
+@Replaceable
+def block(x: Tensor, layers: Sequence[Layer], norms: Sequence[Layer], pre_norm: bool) -> Tensor:
+    """Each layer in turn adds its result to its input: the residual connection.
+
+    The layers are self-attention, perhaps cross-attention, and feed-forward. Each one's norm comes
+    before it (pre-norm, which trains more easily) or after the sum (post-norm, the paper's).
+    """
+    for layer, norm in zip(layers, norms, strict=True):
+        x = x + layer(norm(x)) if pre_norm else norm(x + layer(x))
+    return x
+
+
+def without_residuals(
+    x: Tensor, layers: Sequence[Layer], norms: Sequence[Layer], pre_norm: bool
+) -> Tensor:
+    for layer, norm in zip(layers, norms, strict=True):
+        x = layer(norm(x)) if pre_norm else norm(layer(x))
+    return x
 
 
 @dataclass(frozen=True)
@@ -28,11 +48,10 @@ class BlockShape:
     activation: str = "relu"  # or gelu
 
 
-def sinusoids(length: int, width: int) -> Tensor:
-    """(length, width): pairs of sine and cosine, each pair turning more slowly than the last."""
-    speeds = 10_000 ** -(torch.arange(0, width, 2) / width)
-    angles = torch.arange(length)[:, None] * speeds
-    return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, :width]
+@dataclass(frozen=True)
+class BlockCache:
+    own: Cache = field(default_factory=Cache)  # of self-attention: it grows with every token
+    cross: Cache = field(default_factory=Cache)  # of the memory: computed once
 
 
 class FeedForward(nn.Module):
@@ -42,7 +61,7 @@ class FeedForward(nn.Module):
         self.activation = {"relu": torch.relu, "gelu": nn.functional.gelu}[shape.activation]
         self.output = nn.Linear(shape.feed_forward, shape.width)
 
-    def forward(self, x: Tensor, recorder: Recorder | None = None) -> Tensor:
+    def forward(self, x: Tensor, *, recorder: Recorder | None = None) -> Tensor:
         inner = self.activation(self.widen(x))
         if recorder:
             recorder.keep(inner=inner)
@@ -51,22 +70,19 @@ class FeedForward(nn.Module):
 
 
 class Sublayer(nn.Module):
-    """A layer with its residual connection and layer norm."""
+    """A layer and its dropout. It also owns the norm that `block` puts before or after them."""
 
     def __init__(self, layer: nn.Module, shape: BlockShape) -> None:
         super().__init__()
-        self.layer, self.shape = layer, shape
-        self.norm = nn.Identity() if shape.norm == "none" else nn.LayerNorm(shape.width)
+        self.layer = layer
+        self.norm = nn.Identity() if shape.norm == "none" else LayerNorm(shape.width)
         self.dropout = Dropout(shape.dropout)
 
-    def forward(self, x: Tensor, *arguments: Any, recorder: Recorder | None) -> Tensor:
-        read = self.norm(x) if self.shape.norm == "pre" else x
-        change = self.dropout(self.layer(read, *arguments, recorder=recorder))
-        added = x + change if self.shape.residuals else change
-        output: Tensor = self.norm(added) if self.shape.norm == "post" else added
+    def forward(self, x: Tensor, *, recorder: Recorder | None = None, **context: Any) -> Tensor:
+        change: Tensor = self.dropout(self.layer(x, recorder=recorder, **context))
         if recorder:
-            recorder.keep(input=x, read=read, change=change, added=added, output=output)
-        return output
+            recorder.keep(read=x, change=change)
+        return change
 
 
 class Block(nn.Module):
@@ -74,54 +90,83 @@ class Block(nn.Module):
         super().__init__()
 
         def attention() -> Sublayer:
-            return Sublayer(MultiHeadAttention(shape.width, shape.heads), shape)
+            return Sublayer(AttentionLayer(shape.width, shape.heads), shape)
 
+        self.shape = shape
         self.self_attention = attention()
         self.cross_attention = attention() if cross else None
         self.feed_forward = Sublayer(FeedForward(shape), shape) if shape.feed_forward else None
+        named = {
+            "self": self.self_attention,
+            "cross": self.cross_attention,
+            "feed_forward": self.feed_forward,
+        }
+        self.sublayers = {name: each for name, each in named.items() if each is not None}
+        self.norms = [each.norm for each in self.sublayers.values()]
 
     def forward(
         self,
         x: Tensor,
-        hidden: Tensor | None,
-        memory: Tensor | None,
-        memory_hidden: Tensor | None,
-        caches: Caches,
-        recorder: Recorder | None,
+        mask: Tensor | None = None,
+        *,
+        memory: Tensor | None = None,
+        memory_mask: Tensor | None = None,
+        cache: BlockCache | None = None,
+        recorder: Recorder | None = None,
     ) -> Tensor:
-        own, shared = caches.get("self"), caches.get("cross")
-        x = self.self_attention.forward(x, hidden, None, own, recorder=inside(recorder, "self"))
-        if self.cross_attention:
-            x = self.cross_attention(
-                x, memory_hidden, memory, shared, recorder=inside(recorder, "cross")
-            )
-        if self.feed_forward:
-            x = self.feed_forward(x, recorder=inside(recorder, "feed_forward"))
+        context: dict[str, dict[str, Any]] = {
+            "self": {"mask": mask, "cache": cache and cache.own},
+            "cross": {"mask": memory_mask, "memory": memory, "cache": cache and cache.cross},
+            "feed_forward": {},
+        }
+        layers = [
+            partial(each.forward, recorder=inside(recorder, name), **context[name])
+            for name, each in self.sublayers.items()
+        ]
+        connect = block if self.shape.residuals else without_residuals
+        output = connect(x, layers, self.norms, self.shape.norm == "pre")
         if recorder:
-            recorder.keep(output=x)
-        return x
+            self._record_sums(x, recorder)
+            recorder.keep(output=output)
+        return output
+
+    def _record_sums(self, x: Tensor, recorder: Recorder) -> None:
+        """What lay between the sublayers, from the change that each one made."""
+        for name, sublayer in self.sublayers.items():
+            own = recorder.within(name)
+            added = x + own["change"] if self.shape.residuals else own["change"]
+            output = sublayer.norm(added) if self.shape.norm == "post" else added
+            own.keep(input=x, added=added, output=output)
+            x = output
 
 
 class Stack(nn.Module):
-    """An encoder or, with `cross`, a decoder that also reads the encoder's output (`memory`)."""
+    """Blocks, one after another. With `cross`, each also reads an encoder's output (`memory`)."""
 
     def __init__(self, shape: BlockShape, layers: int, cross: bool = False) -> None:
         super().__init__()
         self.shape = shape
         self.blocks = nn.ModuleList(Block(shape, cross) for _ in range(layers))
-        self.norm = nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
+        self.norm = LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
 
     def forward(
         self,
         x: Tensor,  # (batch, length, width)
-        hidden: Tensor | None = None,  # for padding: (batch, 1, 1, length), True at the padding
+        mask: Tensor | None = None,
+        *,
         memory: Tensor | None = None,
-        memory_hidden: Tensor | None = None,
-        caches: list[Caches] | None = None,
+        memory_mask: Tensor | None = None,
+        caches: Sequence[BlockCache] | None = None,
         recorder: Recorder | None = None,
     ) -> Tensor:
-        for layer, block in enumerate(self.blocks):
-            own = caches[layer] if caches else {}
-            x = block(x, hidden, memory, memory_hidden, own, inside(recorder, layer))
+        for n, each in enumerate(self.blocks):
+            x = each(
+                x,
+                mask,
+                memory=memory,
+                memory_mask=memory_mask,
+                cache=caches[n] if caches else None,
+                recorder=inside(recorder, n),
+            )
         output: Tensor = self.norm(x)
         return output

@@ -4,7 +4,7 @@ import math
 import pytest
 import torch
 
-from nlplab.engine.decoding.beam import beam_search, best_of
+from nlplab.engine.decoding.batched_beam import batched_beam_search, best_of
 from nlplab.engine.decoding.results import Fate, Search
 from nlplab.engine.decoding.trace import Generation, trace_search
 from nlplab.engine.errors import InputError
@@ -66,7 +66,7 @@ def test_a_wide_beam_equals_exhaustive_search(seed, penalty):
         total = sum(math.log(chances(tokens[:n])[token]) for n, token in enumerate(tokens))
         return total / len(tokens) ** penalty
 
-    best = beam_search(Lookup(chances), [limit], Search(200, penalty))[0][0]
+    best = batched_beam_search(Lookup(chances), [limit], Search(200, penalty))[0][0]
     assert best.tokens == max(outputs, key=score)
     assert best.score == pytest.approx(score(best.tokens), abs=1e-5)
     assert best.cut == (END not in best.tokens)
@@ -77,13 +77,13 @@ def test_beam_one_equals_greedy(seed):
     chances, greedy = random_chances(seed), ()
     while END not in greedy and len(greedy) < 6:
         greedy += (max(range(4), key=chances(greedy).__getitem__),)
-    assert [h.tokens for h in beam_search(Lookup(chances), [6], Search(1))[0]] == [greedy]
+    assert [h.tokens for h in batched_beam_search(Lookup(chances), [6], Search(1))[0]] == [greedy]
 
 
 def test_the_search_goes_on_while_a_longer_hypothesis_can_overtake():
     chances = table({(): [0.55, 0.45, 0.0], (A,): [0.0, 0.0, 1.0]})
-    assert beam_search(Lookup(chances), [9], Search(2, 1))[0][0].tokens == (A, B, END)
-    assert beam_search(Lookup(chances), [9], Search(2, 0))[0][0].tokens == (END,)
+    assert batched_beam_search(Lookup(chances), [9], Search(2, 1))[0][0].tokens == (A, B, END)
+    assert batched_beam_search(Lookup(chances), [9], Search(2, 0))[0][0].tokens == (END,)
 
 
 GARDEN_PATH = table({(): [0.0, 0.6, 0.4], (A,): [0.4, 0.3, 0.3]})

@@ -24,7 +24,8 @@ from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.spans import best_span
 from nlplab.engine.labs.finetune.trainer import Finetuner
-from nlplab.engine.nn.encoder import Batch, Bert, Shape, pick
+from nlplab.engine.nn.chosen_states import pick
+from nlplab.engine.nn.encoder import Batch, Bert, Shape
 from nlplab.engine.nn.row_adagrad import BOOST, RowAdagrad
 from nlplab.engine.training.trainer import Job
 

@@ -2,8 +2,10 @@ import pytest
 import torch
 from torch import nn
 
-from nlplab.engine.nn.attention import attend, causal_mask
+from nlplab.engine.nn.attention import attention
+from nlplab.engine.nn.attention_layer import record
 from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.nn.muon import orthogonalised
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.transformer import BlockShape, Stack
@@ -26,16 +28,19 @@ def test_a_decoder_block_equals_torchs_own(norm, recorder):
     x, memory = torch.randn(2, 5, 16), torch.randn(2, 7, 16)
     padding = torch.arange(7) >= torch.tensor([[7], [3]])
     torch.testing.assert_close(
-        ours(x, causal_mask(5), memory, padding[:, None, None], {}, recorder),
-        theirs(x, memory, causal_mask(5), memory_key_padding_mask=padding),
+        ours(
+            x, causal_mask(5), memory=memory, memory_mask=~padding[:, None, None], recorder=recorder
+        ),
+        theirs(x, memory, ~causal_mask(5), memory_key_padding_mask=padding),
     )
 
 
-def test_a_hidden_row_and_a_head_that_is_off_give_zeros():
-    query, hidden = torch.randn(1, 2, 3, 4), torch.zeros(3, 3, dtype=torch.bool)
-    hidden[1] = True
+def test_a_masked_row_and_a_head_that_is_off_give_zeros():
+    query, mask = torch.randn(1, 2, 3, 4), torch.ones(3, 3, dtype=torch.bool)
+    mask[1] = False
     recorder = Recorder(off=[("here", 1)], path="here.")
-    assert attend(query, query, query, hidden, recorder).isfinite().all()
+    mixed = attention(query, query, query, mask)
+    assert record(recorder, query, query, query, mask, mixed).isfinite().all()
     sums = recorder.values["here.weights"].sum(-1)[0]
     torch.testing.assert_close(sums, torch.tensor([[1.0, 0, 1], [0, 0, 0]]))
 

@@ -22,7 +22,7 @@ from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.translator import Translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids
-from nlplab.engine.nn.transformer import sinusoids
+from nlplab.engine.nn.positions import sinusoids
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.translator.answers import OpenTranslator

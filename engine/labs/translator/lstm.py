@@ -8,53 +8,23 @@ import torch
 from torch import Tensor, nn
 
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.model import Network, Writer
-from nlplab.engine.labs.translator.vocabulary import PAD, Vocabulary
-from nlplab.engine.nn.attention import attend
+from nlplab.engine.labs.translator.model import Network
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Vocabulary
+from nlplab.engine.nn.attention import attention
+from nlplab.engine.nn.attention_layer import record
 from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.layer_norm import LayerNorm
+from nlplab.engine.nn.lstm import LSTM, State
+from nlplab.engine.nn.masks import padding_mask
 from nlplab.engine.nn.recorder import Recorder, inside
 
-State = tuple[Tensor, Tensor]  # the output and the cell: (batch, hidden) each
-
-
-class Recurrent(nn.Module):
-    """One LSTM, in one direction."""
-
-    def __init__(self, inputs: int, hidden: int) -> None:
-        super().__init__()
-        self.lstm = nn.LSTM(inputs, hidden, batch_first=True)
-        with torch.no_grad():  # begin by remembering
-            self.lstm.get_parameter("bias_hh_l0")[hidden : 2 * hidden] += 1
-
-    def step(self, x: Tensor, state: State) -> tuple[State, Tensor]:
-        """Read one token. Also returns the gates, (batch, 3, hidden): forget, input, output."""
-        from_input, from_state, bias, other_bias = self.lstm.parameters()
-        output, cell = state
-        scores = torch.addmm(bias + other_bias, x, from_input.T).addmm(output, from_state.T)
-        enter, forget, candidate, leave = scores.chunk(4, -1)
-        gates = torch.stack([forget, enter, leave], 1).sigmoid()
-        cell = gates[:, 0] * cell + gates[:, 1] * candidate.tanh()
-        return (gates[:, 2] * cell.tanh(), cell), gates
-
-    def forward(self, x: Tensor, state: State | None, recorder: Recorder | None = None) -> Tensor:
-        """Read whole sentences: (batch, length, inputs) -> (batch, length, hidden)."""
-        zeros = x.new_zeros(len(x), self.lstm.hidden_size)
-        state = state or (zeros, zeros)
-        if not recorder:  # torch's fused loop over `step`
-            outputs: Tensor = self.lstm(x, (state[0][None], state[1][None]))[0]
-            return outputs
-        seen = []
-        for token in x.unbind(1):
-            state, gates = self.step(token, state)
-            seen.append((state[0], gates))
-        recorder.keep(gates=torch.stack([gates for _, gates in seen], 1))
-        return torch.stack([output for output, _ in seen], 1)
+SHARPNESS = 4  # an LSTM's states are short vectors, whose attention would begin too even
 
 
 class Bidirectional(nn.Module):
     def __init__(self, inputs: int, hidden: int) -> None:
         super().__init__()
-        self.forwards, self.backwards = Recurrent(inputs, hidden), Recurrent(inputs, hidden)
+        self.forwards, self.backwards = LSTM(inputs, hidden), LSTM(inputs, hidden)
 
     def forward(self, x: Tensor, lengths: Tensor, recorder: Recorder | None) -> Tensor:
         # Each sentence is reversed within its own length, so padding is always read last.
@@ -63,8 +33,8 @@ class Bidirectional(nn.Module):
         def reverse(vectors: Tensor) -> Tensor:
             return vectors.gather(1, mirror[..., None].expand_as(vectors))
 
-        backwards = reverse(self.backwards(reverse(x), None))
-        return torch.cat([self.forwards(x, None, recorder), backwards], -1)
+        backwards = reverse(self.backwards(reverse(x)))
+        return torch.cat([self.forwards(x, recorder=recorder), backwards], -1)
 
 
 class LSTMTranslator(Network):
@@ -75,12 +45,12 @@ class LSTMTranslator(Network):
             Bidirectional(hidden if n else width, width) for n in range(settings.encoder_layers)
         )
         self.decoder = nn.ModuleList(
-            Recurrent(hidden if n else width, hidden) for n in range(settings.decoder_layers)
+            LSTM(hidden if n else width, hidden) for n in range(settings.decoder_layers)
         )
         self.bridge = nn.Linear(hidden, hidden)
         self.key = nn.Linear(hidden, hidden, bias=False) if settings.arch == "lstm" else None
         self.combine = nn.Linear(2 * hidden, width)
-        self.norm = nn.LayerNorm(width)
+        self.norm = LayerNorm(width)
         self.dropout = Dropout(settings.dropout)
 
     def encode(self, source: Tensor, recorder: Recorder | None) -> tuple[Tensor, Tensor]:
@@ -98,52 +68,59 @@ class LSTMTranslator(Network):
         return cell.tanh(), cell
 
     def reading(self, source: Tensor, memory: Tensor, summary: Tensor) -> list[Tensor]:
-        """All that the decoder may consult: keys, values and padding, or only the summary."""
+        """All that the decoder may consult: keys, values and mask, or only the summary."""
         if self.key is None:
             return [summary[:, None]]
-        return [self.key(memory)[:, None], memory[:, None], (source == PAD)[:, None, None]]
+        return [self.key(memory)[:, None], memory[:, None], padding_mask(source, PAD)]
 
     def consult(self, outputs: Tensor, reading: list[Tensor], recorder: Recorder | None) -> Tensor:
         """Join the decoder's outputs (batch, queries, hidden) with what they find in the source."""
         if self.key is None:
             context = reading[0].expand_as(outputs)
         else:
-            keys, values, hidden = reading
-            watching = inside(recorder, "decoder.0.cross") or Recorder()
-            context = attend(4 * outputs[:, None], keys, values, hidden, watching)[:, 0]
+            query, (key, value, mask) = SHARPNESS * outputs[:, None], reading
+            mixed = attention(query, key, value, mask)  # with one head
+            if recorder:
+                mixed = record(recorder.within("decoder.0.cross"), query, key, value, mask, mixed)
+            context = mixed[:, 0]
         state: Tensor = self.norm(self.combine(torch.cat([self.dropout(outputs), context], -1)))
         return state
 
-    def forward(self, source: Tensor, written: Tensor, recorder: Recorder | None = None) -> Tensor:
+    def forward(self, source: Tensor, inputs: Tensor, recorder: Recorder | None = None) -> Tensor:
         memory, summary = self.encode(source, recorder)
-        x = self.embedding_dropout(self.embed(written, self.target_embedding))
+        x = self.embedding_dropout(self.embed(inputs, self.target_embedding))
         for n, layer in enumerate(self.decoder):
             x = layer(x, self.first_state(summary), inside(recorder, f"decoder.{n}"))
         return self.consult(x, self.reading(source, memory, summary), recorder)
 
-    def start(self, source: Tensor, recorder: Recorder | None = None) -> "LSTMWriter":
-        return LSTMWriter(self, source, recorder)
+    def start(self, source: Tensor, recorder: Recorder | None = None) -> "LSTMDecoder":
+        return LSTMDecoder(self, source, recorder)
 
 
-class LSTMWriter(Writer):
+class LSTMDecoder:
+    """Beam search's `Decoder`: each hypothesis carries its own states."""
+
+    end = END
+
     def __init__(self, network: LSTMTranslator, source: Tensor, recorder: Recorder | None) -> None:
-        super().__init__(network, source)
+        self.first = torch.full_like(source[:, 0], BEGIN)
         self.model, self.recorder = network, recorder
         memory, summary = network.encode(source, recorder)
         self.reading = network.reading(source, memory, summary)
         self.states = [network.first_state(summary)] * len(network.decoder)
 
-    def read(self, tokens: Tensor) -> Tensor:
-        x = self.model.embed(tokens, self.model.target_embedding)
+    def step(self, tokens: Tensor | None) -> Tensor:
+        x = self.model.embed(self.first if tokens is None else tokens, self.model.target_embedding)
         for n, layer in enumerate(self.model.decoder):
-            assert isinstance(layer, Recurrent)
-            self.states[n], _ = layer.step(x, self.states[n])
+            assert isinstance(layer, LSTM)
+            self.states[n] = layer.step(x, self.states[n])
             x = self.states[n][0]
         by_sentence = x.view(len(self.reading[0]), -1, x.size(-1))
-        return self.model.consult(by_sentence, self.reading, self.recorder).flatten(0, 1)
+        states = self.model.consult(by_sentence, self.reading, self.recorder).flatten(0, 1)
+        return self.model.logits(states).log_softmax(-1)
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        self.states = [(output[rows], cell[rows]) for output, cell in self.states]
+        self.states = [(hidden[rows], cell[rows]) for hidden, cell in self.states]
         if sentences is not None:
             self.reading = [each[sentences] for each in self.reading]
 

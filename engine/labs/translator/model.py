@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.decoding.beam import Decoder
+from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, Vocabulary
+from nlplab.engine.labs.translator.vocabulary import Vocabulary
 from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.recorder import Recorder
 
@@ -34,31 +34,13 @@ class Network(nn.Module):
         """A token scores well if the state resembles its embedding (Press and Wolf 2017)."""
         return nn.functional.linear(states, self.target_embedding, self.output_bias)
 
-    def forward(self, source: Tensor, written: Tensor, recorder: Recorder | None = None) -> Tensor:
+    def forward(self, source: Tensor, inputs: Tensor, recorder: Recorder | None = None) -> Tensor:
         """The state (batch, length, width) that predicts each target token.
 
-        `written` is the target shifted right: BEGIN, then every token but the last.
+        `inputs` is the target shifted right: BEGIN, then every token but the last.
         """
         raise NotImplementedError
 
     def start(self, source: Tensor, recorder: Recorder | None = None) -> Decoder:
         """Read a batch of sources, ready for beam search."""
-        raise NotImplementedError
-
-
-class Writer:
-    """The part of a `Decoder` that the LSTM and the Transformer share."""
-
-    end = END
-
-    def __init__(self, network: Network, source: Tensor) -> None:
-        self.network = network
-        self.first = torch.full_like(source[:, 0], BEGIN)
-
-    def step(self, tokens: Tensor | None) -> Tensor:
-        states = self.read(self.first if tokens is None else tokens)
-        return self.network.logits(states).log_softmax(-1)
-
-    def read(self, tokens: Tensor) -> Tensor:
-        """(rows,) -> (rows, width)"""
         raise NotImplementedError

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.transformer import Transformer, padding
+from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
+from nlplab.engine.nn.masks import padding_mask
 from nlplab.engine.nn.recorder import Recorder, inside
 
 REACH = 64  # the classifier's classes: a target from this much shorter to this much longer
@@ -38,9 +39,13 @@ class NonAutoregressive(Transformer):
         else:
             x = self.embed(torch.full_like(slots, BEGIN), self.target_embedding)
             x = x.expand(len(source), -1, -1)
-        unused = (slots >= lengths[:, None])[:, None, None]
+        in_use = (slots < lengths[:, None])[:, None, None]
         return self.decoder.forward(
-            self.place(x), unused, memory, padding(source), recorder=inside(recorder, "decoder")
+            self.place(x),
+            in_use,
+            memory=memory,
+            memory_mask=padding_mask(source, PAD),
+            recorder=inside(recorder, "decoder"),
         )
 
     def length_logits(self, source: Tensor, memory: Tensor) -> Tensor | None:
@@ -50,21 +55,20 @@ class NonAutoregressive(Transformer):
         return self.length_scores.forward(mean)
 
     def states_and_length_loss(
-        self, source: Tensor, written: Tensor, recorder: Recorder | None = None
+        self, source: Tensor, inputs: Tensor, recorder: Recorder | None = None
     ) -> tuple[Tensor, Tensor]:
         """Of the target it uses only the length."""
-        memory, lengths = self.encode(source, recorder), lengths_of(written)
+        memory, lengths = self.encode(source, recorder), lengths_of(inputs)
         if (logits := self.length_logits(source, memory)) is None:
-            slots = torch.full_like(lengths, max(self.settings.nat_slots, written.size(1)))
-            return self.fill(source, memory, slots, recorder)[
-                :, : written.size(1)
-            ], memory.new_zeros(())
+            slots = torch.full_like(lengths, max(self.settings.nat_slots, inputs.size(1)))
+            states = self.fill(source, memory, slots, recorder)
+            return states[:, : inputs.size(1)], memory.new_zeros(())
         gold = (lengths - lengths_of(source)).clamp(-REACH, REACH) + REACH
         loss = nn.functional.cross_entropy(logits, gold, reduction="sum")
         return self.fill(source, memory, lengths, recorder), loss
 
-    def forward(self, source: Tensor, written: Tensor, recorder: Recorder | None = None) -> Tensor:
-        return self.states_and_length_loss(source, written, recorder)[0]
+    def forward(self, source: Tensor, inputs: Tensor, recorder: Recorder | None = None) -> Tensor:
+        return self.states_and_length_loss(source, inputs, recorder)[0]
 
     def write(self, source: Tensor, recorder: Recorder | None = None) -> list[tuple[Ids, float]]:
         """Each sentence's tokens, up to its first END, with their log-probability."""
@@ -73,12 +77,11 @@ class NonAutoregressive(Transformer):
             lengths = torch.full_like(source[:, 0], self.settings.nat_slots)
         else:
             lengths = (lengths_of(source) + logits.argmax(-1) - REACH).clamp(min=1)
-        chances, best = (
-            self.logits(self.fill(source, memory, lengths, recorder)).log_softmax(-1).max(-1)
-        )
+        states = self.fill(source, memory, lengths, recorder)
+        log_probabilities, best = self.logits(states).log_softmax(-1).max(-1)
         outputs = []
         for ids, each, length in zip(
-            best.tolist(), chances.tolist(), lengths.tolist(), strict=True
+            best.tolist(), log_probabilities.tolist(), lengths.tolist(), strict=True
         ):
             if self.length_scores:  # the length has been chosen, so the last slot is the end
                 ids[length - 1] = END

@@ -98,30 +98,28 @@ class TranslatorTrainer(NetworkTrainer[Network]):
     def loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
         source, target = (padded(side, self.device) for side in zip(*members, strict=True))
-        written, real = shifted(target), target != PAD
+        inputs, real = shifted(target), target != PAD
         if self.settings.scheduled_sampling:
-            written = self._with_guesses(
-                source, written, self.settings.scheduled_sampling * progress
-            )
-        source, written = self._hide_words(source), self._hide_words(written)
+            inputs = self._with_guesses(source, inputs, self.settings.scheduled_sampling * progress)
+        source, inputs = self._hide_words(source), self._hide_words(inputs)
 
         network = self.network.train()
         if isinstance(network, NonAutoregressive):
-            states, length_loss = network.states_and_length_loss(source, written)
+            states, length_loss = network.states_and_length_loss(source, inputs)
         else:
-            states, length_loss = network(source, written), torch.zeros(())
+            states, length_loss = network(source, inputs), torch.zeros(())
         logits = network.logits(states[real])
         smoothed, loss = smoothed_cross_entropy(logits, target[real], self.settings.label_smoothing)
         # Summed over tokens, not averaged: neither optimiser minds the gradient's scale.
         return Loss(smoothed + length_loss, {"loss": loss.item() / len(logits)}, len(logits))
 
     @torch.no_grad()
-    def _with_guesses(self, source: Tensor, written: Tensor, share: float) -> Tensor:
+    def _with_guesses(self, source: Tensor, inputs: Tensor, share: float) -> Tensor:
         """Scheduled sampling in two passes (Mihaylova and Martins 2019): guess, then mix in."""
-        states = self.network.eval()(source, written).roll(1, 1)
-        swapped = self._chosen(written, share)
+        states = self.network.eval()(source, inputs).roll(1, 1)
+        swapped = self._chosen(inputs, share)
         guesses = self.network.logits(states[swapped])[:, END + 1 :].argmax(-1) + END + 1
-        return written.masked_scatter(swapped, guesses)
+        return inputs.masked_scatter(swapped, guesses)
 
     def _hide_words(self, tokens: Tensor) -> Tensor:
         share = self.settings.word_dropout

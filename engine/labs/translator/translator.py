@@ -9,9 +9,9 @@ from torch import Tensor
 
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.language import main_script, split_sentences
-from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.decoding.results import Hypothesis, Search
-from nlplab.engine.errors import InputError
+from nlplab.engine.decoding.search import best_hypotheses
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.lstm import LSTMTranslator
@@ -23,6 +23,7 @@ from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import load_weights
 from nlplab.engine.nn.memory import keep_freed_memory
 from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.nn.teacher_forcing import shift_right
 from nlplab.engine.runs.models import Model
 
 BATCH_TOKENS = 6000  # source tokens times the beam's width
@@ -51,10 +52,8 @@ def padded(sentences: Sequence[Sequence[int]], device: torch.device | None = Non
 
 
 def shifted(target: Tensor) -> Tensor:
-    """What the decoder reads in training: at each position, the token before the one to predict."""
-    written = target.roll(1, 1)
-    written[:, 0] = BEGIN
-    return written.masked_fill(target == PAD, PAD)
+    """What the decoder reads under teacher forcing."""
+    return shift_right(target, BEGIN, PAD)
 
 
 @dataclass(frozen=True)
@@ -67,24 +66,27 @@ class Translator:
         self, sources: Sequence[Ids], search: Search, recorder: Recorder | None = None
     ) -> list[Hypothesis]:
         """The best hypothesis for each source. Those of like length are decoded together."""
-        network = self.network.eval()
+        self.network.eval()
         best: dict[int, Hypothesis] = {}
         for batch in by_length(list(map(len, sources)), BATCH_TOKENS // max(2, search.width)):
-            members = [sources[index] for index in batch]
-            source = padded(members, network.output_bias.device)
-            if isinstance(network, NonAutoregressive):
-                found = [
-                    Hypothesis(tuple(ids), total, search.score(total, len(ids)), ids[-1] != END)
-                    for ids, total in network.write(source, recorder)
-                ]
-            else:
-                limits = [self.vocabulary.limit(ids) for ids in members]
-                ranked = beam_search(network.start(source, recorder), limits, search)
-                if not all(ranked):
-                    raise InputError("This model's numbers overflow: it cannot translate.")
-                found = [each[0] for each in ranked]
+            found = self._search_batch([sources[index] for index in batch], search, recorder)
             best.update(zip(batch.tolist(), found, strict=True))
         return [best[index] for index in range(len(sources))]
+
+    def _search_batch(
+        self, sources: Sequence[Ids], search: Search, recorder: Recorder | None
+    ) -> list[Hypothesis]:
+        network, device = self.network, self.network.output_bias.device
+        if isinstance(network, NonAutoregressive):
+            return [
+                Hypothesis(tuple(ids), total, search.score(total, len(ids)), ids[-1] != END)
+                for ids, total in network.write(padded(sources, device), recorder)
+            ]
+
+        def start(numbers: Sequence[int]) -> Decoder:
+            return network.start(padded([sources[n] for n in numbers], device), recorder)
+
+        return best_hypotheses(start, [self.vocabulary.limit(ids) for ids in sources], search)
 
     def translate(self, lines: Sequence[str], search: Search | None = None) -> list[Translation]:
         """One translation for each line. An empty line stays empty."""
