@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
@@ -7,18 +9,20 @@ from torch.optim.sgd import sgd
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.images import knn
+from nlplab.engine.labs.images import backprop, blocked_knn, knn
 from nlplab.engine.labs.images.augment import Augmenter, harmless_changes
 from nlplab.engine.labs.images.data import load_splits
 from nlplab.engine.labs.images.demo import shapes
 from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import check_gradients
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.model import TwoLayerNet, cross_entropy, descend, log_softmax
+from nlplab.engine.labs.images.model import TwoLayerNet, descend
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.labs.images.trainer import ImageTrainer, untrained
+from nlplab.engine.nn.softmax import cross_entropy, softmax
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
+from nlplab.engine.versions import replacing
 
 
 def trainer(data="demo", **given):
@@ -46,13 +50,13 @@ def test_steps_match_autograd_and_torchs_sgd():
         loss = torch.nn.functional.cross_entropy(scores, torch.tensor(labels))
         loss = loss + 0.03 * (w1.square().sum() + w2.square().sum())
         expected = torch.autograd.grad(loss, tensors)
-        hidden, log_probabilities = net.forward(x)
-        assert cross_entropy(log_probabilities, labels) + net.penalty() == pytest.approx(
-            loss.item()
-        )
-        gradients = net.backward(x, labels, hidden, log_probabilities)
-        for ours, theirs in zip(gradients.values(), expected, strict=True):
-            assert ours == pytest.approx(theirs.numpy())
+        hidden, ours_scores = net.forward(x)
+        assert cross_entropy(ours_scores, labels) + net.penalty() == pytest.approx(loss.item())
+        gradients = net.backward(x, labels, hidden, ours_scores)
+        plain = backprop.gradients(x, labels, *net.parameters.values(), 2 * 0.03)
+        for fast, slow, theirs in zip(gradients.values(), plain, expected, strict=True):
+            assert slow == pytest.approx(theirs.numpy())
+            assert fast == pytest.approx(slow)
         descend(net.parameters, gradients, velocity, 0.1, 0.9)
         with torch.no_grad():
             options = {"weight_decay": 0, "dampening": 0, "nesterov": False, "maximize": False}
@@ -60,8 +64,20 @@ def test_steps_match_autograd_and_torchs_sgd():
     assert net.parameters["w1"] == pytest.approx(w1.detach().numpy())
 
 
+@pytest.mark.parametrize("function", [backprop.gradients, softmax, cross_entropy])
+def test_the_real_network_trains_through_a_stand_in(function):
+    usual = train(trainer(demo="spirals", hidden=6), 5).save().weights["w1"]
+    stand_in = Mock(wraps=function.plain)
+    with replacing({function: stand_in}):
+        replaced = train(trainer(demo="spirals", hidden=6), 5).save().weights["w1"]
+    assert stand_in.call_count == 5
+    assert replaced == pytest.approx(usual, abs=1e-5)
+
+
 def test_a_logit_of_1000_has_a_finite_loss():
-    assert cross_entropy(log_softmax(np.float32([[1000, 0]])), np.array([1])) == 1000
+    assert cross_entropy(np.float32([[1000, 0]]), np.array([1])) == 1000
+    scores = np.random.default_rng(0).normal(1000, 3, (2, 3, 4))
+    assert softmax(scores) == pytest.approx(torch.tensor(scores).softmax(-1).numpy())
 
 
 @pytest.mark.parametrize("given", [{"hidden": 20}, {"preset": "classic"}])
@@ -106,14 +122,13 @@ def test_preprocessing_does_what_it_says():
     assert np.corrcoef(whitened.T) == pytest.approx(np.eye(10), abs=1e-3)
 
 
-def test_only_the_training_split_is_fitted_and_test_is_scored_at_the_end():
+def test_only_the_training_split_is_fitted_and_test_is_never_scored():
     spirals = trainer(demo="spirals", hidden=5, preprocess="mean")
     assert spirals.classifier.preprocess.mean == pytest.approx(
         spirals.train.inputs.mean(0), abs=1e-6
     )
     assert len(spirals.train) + len(spirals.dev) == 1500
-    assert "test_accuracy" not in spirals.evaluate(final=False)
-    assert "test_accuracy" in spirals.evaluate(final=True)
+    assert set(spirals.evaluate(final=True)) == {"accuracy", "loss"}
 
 
 def test_copies_of_a_row_stay_in_one_split(tmp_path):
@@ -128,7 +143,7 @@ def test_copies_of_a_row_stay_in_one_split(tmp_path):
 
 
 def test_it_learns_spirals_and_a_four_row_xor(tmp_path):
-    assert train(trainer(demo="spirals", hidden=60), 700).evaluate(True)["test_accuracy"] > 92
+    assert train(trainer(demo="spirals", hidden=60), 700).evaluate(True)["accuracy"] > 92
     (tmp_path / "xor.csv").write_text("0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     assert train(trainer(tmp_path / "xor.csv"), 100).evaluate(True)["accuracy"] == 100
 
@@ -165,12 +180,14 @@ def test_images_are_not_mirrored_when_that_would_change_their_class():
 @pytest.mark.parametrize(("metric", "scipys"), [("l1", "cityblock"), ("l2", "euclidean")])
 @pytest.mark.parametrize("queries", [3, 20])
 def test_neighbours_match_scipy(monkeypatch, metric, scipys, queries):
-    monkeypatch.setattr(knn, "BLOCK", 32)
+    monkeypatch.setattr(blocked_knn, "BLOCK", 32)
     known, asked = shapes(99, 0), shapes(queries, 1)
     found = knn.classify(known, asked.inputs, 4, metric)
     exact = cdist(asked.inputs.reshape(queries, -1), known.inputs.reshape(99, -1), scipys)
     assert (found.rows == exact.argsort(1)[:, :4]).all()
     assert found.distances == pytest.approx(np.sort(exact)[:, :4])
+    with replacing({knn.nearest_neighbours: knn.nearest_neighbours.plain}):
+        assert (knn.classify(known, asked.inputs, 4, metric).rows == found.rows).all()
 
 
 def test_a_tied_vote_goes_to_the_nearer_class():

@@ -2,6 +2,7 @@ import gzip
 import itertools
 import math
 from collections import Counter
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,24 +12,26 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
+from torch.nn.functional import logsigmoid
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.vectors import counting, formats, projection
+from nlplab.engine.labs.vectors import counting, formats, projection, skipgram, sparse_counting
 from nlplab.engine.labs.vectors.analogies import analogy_scores
 from nlplab.engine.labs.vectors.batched_analogies import best_answers
+from nlplab.engine.labs.vectors.batched_skipgram import SkipGram
 from nlplab.engine.labs.vectors.data import Text, words_of
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
 from nlplab.engine.labs.vectors.queries import ask_analogy
 from nlplab.engine.labs.vectors.questions import parse_questions
 from nlplab.engine.labs.vectors.scoring import score, spearman
-from nlplab.engine.labs.vectors.skipgram import SkipGram
 from nlplab.engine.labs.vectors.trainer import make_trainer
 from nlplab.engine.models import find_model
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
+from nlplab.engine.versions import replacing
 
 CPU = torch.device("cpu")
 ROYALS = "man 1 0 0\nwoman 1 1 0\nKing 1 0 2\nqueen 1 1 2\napple -1 0.5 0\n"
@@ -77,8 +80,10 @@ def test_cooccurrence_matches_brute_force(lines, window):
     for line in lines:
         for i, j in itertools.permutations(range(len(line)), 2):
             expected[text.words.index(line[i]), text.words.index(line[j])] += abs(i - j) <= window
+    plain = counting.cooccurrence_counts(text.by_paragraph(), len(text.words), window)
+    assert (plain == expected).all()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(counting, "CHUNK", 7)
+        patch.setattr(sparse_counting, "CHUNK", 7)
         assert (counting.cooccurrence(text, window).toarray() == expected).all()
 
 
@@ -96,7 +101,37 @@ def test_ppmi_and_power_iteration_match_their_dense_forms():
     assert abs(left[:, :2].T @ basis[:, :2]) == pytest.approx(np.eye(2), abs=1e-2)
 
 
-def test_a_skipgram_step_is_autograds():
+@pytest.mark.parametrize("spread", [1, 100])
+def test_the_plain_update_is_autograds_even_with_a_negative_drawn_twice(spread):
+    tables = spread * np.random.default_rng(0).standard_normal((2, 5, 3))
+    centres, contexts = both = torch.tensor(tables, requires_grad=True)
+    negatives = np.array([2, 4, 2, 1])
+    loss = (
+        -logsigmoid(contexts[1] @ centres[0]) - logsigmoid(-contexts[negatives] @ centres[0]).sum()
+    )
+    loss.backward()
+    assert skipgram.update(*tables, 0, 1, negatives, 0.1) == pytest.approx(loss.item())
+    assert tables == pytest.approx((both - 0.1 * both.grad).detach().numpy())
+
+
+def test_a_batched_step_is_the_plain_updates_added_up():
+    text = Text.of(topics(4).split("\n"))
+    model = SkipGram(text, VectorSettings(dim=6, window=3, negatives=8, subsample=0), 0, CPU)
+    model.damping[:] = 1
+    tables = np.random.default_rng(0).standard_normal((2, len(text.words), 6), np.float32)
+    model.centres, model.contexts = torch.tensor(tables)
+    blocks, expected = model.cut(text, np.random.default_rng(0)), tables.copy()
+    for words, paragraphs in zip(blocks.words, blocks.paragraphs, strict=True):
+        for i, j in itertools.permutations(range(model.length), 2):
+            if paragraphs[i] == paragraphs[j]:
+                moved, weight = tables.copy(), model.pair_weights[i, j].item()
+                skipgram.update(*moved, words[i], words[j], words[model.length :], 0.1 * weight)
+                expected += moved - tables
+    model.learn(blocks, 0.1)
+    assert np.stack([model.centres, model.contexts]) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_batched_step_is_autograds():
     text = Text.of(topics(4).split("\n"))
     model = SkipGram(text, VectorSettings(dim=6, window=3, subsample=0), 0, CPU)
     model.damping[:] = 1
@@ -127,6 +162,9 @@ def test_blocks_count_each_pair_as_often_as_word2vec_draws_it():
         np.add.at(met, (words[:, :, None], words[:, None]), weights / 400)
     by_distance = [np.diagonal(met, distance).mean() for distance in range(7)]
     assert by_distance == pytest.approx([0, 1, 0.8, 0.6, 0.4, 0.2, 0], abs=0.01)
+    drawn = skipgram.pairs(list(range(5000)), 5, np.random.default_rng(0))
+    counts = np.bincount([abs(centre - context) for centre, context in drawn], minlength=7)
+    assert counts / 10_000 == pytest.approx(by_distance, abs=0.03)
 
 
 @pytest.mark.parametrize("method", ["skipgram", "svd"])
@@ -136,6 +174,20 @@ def test_words_of_one_topic_end_up_together(trainer_on, method):
     vectors = WordVectors(trainer.text.words, trainer.save().weights["vectors"])
     for word in vectors.words:
         assert {match.word[0] for match in vectors.neighbours(word, 9)} == {word[0]}
+
+
+@pytest.mark.parametrize(
+    ("method", "function"),
+    [("skipgram", skipgram.skipgram_gradients), ("svd", counting.cooccurrence_counts)],
+)
+def test_the_real_trainers_learn_through_the_plain_functions(trainer_on, method, function):
+    stand_in = Mock(wraps=function.plain)
+    with replacing({function: stand_in}):
+        trainer = trainer_on(topics(60), method=method, dim=4, epochs=2, subsample=0)
+        train(trainer)
+    vectors = WordVectors(trainer.text.words, trainer.save().weights["vectors"])
+    assert stand_in.called
+    assert all(vectors.neighbours(word, 1)[0].word[0] == word[0] for word in vectors.words)
 
 
 @pytest.mark.parametrize(

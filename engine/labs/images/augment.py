@@ -5,7 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nlplab.engine.labs.images.examples import Examples, Inputs
 from nlplab.engine.labs.images.knn import nearest
-from nlplab.engine.labs.images.model import Floats, Labels
+from nlplab.engine.labs.images.model import Labels
+from nlplab.engine.nn.softmax import Floats
 
 
 class Augmenter:
@@ -42,7 +43,7 @@ def harmless_changes(train: Examples, shift: int) -> tuple[bool, bool]:
     chance = np.square(np.bincount(sample.labels) / len(sample)).sum()
 
     def agreement(images: Inputs) -> Floats:
-        neighbours = nearest(known.inputs, images, 5, "l2")
+        neighbours = nearest(known.inputs, images, k=5, norm=2)
         return np.asarray((known.labels[neighbours] == asked.labels[:, None]).mean(1))
 
     unchanged = agreement(asked.inputs)

@@ -9,11 +9,18 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.examples import Examples, Inputs
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.model import Floats, TwoLayerNet, cross_entropy
+from nlplab.engine.labs.images.model import Labels, TwoLayerNet
 from nlplab.engine.labs.images.preprocess import Preprocessor
+from nlplab.engine.nn.softmax import Floats, cross_entropy, softmax
 from nlplab.engine.runs.models import Model
 
 ABOUT = ("classes", "shape", "columns", "fingerprint")
+
+
+def measured(scores: Floats, labels: Labels) -> dict[str, float]:
+    """The loss has no L2 penalty in it, so that train and dev can be compared."""
+    accuracy = 100 * float((scores.argmax(1) == labels).mean())
+    return {"accuracy": accuracy, "loss": float(cross_entropy(scores, labels))}
 
 
 @dataclass(frozen=True)
@@ -38,18 +45,17 @@ class Classifier:
         weights = self.network.parameters | self.preprocess.arrays()
         return Checkpoint(weights, {key: getattr(self, key) for key in ABOUT})
 
-    def log_probabilities(self, inputs: Inputs) -> Floats:
+    def class_scores(self, inputs: Inputs) -> Floats:
         chunks = np.array_split(inputs, len(inputs) // 500 + 1)
         with np.errstate(all="ignore"):  # the weights of a run that diverged overflow
-            found = np.concatenate([self.network.forward(self.preprocess(x))[1] for x in chunks])
-        return np.nan_to_num(found, nan=-np.inf, neginf=-np.inf)
+            scores = np.concatenate([self.network.forward(self.preprocess(x))[1] for x in chunks])
+        return np.nan_to_num(scores.clip(-1e30, 1e30), nan=-1e30)
 
-    def scores(self, examples: Examples) -> dict[str, float]:
-        log_probabilities = self.log_probabilities(examples.inputs)
-        return {
-            "accuracy": 100 * float((log_probabilities.argmax(1) == examples.labels).mean()),
-            "loss": cross_entropy(log_probabilities, examples.labels),
-        }
+    def probabilities(self, inputs: Inputs) -> Floats:
+        return softmax(self.class_scores(inputs))
+
+    def evaluate(self, examples: Examples) -> dict[str, float]:
+        return measured(self.class_scores(examples.inputs), examples.labels)
 
     def templates(self, units: list[int]) -> Floats:
         """These hidden units' weights, laid out like an input: (units, *shape)."""

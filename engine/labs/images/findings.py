@@ -13,7 +13,8 @@ from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import ParameterCheck, check_gradients
 from nlplab.engine.labs.images.knn import Neighbours, classify
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.model import Floats, Labels
+from nlplab.engine.labs.images.model import Labels
+from nlplab.engine.nn.softmax import Floats
 from nlplab.engine.runs.models import Model
 
 REVIEWED = 2000  # dev examples
@@ -79,7 +80,7 @@ def review(model: Model) -> Review:
         dev,
         classifier.classes,
         classifier.columns,
-        np.exp(classifier.log_probabilities(dev.inputs)),
+        classifier.probabilities(dev.inputs),
     )
 
 
@@ -127,7 +128,7 @@ def plane(model: Model) -> Plane:
     low, high = low - margin, high + margin
     xs, ys = np.meshgrid(np.linspace(low[0], high[0], GRID), np.linspace(high[1], low[1], GRID))
     grid = np.column_stack([xs.ravel(), ys.ravel()])
-    probabilities = np.exp(classifier.log_probabilities(grid)).T.reshape(-1, GRID, GRID)
+    probabilities = classifier.probabilities(grid).T.reshape(-1, GRID, GRID)
     return Plane(low, high, grid, probabilities, examples, classifier.classes)
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.examples import Examples
-from nlplab.engine.labs.images.model import TwoLayerNet, cross_entropy
+from nlplab.engine.labs.images.model import TwoLayerNet
+from nlplab.engine.nn.softmax import cross_entropy
 
 NUDGE = 1e-5
 TOLERANCE = 1e-5
@@ -18,7 +19,7 @@ class ParameterCheck:
     parameter: str
     shape: tuple[int, ...]
     checked: int
-    kinks: int  # entries left out: the nudge switched a ReLU, where the loss has no slope
+    kinks: int  # entries left out: the nudge switched a ReLU, where the loss has no gradient
     analytic: float  # these three are of the entry that agreed least
     numeric: float
     error: float
@@ -36,13 +37,11 @@ def check_gradients(
     network = TwoLayerNet(dict(precise), classifier.network.l2)
 
     def loss_and_switches() -> tuple[float, bytes]:
-        hidden, log_probabilities = network.forward(x)
-        return cross_entropy(log_probabilities, batch.labels) + network.penalty(), (
-            hidden > 0
-        ).tobytes()
+        hidden, scores = network.forward(x)
+        return cross_entropy(scores, batch.labels) + network.penalty(), (hidden > 0).tobytes()
 
     gradients = network.backward(x, batch.labels, *network.forward(x))
-    floor = 1e-4 * max(1, loss_and_switches()[0])  # slopes near zero differ by rounding alone
+    floor = 1e-4 * max(1, loss_and_switches()[0])  # tiny gradients differ by rounding alone
     checks = []
     for name, parameter in precise.items():
         found = []

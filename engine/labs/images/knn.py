@@ -4,11 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nlplab.engine.labs.images.blocked_knn import nearest_in_blocks
 from nlplab.engine.labs.images.examples import Examples, Inputs, flat
-from nlplab.engine.labs.images.model import Floats, Labels
+from nlplab.engine.labs.images.model import Labels
 from nlplab.engine.labs.images.preprocess import Preprocessor
+from nlplab.engine.nn.softmax import Floats
+from nlplab.engine.versions import sped_up_by
 
-BLOCK = 1024  # examples compared at once, so that the work stays in the processor's cache
+
+@sped_up_by(nearest_in_blocks)
+def nearest_neighbours(known: Floats, queries: Floats, k: int, norm: int) -> Labels:
+    """For each query, the rows of the `k` known examples closest to it, the closest first.
+
+    `known` is (examples, features) and `queries` (queries, features); `norm` is 1 or 2.
+    """
+    rows = []
+    for query in queries:
+        distances = (np.abs(known - query) ** norm).sum(1)  # a root would not change their order
+        rows.append(np.argsort(distances, kind="stable")[:k])
+    return np.array(rows)
 
 
 @dataclass(frozen=True)
@@ -23,9 +37,9 @@ def classify(train: Examples, queries: Inputs, k: int, metric: str) -> Neighbour
     if not train.are_images:  # or the column with the largest unit would decide alone
         standardise = Preprocessor.fit(train, "standardise", 0)
         known, queries = standardise(known), standardise(queries)
-    rows = nearest(known, queries, k, metric)
-    pairs = zip(rows, flat(queries).astype(np.float32), strict=True)
     norm = 1 if metric == "l1" else 2
+    rows = nearest(known, queries, k, norm)
+    pairs = zip(rows, flat(queries).astype(np.float32), strict=True)
     distances = [np.linalg.norm(flat(known[near]) - query, norm, axis=1) for near, query in pairs]
     return Neighbours(rows, np.array(distances), vote(train.labels[rows]))
 
@@ -35,39 +49,8 @@ def vote(labels: Labels) -> Labels:
     return np.array([row[np.bincount(row)[row].argmax()] for row in labels])
 
 
-def nearest(known: Inputs, queries: Inputs, k: int, metric: str) -> Labels:
+def nearest(known: Inputs, queries: Inputs, k: int, norm: int) -> Labels:
     known, queries = flat(known), flat(queries)
-    measure = _l1 if metric == "l1" else _squared_l2
-    best = np.zeros((len(queries), 0), np.float32)
-    rows = np.zeros((len(queries), 0), np.int64)
-    for start in range(0, len(known), BLOCK):
-        distances = measure(known[start : start + BLOCK], queries)
-        places = np.broadcast_to(start + np.arange(distances.shape[1]), distances.shape)
-        best, rows = np.hstack([best, distances]), np.hstack([rows, places])
-        keep = np.argpartition(best, min(k, best.shape[1]) - 1)[:, :k]
-        best, rows = np.take_along_axis(best, keep, 1), np.take_along_axis(rows, keep, 1)
-    return np.take_along_axis(rows, np.lexsort((rows, best)), 1)
-
-
-def _squared_l2(known: Inputs, queries: Inputs) -> Floats:
-    """|a - b|² = |a|² - 2 a·b + |b|², so all the pairs are one matrix product."""
-    middle = queries.mean(0, np.float32)  # small numbers lose less to rounding
-    a, b = queries - middle, known - middle
-    return np.asarray(np.vecdot(a, a)[:, None] - 2 * (a @ b.T) + np.vecdot(b, b))
-
-
-def _l1(known: Inputs, queries: Inputs) -> Floats:
-    """|a - b| = a + b - 2 min(a, b), which needs no sign: pixels can stay small integers."""
-    kind = np.uint16 if known.dtype == np.uint8 else np.float64
-    if len(queries) < 8:  # too few to repay turning `known` on its side
-        smaller = np.array([np.minimum(known, query).sum(1) for query in queries], float)
-    else:
-        smaller = np.zeros((len(queries), len(known)))
-        for start in range(0, known.shape[1], 96):  # 96 bytes add up to less than 2¹⁶
-            columns = np.ascontiguousarray(known[:, start : start + 96].T, kind)
-            scratch = np.empty_like(columns)
-            for total, query in zip(
-                smaller, queries[:, start : start + 96].astype(kind), strict=True
-            ):
-                total += np.minimum(columns, query[:, None], out=scratch).sum(0, kind)
-    return np.asarray(queries.sum(1, float)[:, None] + known.sum(1, float) - 2 * smaller)
+    if nearest_neighbours.is_replaced:  # as bytes, pixels would wrap around when subtracted
+        known, queries = known.astype(np.float32), queries.astype(np.float32)
+    return np.asarray(nearest_neighbours(known, queries, k, norm))

@@ -1,73 +1,46 @@
-"""Affine, ReLU, affine, softmax: the forward and the backward pass, by hand.
-
-    hidden = max(0, x w1 + b1)
-    scores = hidden w2 + b2
-    loss   = mean(-log softmax(scores)[label]) + l2 (|w1|² + |w2|²)
-
-Backpropagation is the chain rule, taken through those lines from the last to the first.
-"""
-
-from typing import Any
+"""The two-layer network: affine, ReLU, affine. `backprop.py` has its loss and gradients."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]  # float32 for training, float64 for the gradient check
+from nlplab.engine.labs.images.backprop import gradients
+from nlplab.engine.labs.images.in_place_backprop import write_gradients
+from nlplab.engine.nn.softmax import Floats, softmax
+
 Labels = NDArray[np.int64]
-Parameters = dict[str, Floats]
+Parameters = dict[str, Floats]  # float32 for training, float64 for the gradient check
 
 NAMES = ("w1", "b1", "w2", "b2")
-
-
-def log_softmax(scores: Floats) -> Floats:
-    shifted = scores - scores.max(1, keepdims=True)  # or exp(1000) would overflow
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(1, keepdims=True)))
-
-
-def cross_entropy(log_probabilities: Floats, labels: Labels) -> float:
-    return -float(log_probabilities[np.arange(len(labels)), labels].mean())
 
 
 class TwoLayerNet:
     def __init__(self, parameters: Parameters, l2: float = 0.0) -> None:
         self.parameters, self.l2 = {name: parameters[name] for name in NAMES}, l2
-        # Written over in every step: asking for fresh memory costs more than filling it.
         self.gradients = {name: np.empty_like(parameters[name]) for name in NAMES}
 
     def forward(self, x: Floats) -> tuple[Floats, Floats]:
-        """The hidden layer (batch, hidden), and each class's log-probability (batch, classes)."""
+        """The hidden layer (batch, hidden), and each class's score (batch, classes)."""
         w1, b1, w2, b2 = self.parameters.values()
         hidden = x @ w1
         hidden += b1
         np.maximum(hidden, 0, out=hidden)
-        return hidden, log_softmax(hidden @ w2 + b2)
+        return hidden, hidden @ w2 + b2
 
     def penalty(self) -> float:
         w1, _, w2, _ = self.parameters.values()
         return self.l2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
 
-    def backward(
-        self, x: Floats, labels: Labels, hidden: Floats, log_probabilities: Floats
-    ) -> Parameters:
-        """The loss's slope for every parameter. `d_thing` is its slope for `thing`."""
-        w1, _, w2, _ = self.parameters.values()
-        d_w1, d_b1, d_w2, d_b2 = self.gradients.values()
-
-        d_scores = np.exp(log_probabilities)  # the probabilities, less 1 at the right class
-        d_scores[np.arange(len(x)), labels] -= 1
-        d_scores /= len(x)
-
-        np.matmul(hidden.T, d_scores, out=d_w2)  # (hidden, classes)
-        np.sum(d_scores, 0, out=d_b2)
-
-        d_hidden = d_scores @ w2.T  # (batch, hidden)
-        d_hidden *= hidden > 0  # a unit that was off passes nothing back
-
-        np.matmul(x.T, d_hidden, out=d_w1)  # (inputs, hidden)
-        np.sum(d_hidden, 0, out=d_b1)
-
-        d_w1 += 2 * self.l2 * w1
-        d_w2 += 2 * self.l2 * w2
+    def backward(self, x: Floats, labels: Labels, hidden: Floats, scores: Floats) -> Parameters:
+        """The gradient of the loss with its penalty, until the next call writes over it."""
+        l2 = 2 * self.l2  # `gradients` halves its penalty, and --l2 does not
+        if gradients.is_replaced:
+            w1, b1, w2, b2 = self.parameters.values()
+            found = gradients(x, labels, w1, b1, w2, b2, l2)
+            for name, gradient in zip(NAMES, found, strict=True):
+                self.gradients[name][:] = gradient
+        else:
+            parameters, into = self.parameters.values(), self.gradients.values()
+            write_gradients(x, labels, hidden, softmax(scores), parameters, l2, into)
         return self.gradients
 
 
@@ -75,12 +48,12 @@ def descend(
     parameters: Parameters,
     gradients: Parameters,
     velocity: Parameters,
-    rate: float,
+    learning_rate: float,
     momentum: float,
 ) -> None:
     """One step of SGD, in place. It uses up `gradients`."""
     for name, step in gradients.items():
-        step *= -rate
+        step *= -learning_rate
         if momentum:
             velocity[name] *= momentum
             velocity[name] += step

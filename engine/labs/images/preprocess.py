@@ -6,7 +6,7 @@ import numpy as np
 
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.labs.images.examples import Examples, Inputs, flat
-from nlplab.engine.labs.images.model import Floats
+from nlplab.engine.nn.softmax import Floats
 
 AXES_SAMPLE = 5000  # examples from which the principal axes are estimated
 WHITENING = 0.35  # a component is divided by its variance to this power; 0.5 would level them all

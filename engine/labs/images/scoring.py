@@ -30,7 +30,7 @@ def score(model: Model, source: Source | None) -> Report:
         examples = Examples(_inputs(classifier, data, data.splits[split], source), labels)
     counts = {"examples": len(examples)}
     about = f"{source.label}, {part}"
-    return Report(classifier.scores(examples), about, source.synthetic, counts, data.notes)
+    return Report(classifier.evaluate(examples), about, source.synthetic, counts, data.notes)
 
 
 def _inputs(classifier: Classifier, data: Labelled, examples: Examples, source: Source) -> Inputs:

@@ -7,16 +7,11 @@ import numpy as np
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.augment import Augmenter, harmless_changes
-from nlplab.engine.labs.images.classifier import Classifier
+from nlplab.engine.labs.images.classifier import Classifier, measured
 from nlplab.engine.labs.images.data import fingerprint, load_splits
 from nlplab.engine.labs.images.examples import Labelled
 from nlplab.engine.labs.images.lab import CLASSIC_STEPS, ImageSettings
-from nlplab.engine.labs.images.model import (
-    TwoLayerNet,
-    cross_entropy,
-    descend,
-    first_parameters,
-)
+from nlplab.engine.labs.images.model import TwoLayerNet, descend, first_parameters
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.machine import require_memory
 from nlplab.engine.training.schedule import warm_then_decay
@@ -61,11 +56,11 @@ class ImageTrainer:
             job.note(note)
 
         job.doing("fitting the preprocessing")
-        self.classifier, self.rate = untrained(data, job.settings, job.seed)
+        self.classifier, self.learning_rate = untrained(data, job.settings, job.seed)
         if not job.settings.learning_rate:
-            job.note(f"Learning rate {self.rate:g}, to suit the inputs.")
+            job.note(f"Learning rate {self.learning_rate:g}, to suit the inputs.")
         self.network = self.classifier.network
-        job.settle("learning_rate", self.rate)
+        job.settle("learning_rate", self.learning_rate)
         job.settle("l2", self.network.l2)
         self.velocity = {name: np.zeros_like(p) for name, p in self.network.parameters.items()}
         self.augmenter = self._augmenter(job)
@@ -96,27 +91,23 @@ class ImageTrainer:
         rows = self.batches[position]
         inputs = self.augmenter.take(rows, [self.seed, 1, step])
         x, labels = self.classifier.preprocess(inputs), self.train.labels[rows]
-        rate = self.rate * self.settings.decay**epoch
-        rate *= warm_then_decay(progress) if self.settings.anneal else 1
+        learning_rate = self.learning_rate * self.settings.decay**epoch
+        if self.settings.anneal:
+            learning_rate *= warm_then_decay(progress)
 
+        network, momentum = self.network, self.settings.momentum
         with np.errstate(all="ignore"):  # the driver stops a run whose loss is not finite
-            hidden, log_probabilities = self.network.forward(x)
-            gradients = self.network.backward(x, labels, hidden, log_probabilities)
-            values = {
-                # Without the L2 penalty, so that it can be set beside the dev loss.
-                "loss": cross_entropy(log_probabilities, labels),
-                "accuracy": 100 * float((log_probabilities.argmax(1) == labels).mean()),
+            hidden, scores = network.forward(x)
+            gradients = network.backward(x, labels, hidden, scores)
+            curves = measured(scores, labels) | {
                 "gradient_1": float(np.linalg.norm(gradients["w1"])),
                 "gradient_2": float(np.linalg.norm(gradients["w2"])),
             }
-            descend(self.network.parameters, gradients, self.velocity, rate, self.settings.momentum)
-        return StepResult(values, len(rows))
+            descend(network.parameters, gradients, self.velocity, learning_rate, momentum)
+        return StepResult(curves, len(rows))
 
     def evaluate(self, final: bool) -> dict[str, float]:
-        scores = self.classifier.scores(self.dev if final else self.dev.sample(DEV_SAMPLE))
-        if final:
-            scores["test_accuracy"] = self.classifier.scores(self.test)["accuracy"]
-        return scores
+        return self.classifier.evaluate(self.dev if final else self.dev.sample(DEV_SAMPLE))
 
     def save(self) -> Checkpoint:
         return replace(self.classifier.checkpoint(), optimiser=self.velocity)

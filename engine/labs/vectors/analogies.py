@@ -6,8 +6,10 @@ If the step from `man` to `king` means royalty, the same step from `woman` ends 
 import numpy as np
 
 from nlplab.engine.labs.vectors.data import Floats
+from nlplab.engine.versions import Replaceable
 
 
+@Replaceable
 def analogy_scores(units: Floats, a: int, b: int, c: int) -> Floats:
     """How well each word answers "a is to b as c is to what?": its cosine with b - a + c.
 

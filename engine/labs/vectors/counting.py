@@ -1,31 +1,36 @@
-"""Word vectors by counting: co-occurrence, positive PMI, and a truncated SVD.
-
-The matrices are sparse, since most pairs of words never meet.
-"""
-
-from typing import Any
+"""Word vectors by counting: co-occurrence, positive PMI, and a truncated SVD."""
 
 import numpy as np
 from scipy import sparse
 
 from nlplab.engine.labs.vectors.data import Floats, Text
+from nlplab.engine.labs.vectors.sparse_counting import Sparse, sparse_counts
+from nlplab.engine.machine import require_memory
+from nlplab.engine.versions import Replaceable
 
-Sparse = Any  # scipy's csr_array, which has no type annotations
-CHUNK = 1 << 22  # running words counted at once, which bounds the memory
+
+@Replaceable
+def cooccurrence_counts(sentences: list[list[int]], size: int, window: int) -> Floats:
+    """How often each two words stand within `window` places of each other in a sentence.
+
+    The words are numbers below `size`. Returns (size, size), which is symmetric.
+    """
+    counts = np.zeros((size, size), np.float32)
+    for sentence in sentences:
+        for place, centre in enumerate(sentence):
+            before = sentence[max(0, place - window) : place]
+            after = sentence[place + 1 : place + 1 + window]
+            for context in before + after:
+                counts[centre, context] += 1
+    return counts
 
 
 def cooccurrence(text: Text, window: int) -> Sparse:
-    """How often each two words stand within `window` places: (words, words), symmetric."""
-    shape = len(text.words), len(text.words)
-    counts = sparse.csr_array(shape, dtype=np.float32)
-    for distance in range(1, window + 1):
-        for start in range(0, len(text.ids) - distance, CHUNK):
-            part = slice(start, start + CHUNK + distance)
-            ids, paragraphs = text.ids[part], text.paragraphs[part]
-            together = paragraphs[:-distance] == paragraphs[distance:]
-            pairs = ids[:-distance][together], ids[distance:][together]
-            counts += sparse.csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape)
-    return counts + counts.T
+    if cooccurrence_counts.is_replaced:
+        require_memory(8 * len(text.words) ** 2, "A count for every two of these words")
+        counts = cooccurrence_counts(text.by_paragraph(), len(text.words), window)
+        return sparse.csr_array(counts, dtype=np.float32)
+    return sparse_counts(text, window)
 
 
 def ppmi(counts: Sparse) -> Sparse:

@@ -102,5 +102,12 @@ class Text:
     def thinned(self, probabilities: Floats, random: np.random.Generator) -> "Text":
         return self.where(random.random(len(self.ids), np.float32) < probabilities.take(self.ids))
 
+    def stretch(self, start: int, stop: int) -> "Text":
+        return Text(self.words, self.ids[start:stop], self.paragraphs[start:stop])
+
+    def by_paragraph(self) -> list[list[int]]:
+        starts = np.flatnonzero(np.diff(self.paragraphs)) + 1
+        return [ids.tolist() for ids in np.split(self.ids, starts)]
+
     def has_pairs(self) -> bool:
         return bool((self.paragraphs[1:] == self.paragraphs[:-1]).any())

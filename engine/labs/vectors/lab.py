@@ -45,7 +45,7 @@ class VectorSettings:
     subsample: float = setting(
         1e-3, "Thin out words above this share of the text; 0 keeps all.", low=0, high=1
     )
-    negatives: int = setting(5, "skipgram: random words for each true pair.", low=1, high=100)
+    negatives: int = setting(5, "skipgram: negatives drawn for each true pair.", low=1, high=100)
     learning_rate: float = setting(0.025, "skipgram: the first learning rate.", low=0, high=1e30)
     weight_decay: float = setting(
         0.009, "skipgram: pull towards zero, from the sixth pass on. word2vec: 0.", low=0, high=1

@@ -15,11 +15,12 @@ from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
 from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, Vocabulary
+from nlplab.engine.labs.vectors.skipgram import pairs, skipgram_gradients, update
 from nlplab.engine.machine import require_memory
 from nlplab.engine.training.trainer import Job, StepResult, Trainer
 
 if TYPE_CHECKING:
-    from nlplab.engine.labs.vectors.skipgram import Blocks
+    from nlplab.engine.labs.vectors.batched_skipgram import Blocks
 
 SMALL_TEXT = 20_000  # words; below this, none is too rare to keep
 DEV_FILES = {"simlex": "simlex999.txt", "analogies": "questions-words.txt"}  # WordSim is the test
@@ -89,11 +90,12 @@ class SkipGramTrainer(_Trainer):
         tables = 8 * len(self.text.words) * settings.dim
         require_memory(4 * (tables + batch + 12 * len(self.text.ids)), "Skip-gram on this text")
         job.doing("loading torch")
-        from nlplab.engine.labs.vectors.skipgram import SkipGram
+        from nlplab.engine.labs.vectors.batched_skipgram import SkipGram
         from nlplab.engine.nn.devices import pick_device
 
+        self.pair_by_pair = skipgram_gradients.is_replaced
         # Steps this small are over before a GPU has started on them.
-        device = pick_device("cpu" if job.device == "auto" else job.device)
+        device = pick_device("cpu" if job.device == "auto" or self.pair_by_pair else job.device)
         self.model = SkipGram(self.text, settings, job.seed, device)
         self.planned_steps: int | None = (settings.epochs or 0) * self.model.steps_per_epoch or None
         self.epoch: tuple[int, Blocks] | None = None
@@ -101,22 +103,34 @@ class SkipGramTrainer(_Trainer):
         self.loss_name = "loss" if dev.has_pairs() else "train_loss"
         if not dev.has_pairs():
             dev = self.text
-        dev = Text(dev.words, dev.ids[:DEV_WORDS], dev.paragraphs[:DEV_WORDS])
-        self.dev = self.model.cut(dev, np.random.default_rng(0))
+        self.dev = self.model.cut(dev.stretch(0, DEV_WORDS), np.random.default_rng(0))
 
     def step(self, step: int, progress: float) -> StepResult:
-        steps = self.model.steps_per_epoch
+        steps, words = self.model.steps_per_epoch, len(self.text.ids)
         epoch, position = divmod(step, steps)
+        start, stop = position * words // steps, (position + 1) * words // steps
+        learning_rate = self.settings.learning_rate * max(1 - progress, 0.004)
+        if position == 0 and epoch >= FREE_PASSES:
+            self.model.shrink(learning_rate)
+        if self.pair_by_pair:
+            loss = self._learn_pairs(self.text.stretch(start, stop), step, learning_rate)
+        else:
+            loss = self.model.learn(self._blocks(epoch).part(position, steps), learning_rate)
+        return StepResult({"loss": loss}, stop - start)  # before thinning, as word2vec counts
+
+    def _learn_pairs(self, text: Text, step: int, learning_rate: float) -> float:
+        model, random = self.model, np.random.default_rng([self.seed, step])
+        centres, contexts, losses = model.centres.numpy(), model.contexts.numpy(), []
+        for words in text.thinned(model.keep_probabilities, random).by_paragraph():
+            for centre, context in pairs(words, self.settings.window, random):
+                negatives = model.draw_negatives(self.settings.negatives, random)
+                losses.append(update(centres, contexts, centre, context, negatives, learning_rate))
+        return sum(losses) / max(1, len(losses))
+
+    def _blocks(self, epoch: int) -> "Blocks":
         if self.epoch is None or self.epoch[0] != epoch:
             self.epoch = epoch, self.model.cut(self.text, np.random.default_rng([self.seed, epoch]))
-        rate = self.settings.learning_rate * max(1 - progress, 0.004)
-        if position == 0 and epoch >= FREE_PASSES:
-            self.model.shrink(rate)
-        loss = self.model.learn(self.epoch[1].part(position, steps), rate)
-        words = len(self.text.ids)  # counted before thinning, as word2vec counts them
-        return StepResult(
-            {"loss": loss}, (position + 1) * words // steps - position * words // steps
-        )
+        return self.epoch[1]
 
     def evaluate(self, final: bool) -> dict[str, float]:
         scores = self.scores(self.model.centres.cpu().numpy(), final)
@@ -141,8 +155,8 @@ class SvdTrainer(_Trainer):
         super().__init__(job, needs_dev_text=False)
         settings, words = job.settings, len(self.text.words)
         directions = settings.dim + SPARE_DIRECTIONS
-        pairs = min(words**2, settings.window * len(self.text.ids) / 2)  # most pairs are repeats
-        require_memory(40 * (words * directions + pairs), "An SVD of this text")
+        cells = min(words**2, settings.window * len(self.text.ids) / 2)  # most pairs are repeats
+        require_memory(40 * (words * directions + cells), "An SVD of this text")
         job.doing("counting pairs of words")
         random = np.random.default_rng(job.seed)
         text = self.text.thinned(self.text.keep_probabilities(settings.subsample), random)
