@@ -1,7 +1,7 @@
 """CoNLL-U: sentences with their dependency trees (universaldependencies.org/format.html).
 
-A sentence keeps the lines it was read from, so that writing it back changes only what a
-parser predicted.
+A sentence keeps the lines it was read from, so that it can be written back with its comments
+and its spacing.
 """
 
 import re
@@ -47,15 +47,20 @@ class Sentence:
         return cls(Tree(words), lines)
 
     def conllu(self, tree: Tree) -> str:
-        """The original lines, with the tags, heads and labels of `tree`."""
+        """The same comments, tokens and MISC column, with no analysis but that of `tree`.
+
+        A scorer would take any lemmas, features or enhanced graph of the input for the parser's.
+        """
         lines, index = [], 0
         for line in self.lines:
-            if line.startswith(f"{index + 1}\t"):
-                cells = line.split("\t")
-                cells[3] = tree.tags[index]
-                cells[6:8] = str(tree.heads[index]), tree.labels[index]
-                line, index = "\t".join(cells), index + 1
-            lines.append(line)
+            number, *cells = line.split("\t")
+            if number == str(index + 1):
+                word, misc = cells[0], cells[-1]
+                tag, head, label = tree.tags[index], tree.heads[index], tree.labels[index]
+                lines.append(f"{number}\t{word}\t_\t{tag}\t_\t_\t{head}\t{label}\t_\t{misc}")
+                index += 1
+            elif line.startswith("#") or "-" in number:  # all else is an empty node, such as 5.1
+                lines.append(line)
         return "\n".join(lines) + "\n\n"
 
 

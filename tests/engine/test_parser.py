@@ -50,7 +50,7 @@ def as_conllu(tree):
     return Sentence.from_words(tree.words, " ".join(tree.words), 1).conllu(tree)
 
 
-def official_scores(gold_text, system_text):
+def official_scores(gold_text, system_text, names=("LAS", "UAS", "UPOS")):
     kinds = {"no_gapping": 0, "no_shared_parents_in_coordination": 0, "no_control": 0}
     kinds |= {"no_shared_dependents_in_coordination": 0, "no_case_info": 0}
     kinds |= {"no_external_arguments_of_relative_clauses": 0}
@@ -59,7 +59,7 @@ def official_scores(gold_text, system_text):
         udeval.load_conllu(io.StringIO(t), "-", kinds) for t in (gold_text, system_text)
     )
     found = udeval.evaluate(gold, system)
-    return {name.lower(): pytest.approx(100 * found[name].f1) for name in ("LAS", "UAS", "UPOS")}
+    return {name.lower(): pytest.approx(100 * found[name].f1) for name in names}
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -150,7 +150,10 @@ def test_the_starter_on_ewt_by_the_official_scorer(starter, real_data):
     trees = starter.parse([gold.words for gold in golds])
     scores = tree_scores(golds, trees)
     assert any(has_crossing(gold.heads) for gold in golds)
-    assert scores == official_scores(text, "".join(map(Sentence.conllu, sentences, trees)))
+    written = "".join(map(Sentence.conllu, sentences, trees))
+    assert scores == official_scores(text, written)
+    unpredicted = official_scores(text, written, ("ELAS", "EULAS", "XPOS", "AllTags"))
+    assert list(unpredicted.values()) == [0, 0, 0, 0]
     assert scores["las"] >= 85.5
 
 
@@ -159,7 +162,15 @@ def test_the_reader_agrees_with_the_conllu_library():
         words = [token for token in theirs if isinstance(token["id"], int)]
         columns = [[word[key] for word in words] for key in ("form", "upos", "head", "deprel")]
         assert [ours.tree.words, ours.tree.tags, ours.tree.heads, ours.tree.labels] == columns
-    assert "".join(each.conllu(each.tree) for each in read_conllu(TEXT, "-")) == TEXT
+
+
+def test_written_conllu_keeps_the_tokens_and_none_of_the_old_analysis():
+    gold = TEXT.replace("PRON\t_\t_\t4\tnsubj\t_", "PRON\tPRP\tCase=Nom\t4\tnsubj\t4:nsubj")
+    written = "".join(each.conllu(each.tree) for each in read_conllu(gold, "-"))
+    for ours, theirs in zip(conllu.parse(written), conllu.parse(gold), strict=True):
+        tokens = [each for each in theirs if isinstance(each["id"], int) or "-" in each["id"]]
+        blank = {"lemma": "_", "xpos": None, "feats": None, "deps": None}
+        assert (ours.metadata, list(ours)) == (theirs.metadata, [t | blank for t in tokens])
 
 
 @pytest.mark.parametrize(
