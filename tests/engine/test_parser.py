@@ -20,14 +20,22 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.crossing import has_crossing, projectivise
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import ParserSettings
-from nlplab.engine.labs.parser.parser import Parser, load_parser
+from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.scoring import tree_scores
 from nlplab.engine.labs.parser.text import parse_text
 from nlplab.engine.labs.parser.trace import first_mistake, trace
 from nlplab.engine.labs.parser.trainer import ParserTrainer
-from nlplab.engine.labs.parser.transitions import HYBRID, SYSTEMS, Move, gold_moves
-from nlplab.engine.models import find_model
+from nlplab.engine.labs.parser.transitions import (
+    HYBRID,
+    SYSTEMS,
+    Move,
+    gold_moves,
+    oracle,
+    transition,
+)
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.training.trainer import Job
+from nlplab.engine.versions import replacing
 
 TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"
 TEXT = TREEBANK.read_text()
@@ -35,7 +43,7 @@ TEXT = TREEBANK.read_text()
 
 @pytest.fixture(scope="module")
 def starter():
-    return load_parser(find_model(None, "parser"))
+    return open_model("parser-en", Parser)
 
 
 def untrained(source=TREEBANK, **settings):
@@ -115,6 +123,24 @@ def test_the_batch_the_single_sentence_and_the_stepper_agree(starter, system):
     assert together == [trace(parser, words).tree for words in sentences]
 
 
+def test_the_parser_runs_through_a_learners_transition(starter):
+    played = []
+
+    def theirs(stack, buffer, move, system):
+        played.append(move)
+        return transition.plain(stack, buffer, move, system)
+
+    with replacing({transition: theirs}):
+        trees = starter.parse([["Dogs", "bark"]])
+    assert (trees, set(played)) == (starter.parse([["Dogs", "bark"]]), set(Move))
+
+
+def test_a_learners_oracle_is_told_of_an_illegal_move():
+    trainer = untrained(hidden=8, embedding=8)
+    with replacing({oracle: lambda *_: Move.SHIFT}), pytest.raises(InputError, match="not legal"):
+        trainer.step(0, 0)
+
+
 def test_the_first_losing_move_is_found(starter):
     gold = read_conllu(TEXT, "-")[0].tree
     perfect = [move for _, move in gold_moves(gold.heads, starter.system)]
@@ -127,7 +153,7 @@ def test_the_first_losing_move_is_found(starter):
 def test_a_run_of_the_first_release_is_arc_hybrid():
     model = find_model(str(TREEBANK.parent / "release-0.1" / "runs" / "parser"))
     assert model.run.config().settings["transitions"] == HYBRID
-    assert trace(load_parser(model), ["Hi"]).system == HYBRID
+    assert trace(open_model(model, Parser), ["Hi"]).system == HYBRID
 
 
 def test_a_vocabulary_of_the_first_release_keeps_its_full_width_words(starter):

@@ -20,12 +20,12 @@ from nlplab.engine.files import read_text
 from nlplab.engine.labs.parser.crossing import has_crossing
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import MAX_WORDS
-from nlplab.engine.labs.parser.parser import load_parser
+from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.scoring import wrong_words
 from nlplab.engine.labs.parser.text import script_warning, starter_for, words_for
 from nlplab.engine.labs.parser.trace import Mistake, Trace, first_mistake, trace
 from nlplab.engine.labs.parser.transitions import Move
-from nlplab.engine.models import find_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.training import TrainingPane
@@ -48,7 +48,7 @@ class Parse:
 
 
 def parse(model: Model, sentence: str | Tree, opening: list[Move]) -> Parse:
-    parser = load_parser(model)
+    parser = open_model(model, Parser)
     gold = sentence if isinstance(sentence, Tree) else None
     words = sentence.words if isinstance(sentence, Tree) else words_for(parser, sentence)
     if not 0 < len(words) <= MAX_WORDS:
@@ -68,7 +68,7 @@ def worst_sentences(model: Model, opened: Source | None) -> tuple[list[Tree], So
         source = elsewhere = Source(DEMO)
     golds = scored_examples(model, opened or elsewhere, TreeReader, test=bool(opened)).examples
     golds = [gold for gold in golds if len(gold.words) <= MAX_WORDS][:BROWSED]
-    trees = load_parser(model).parse([gold.words for gold in golds])
+    trees = open_model(model, Parser).parse([gold.words for gold in golds])
     errors = [len(wrong_words(gold, tree)) for gold, tree in zip(golds, trees, strict=True)]
     # The share that is wrong, damped: or one-word blunders would fill the top of the list.
     order = sorted(range(len(golds)), key=lambda i: -errors[i] / (len(golds[i].words) + 10))
@@ -219,7 +219,7 @@ class ParserPane(TrainingPane):
 
         def work() -> RenderableType:
             before = parse(pinned, sentence, []).trace.tree
-            after = load_parser(current).parse([before.words])[0]
+            after = open_model(current, Parser).parse([before.words])[0]
             changed = TreePicture(after, wrong_words(before, after), mark="≠")
             title = f"{current.label}: {len(changed.wrong)} of {len(after.words)} arcs differ"
             return TreePair(pinned.label, TreePicture(before), title, changed)

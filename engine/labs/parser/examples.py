@@ -7,6 +7,7 @@ import torch
 
 from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.crossing import projectivise
 from nlplab.engine.labs.parser.model import Batch
 from nlplab.engine.labs.parser.transitions import gold_moves
@@ -44,9 +45,14 @@ class Examples:
         return np.array([range(1, len(tags) + 1), tree.heads, tags, labels]).T
 
     def _states(self, tree: Tree) -> Ids:
-        """Where only one move is legal, there is nothing to learn."""
-        moves = gold_moves(projectivise(tree.heads), self.system)
-        rows = [(*state.focus, move) for state, move in moves if len(state.legal_moves()) > 1]
+        rows = []
+        for state, move in gold_moves(projectivise(tree.heads), self.system):
+            legal = state.legal_moves()
+            if move not in legal:  # a learner's oracle may be at work
+                where = f"stack {state.stack} and buffer {state.buffer}"
+                raise InputError(f"The oracle chose {move!r}, which is not legal with {where}.")
+            if len(legal) > 1:  # or there is nothing to learn
+                rows.append((*state.focus, move))
         return np.array(rows, np.int64).reshape(-1, 4)
 
 

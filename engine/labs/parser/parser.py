@@ -1,7 +1,6 @@
 """A trained parser: lists of words in, trees out."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.batched_moves import greedy_heads
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.numpy_network import NumpyNetwork
+from nlplab.engine.labs.parser.trace import trace
+from nlplab.engine.labs.parser.transitions import legal_moves, transition
 from nlplab.engine.labs.parser.vocabulary import Vocabulary
 from nlplab.engine.runs.models import Model
 
@@ -27,6 +28,11 @@ class Parser:
         """A tree for each list of words, in the same order."""
         if not all(sentences):
             raise InputError("A sentence needs at least one word.")
+        if transition.is_replaced or legal_moves.is_replaced:
+            return [trace(self, words).tree for words in sentences]
+        return self._parse_in_batches(sentences)
+
+    def _parse_in_batches(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         encoded = self.vocabulary.encode(sentences)
         embedded = self.network.embed(encoded.features)
         trees: dict[int, Tree] = {}
@@ -48,7 +54,6 @@ class Parser:
         return [trees[index] for index in range(len(sentences))]
 
 
-@lru_cache(maxsize=16)
 def load_parser(model: Model) -> Parser:
     checkpoint, system = model.load(), model.settings(ParserSettings).transitions
     try:

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.labs.parser.data import TreeReader
-from nlplab.engine.labs.parser.parser import load_parser
+from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.text import script_warning
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
+from nlplab.engine.versions import Replaceable
 
 LabelledHead = tuple[int, str]  # a word's head, and the label of the arc from it
 
 
+@Replaceable
 def attachment_scores(
     gold: Sequence[LabelledHead], predicted: Sequence[LabelledHead]
 ) -> tuple[float, float]:
@@ -47,7 +50,7 @@ def _arcs(trees: Sequence[Tree]) -> list[LabelledHead]:
 
 
 def score(model: Model, source: Source | None) -> Report:
-    scored, parser = scored_examples(model, source, TreeReader), load_parser(model)
+    scored, parser = scored_examples(model, source, TreeReader), open_model(model, Parser)
     golds = scored.examples
     sentences = [gold.words for gold in golds]
     warning = script_warning(parser, model, sentences)

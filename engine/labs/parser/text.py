@@ -9,8 +9,8 @@ from nlplab.engine.data.language import HAN, main_script, split_sentences, split
 from nlplab.engine.data.treebank import Sentence, Tree, looks_like_conllu, read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.lab import MAX_WORDS
-from nlplab.engine.labs.parser.parser import Parser, load_parser
-from nlplab.engine.models import find_model
+from nlplab.engine.labs.parser.parser import Parser
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.models import Model
 
 STARTERS = {"Latin": "parser-en", "Han": "parser-zh"}
@@ -88,7 +88,7 @@ def parse_text(text: str, model: Model | None = None, source: object = "the text
             for piece in split_sentences(line):
                 chosen = model or starters[starter_for(piece)]
                 groups.setdefault(chosen, []).append(len(sentences))
-                words = words_for(load_parser(chosen), piece)
+                words = words_for(open_model(chosen, Parser), piece)
                 sentence = Sentence.from_words(words, piece, len(sentences) + 1)
                 sentences.append(replace(sentence, line=number))
     if not sentences:
@@ -101,7 +101,10 @@ def parse_text(text: str, model: Model | None = None, source: object = "the text
     trees: dict[int, Tree] = {}
     warnings = []
     for chosen, members in groups.items():
-        parser, batch = load_parser(chosen), [sentences[index].tree.words for index in members]
+        parser, batch = (
+            open_model(chosen, Parser),
+            [sentences[index].tree.words for index in members],
+        )
         trees.update(zip(members, parser.parse(batch), strict=True))
         warnings.append(script_warning(parser, chosen, batch))
     ordered = [trees[index] for index in range(len(sentences))]

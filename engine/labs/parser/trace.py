@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.labs.parser.crossing import projectivise
-from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.transitions import Arc, Move, State, lost_arcs
 from nlplab.engine.nn.softmax import softmax
+
+if TYPE_CHECKING:
+    from nlplab.engine.labs.parser.parser import Parser
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Mistake:
     lost: list[Arc]
 
 
-def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) -> Trace:
+def trace(parser: "Parser", words: Sequence[str], opening: Sequence[Move] = ()) -> Trace:
     """Play the legal moves of `opening`, then let the model finish."""
     network, encoded = parser.network, parser.vocabulary.encode([words])
     reading = network.read(network.embed(encoded.features), encoded.tokens[None], encoded.sizes - 2)
@@ -60,7 +63,8 @@ def trace(parser: Parser, words: Sequence[str], opening: Sequence[Move] = ()) ->
     state = State.first(len(words), parser.system)
     frames: list[Frame] = []
     heads, labels = [0] * len(words), [""] * len(words)
-    while legal := state.legal_moves():
+    for _ in range(2 * len(words)):
+        legal = state.legal_moves()
         scores = network.move_scores(reading, *np.array([0, *state.focus])[:, None])[0]
         rated = zip(legal, softmax(scores[legal]).tolist(), strict=True)
         choices = [ScoredMove(move, probability, label(state, move)) for move, probability in rated]

@@ -20,10 +20,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeVar
 
+from nlplab.engine.versions import Replaceable
+
 STANDARD, HYBRID = SYSTEMS = ("arc-standard", "arc-hybrid")
 
 Arc = tuple[int, int]  # (head, dependent)
-Words = Sequence[int]
+Words = list[int]
 Position = TypeVar("Position")  # of one word, or an array of them
 
 
@@ -33,6 +35,7 @@ class Move(IntEnum):
     RIGHT = 2
 
 
+@Replaceable
 def legal_moves(stack: Words, buffer: Words, system: str = STANDARD) -> list[Move]:
     """The root gets no head and only the very last word, so legal moves always end in a tree."""
     words = len(stack) - 1
@@ -46,6 +49,7 @@ def legal_moves(stack: Words, buffer: Words, system: str = STANDARD) -> list[Mov
     return moves
 
 
+@Replaceable
 def transition(
     stack: Words, buffer: Words, move: Move, system: str = STANDARD
 ) -> tuple[Words, Words, Arc | None]:
@@ -60,6 +64,7 @@ def transition(
     return [*rest, below], buffer, (buffer[0], top)
 
 
+@Replaceable
 def oracle(stack: Words, buffer: Words, heads: Sequence[int], system: str = STANDARD) -> Move:
     """A move towards the gold tree, which has no crossing arcs, if only such were played so far."""
     if len(stack) == 1:
@@ -94,7 +99,7 @@ class State:
 
     @classmethod
     def first(cls, length: int, system: str) -> "State":
-        return cls(system, length, [0], range(1, length + 1))
+        return cls(system, length, [0], list(range(1, length + 1)))
 
     @property
     def front(self) -> int:
