@@ -18,6 +18,8 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         sys.exit(130)
+    except MemoryError:
+        sys.exit("nlplab: The memory ran out. Try a smaller input or model.")
     except (InputError, RunError, OSError) as error:
         from nlplab.tui.render.text import visible
 

@@ -58,5 +58,5 @@ class Checkpoint:
                     array = file.get_tensor(key)
                     groups[group][name] = array.astype("f4") if array.dtype == "f2" else array
             return cls(groups["weights"], optimiser=groups["optimiser"], **header)
-        except (SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
+        except (SafetensorError, OSError, KeyError, ValueError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged or no checkpoint: {error}") from None

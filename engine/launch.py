@@ -1,28 +1,25 @@
 """Starting, resuming and forking runs."""
 
 import itertools
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.labs import find_lab
-from nlplab.engine.machine import THREAD_VARIABLES, default_threads, runs_folder
+from nlplab.engine.machine import default_threads, runs_folder
+from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
 from nlplab.engine.runs.data import copy_record
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.models import Model, starter_names
 from nlplab.engine.runs.run import Run, State, Status, is_run_name
+from nlplab.engine.runs.undo import Undo, take_refusal
 from nlplab.engine.settings import build, describe, parse_values, stored
 
 NO_BUDGET = Budget()
@@ -74,12 +71,13 @@ def resume(run: Run, budget: Budget = NO_BUDGET) -> None:
     if (run.folder / "checkpoints").is_symlink():
         raise InputError(f"{run.name} links its checkpoints to another folder. Fork it instead.")
     config.source.check()  # fails now, not in the worker, if the data has moved
-    if budget.given:
-        if run.resume_path.exists():
-            from nlplab.engine.checkpoint import Checkpoint
+    if budget.given and run.resume_path.exists():
+        from nlplab.engine.checkpoint import Checkpoint
 
-            saved = Checkpoint.read(run.resume_path)
-            budget = replace(budget, from_step=saved.step, from_seconds=saved.seconds)
+        saved = Checkpoint.read(run.resume_path)
+        budget = replace(budget, from_step=saved.step, from_seconds=saved.seconds)
+    Undo.leave(run, status)
+    if budget.given:
         replace(config, budget=budget).write(run.config_path)
     (run.folder / "checkpoints").mkdir(exist_ok=True)
     run.pause_flag.unlink(missing_ok=True)
@@ -98,7 +96,7 @@ def pause_or_resume(run: Run) -> None:
 def fork(
     model: Model, changes: Mapping[str, object], budget: Budget = NO_BUDGET, name: str | None = None
 ) -> Run:
-    """Branch from a checkpoint with other settings. The fork gets its own copy of all it needs.
+    """Go on from a checkpoint with other settings. The fork gets its own copy of all it needs.
 
     Without a new budget it follows the parent's schedule from that point on.
     """
@@ -145,9 +143,11 @@ def wait(run: Run, until: Callable[[Status], bool] = lambda _: False) -> Status:
 
 
 def raise_if_failed(run: Run, status: Status) -> None:
-    """A run that was refused before its first step is removed, which frees its name."""
+    """A run or fork that was refused before its first step is removed, which frees its name."""
+    if not status.state.alive and (refusal := take_refusal(run)):
+        raise InputError(f"{refusal} {run.name} is as it was.")
     if status.state is State.REFUSED:
-        if not run.checkpoints() and run.folder.parent == runs_folder():
+        if _has_nothing_of_its_own(run, status) and run.folder.parent == runs_folder():
             shutil.rmtree(run.folder, ignore_errors=True)
         raise InputError(status.message)
     if status.state in (State.FAILED, State.DIVERGED):
@@ -157,6 +157,11 @@ def raise_if_failed(run: Run, status: Status) -> None:
             raise RunError(f"{run.name} was removed.")
         advice = f"{run.name} was interrupted; `nlplab runs resume {run.name}` goes on with it."
         raise RunError(f"{status.message} {advice}".strip())
+
+
+def _has_nothing_of_its_own(run: Run, status: Status) -> bool:
+    trained = [step for step in run.checkpoints() if step > 0]
+    return not trained or (status.step == 0 and len(trained) == 1 and bool(run.config().parent))
 
 
 def _create(
@@ -199,24 +204,3 @@ def _claim(draft: Path, target: Path) -> bool:
 
 def _spawn(run: Run) -> None:
     detach("nlplab.engine.worker", [str(run.folder)], run.log_path, run.config().threads)
-
-
-def detach(module: str, arguments: list[str], log_path: Path, threads: int) -> None:
-    """Run a module in a process that outlives this one and its terminal."""
-    limits = dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), str(threads))
-    detached: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-        detached = {"creationflags": flags}
-    log_path.unlink(missing_ok=True)
-    with log_path.open("xb") as log:
-        # -P: a file in the user's current folder must not shadow a library.
-        worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", module, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            env=os.environ | limits | {"OMP_WAIT_POLICY": "PASSIVE"},
-            **detached,
-        )
-    threading.Thread(target=worker.wait, daemon=True).start()  # or it would end as a zombie

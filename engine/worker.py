@@ -1,7 +1,6 @@
 """The detached process that trains one run: `python -m nlplab.engine.worker FOLDER`."""
 
 import gc
-import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -15,14 +14,16 @@ from filelock import Timeout
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.files import reason
 from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.processes import on_shutdown
 from nlplab.engine.runs.events import EventWriter
 from nlplab.engine.runs.run import Run, State
+from nlplab.engine.runs.undo import Undo
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job, build_trainer
 
 
 def announce(run: Run, state: State, message: str) -> None:
-    run.write_status(replace(run.status(), state=state, message=message))
+    run.write_status(replace(run.stored_status(), state=state, message=message))
 
 
 def train(run: Run) -> None:
@@ -53,34 +54,57 @@ def train(run: Run) -> None:
         config = replace(config, budget=replace(config.budget, steps=trainer.planned_steps))
     if config != run.config():
         config.write(run.config_path)
-    driver = Driver(run, trainer, config.budget, events)
-    # A shutdown sends SIGTERM: stop and save.
-    signal.signal(signal.SIGTERM, lambda *_: setattr(driver, "stop_requested", True))
     try:
-        driver.train()
+        Driver(run, trainer, config.budget, events).train()
     except DivergenceError as error:
         announce(run, State.DIVERGED, str(error))
 
 
 def serve(run: Run, work: Callable[[], None]) -> None:
     """Do `work` under the folder's lock, and leave any failure in its status."""
-    # Viewers take the lock for an instant. If it stays taken, the folder has a worker already.
-    with suppress(Timeout), run.lock().acquire(timeout=3, poll_interval=0.01):
-        try:
-            work()
-            return
-        except InputError as error:
-            ending = State.REFUSED, str(error)
-        except RunError as error:
-            ending = State.FAILED, str(error)
-        except OSError as error:
-            ending = State.INTERRUPTED, f"Cannot write to {run.folder}: {reason(error)}."
-        except Exception as error:
-            traceback.print_exc()
-            cause = f"{type(error).__name__}: {error}. The details are in {run.log_path}."
-            ending = State.FAILED, cause
-        with suppress(OSError):  # unwritten, the free lock still shows the run as interrupted
-            announce(run, *ending)
+    on_shutdown(partial(_ask_to_stop, run))
+    undo, lock = Undo.take(run), run.lock()
+    try:
+        lock.acquire(timeout=3, poll_interval=0.01)  # viewers take it for an instant
+    except (OSError, NotImplementedError) as error:
+        if run.stored_status().state is State.STARTING:  # or else the folder has a worker already
+            cause = "it stays taken" if isinstance(error, Timeout) else reason(error)
+            advice = "On a network drive, set NLPLAB_HOME to a folder on a local disk."
+            _end(run, undo, State.REFUSED, f"Cannot lock {run.folder}: {cause}. {advice}")
+        return
+    try:
+        work()
+    except Exception as error:
+        _end(run, undo, *_diagnose(run, error))
+    finally:
+        lock.release()
+
+
+def _ask_to_stop(run: Run) -> None:
+    """As `runs stop` does: whatever the worker is busy with, it finishes that and then saves."""
+    with suppress(OSError):
+        run.stop_flag.touch()
+
+
+def _diagnose(run: Run, error: Exception) -> tuple[State, str]:
+    if isinstance(error, InputError) and run.stored_status().step == 0:
+        return State.REFUSED, str(error)
+    if isinstance(error, InputError | RunError):
+        return State.FAILED, str(error)
+    if isinstance(error, OSError):
+        return State.INTERRUPTED, f"Cannot write to {run.folder}: {reason(error)}."
+    traceback.print_exception(error)
+    if isinstance(error, MemoryError) or "can't allocate memory" in str(error):  # torch's words
+        return State.FAILED, "The memory ran out. Choose a smaller model or batch."
+    return State.FAILED, f"{type(error).__name__}: {error}. The details are in {run.log_path}."
+
+
+def _end(run: Run, undo: Undo | None, state: State, message: str) -> None:
+    with suppress(OSError):  # unwritten, the free lock still shows the run as interrupted
+        if undo and run.stored_status().state in (State.STARTING, State.LOADING):
+            undo.apply(run, message)
+        else:
+            announce(run, state, message)
 
 
 if __name__ == "__main__":

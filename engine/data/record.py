@@ -69,7 +69,7 @@ class Record:
             hashes = {split: _unpacked(text) for split, text in stored["hashes"].items()}
             report = DataReport.from_json(stored["report"])
             return cls(**stored | {"report": report, "hashes": hashes})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{path} is damaged: {reason(error)}") from None
 
 

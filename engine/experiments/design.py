@@ -27,6 +27,8 @@ _ARM_KEYS: dict[str, Any] = dict.fromkeys(
 _ARM_KEYS |= {"settings": dict, "options": dict, "steps": int, "seconds": _NUMBER}
 _KEYS = _ARM_KEYS | {"claim": str, "about": str, "metric": str, "curve": str, "arms": dict}
 _KEYS |= {"seeds": list, "expect": list, "show": list, "smallest_effect": _NUMBER | dict}
+# tomllib takes memory by the square of the dots in a key.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){100}""")
 _EXPECT = re.compile(r"\s*([\w-]+)\s*([<>])\s*([\w-]+)(?:\s+on\s+(\w+))?\s*")
 
 
@@ -97,8 +99,12 @@ def find_design(name: str, size: str = "quick") -> Design:
         )
     text = read_text(path, limit=1 << 20)
     try:
+        if _ENDLESS_KEY.search(text):
+            raise RecursionError
         return _design(tomllib.loads(text), path.absolute(), size)
-    except (InputError, tomllib.TOMLDecodeError) as error:
+    except RecursionError:
+        raise InputError(f"{path}: it is nested too deeply.") from None
+    except (InputError, ValueError) as error:
         raise InputError(f"{path}: {error}") from None
 
 

@@ -13,6 +13,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, Arm, Design, experiments_folder
 from nlplab.engine.experiments.verdict import Cell, Outcome, judge
 from nlplab.engine.files import write_atomically
+from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import Budget, Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs
@@ -63,7 +64,7 @@ class Trial:
         return self.job.folder / "scores.json"
 
     def measured(self, path: Path | None = None) -> list[Cell]:
-        with suppress(OSError, ValueError, TypeError, KeyError):  # then it is measured again
+        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):  # measure again
             stored = json.loads((path or self.scores_path).read_bytes())
             if stored["fingerprint"] == self.design.fingerprint:
                 return [Cell(**cell) for cell in stored["cells"]]
@@ -92,7 +93,7 @@ class Trial:
         self.job.stop_flag.unlink(missing_ok=True)
         self.job.write_status(Status(State.STARTING))
         arguments = [str(self.design.path), self.design.size]
-        launch.detach("nlplab.engine.experiments.queue", arguments, self.job.log_path, threads=1)
+        detach("nlplab.engine.experiments.queue", arguments, self.job.log_path, threads=1)
 
     def stop(self) -> None:
         if not self.job.folder.exists():

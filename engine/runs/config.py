@@ -87,10 +87,13 @@ class Config:
                 )
             config = cls(**stored | {"budget": Budget(**stored["budget"])})
             check_types(config, lab=str, settings=dict, data=str, seed=int, created=int | float)
+            if any(isinstance(value, list | dict) for value in config.settings.values()):
+                raise TypeError("a setting has the wrong type")
+            check_types(config, encoding=str, threads=int, device=str, parent=str | None)
             if config.format == 1:
                 _spell_auto(config.lab, config.settings)
                 config.settings.update(FORMAT_1_FIXED.get(config.lab, {}))
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged or missing: {reason(error)}") from None
         return config
 

@@ -72,7 +72,7 @@ class History:
         for line in lines.split(b"\n"):
             try:
                 self._apply(json.loads(line))
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 continue  # torn by a crash; the resumed run writes those steps again
         return bool(newline)
 

@@ -117,33 +117,43 @@ class Run:
                 return False
         except Timeout:
             return True
-        except OSError:  # a read-only folder, where no worker can be writing
+        except (OSError, NotImplementedError):  # read-only, or no locks: no worker can be here
             return False
 
     def status(self) -> Status:
-        status = self._stored_status()
+        status = self.stored_status()
         just_launched = 0 <= time.time() - status.written < START_GRACE
         if not status.state.alive or (status.state is State.STARTING and just_launched):
             return status
         if self.has_worker():
             return status
-        status = self._stored_status()  # it may have ended properly between the two looks
+        status = self.stored_status()  # it may have ended properly between the two looks
         return (
             replace(status, state=State.INTERRUPTED, message="") if status.state.alive else status
         )
 
-    def _stored_status(self) -> Status:
+    def stored_status(self) -> Status:
+        """What was last written, by a worker that may have died since."""
         try:
             stored = json.loads((self.folder / "status.json").read_bytes())
             status = Status(**stored | {"state": State(stored["state"])})
-            check_types(status, step=int, progress=int | float, scores=dict, message=str)
-        except (OSError, ValueError, KeyError, TypeError):
+            check_types(status, step=int, scores=dict, message=str)
+            times = status.seconds, status.seconds_left, status.written
+            numbers = *times, status.progress, status.speed, *status.scores.values()
+            if not all(isinstance(each, int | float) for each in numbers):
+                raise TypeError("not a number")
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
             return Status(State.INTERRUPTED)  # a power cut can leave the file empty
         return status
 
     def write_status(self, status: Status) -> None:
         stored = asdict(replace(status, written=time.time()))
-        write_atomically(self.folder / "status.json", json.dumps(stored).encode())
+        try:
+            write_atomically(self.folder / "status.json", json.dumps(stored).encode())
+        except PermissionError:
+            # On Windows a reader can hold the file for long. Missed progress must not end a run.
+            if status.state is not State.RUNNING:
+                raise
 
     def size(self) -> int:
         """Bytes on disk."""

@@ -33,7 +33,6 @@ class Driver:
         self.items, self.items_since = 0, 0.0
         self.reported_at = self.saved_at = 0.0
         self.room = MAX_CHECKPOINTS
-        self.stop_requested = False  # set by a signal
 
     @property
     def progress(self) -> float:
@@ -110,7 +109,7 @@ class Driver:
         return not self.must_stop()
 
     def must_stop(self) -> bool:
-        return self.stop_requested or self.run.stop_flag.exists()
+        return self.run.stop_flag.exists()
 
     def save(self, keep: bool = False, last: bool = False) -> None:
         """Write what a resume needs. With `keep`, the weights also join the run's checkpoints."""
