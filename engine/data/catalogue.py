@@ -1,12 +1,14 @@
 """The data sets that have a name: where they are, whose they are, and how to fetch them."""
 
 import os
+import re
+import time
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, RunError, quoted
@@ -14,6 +16,8 @@ from nlplab.engine.files import reason
 from nlplab.engine.machine import cache_folder
 
 TIMEOUT = 8  # seconds of silence before a download gives up
+RETRY_PAUSES = (0.2, 0.5, 1.0)  # seconds before each further try of a download that was cut
+MIRROR_ADVICE = "NLPLAB_MIRROR names a host to use instead (as HF_ENDPOINT does for models)."
 
 OnProgress = Callable[[str, int, int], None]  # file name, bytes so far, bytes in all (0: unknown)
 
@@ -58,27 +62,65 @@ class DataSet:
         """Fetch and check every file. The folder appears only when it is whole."""
         if not self.url:
             raise InputError(f"{self.name} cannot be downloaded as it is. {self.by_hand()}")
-        import pooch
-
-        pooch.get_logger().setLevel("ERROR")
         unfinished = self.cache.with_name(f".{self.name}.partial")  # a retry keeps whole files
         for file, checksum in self.files.items():
-            downloader = pooch.HTTPDownloader(_Meter(file, on_progress), 1 << 16, timeout=TIMEOUT)
+            url = _mirrored(self.url) + quote(self.remote(file))
             try:
-                url = self.url + quote(self.remote(file))
-                pooch.retrieve(url, checksum, file, unfinished, downloader=downloader)
+                _fetch(url, checksum, unfinished / file, on_progress)
             except (OSError, ValueError) as error:
-                raise RunError(f"Cannot get {file}: {_cause(error)}. {self.by_hand()}") from None
+                problem = f"Cannot get {file} from {_host(url)}: {_cause(error)}."
+                raise RunError(f"{problem} {MIRROR_ADVICE} {self.by_hand()}") from None
         unfinished.replace(self.cache)
         return self.cache
 
 
+def _mirrored(url: str) -> str:
+    """With $NLPLAB_MIRROR in place of the host. The checksums make any mirror safe to use."""
+    mirror = os.environ.get("NLPLAB_MIRROR", "").strip()
+    if not mirror:
+        return url
+    if not re.match(r"https?://[^/]", mirror, re.IGNORECASE):
+        raise InputError("NLPLAB_MIRROR should be an address that starts with https:// or http://.")
+    return mirror.rstrip("/") + urlsplit(url).path
+
+
+def _host(url: str) -> str:
+    """Without the password that an address may hold."""
+    return url.split("/")[2].rpartition("@")[2]
+
+
+def _fetch(url: str, checksum: str, path: Path, on_progress: OnProgress) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("ERROR")
+    for pause in (*RETRY_PAUSES, None):
+        meter = _Meter(path.name, on_progress)
+        downloader = pooch.HTTPDownloader(meter, 1 << 16, timeout=TIMEOUT)
+        try:
+            pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
+            return
+        except (OSError, ValueError) as error:
+            if pause is None or not (meter.begun or _may_pass(error)):
+                raise
+            time.sleep(pause)
+
+
+def _may_pass(error: Exception) -> bool:
+    """A busy server or a dropped line may do better at once. No network at all fails quickly."""
+    if (response := getattr(error, "response", None)) is not None:
+        return response.status_code in (429, 500, 502, 503, 504)
+    return "Connection aborted" in str(error) or "Connection broken" in str(error)
+
+
 def _cause(error: Exception) -> str:
-    if isinstance(error, ValueError):
-        return "what arrived does not match its checksum"
+    if "Missing dependencies for SOCKS" in str(error):
+        return "your proxy speaks SOCKS, whose library is missing (pip install PySocks)"
     if (response := getattr(error, "response", None)) is not None:
         return f"the server answered {response.status_code}"
-    return "the connection failed" if hasattr(error, "request") else reason(error)
+    if hasattr(error, "request"):  # first: some errors of requests are ValueErrors too
+        proxy = "proxy" in str(error).lower()
+        return "the connection to your proxy failed" if proxy else "the connection failed"
+    return "what arrived does not match its checksum" if "hash" in str(error) else reason(error)
 
 
 class _Meter:
@@ -87,8 +129,10 @@ class _Meter:
     def __init__(self, file: str, on_progress: OnProgress) -> None:
         self.file, self.on_progress = file, on_progress
         self.done = self.total = 0
+        self.begun = False
 
     def update(self, size: int) -> None:
+        self.begun = True
         self.done += size
         done = min(self.done, self.total or self.done)  # pooch counts the last chunk as whole
         self.on_progress(self.file, done, self.total)

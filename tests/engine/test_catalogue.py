@@ -1,8 +1,10 @@
 import hashlib
+import shutil
 import threading
 from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from importlib.util import find_spec
 
 import pytest
 
@@ -12,17 +14,26 @@ from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.files import read_text
 
 
+class Handler(SimpleHTTPRequestHandler):
+    def copyfile(self, source, outputfile):
+        """The server's `cuts` are the bytes after which each next answer breaks off."""
+        outputfile.write(source.read(self.server.cuts.pop(0) if self.server.cuts else -1))
+
+
 @pytest.fixture
 def served(tmp_path, monkeypatch):
     """A data set of two files on a loopback server."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("NLPLAB_MIRROR", raising=False)
+    monkeypatch.setattr("nlplab.engine.data.catalogue.RETRY_PAUSES", (0, 0, 0))
     site = tmp_path / "site"
     site.mkdir()
     (site / "train_full.txt").write_bytes(b"a" * 200_000)
     (site / "书 dev.txt").write_bytes(b"b")
     files = {"train.txt": hashlib.sha256(b"a" * 200_000).hexdigest()}
     files["书 dev.txt"] = "md5:" + hashlib.md5(b"b").hexdigest()
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=site)) as server:
+        server.cuts = []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/"
         yield (
@@ -64,6 +75,41 @@ def test_without_a_connection_the_message_says_how_to_supply_the_files(served):
         data.download()
     with pytest.raises(InputError, match="Ask a friend"):
         replace(data, url="", supply="Ask a friend").download()
+
+
+def test_a_cut_download_is_tried_again_but_not_for_ever(served):
+    data, _, server = served
+    server.cuts = [100_000] * 5
+    with pytest.raises(RunError, match=r"connection failed.*NLPLAB_MIRROR"):
+        data.download()
+    assert len(server.cuts) == 1
+    server.cuts = [100_000, 0, 10]
+    assert (data.download() / "train.txt").read_bytes() == b"a" * 200_000
+
+
+def test_a_mirror_replaces_the_host_and_is_held_to_the_checksums(served, monkeypatch):
+    data, site, _ = served
+    copied = shutil.copytree(site, site / "prefix" / "owner", ignore=lambda *_: ["prefix"])
+    monkeypatch.setenv("NLPLAB_MIRROR", data.url + "prefix/")
+    elsewhere = replace(data, url=data.url + "owner/")  # where the server has nothing
+    (copied / "书 dev.txt").write_bytes(b"tampered")
+    with pytest.raises(RunError, match=r"from 127.0.0.1:\d+: .*checksum.*NLPLAB_MIRROR"):
+        elsewhere.download()
+    (copied / "书 dev.txt").write_bytes(b"b")
+    assert (elsewhere.download() / "书 dev.txt").read_bytes() == b"b"
+    monkeypatch.setenv("NLPLAB_MIRROR", "no scheme")
+    with pytest.raises(InputError, match="NLPLAB_MIRROR"):
+        elsewhere.download()
+
+
+@pytest.mark.skipif(find_spec("socks") is not None, reason="PySocks is installed")
+def test_a_missing_socks_library_is_named(served, monkeypatch):
+    data = served[0]
+    for variable in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("http_proxy", data.url.replace("http", "socks5"))
+    with pytest.raises(RunError, match="pip install PySocks"):
+        data.download()
 
 
 def test_missing_data_names_the_command_that_gets_it():
