@@ -14,11 +14,12 @@ from harness import main, nlplab, timed
 import torch
 from translator_peers import CTranslate2, Transformers
 
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.results import Search
-from nlplab.engine.labs.translator.data import Corpus
-from nlplab.engine.labs.translator.pairs import Direction
+from nlplab.engine.labs.translator.data import PairReader
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.translator import load_translator, padded
 from nlplab.engine.labs.translator.vocabulary import END
 from nlplab.engine.models import find_model
@@ -27,7 +28,8 @@ FORCED = 12  # tokens, where every output is made equally long
 
 
 def held_out() -> list[str]:
-    pairs, _ = Corpus(Source("tatoeba-cmn-eng"), Direction()).for_scoring(trained_on=True)
+    intake = Intake(Source("tatoeba-cmn-eng"), PairReader(TranslatorSettings()))
+    pairs = intake.splits().examples["test"]
     return list(dict.fromkeys(pair.source for pair in pairs))[:1000]
 
 

@@ -11,8 +11,9 @@ from harness import main, nlplab, python, scratch, timed
 # isort: split
 from gensim.models import KeyedVectors, Word2Vec
 
-from nlplab.engine.data.corpus import paragraphs, read_corpus
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
+from nlplab.engine.data.texts import TextReader
 from nlplab.engine.labs.vectors.data import words_of
 from nlplab.engine.runs.run import find_run
 
@@ -40,7 +41,9 @@ def ours(name: str, *settings: object) -> float:
 
 def skipgram() -> None:
     seconds = ours("skipgram", "--epochs", 5)
-    lines = [words_of(paragraph) for paragraph in paragraphs(read_corpus(Source(DATA)).train)]
+    lines = [
+        words_of(paragraph) for paragraph, _ in Intake(Source(DATA), TextReader()).read("train")
+    ]
     started = time.perf_counter()
     model = Word2Vec(sg=1, vector_size=100, window=5, negative=5, sample=1e-3, workers=1)
     model.build_vocab(lines)

@@ -29,7 +29,9 @@ def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
         line = data.count(b"\n", 0, error.start) + 1
         cause = f"this is not {encoding} text. Name its encoding with --encoding, such as gb18030."
         raise InputError.at(name, line, cause) from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    # A stray carriage return must not end a line: it would shift one of two aligned files.
+    return text.replace("\r", "\n" if text.count("\r") > text.count("\n") else " ")
 
 
 def read_stream(stream: BinaryIO, name: object, encoding: str, limit: int = MAX_TEXT_BYTES) -> str:

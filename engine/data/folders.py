@@ -23,6 +23,16 @@ from nlplab.engine.files import MAX_TEXT_BYTES, decode, reason
 MAX_BYTES = 2 << 30  # of one file or archive, unpacked
 MAX_FILES = 500_000
 PACKINGS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+NOT_TEXT = {
+    suffix: advice
+    for suffixes, advice in {
+        ".xlsx .xls .ods .numbers": "a spreadsheet; save it as CSV (UTF-8)",
+        ".parquet .arrow .feather": "a binary table; export it as CSV or JSON lines",
+        ".pdf .doc .docx .odt .epub .rtf": "a formatted document; save it as plain text",
+        ".rar .7z .zst": "packed in a way that is not read; unpack it",
+    }.items()
+    for suffix in suffixes.split()
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +73,13 @@ class DataFile:
         return data
 
     def text(self) -> str:
-        return decode(self.read(MAX_TEXT_BYTES), self, self.encoding)
+        if advice := NOT_TEXT.get(PurePosixPath(self.name).suffix):
+            raise InputError(f"{self} is {advice}.")
+        text = decode(self.read(MAX_TEXT_BYTES), self, self.encoding)
+        if "\0" in text:
+            cause = "this is not plain text. If it is UTF-16, say so with --encoding."
+            raise InputError.at(self, text.count("\n", 0, text.index("\0")) + 1, cause)
+        return text
 
 
 def files_of(source: Source) -> list[DataFile]:

@@ -39,6 +39,7 @@ class Intake(Generic[E]):
 
     def __init__(self, source: Source, reader: Reader[E]) -> None:
         self.source, self.reader = source, reader
+        reader.source = source
         self.parts: dict[DataFile, list[E]] = {}  # the files read so far
         self.unlabelled: dict[DataFile, UnlabelledError] = {}
 
@@ -73,47 +74,52 @@ class Intake(Generic[E]):
         unread = [f"Left out {file.path}: {NO_ANSWERS}." for file in self.unlabelled]
         return [*unread, *skips(self.reader.skipped), *dict.fromkeys(self.reader.notes)]
 
-    def splits(self, as_first_release: bool = False, with_test: bool = False) -> Splits[E]:
+    def splits(self, with_test: bool = False) -> Splits[E]:
         """Test files are opened only `with_test`, and change nothing in the other splits."""
         reader, given = self.reader, set(self.layout.splits)
-        if "train" in given:
-            pool, dev = self.require("train"), self.read("dev")
-        elif "dev" in given:
-            reader.notes.append(f"{self.source.name} has no train file: it is trained on its dev.")
-            pool, dev = self.require("dev"), []
-        else:
-            cause = "holds only test files. To train on one, name the file itself."
-            raise InputError(f"{self.source.spec} {cause}")
-        as_given = as_first_release or self.source.synthetic
+        pool, dev = self._train_and_dev()
         known = {id(example): reader.key(example) for example in [*pool, *dev]}
 
         def key(example: E) -> str:
             return known[id(example)] if id(example) in known else reader.key(example)
 
-        dev_keys = set(map(key, dev)) - {""}
-        if not as_given and 2 * sum(key(example) in dev_keys for example in pool) > len(pool):
+        def without(held: list[E], examples: list[E]) -> list[E]:
+            if reader.first_release or self.source.synthetic:
+                return examples
+            keys = set(map(key, held))
+            return [each for each in examples if key(each) not in keys or reader.may_repeat(each)]
+
+        if 2 * len(without(dev, pool)) < len(pool):
             why = "it repeats most of the training data"
             reader.left_out |= dict.fromkeys(self.layout.splits["dev"], why)
             dev = []
-        if not dev:
-            given.discard("dev")
-        by = reader.first_key if as_first_release or self.source.published else key
-        examples = {split: held for split, held in reader.divide(pool, given, by).items() if held}
+        by = reader.first_key if reader.first_release or self.source.published else key
+        divided = reader.divide(pool, given if dev else given - {"dev"}, by)
+        examples = {split: members for split, members in divided.items() if members}
         held_out = [split for split in SPLITS[1:] if split in examples]
         if dev:
             examples["dev"] = dev
-        if not as_given:
-            held = {key(each) for split in SPLITS[1:] for each in examples.get(split, ())} - {""}
-            kept = [example for example in examples["train"] if key(example) not in held]
-            if kept and (copies := len(examples["train"]) - len(kept)):
-                reader.skipped[f"training {reader.unit} that are held out too"] = copies
-                examples["train"] = kept
+        # Copies leave the training side, so that dev scores stay comparable with other people's.
+        train = examples["train"]
+        kept = without([*examples.get("dev", ()), *examples.get("test", ())], train)
+        if 2 * len(kept) >= len(train):
+            reader.skipped[f"training copies of held-out {reader.unit}"] = len(train) - len(kept)
+            examples["train"] = kept
         reader.review(examples["train"])
         if with_test and "test" in given and (test := self.read("test")):
             examples["test"] = test
         examples = {split: examples[split] for split in SPLITS if split in examples}
         keys = {split: list(map(key, members)) for split, members in examples.items()}
         return Splits(examples, keys, self._report(examples, keys, held_out))
+
+    def _train_and_dev(self) -> tuple[list[E], list[E]]:
+        if "train" in self.layout.splits:
+            return self.require("train"), self.read("dev")
+        if "dev" not in self.layout.splits:
+            cause = "holds only test files. To train on one, name the file itself."
+            raise InputError(f"{self.source.spec} {cause}")
+        self.reader.notes.append("There is no train file, so the dev data is the training data.")
+        return self.require("dev"), []
 
     def _report(
         self, examples: dict[str, list[E]], keys: dict[str, list[str]], held_out: list[str]
@@ -125,12 +131,12 @@ class Intake(Generic[E]):
         }
         classes, respellings = count_classes(labels)
         warnings = reader.warnings + label_warnings(classes)
-        if "dev" not in examples:
+        if "dev" not in examples and reader.needs_dev:
             warnings.append(
                 f"Too few {reader.unit} to hold any out: dev scores are on the training ones."
             )
         if not self.source.synthetic:
-            warnings += _overlaps(keys, reader.unit)
+            warnings += _overlaps(examples, keys, reader)
         shown = train[:: -(-len(train) // SHOWN)]
         return DataReport(
             self.source.label,
@@ -149,13 +155,17 @@ class Intake(Generic[E]):
         )
 
 
-def _overlaps(keys: dict[str, list[str]], unit: str) -> list[str]:
-    """Copies in a test file, and dev texts that are only parts of training texts."""
-    warnings, trained = [], set(keys["train"]) - {""}
-    if copies := sum(key in trained for key in keys.get("test", ())):
-        warnings.append(f"{copies:,} of the test {unit} are in the training data too.")
+def _overlaps(
+    examples: dict[str, list[E]], keys: dict[str, list[str]], reader: Reader[E]
+) -> list[str]:
+    """Copies of training examples, and dev texts that are only parts of training texts."""
+    warnings, trained, unit = [], dict.fromkeys(keys["train"]), reader.unit
+    for split in SPLITS[1:]:
+        keyed = zip(examples.get(split, ()), keys.get(split, ()), strict=True)
+        if copies := sum(key in trained and not reader.may_repeat(each) for each, key in keyed):
+            warnings.append(f"{copies:,} of the {split} {unit} are in the training data too.")
     text = "\n".join(trained)
-    long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12]
+    long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12 and key not in trained]
     most = max(20, min(200, 200_000_000 // (len(text) + 1)))
     sample = long_enough[:: len(long_enough) // most + 1]
     inside = sum(key in text for key in sample)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
-from nlplab.engine.data.folders import DataFile, files_of, unpack
+from nlplab.engine.data.folders import NOT_TEXT, DataFile, files_of, unpack
 from nlplab.engine.data.reader import Reader
 from nlplab.engine.data.report import LEFT_OUT, SPLITS, FileUse
 from nlplab.engine.data.sources import Source
@@ -34,9 +34,11 @@ def find_layout(source: Source, reader: Reader[Any]) -> Layout:
         if [file.where for file in files] == [path]:  # named by the user, so it is read
             splits = {"train": reader.choose(files) or files}
         else:
+            if reader.first_release and not reader.any_depth:
+                files = [file for file in files if len(file.path.parts) == 1] or files
             files, chosen = _choose(files, reader)
             if not chosen:
-                raise InputError(f"{path} holds no {_kinds(reader)} file.")
+                raise InputError(f"{path} holds no {_kinds(reader)} file.{_hint(files)}")
             splits = _by_split(chosen, reader)
         layout.files.extend(files)
         for split, members in splits.items():
@@ -47,6 +49,11 @@ def find_layout(source: Source, reader: Reader[Any]) -> Layout:
 def _kinds(reader: Reader[Any]) -> str:
     *others, last = [suffix for suffix in reader.suffixes if suffix][:6] or ["data"]
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def _hint(files: list[DataFile]) -> str:
+    advised = ((file, NOT_TEXT.get(PurePosixPath(file.name).suffix)) for file in files)
+    return next((f" {file.path} is {advice}." for file, advice in advised if advice), "")
 
 
 def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile], list[DataFile]]:
@@ -74,6 +81,8 @@ def _why_no_data(file: DataFile) -> str:
     is_prose = PurePosixPath(file.name).suffix in ("", ".txt", ".md", ".rst", ".html")
     if (is_prose and PAPERWORK.search(file.name)) or METADATA.fullmatch(file.name):
         return "about the data"
+    if advice := NOT_TEXT.get(PurePosixPath(file.name).suffix):
+        return advice
     if SUBMISSION.search(file.name):
         return "a form for submitting answers"
     if file.content is None and not os.path.isfile(file.where):  # noqa: PTH113 (it never raises)

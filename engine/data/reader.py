@@ -1,6 +1,5 @@
 """What a lab tells the intake: how to read a file, and when two examples are the same one."""
 
-import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -10,25 +9,32 @@ from typing import Any, Generic, TypeVar
 
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.report import Guess
-from nlplab.engine.data.sources import hold_out, split_of
+from nlplab.engine.data.sources import Source, hold_out, split_of
 from nlplab.engine.errors import InputError
 
 E = TypeVar("E")  # one example
-
-_NO_LETTER = re.compile(r"[\W_]+")
 
 
 class UnlabelledError(InputError):
     """A file with inputs and no answers. Beside one that has answers, it is only left out."""
 
 
+class _Letters(dict[int, int | None]):
+    """A table for `str.translate` that keeps letters, digits, marks and emoji."""
+
+    def __missing__(self, code: int) -> int | None:
+        kind = unicodedata.category(chr(code))
+        self[code] = code if kind[0] in "LNM" or kind == "So" else None
+        return self[code]
+
+
+_LETTERS = _Letters()
+
+
 def text_key(text: str) -> str:
     """Texts that differ only in case, width, spacing or punctuation are one text."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    if folded.isascii():
-        return _NO_LETTER.sub("", folded) or folded
-    # The vowels of Hindi and Thai are marks, which `\w` does not match.
-    return "".join(c for c in folded if c.isalnum() or unicodedata.category(c)[0] == "M") or folded
+    return folded.translate(_LETTERS) or "".join(folded.split())
 
 
 class Reader(ABC, Generic[E]):
@@ -38,10 +44,13 @@ class Reader(ABC, Generic[E]):
     unit = "examples"
     headings: tuple[str, ...]  # one for each cell of `content`
     suffixes: tuple[str, ...]
+    needs_dev = True
     any_depth = False  # whether files in subfolders join those above them, as books and images do
 
     def __init__(self, settings: Any = None) -> None:
         self.settings = settings
+        self.source = Source()  # the intake sets it
+        self.first_release = False  # for a run of release 0.1, whose splits must stay as they were
         self.other_data = False  # not the model's own, so it may lack the columns once chosen
         self.left_out: dict[DataFile, str] = {}  # with the reason
         self.companions: dict[DataFile, DataFile] = {}  # each is read along with another file
@@ -59,11 +68,15 @@ class Reader(ABC, Generic[E]):
 
     @abstractmethod
     def key(self, example: E) -> str:
-        """Equal for inputs that the model cannot tell apart. Empty if copies of it do no harm."""
+        """Equal for inputs that the model cannot tell apart."""
 
     @abstractmethod
     def content(self, example: E) -> tuple[str, ...]:
         """All that is learnt from it, as text. This is shown, and fingerprinted with the key."""
+
+    def may_repeat(self, example: E) -> bool:
+        """Whether it does no harm for both training and dev to hold it."""
+        return False
 
     def labels(self, example: E) -> Sequence[str]:
         """Its class, or its tags."""

@@ -34,15 +34,12 @@ class Record:
     report: DataReport
     fingerprint: str
     hashes: dict[str, frozenset[bytes]]  # of each split's keys
-    as_first_release: bool = False  # split as release 0.1 did it
+    first_release: bool = False  # split as release 0.1 did it
     certain: bool = True  # False if the run began before this was taken, and its files may differ
 
     @classmethod
     def of(cls, splits: Splits[E], reader: Reader[E]) -> "Record":
-        hashes = {
-            split: frozenset(key_hash(key) for key in keys if key)
-            for split, keys in splits.keys.items()
-        }
+        hashes = {split: frozenset(map(key_hash, keys)) for split, keys in splits.keys.items()}
         return cls(splits.report, fingerprint(splits, reader), hashes)
 
     def has(self, split: str, key: str) -> bool:

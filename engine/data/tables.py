@@ -1,13 +1,14 @@
 """The one reader of tables: CSV, TSV and JSON lines, as people and spreadsheets save them."""
 
+import ast
 import csv
 import json
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 
 from nlplab.engine.errors import InputError, quoted
 
@@ -45,27 +46,41 @@ class Table:
         found = [index for index, name in enumerate(self.names) if plain(name) in wanted]
         if len(found) > 1:
             both = " and ".join(quoted(self.names[index]) for index in found)
-            raise self.ask(f"both {both} could be meant", option)
+            raise self.ask(f"both {both} could be meant", by_option(option))
         if chosen and not found:
             if chosen.isdecimal() and len(chosen) < 9 and 1 <= int(chosen) <= self.width:
                 return int(chosen) - 1
-            raise self.ask(f"there is no column {quoted(chosen)}", option)
+            raise self.ask(f"there is no column {quoted(chosen)}", by_option(option))
         return found[0] if found else None
 
     def require(self, what: str, option: str, usual: Iterable[str], chosen: str = "") -> int:
         column = self.find(option, usual, chosen)
         if column is None:
-            raise self.ask(f"cannot tell which column holds {what}", option)
+            raise self.ask(f"cannot tell which column holds {what}", by_option(option))
         return column
 
-    def ask(self, cause: str, option: str) -> InputError:
-        """An error that lists the columns, and names the option that chooses one."""
+    def ask(self, cause: str, advice: str) -> InputError:
+        """An error that lists the columns, and says what to do."""
         shown = [f"{n} {quoted(name, 24)}" for n, name in enumerate(self.names or self.rows[0], 1)]
         listing = ", ".join(shown if len(shown) <= 16 else [*shown[:12], "…", *shown[-3:]])
         intro = "The columns are" if self.names else "It has no header; the columns begin"
-        return InputError(
-            f"{self.source}: {cause}. {intro}: {listing}. Choose by name or number with {option}."
-        )
+        return InputError(f"{self.source}: {cause}. {intro}: {listing}. {advice}")
+
+    def unnested(self) -> "Table":
+        """A column `translation` of objects like {"de": …} becomes `translation.de`, and so on."""
+        columns: dict[str, list[str]] = {}
+        for column, name in enumerate(self.names):
+            cells = self.cells(column)
+            objects = list(takewhile(lambda each: each is not None, map(_object_of_texts, cells)))
+            keys = dict.fromkeys(key for each in objects for key in each or ())
+            if keys and len(objects) == len(cells):
+                columns |= {f"{name}.{k}": [_cell((e or {}).get(k)) for e in objects] for k in keys}
+            else:
+                columns[name] = cells
+        if columns.keys() <= set(self.names):
+            return self
+        rows = list(map(list, zip(*columns.values(), strict=True)))
+        return replace(self, names=list(columns), rows=rows)
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.rows]
@@ -88,6 +103,22 @@ class Table:
 
     def error(self, row: int, cause: str) -> InputError:
         return InputError.at(self.source, self.lines[row], cause)
+
+
+def by_option(option: str) -> str:
+    return f"Choose by name or number with {option}."
+
+
+def _object_of_texts(cell: str) -> dict[str, object] | None:
+    """As JSON, or as Python prints it, which is how `to_csv` saves one. A blank cell is empty."""
+    if not cell.startswith("{"):
+        return None if cell else {}
+    try:
+        value = json.loads(cell) if cell.startswith('{"') else ast.literal_eval(cell)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    is_flat = isinstance(value, dict) and all(isinstance(v, str | None) for v in value.values())
+    return value if is_flat else None
 
 
 def plain(name: str) -> str:

@@ -8,12 +8,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from nlplab.engine.data.dialects import DECLARED, MALT_TAB, as_conllu
 from nlplab.engine.errors import InputError, quoted
 
-SUFFIXES = (".conllu", ".conll")
+SUFFIXES = (".conllu", ".conll", ".conllup", ".conllx", ".cupt")
 COLUMNS = 10
 EXTRA_ID = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token (2-4) or an empty node (5.1)
-WORD_LINE = re.compile(r"^1(?:-[0-9]+)?(?:\t[^\t\n]*){5}", re.MULTILINE)
+TABULAR = re.compile(
+    r"""^[ ]*(?:
+      1(?:-[0-9]+)?(?:\t[^\t\n]*){5}                                # a first word's line
+    | \#[ ]*(?:sent_id|text)[ ]*=.*\n[ ]*[01](?:-[0-9]+)?[ \t,;]      # or one under its comments
+    | 1(?:[ ]+\S+){5}[ ]+[0-9_]+(?:[ ]+\S+){1,3}[ ]*\n[ ]*2(?:[ ]+\S+){5}[ ]+[0-9_]+[ ]
+    | [01](?:\t[^\t\n ]+){3,}[ ]*\n[12](?:\t[^\t\n ]+){3}             # numbered rows of single words
+    | 1(?:[,;][^,;\n ]+){9}[ ]*\n2[,;]                               # saved by a spreadsheet
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,10 @@ class Sentence:
             lines.append("\t".join([str(index), word, *"_" * 7, misc]))
         return cls(Tree(words), lines)
 
+    @property
+    def has_heads(self) -> bool:
+        return any(line[0] != "#" and line.split("\t")[6] != "_" for line in self.lines)
+
     def conllu(self, tree: Tree) -> str:
         """The same comments, tokens and MISC column, with no analysis but that of `tree`.
 
@@ -65,12 +79,14 @@ class Sentence:
 
 
 def looks_like_conllu(text: str) -> bool:
-    return WORD_LINE.search(text, 0, 100_000) is not None
+    """Or like a relative of it, which is then read or refused, and never taken for prose."""
+    return any(pattern.search(text, 0, 100_000) for pattern in (TABULAR, DECLARED, MALT_TAB))
 
 
 def read_conllu(text: str, source: object, need_trees: bool = True) -> list[Sentence]:
     """Every sentence of a file. Without `need_trees`, only the words are read and checked."""
-    sentences = [_sentence(lines, at, source, need_trees) for at, lines in _blocks(text)]
+    blocks = _blocks(as_conllu(text, source))
+    sentences = [_sentence(lines, at, source, need_trees) for at, lines in blocks]
     if not sentences:
         raise InputError(f"{source} holds no CoNLL-U sentence.")
     return sentences
@@ -105,8 +121,9 @@ def _sentence(lines: list[str], start: int, source: object, need_trees: bool) ->
             numbers.append(number)
         elif not EXTRA_ID.fullmatch(cells[0]):
             cause = f"expected word {len(rows) + 1}, found {quoted(cells[0])}."
-            hint = " A blank line goes between sentences." * (cells[0] == "1")
-            raise InputError.at(source, number, cause + hint)
+            if cells[0] == "1":
+                cause += " A blank line goes between sentences."
+            raise InputError.at(source, number, cause)
     if not rows:
         raise InputError.at(source, start, "this sentence has no words.")
     words = [row[1] for row in rows]

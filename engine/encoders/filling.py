@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from nlplab.engine.data.batching import spread
-from nlplab.engine.data.corpus import UNKNOWN, paragraphs, split_corpus
+from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import split_sentences
-from nlplab.engine.data.sources import Source
+from nlplab.engine.data.texts import TextReader
 from nlplab.engine.encoders.inside import Input, read
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import samples
@@ -19,6 +19,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.nn.losses import log_frequencies
+from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 
 SHOWN = 12  # held-out sentences
@@ -74,8 +75,9 @@ def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> F
 
 
 def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
+    # Its first checkpoint stands for them all, so that the text is read once for a run.
     own = model.folder and not model.is_starter and "task" not in opened.meta
-    sentences, origin = _held_out(model.run.config().source) if own else ([], "")
+    sentences, origin = _held_out(Model.of(model.run, 0)) if own else ([], "")
     if not sentences:
         language = "zh" if opened.pieces.is_chinese else "en"
         sentences, origin = samples()["masks"][language], "example sentences"
@@ -95,16 +97,15 @@ def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
 
 
 @lru_cache(maxsize=4)
-def _held_out(source: Source) -> tuple[list[str], str]:
+def _held_out(model: Model) -> tuple[list[str], str]:
     try:
-        train, dev, _ = split_corpus(source, lambda _: None)
+        dev = scored_examples(model, None, TextReader, test=False)
     except InputError:  # the data need not be on this machine any more
         return [], ""
-    sentences = [each for text in spread(paragraphs(dev), 400) for each in split_sentences(text)]
+    sentences = [each for text, _ in spread(dev.examples, 400) for each in split_sentences(text)]
     fitting = [
         each
         for each in sentences
         if 28 <= len(each.encode()) <= 75 and UNKNOWN not in each and not each[-1].isalnum()
     ]
-    origin = f"{source.label}, {'training text' if dev is train else 'held out'}"
-    return spread(fitting or [each[:75] for each in sentences], SHOWN), origin
+    return spread(fitting or [each[:75] for each in sentences], SHOWN), dev.about

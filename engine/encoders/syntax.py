@@ -12,10 +12,11 @@ import numpy as np
 import torch
 
 from nlplab.engine.data.batching import by_length, spread
-from nlplab.engine.data.demo import demo_split
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.pieces import Span
-from nlplab.engine.data.sources import Source, by_split
-from nlplab.engine.data.treebank import Tree, read_conllu
+from nlplab.engine.data.sources import Source
+from nlplab.engine.data.treebank import Tree
+from nlplab.engine.data.trees import TreebankReader
 from nlplab.engine.encoders.opening import Opened, open_fresh
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Floats
@@ -28,11 +29,12 @@ OPERATIONS = 2e12  # that a measurement may take: about half a minute on a CPU
 
 
 def gold_trees(source: Source) -> list[Tree]:
-    if source.synthetic:
-        return [sentence.english for sentence in demo_split("test")]
-    splits = by_split(source.files(".conllu", ".conll"))
-    files = splits.get("test") or splits.get("dev") or splits["train"]
-    return [each.tree for file in files for each in read_conllu(source.read(file), file)]
+    intake = Intake(source, TreebankReader())
+    return (
+        intake.read("test")
+        or intake.read("dev")
+        or intake.require(next(iter(intake.layout.splits)))
+    )
 
 
 @torch.no_grad()

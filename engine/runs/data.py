@@ -29,6 +29,11 @@ def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
     return splits
 
 
+def splits_of(run: Run, reader: Reader[E]) -> Splits[E]:
+    """The run's data as it is now, split as the run split it."""
+    return _read_again(run, Intake(run.config().source, reader))[0]
+
+
 def copy_record(run: Run, copy: Run) -> None:
     if run.data_path.exists():
         Record.read(run.data_path).write(copy.data_path)
@@ -37,10 +42,11 @@ def copy_record(run: Run, copy: Run) -> None:
 def _read_again(run: Run, intake: Intake[E]) -> tuple[Splits[E], Record, str]:
     """The run's data as it is now, the record of what it was, and a sentence on any change."""
     stored = Record.read(run.data_path) if run.data_path.exists() else None
-    splits = intake.splits(as_first_release=stored is None or stored.as_first_release)
+    intake.reader.first_release = stored is None or stored.first_release
+    splits = intake.splits()
     now = Record.of(splits, intake.reader)
     if stored is None:  # release 0.1 kept no record, so only the files' dates can vouch for them
-        return splits, replace(now, as_first_release=True, certain=_untouched(run, intake)), ""
+        return splits, replace(now, first_release=True, certain=_untouched(run, intake)), ""
     how = stored.change_to(now)
     change = f"The data changed since training began ({intake.source.name}; {how})."
     return splits, stored, change if how else ""
@@ -141,9 +147,14 @@ def _checked(
     Published splits stay whole, so that scores compare; so do those of release 0.1's runs.
     """
     source, reader = intake.source, intake.reader
-    fresh = [each for each in examples if not (record and record.has("train", reader.key(each)))]
+    fresh = [
+        example
+        for example in examples
+        if not (record and record.has("train", reader.key(example)))
+        or (reader.may_repeat(example) and not keep_all)
+    ]
     seen = len(examples) - len(fresh)
-    keep_all = keep_all or source.published or bool(record and record.as_first_release)
+    keep_all = keep_all or source.published or bool(record and record.first_release)
     if seen and fresh and not keep_all:
         notes.append(f"Left out {seen:,} {reader.unit} that the model was trained on.")
         examples, seen = fresh, 0

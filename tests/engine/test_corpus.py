@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlplab.engine.data.corpus import paragraphs, read_corpus, split_documents
+from nlplab.engine.data.corpus import paragraphs, split_documents
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
+from nlplab.engine.data.texts import ExactTextReader, TextReader
 from nlplab.engine.errors import InputError
 
 PROSE = [
@@ -50,28 +52,55 @@ def test_no_text_is_lost(text):
     assert all(each and "\n" not in each for each in found)
 
 
-def test_splits_count_only_beside_a_training_file(tmp_path):
-    (tmp_path / "books" / "more").mkdir(parents=True)
-    for name in ("the-trial.txt", "more/emma.txt", "README", "cover.png"):
-        (tmp_path / "books" / name).write_text(name)
-    source = Source.named(str(tmp_path / "books"))
-    corpus = read_corpus(source)
-    assert paragraphs(corpus.train) == ["more/emma.txt", "the-trial.txt"]
-    assert "cover.png" in corpus.notes[0]
-    (tmp_path / "books" / "train.txt").write_bytes(b"\xef\xbb\xbfone \r\ntwo")
-    corpus = read_corpus(source)
-    assert paragraphs(corpus.train) == ["more/emma.txt", "one", "two"]
-    assert paragraphs(corpus.dev) == ["the-trial.txt"]
+def texts(path, reader=TextReader):
+    splits = Intake(Source(str(path)), reader()).splits(with_test=True)
+    return {split: [each.text for each in found] for split, found in splits.examples.items()}
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b" \n", "no text"), (b"a\nb\0", "line 2")])
+def test_splits_count_only_beside_a_training_file_or_as_a_whole_name(tmp_path):
+    (tmp_path / "more").mkdir()
+    for name in ("the-trial.txt", "more/emma.txt", "test.txt", "README", "cover.png"):
+        (tmp_path / name).write_text(name)
+    assert texts(tmp_path) == {"train": ["more/emma.txt", "the-trial.txt"], "test": ["test.txt"]}
+    (tmp_path / "train.txt").write_bytes(b"\xef\xbb\xbfone \r\ntwo")
+    assert texts(tmp_path)["train"] == ["more/emma.txt", "one", "two"]
+    assert texts(tmp_path)["dev"] == ["the-trial.txt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"title": "A long title", "text": "one\\ntwo"}\n{"text": "three"}\n'),
+        ("a.csv", "stars,words\n1,one\n2,two\n3,three\n"),
+    ],
+)
+def test_of_a_table_only_the_text_is_learnt(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert texts(tmp_path) == texts(tmp_path / name) == {"train": ["one", "two", "three"]}
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b" \n", "no paragraphs"), (b"a\nb\0", "line 2")])
 def test_what_is_not_text_is_refused(tmp_path, content, cause):
     (tmp_path / "a.txt").write_bytes(content)
     with pytest.raises(InputError, match=cause):
-        read_corpus(Source.named(str(tmp_path / "a.txt")))
+        texts(tmp_path / "a.txt")
+
+
+def test_an_exact_text_keeps_every_character_and_holds_out_its_last_tenth(tmp_path):
+    text = "".join(f"  ROMEO {n}:\n\tWell, {n * n}  ducats. \n\n\n" for n in range(300)) + "End"
+    (tmp_path / "play.txt").write_text(text)
+    found, cut = texts(tmp_path / "play.txt", ExactTextReader), len(text) * 9 // 10
+    assert ("".join(found["train"]), "".join(found["dev"])) == (text[:cut], text[cut:])
+
+
+def test_a_book_that_is_there_twice_is_not_trained_on_where_it_is_held_out(tmp_path):
+    book = "".join(f"Day {n}. The sailors rowed past the harbour.\nYes.\n" for n in range(300))
+    for name in ("book.txt", "book (copy).txt"):
+        (tmp_path / name).write_text(book)
+    found = texts(tmp_path)
+    assert set(found["train"]) & set(found["dev"]) == {"Yes."}
 
 
 def test_demo_splits_share_no_sentence():
-    corpus = read_corpus(Source(), demo_sentences=50)
-    assert len(paragraphs(corpus.train)) == 50
-    assert not set(paragraphs(corpus.train)) & set(paragraphs(corpus.dev + corpus.test))
+    train, dev, test = Intake(Source(), TextReader()).splits(with_test=True).examples.values()
+    assert not set(train) & set(dev + test)

@@ -1,28 +1,32 @@
 import gzip
+import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.translator.data import Corpus
-from nlplab.engine.labs.translator.pairs import Direction
+from nlplab.engine.labs.translator.data import PairReader
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 
 PAIRS = [("Hello, you.", "你好。"), ('Say "no".', "说不。")]
 BACK = [pair[::-1] for pair in PAIRS]
 TATOEBA = "".join(f"{en}\t{zh}\tCC-BY 2.0 (France) Attribution\n" for en, zh in PAIRS)
 HEADED = 'ID;Chinese;English\n1;你好。;Hello, you.\n2;说不。;"Say ""no""."\n'
+OBJECTS = [{"zh": zh, "en": en} for en, zh in PAIRS]
+NESTED = "".join(json.dumps({"id": "1", "translation": each}) + "\n" for each in OBJECTS)
+PRINTED = "id\ttranslation\n" + "".join(f"1\t{each}\n" for each in OBJECTS)
 
 
-def corpus(folder, files, source="", target="", notes=None):
+def corpus(folder, files, source="", target=""):
     for name, text in files.items():
         data = text.encode()
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
     path = folder if len(files) > 1 else folder / name
-    return Corpus(
-        Source(str(path)), Direction(source, target), ([] if notes is None else notes).append
-    )
+    return Intake(Source(str(path)), PairReader(TranslatorSettings(source=source, target=target)))
 
 
 @pytest.mark.parametrize(
@@ -34,6 +38,17 @@ def corpus(folder, files, source="", target="", notes=None):
         (TATOEBA, "", "English", BACK),
         ("\ufeff" + TATOEBA.replace("\n", " \r\n\r\n"), "en", "", PAIRS),
         (HEADED, "", "", BACK),
+        (NESTED, "", "", BACK),
+        (NESTED, "English", "", PAIRS),
+        (PRINTED, "", "zh", PAIRS),
+        (
+            HEADED.replace("ID;", "sentence_id;").replace("\n1", "\nab").replace("\n2", "\ncd"),
+            "",
+            "",
+            BACK,
+        ),
+        ("".join(f"s00{n}\t{en}\t{zh}\n" for n, (en, zh) in enumerate(PAIRS)), "", "", PAIRS),
+        ("domain\ten\tzh\n" + "".join(f"chat\t{en}\t{zh}\n" for en, zh in PAIRS), "", "", PAIRS),
         ("My pairs\n" + HEADED, "ENGLISH", "zh", PAIRS),
         ("target\tsource\n" + "".join(f"{a}\t{b}\n" for a, b in PAIRS), "", "", BACK),
     ],
@@ -48,6 +63,7 @@ def test_tables(tmp_path, text, source, target, expected):
         ({"a.tsv": "en\tde\tfr\na\tb\tc\n"}, "", "1 'en', 2 'de', 3 'fr'"),
         ({"a.tsv": HEADED}, "fr", "no column 'fr'"),
         ({"a.txt": "one\tCC-BY 2.0\n"}, "", "has one column"),
+        ({"a.csv": "id,text\n1,one\n2,two\n"}, "", "has one column"),
         ({"a.txt": "one\ntwo\n"}, "", "has one column"),
         ({"train.de": "a\nb\nc\n", "train.en": "a\nb\n"}, "", "has 3 lines and .* has 2"),
         ({"train.de": "a\n", "train.en": "a\n"}, "fr", "no language 'fr'"),
@@ -57,22 +73,51 @@ def test_tables(tmp_path, text, source, target, expected):
 )
 def test_what_is_refused(tmp_path, files, source, message):
     with pytest.raises(InputError, match=message):
-        corpus(tmp_path, files, source).for_training()
+        corpus(tmp_path, files, source).splits()
 
 
 def test_aligned_files_keep_their_alignment_and_count_what_is_skipped(tmp_path):
     files = {"train.de.gz": "eins\n\ndrei\u2028x\n\n\n", "train.en": "one\r\ntwo\r\nthree"}
     files |= {"val.de": "vier\n", "val.en": "four\n"}
-    train, dev = corpus(tmp_path, files, notes=(notes := [])).for_training()
-    assert (train, dev) == ([("eins", "one"), ("drei\u2028x", "three")], [("vier", "four")])
-    assert notes == ["train.de.gz: skipped 1 pair(s) with an empty side."]
+    splits = corpus(tmp_path, files).splits()
+    assert (splits.train, splits.dev) == (
+        [("eins", "one"), ("drei\u2028x", "three")],
+        [("vier", "four")],
+    )
+    assert splits.report.skipped == {"pairs with an empty side": 1}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("train.zh", "train.en"),
+        ("zh/train.txt", "en/train.txt"),
+        ("news-ref.zho-CN.txt", "news-src.eng.txt"),
+        ("chinese.txt", "english.txt"),
+    ],
+)
+def test_aligned_files_by_any_usual_names_with_stray_carriage_returns(tmp_path, names):
+    texts = "一\r二\n三\n四\n", "one two\r\nthree\r\nfour\rtimes\r\n"
+    pairs = corpus(tmp_path, dict(zip(names, texts, strict=True))).read("train")
+    assert pairs == [("一 二", "one two"), ("三", "three"), ("四", "four times")]
+
+
+def test_a_dev_file_may_order_its_columns_otherwise(tmp_path):
+    files = {"train.csv": "de,en\neins,one\n", "dev.csv": "en,de\ntwo,zwei\n"}
+    assert corpus(tmp_path, files).splits().dev == [("zwei", "two")]
+
+
+@pytest.mark.parametrize("test", [{"test.de": "zwei\n"}, {"test.de": "zwei\n", "test.en": "\n"}])
+def test_test_sentences_with_no_translation_are_only_left_out(tmp_path, test):
+    files = {"train.de": "eins\n", "train.en": "one\n"} | test
+    report = corpus(tmp_path, files).splits(with_test=True).report
+    assert {file.name for file in report.files if "unlabelled" in file.reason} == set(test)
 
 
 def test_no_source_sentence_is_in_two_splits(tmp_path):
     text = "".join(f"source {n % 300}\ttarget {n}\n" for n in range(900))
-    pairs = corpus(tmp_path, {"pairs.tsv": text})
-    splits = [*pairs.for_training(), pairs.for_scoring(trained_on=True)[0]]
-    assert all(splits) and sum(map(len, splits)) == 900
+    splits = corpus(tmp_path, {"pairs.tsv": text}).splits().examples.values()
+    assert len(splits) == 3 and sum(map(len, splits)) == 900
     assert sum(len({pair.source for pair in split}) for split in splits) == 300
 
 
@@ -80,7 +125,7 @@ def test_any_file_is_read_or_refused(tmp_path):
     @given(st.text('ab1我\t\n",; ', max_size=40), st.sampled_from(["", "2", "en", "zh"]))
     def check(text, source):
         try:
-            train, _ = corpus(tmp_path, {"pairs.tsv": text}, source).for_training()
+            train = corpus(tmp_path, {"pairs.tsv": text}, source).splits().train
         except InputError:
             return
         assert train and all(map(all, train))

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlplab.engine.data.corpus import paragraphs, read_corpus
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
+from nlplab.engine.data.texts import TextReader
 from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, find_design
@@ -17,8 +18,8 @@ from nlplab.engine.files import read_text
 from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.images.data import read_labelled
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.translator.data import Corpus
-from nlplab.engine.labs.translator.pairs import Direction
+from nlplab.engine.labs.translator.data import PairReader
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.vectors.formats import read_vectors
 from nlplab.engine.labs.vectors.questions import read_questions
 
@@ -32,11 +33,11 @@ def trees(path):
 
 
 def text(path):
-    return paragraphs(read_corpus(Source(str(path))).train)
+    return Intake(Source(str(path)), TextReader()).require("train")
 
 
 def pairs(path):
-    return Corpus(Source(str(path)), Direction()).read("train")
+    return Intake(Source(str(path)), PairReader(TranslatorSettings())).require("train")
 
 
 def examples(path):

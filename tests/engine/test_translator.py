@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -173,6 +174,18 @@ def test_swapping_encoders_moves_only_the_encoder(trainer):
 
 def test_chinese_is_scored_by_characters():
     assert bleu(["我爱机器学习"], ["我爱机器学习"]) == pytest.approx(100)
+    for text in (
+        "わたしはがくせいです",
+        "私は学生です",
+        "ฉัน ชอบเรียน",
+        "ខ្ញុំចូលចិត្ត",
+        "ᏣᎳᎩᎦᏬᏂ",
+        "Go on",
+    ):
+        assert bleu([text], [text]) == pytest.approx(100)
+    assert bleu(["わたしはがくせいだ"], ["わたしはがくせいです"]) == pytest.approx(
+        100 * math.exp(1 - 10 / 9) * (8 / 9 * 7 / 8 * 6 / 7 * 5 / 6) ** 0.25
+    )
     assert 0 < bleu(["我爱机器学习啊"], ["我爱机器学习"]) < 100
 
 

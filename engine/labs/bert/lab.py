@@ -36,6 +36,7 @@ LAB = Lab(
     summary="Pre-train a small BERT on any text: fill in masks, and tell the next sentence.",
     example="nlplab train bert --data wikitext-2 --seconds 300",
     settings=BertSettings,
+    reader="nlplab.engine.data.texts:TextReader",
     trainer="nlplab.engine.labs.bert.trainer:Pretrainer",
     opener="nlplab.engine.encoders.answers:OpenEncoder",
     kept=2,

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from nlplab.engine.checkpoint import Arrays
-from nlplab.engine.data.corpus import paragraphs, split_corpus
+from nlplab.engine.data.corpus import paragraphs
 from nlplab.engine.data.pieces import OwnPieces
+from nlplab.engine.data.texts import TextReader, documents
 from nlplab.engine.labs.bert.head_start import head_start
 from nlplab.engine.labs.bert.lab import MAX_TOKENS, BertSettings
 from nlplab.engine.labs.bert.masking import SCORED_SHARE, Exercise, Stream
@@ -119,8 +120,8 @@ class Pretrainer(NetworkTrainer[Pretraining]):
         size = settings.width * settings.layers
         tokens = max(settings.batch_tokens, settings.window)
         require_memory(size * (200 * settings.width + 100 * tokens) + 4e3 * tokens, "This")
-        job.doing("reading the text")
-        train, dev, _ = split_corpus(job.data, job.note)
+        splits = job.read(TextReader())
+        train, dev = documents(splits.train), documents(splits.dev)
         if job.data.synthetic and settings.next_sentence:
             job.note("Demo sentences are unrelated, so the next one can only be learnt by heart.")
         job.doing("learning subwords")

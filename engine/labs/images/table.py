@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, plain, read_table
+from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, by_option, plain, read_table
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import decode
 from nlplab.engine.labs.images.bundle import Member
@@ -80,7 +80,7 @@ def _label_column(table: Table, chosen: str, notes: list[str]) -> int:
     # It is last by custom, but first in wide tables of pixels, where the last could pass for it.
     ends = [i for i in (table.width - 1, 0) if holds_classes(i)][: 1 if table.width < 64 else 2]
     if len(candidates := worded or ends) != 1:
-        raise table.ask("cannot tell which column holds the classes", "--label")
+        raise table.ask("cannot tell which column holds the classes", by_option("--label"))
     name = quoted(table.names[candidates[0]]) if table.names else candidates[0] + 1
     notes.append(f"Took column {name} for the classes; --label chooses another.")
     return candidates[0]
@@ -97,7 +97,7 @@ def _inputs(table: Table, target: int, notes: list[str]) -> tuple[Inputs, list[s
         notes.append(f"Left out column {name}, which holds no numbers.")
         used.remove(column)
     if not used:
-        raise table.ask("there is no column of numbers beside the classes", "--label")
+        raise table.ask("there is no column of numbers beside the classes", by_option("--label"))
     inputs = np.empty((len(table.rows), len(used)))
     for place, column in enumerate(used):
         inputs[:, place] = table.numbers(column)

@@ -1,29 +1,18 @@
-"""How the intake reads a treebank."""
+"""The treebank as the parser takes it."""
 
-from nlplab.engine.data.demo import demo_treebank
-from nlplab.engine.data.folders import DataFile
-from nlplab.engine.data.reader import Reader, text_key
-from nlplab.engine.data.treebank import SUFFIXES, Tree, read_conllu
+from nlplab.engine.data.treebank import Tree
+from nlplab.engine.data.trees import TreebankReader
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser.lab import MAX_WORDS
 
 
-class TreeReader(Reader[Tree]):
-    task = "dependency parsing"
-    unit = "sentences"
-    headings = ("words", "tags", "heads", "relations")
-    suffixes = SUFFIXES
-
-    def read(self, file: DataFile) -> list[Tree]:
-        return [sentence.tree for sentence in read_conllu(file.text(), file)]
-
-    def demo(self, split: str) -> list[Tree]:
-        return demo_treebank(split)
-
-    def key(self, example: Tree) -> str:
-        return text_key("".join(example.words))
-
-    def first_key(self, example: Tree) -> str:
-        return " ".join(example.words)
-
-    def content(self, example: Tree) -> tuple[str, ...]:
-        heads = map(str, example.heads)
-        return tuple(map(" ".join, (example.words, example.tags, heads, example.labels)))
+class TreeReader(TreebankReader):
+    def review(self, train: list[Tree]) -> None:
+        too_long = sum(len(tree.words) > MAX_WORDS for tree in train)
+        if too_long == len(train):
+            raise InputError(f"Every sentence of {self.source.name} has over {MAX_WORDS:,} words.")
+        self.skipped[f"training sentences of over {MAX_WORDS:,} words"] = too_long
+        if all(tag == "_" for tree in train for tag in tree.tags):
+            self.warnings.append("The UPOS column is empty, so its score of 100 means nothing.")
+        if all(label == "_" for tree in train for label in tree.labels):
+            self.warnings.append("The DEPREL column is empty, so LAS is only UAS.")

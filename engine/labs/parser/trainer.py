@@ -7,7 +7,6 @@ import torch
 from nlplab.engine.data.batching import LengthBatches, by_length
 from nlplab.engine.data.demo import demo_split
 from nlplab.engine.data.language import main_script
-from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.examples import Examples
 from nlplab.engine.labs.parser.lab import MAX_WORDS, ParserSettings
@@ -31,10 +30,6 @@ class ParserTrainer(NetworkTrainer[Network]):
         splits = job.read(TreeReader())
         trees, self.dev = splits.train, splits.dev
         train = [tree for tree in trees if len(tree.words) <= MAX_WORDS]
-        if not train:
-            raise InputError(f"Every sentence of {job.data.name} has over {MAX_WORDS:,} words.")
-        if len(train) < len(trees):
-            job.note(f"Skipped {len(trees) - len(train):,} sentences of over {MAX_WORDS:,} words.")
 
         if count := self.settings.generated:
             chinese = main_script("".join(word for tree in train for word in tree.words)) == "Han"

@@ -1,93 +1,152 @@
-"""Which sentence pairs are for training, for dev scores and for `eval`."""
+"""How the intake reads sentence pairs."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Collection
+from typing import TypeVar
 
 from nlplab.engine.data.demo import demo_split
-from nlplab.engine.data.sources import Source, by_split, hold_out
-from nlplab.engine.data.tables import SUFFIXES
+from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
+from nlplab.engine.data.sources import hold_out
+from nlplab.engine.data.tables import SUFFIXES, Table, read_table
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import (
+    NAMES,
     Direction,
-    Note,
     Pair,
     aligned_files,
+    choose_columns,
     choose_sides,
     read_aligned,
-    read_columns,
+    text_columns,
 )
 
+T = TypeVar("T")
 DEMO_PAIRS = 8000
 
 
-class Corpus:
-    """The pairs that DATA names. A split's files are read only when it is asked for."""
+class PairReader(Reader[Pair]):
+    task = "translation"
+    unit = "pairs"
+    headings = ("source", "target")
+    suffixes = SUFFIXES
 
-    def __init__(self, data: Source, direction: Direction, note: Note = lambda _: None) -> None:
-        self.data, self.note = data, note
-        self.readers: dict[str, list[Callable[[], list[Pair]]]] = {}
-        if data.synthetic:
-            into_english = choose_sides(["zh", "en"], direction, "demo") == ("zh", "en")
-            self.readers = {s: [partial(_demo, s, into_english)] for s in ("train", "dev", "test")}
-        elif groups := aligned_files(data.files()):
-            names = sorted({name for group in groups.values() for name in group})
-            whole = [n for n in names if any(n in g and len(g) > 1 for g in groups.values())]
-            source, target = choose_sides(whole, direction, data.name)
-            partners = {}
-            for group in groups.values():
-                if source in group and target in group:
-                    partners[group[source]] = group[target]
-                elif alone := group.get(source) or group.get(target):
-                    raise InputError(f"{alone} has no matching file in the other language.")
-            for split, files in by_split(partners).items():
-                self.readers[split] = [
-                    partial(read_aligned, data, f, partners[f], note) for f in files
-                ]
+    def __init__(
+        self,
+        settings: TranslatorSettings,
+        is_backwards: Callable[[list[Pair]], bool] = lambda _: False,
+    ) -> None:
+        """`is_backwards` judges other data than the model's own, which may be laid out otherwise."""
+        super().__init__(settings)
+        self.direction = Direction(settings.source, settings.target)
+        self.is_backwards = is_backwards
+        self.partners: dict[DataFile, DataFile | None] = {}  # an aligned source's target
+        self.headed: Direction | None = None  # the first table's columns, if it names them
+
+    def choose(self, files: list[DataFile]) -> list[DataFile]:
+        groups = aligned_files(files)
+        if not groups:
+            return super().choose(files)
+        names = sorted({name for group in groups if len(group) > 1 for name in group})
+        source, target = self._as_asked(lambda asked: choose_sides(names, asked, self.source.name))
+        self.guess("source", source, names)
+        self.guess("target", target, names)
+        for group in groups:
+            self.left_out |= {
+                file: f"not {source} or {target}"
+                for name, file in group.items()
+                if name not in (source, target)
+            }
+            if first := group.get(source) or group.get(target):
+                self.partners[first] = group.get(target) if source in group else None
+        self.companions = {second: first for first, second in self.partners.items() if second}
+        return list(self.partners)
+
+    def read(self, file: DataFile) -> list[Pair]:
+        if file not in self.partners:
+            pairs = self._read_table(file)
+        elif partner := self.partners[file]:
+            pairs = read_aligned(file, partner)
         else:
-            files = data.files(*SUFFIXES)
-            splits = {"train": files} if files == [data.path()] else by_split(files)
-            for split, files in splits.items():
-                self.readers[split] = [
-                    partial(read_columns, data, f, direction, note) for f in files
-                ]
+            alone = UnlabelledError if self.split_of(file.path.parts) == "test" else InputError
+            raise alone(f"{file} has no matching file in the other language.")
+        complete = [pair for pair in pairs if all(pair)]
+        if not complete:
+            raise UnlabelledError(f"{file} holds no sentence with a translation.")
+        self.skipped["pairs with an empty side"] += sum(map(any, pairs)) - len(complete)
+        if self.other_data and self.is_backwards(complete):
+            self.notes.append(f"{file.path} has the languages the other way round: swapped.")
+            return [Pair(pair.target, pair.source) for pair in complete]
+        return complete
 
-    def read(self, split: str) -> list[Pair]:
-        return [pair for reader in self.readers[split] for pair in reader()]
+    def _read_table(self, file: DataFile) -> list[Pair]:
+        table = read_table(file.text(), file, [*NAMES, *self.direction, *(self.headed or ())])
+        table = table if self.first_release else table.unnested()
+        self.notes += [note.replace(str(file), str(file.path)) for note in table.notes]
+        if len(text_columns(table)) < 2:
+            raise UnlabelledError(
+                f"{file} has one column of text. Put a tab between each sentence and its "
+                "translation, or choose a folder with a file for each language, such as train.de "
+                "and train.en."
+            )
+        source, target = self._columns(table)
+        names = table.names or [str(column + 1) for column in range(table.width)]
+        self.guess("source", names[source], names)
+        self.guess("target", names[target], names)
+        return [Pair(row[source], row[target]) for row in table.rows]
 
-    def for_training(self) -> tuple[list[Pair], list[Pair]]:
-        """(train, dev). Test files are never opened here."""
-        if "train" not in self.readers:
-            raise InputError(f"{self.data.spec} has no training file: only dev or test ones.")
-        if "dev" in self.readers:
-            return self.read("train"), self.read("dev")
-        train, dev, test = self._divide()
-        if not dev:
-            self.note("Too few sentences to hold any out: dev scores are on the training pairs.")
-        else:
-            testing = f" and {len(test):,} as test" * bool(test)
-            self.note(f"No dev file: {len(dev):,} pairs are held out as dev{testing}.")
-        return train, dev or train
+    def _columns(self, table: Table) -> tuple[int, int]:
+        """A later file may have the first one's columns in another order."""
+        if self.headed and set(self.headed) <= set(table.names):
+            return choose_columns(table, self.headed)
+        tatoeba = self.source.spec.startswith("tatoeba-")
+        source, target = self._as_asked(lambda asked: choose_columns(table, asked, tatoeba))
+        if table.names and not self.headed:
+            self.headed = Direction(table.names[source], table.names[target])
+        return source, target
 
-    def for_scoring(self, trained_on: bool) -> tuple[list[Pair], str]:
-        """The pairs for `eval` and what they are: never ones it learnt from, unless it says so."""
-        for split in ("test", "dev"):
-            if split in self.readers:
-                return self.read(split), f"{split} split"
-        if not trained_on:
-            return self.read("train"), "every pair"
-        train, dev, test = self._divide()
-        if test:
-            return test, "held-out test pairs"
-        return (dev, "held-out dev pairs") if dev else (train, "the training pairs")
+    def _as_asked(self, choose: Callable[[Direction], tuple[T, T]]) -> tuple[T, T]:
+        try:
+            return choose(self.direction)
+        except InputError:
+            if not self.other_data:
+                raise
+        sides = choose(Direction())
+        asked = " and ".join(filter(None, self.direction))
+        self.notes.append(f"{self.source.name} has no {asked} to choose.")
+        return sides
 
-    def _divide(self) -> tuple[list[Pair], list[Pair], list[Pair]]:
-        """By the source sentence, so that its other translations cannot give the answer away."""
-        train, held = hold_out(self.read("train"), key=lambda pair: pair.source.casefold())
-        if "test" in self.readers:
-            return train, held, []
-        return train, *hold_out(held, key=lambda pair: pair.source.casefold()[::-1], share=0.5)
+    def demo(self, split: str) -> list[Pair]:
+        source, target = self._as_asked(lambda asked: choose_sides(["zh", "en"], asked, "demo"))
+        self.guess("source", source, ["zh", "en"])
+        self.guess("target", target, ["zh", "en"])
+        texts = ((each.chinese_text, each.english_text) for each in demo_split(split, DEMO_PAIRS))
+        return [Pair(zh, en) if source == "zh" else Pair(en, zh) for zh, en in texts]
 
+    def key(self, example: Pair) -> str:
+        """The source alone, so that its other translations cannot give the answer away."""
+        # In 12+3 and 12-3 the sign is all that there is to learn.
+        has_words = any(map(str.isalpha, example.source))
+        return text_key(example.source) if has_words else "".join(example.source.split())
 
-def _demo(split: str, into_english: bool) -> list[Pair]:
-    texts = ((each.chinese_text, each.english_text) for each in demo_split(split, DEMO_PAIRS))
-    return [Pair(zh, en) if into_english else Pair(en, zh) for zh, en in texts]
+    def first_key(self, example: Pair) -> str:
+        return example.source.casefold()
+
+    def content(self, example: Pair) -> tuple[str, ...]:
+        return example
+
+    def divide(
+        self, examples: list[Pair], given: Collection[str], key: Callable[[Pair], str]
+    ) -> dict[str, list[Pair]]:
+        splits = super().divide(examples, given, key)
+        if "dev" in splits and "test" not in given:
+            halves = hold_out(splits["dev"], lambda pair: key(pair)[::-1], share=0.5)
+            splits["dev"], splits["test"] = halves
+        return splits
+
+    def review(self, train: list[Pair]) -> None:
+        sample = train[:: len(train) // 1000 + 1]
+        if 2 * sum(pair.source == pair.target for pair in sample) > len(sample):
+            self.warnings.append("Most targets equal their source: the model will learn to copy.")
+        elif len(sample) >= 50 and len({pair.target for pair in sample}) <= 10:
+            self.warnings.append("There are few different targets: are they classes to fine-tune?")

@@ -91,6 +91,7 @@ LAB = Lab(
     summary="A Transformer, LSTM or non-autoregressive translator, for any sentence pairs.",
     example="nlplab train translator --data multi30k --source de --target en --seconds 300",
     settings=TranslatorSettings,
+    reader="nlplab.engine.labs.translator.data:PairReader",
     trainer="nlplab.engine.labs.translator.trainer:TranslatorTrainer",
     opener="nlplab.engine.labs.translator.answers:OpenTranslator",
     kept=16,

@@ -1,17 +1,15 @@
 """Reading sentence pairs: from a table, or from two files that are aligned line by line."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
 from typing import NamedTuple
 
+from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.language import main_script
-from nlplab.engine.data.sources import SPLIT_WORDS, Source, split_of
-from nlplab.engine.data.tables import SUFFIXES, Table, plain, read_table
+from nlplab.engine.data.sources import SPLIT_WORDS, split_of
+from nlplab.engine.data.tables import ROW_NUMBERS, SUFFIXES, Table, by_option, plain
 from nlplab.engine.errors import InputError, quoted
 
-Note = Callable[[str], None]
 _SPELLINGS = (
     "en eng english 英文 英语",
     "zh cmn zho cn chinese mandarin 中文 汉语",
@@ -28,7 +26,19 @@ _SPELLINGS = (
     "target tgt trg output translation 译文",
 )
 NAMES = {name: line.split()[0] for line in _SPELLINGS for name in line.split()}
-NOT_TEXT = ("attribution", "license", "licence")
+NOT_TEXT = (
+    "attribution",
+    "license",
+    "licence",
+    "guid",
+    "uuid",
+    "url",
+    "编号",
+    "序号",
+    *ROW_NUMBERS,
+)
+ID_NAME = re.compile(r".*(?:[\W_](?i:id)|[a-z]I[Dd])")  # sentence_id, pairID
+REGION = re.compile(r"(?<![a-z])(?:(zho?)[-_](?:cn|tw|han[st])|(eng?)[-_](?:us|gb)|(pt)[-_]br)$")
 
 
 class Pair(NamedTuple):
@@ -36,8 +46,7 @@ class Pair(NamedTuple):
     target: str
 
 
-@dataclass(frozen=True)
-class Direction:
+class Direction(NamedTuple):
     """What --source and --target said. Either may be empty."""
 
     source: str = ""
@@ -45,8 +54,9 @@ class Direction:
 
 
 def usual_name(name: str) -> str:
-    """`German`, `deu` and `de` are one language."""
-    return NAMES.get(plain(name), plain(name))
+    """`German`, `deu`, `de` and `translation.de` are one language."""
+    name = plain(name.rpartition(".")[2])
+    return NAMES.get(name, name)
 
 
 def choose_sides(names: list[str], asked: Direction, where: object) -> tuple[str, str]:
@@ -66,20 +76,22 @@ def choose_sides(names: list[str], asked: Direction, where: object) -> tuple[str
     return source or others[0], target or others[0]
 
 
-def aligned_files(files: list[Path]) -> dict[str, dict[str, Path]]:
-    """Files like train.de.gz and train.en.gz, by what their names share and then by language."""
-    groups: dict[str, dict[str, Path]] = {}
+def aligned_files(files: list[DataFile]) -> list[dict[str, DataFile]]:
+    """Files like train.de.gz and train.en.gz, or de/train.txt: groups of them, by language."""
+    groups: dict[object, dict[str, DataFile]] = defaultdict(dict)
     for file in files:
-        name = file.name.lower().removesuffix(".gz").removesuffix(".txt")
+        name, folder = REGION.sub(r"\1\2\3", file.name.removesuffix(".txt")), file.path.parent
         words = [word for word in re.split(r"[\s._-]+", name) if word not in SPLIT_WORDS]
+        if plain(folder.name) in NAMES and not (words and words[-1] in NAMES):
+            words, folder = [*words, folder.name], folder.parent
         if words and not name.endswith(SUFFIXES) and words[-1].isalpha():
-            shared = " ".join([split_of(file) or "", *words[:-1]])
-            groups.setdefault(shared, {})[usual_name(words[-1])] = file
-    return groups if any(len(group) > 1 for group in groups.values()) else {}
+            shared = [word for word in words[:-1] if word not in ("src", "ref")]
+            groups[folder, split_of(file.where), *shared][usual_name(words[-1])] = file
+    return list(groups.values()) if any(len(group) > 1 for group in groups.values()) else []
 
 
-def read_aligned(data: Source, source: Path, target: Path, note: Note) -> list[Pair]:
-    sides = [data.read(file).removesuffix("\n").split("\n") for file in (source, target)]
+def read_aligned(source: DataFile, target: DataFile) -> list[Pair]:
+    sides = [file.text().removesuffix("\n").split("\n") for file in (source, target)]
     counts = [len(lines) for lines in sides]
     for lines in sides:  # blank lines after the last pair shift nothing
         while len(lines) > min(counts) and not lines[-1].strip():
@@ -89,28 +101,15 @@ def read_aligned(data: Source, source: Path, target: Path, note: Note) -> list[P
             f"{source} has {counts[0]:,} lines and {target} has {counts[1]:,}. "
             "Aligned files need one line each for every pair."
         )
-    return _complete(
-        [Pair(a.strip(), b.strip()) for a, b in zip(*sides, strict=True)], source, note
-    )
+    return [Pair(a.strip(), b.strip()) for a, b in zip(*sides, strict=True)]
 
 
-def read_columns(data: Source, file: Path, asked: Direction, note: Note) -> list[Pair]:
-    table = read_table(data.read(file), file, [*NAMES, asked.source, asked.target])
-    for message in table.notes:
-        note(message)
-    if len(_usable(table)) < 2:
-        raise InputError(
-            f"{file} has one column of text. Put a tab between each sentence and its translation, "
-            "or give --data a folder with a file for each language, such as train.de and train.en."
-        )
-    source, target = _choose_columns(table, asked, tatoeba=data.spec.startswith("tatoeba-"))
-    return _complete([Pair(row[source], row[target]) for row in table.rows], file, note)
-
-
-def _choose_columns(table: Table, asked: Direction, tatoeba: bool) -> tuple[int, int]:
+def choose_columns(table: Table, asked: Direction, tatoeba: bool = False) -> tuple[int, int]:
     """Unless asked otherwise, the first column of text into the second; Tatoeba into English."""
-    texts = _usable(table)
+    texts = text_columns(table)
     languages = _languages(table, texts, tatoeba)
+    if len(named := [column for column in texts if languages[column] in NAMES]) == 2:
+        texts = named if table.names else texts  # `de` and `en`, beside `domain`
 
     def find(option: str, given: str, usual: str) -> int | None:
         name = usual_name(given) if given else usual
@@ -125,7 +124,9 @@ def _choose_columns(table: Table, asked: Direction, tatoeba: bool) -> tuple[int,
     target = find("--target", asked.target, ("en" if tatoeba else "target") if unasked else "-")
     others = [column for column in texts if column not in (source, target)]
     if len(others) > (source is None) + (target is None) > 0:
-        raise table.ask("cannot tell which columns to translate", "--source and --target")
+        raise table.ask(
+            "cannot tell which columns to translate", by_option("--source and --target")
+        )
     source = others.pop(0) if source is None else source
     target = others.pop(0) if target is None else target
     if source == target:
@@ -137,21 +138,22 @@ def _sample(table: Table, column: int) -> list[str]:
     return [row[column] for row in table.rows[:200] if row[column]]
 
 
-def _usable(table: Table) -> list[int]:
-    """The columns that may be sentences: no attribution, and numbers only for want of text."""
+def text_columns(table: Table) -> list[int]:
+    """Those that may be sentences: no id or attribution, and numbers only for want of text."""
+    names = table.names or ["text"] * table.width
     columns = [
         column
-        for column in range(table.width)
-        if not (table.names and plain(table.names[column]) in NOT_TEXT)
+        for column, name in enumerate(names)
+        if plain(name) not in NOT_TEXT
+        and not ID_NAME.fullmatch(name)
         and not all(cell.startswith("CC-BY") for cell in _sample(table, column) or [""])
     ]
-    texts = [
-        column
-        for column in columns
-        if not all(map(str.isdecimal, _sample(table, column)))
-        and not (table.names and plain(table.names[column]) == "id")
-    ]
-    return texts if len(texts) > 1 else columns
+    for code in (r"[\w.:-]*\d[\w.:-]*", r"\d+"):  # s001, 0.95; then only plain numbers
+        is_code = re.compile(code, re.ASCII).fullmatch
+        texts = [column for column in columns if not all(map(is_code, _sample(table, column)))]
+        if len(texts) > 1:
+            return texts
+    return columns
 
 
 def _languages(table: Table, texts: list[int], tatoeba: bool) -> list[str]:
@@ -164,12 +166,3 @@ def _languages(table: Table, texts: list[int], tatoeba: bool) -> list[str]:
     if latin and (len(latin) == 1 or tatoeba or table.rows[0][-1].startswith("CC-BY")):
         languages[latin[0]] = "en"
     return languages
-
-
-def _complete(pairs: list[Pair], file: Path, note: Note) -> list[Pair]:
-    complete = [pair for pair in pairs if all(pair)]
-    if not complete:
-        raise InputError(f"{file} holds no sentence with a translation.")
-    if lacking := sum(map(any, pairs)) - len(complete):
-        note(f"{file.name}: skipped {lacking:,} pair(s) with an empty side.")
-    return complete

@@ -2,11 +2,12 @@
 
 from functools import lru_cache
 
-from nlplab.engine.data.sources import Source
-from nlplab.engine.labs.translator.data import Corpus
+from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.pairs import Direction, Pair
+from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.runs.data import splits_of
 from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.run import Run
 
 COUNT = 8
 # The starters' data need not be on this machine. These were written for the lab.
@@ -26,14 +27,14 @@ def example_pairs(model: Model, split: str) -> list[Pair]:
     """From `train` or `dev`, spread over the shorter three quarters."""
     if model.is_starter:
         return EVERYDAY
-    settings = model.settings(TranslatorSettings)
-    return _spread(model.run.config().source, Direction(settings.source, settings.target))[split]
+    return _spread(model.run, model.run.config().created, model.settings(TranslatorSettings))[split]
 
 
 @lru_cache(maxsize=8)
-def _spread(data: Source, direction: Direction) -> dict[str, list[Pair]]:
-    spread = {}
-    for split, pairs in zip(("train", "dev"), Corpus(data, direction).for_training(), strict=True):
+def _spread(run: Run, _created: float, settings: TranslatorSettings) -> dict[str, list[Pair]]:
+    """`_created` tells a removed run from its namesake."""
+    splits, spread = splits_of(run, PairReader(settings)), {}
+    for split, pairs in (("train", splits.train), ("dev", splits.dev)):
         ordered = sorted(pairs, key=lambda pair: len(pair.source))
         places = dict.fromkeys(len(ordered) * (n + 2) // (COUNT + 4) for n in range(COUNT))
         spread[split] = [ordered[place] for place in places]

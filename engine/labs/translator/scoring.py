@@ -1,9 +1,11 @@
 """BLEU and chrF as sacreBLEU defines them, and accuracy with and without teacher forcing."""
 
+import re
 import time
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 
 import torch
 from sacrebleu.metrics.bleu import BLEU
@@ -14,25 +16,37 @@ from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.translator.data import Corpus
+from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.model import ENCODER
-from nlplab.engine.labs.translator.pairs import Direction, Pair
+from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import PAD
+from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Probing, Report
 
 DEFAULT_SEARCH = Search()
+KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
+UNSPACED = ("Thai", "Lao", "Khmer", "Myanmar", "Tibetan", "Yi", "Tai", "Javanese", "Balinese")
 
 
 def bleu_tokeniser(references: Sequence[str]) -> str:
-    return (
-        "zh" if main_script("".join(references[:: len(references) // 200 + 1])) == "Han" else "13a"
-    )
+    """`13a` cuts at spaces, so a script that has none is scored by its characters."""
+    sample = " ".join(references[:: len(references) // 200 + 1])
+    script, letters = main_script(sample), sum(map(str.isalpha, sample))
+    if 20 * len(KANA.findall(sample)) > letters or script in UNSPACED:
+        return "char"
+    if script == "Han":
+        return "zh"
+    has_spaces = any(" " in reference.strip() for reference in references)
+    return "13a" if has_spaces else "char"
 
 
-def bleu(outputs: Sequence[str], references: Sequence[str]) -> float:
-    metric = BLEU(tokenize=bleu_tokeniser(references), force=True)
+def bleu(outputs: Sequence[str], references: Sequence[str], tokeniser: str = "") -> float:
+    """Up to 4-grams. If no reference is that long, BLEU would be 0 whatever the output."""
+    metric = BLEU(tokenize=tokeniser or bleu_tokeniser(references), force=True)
+    longest = max(len(metric.tokenizer(reference).split()) for reference in references)
+    metric.max_ngram_order = max(1, min(4, longest))
     return min(100.0, metric.corpus_score(outputs, [references]).score)
 
 
@@ -71,14 +85,17 @@ def measure(
         ours, gold = (translator.vocabulary.encode(Pair("", t))[1] for t in (output, reference))
         right, tokens = right + sum(map(int.__eq__, ours, gold)), tokens + len(gold)
     forced = forced_scores(translator, pairs)
-    scores = {"bleu": bleu(outputs, references), "forced": forced["forced"]}
+    tokeniser = bleu_tokeniser(references)
+    scores = {"bleu": bleu(outputs, references, tokeniser), "forced": forced["forced"]}
     scores |= {"free": 100 * right / tokens, "loss": forced["loss"]}
     if full:
         scores["chrf"] = CHRF().corpus_score(outputs, [references]).score
         order = sorted(range(len(pairs)), key=lambda index: len(sources[index]))
         third = max(1, len(order) // 3)
         for name, part in (("bleu_short", order[:third]), ("bleu_long", order[-third:])):
-            scores[name] = bleu([outputs[i] for i in part], [references[i] for i in part])
+            scores[name] = bleu(
+                [outputs[i] for i in part], [references[i] for i in part], tokeniser
+            )
         scores["sentences_per_second"] = len(set(sources)) / seconds
     return scores, translator.warnings(translations)
 
@@ -90,19 +107,19 @@ def score(
     encoder_of: Model | None = None,
 ) -> Report:
     """With `encoder_of`, that model's encoder is put in front of this one's decoder."""
-    config, translator = model.run.config(), load_translator(model)
+    translator = load_translator(model)
     if encoder_of:
         translator = transplant(load_translator(encoder_of), translator)
-    data = config.source if source is None or _same_files(source, config.source) else source
-    notes: list[str] = []
-    pairs, split = _scoring_pairs(translator, data, data == config.source, notes)
+    reader = partial(PairReader, translator.network.settings, partial(_is_backwards, translator))
+    scored = scored_examples(model, source, reader)
+    pairs = scored.examples
     scores, warnings = measure(translator, pairs, search)
     decoding = (
         "all at once" if translator.network.settings.arch == "nat" else f"beam {search.width}"
     )
     tokeniser = bleu_tokeniser([pair.target for pair in pairs])
-    about = f"{data.label}, {split}, {decoding}, sacreBLEU tokeniser {tokeniser}"
-    return Report(scores, about, data.synthetic, {"sentences": len(pairs)}, notes + warnings)
+    report = Report.of(scored, scores, {"sentences": len(pairs)}, warnings)
+    return replace(report, data=f"{report.data}, {decoding}, sacreBLEU tokeniser {tokeniser}")
 
 
 def at_width(probing: Probing) -> dict[str, float]:
@@ -127,33 +144,12 @@ def transplant(donor: Translator, host: Translator) -> Translator:
     return replace(host, network=network)
 
 
-def _scoring_pairs(
-    translator: Translator, data: Source, trained_on: bool, notes: list[str]
-) -> tuple[list[Pair], str]:
-    """Other data may lay its languages out otherwise, so there the text has the last word."""
-    settings = translator.network.settings
-    direction = Direction(settings.source, settings.target)
-    try:
-        pairs, split = Corpus(data, direction, notes.append).for_scoring(trained_on)
-    except InputError:
-        if trained_on or direction == Direction():
-            raise
-        pairs, split = Corpus(data, Direction(), notes.append).for_scoring(trained_on)
-        notes.append(f"{data.name} has no {direction.source} and {direction.target} to choose.")
-    swapped = [Pair(pair.target, pair.source) for pair in pairs]
+def _is_backwards(translator: Translator, pairs: list[Pair]) -> bool:
+    """Subwords cut their own language into far fewer pieces than any other."""
 
     def pieces(some: list[Pair]) -> int:
-        return sum(len(ids) for pair in some[:200] for ids in translator.vocabulary.encode(pair))
+        return sum(len(ids) for pair in some for ids in translator.vocabulary.encode(pair))
 
-    # Subwords cut their own language into far fewer pieces than any other.
-    if not trained_on and pieces(swapped) < 0.8 * pieces(pairs):
-        notes.append(f"{data.name} has the languages the other way round, so they were swapped.")
-        return swapped, split
-    return pairs, split
-
-
-def _same_files(one: Source, other: Source) -> bool:
-    try:
-        return [f.resolve() for f in one.files()] == [f.resolve() for f in other.files()]
-    except InputError:  # a starter's data need not be on this machine
-        return False
+    return pieces([Pair(target, source) for source, target in pairs[:200]]) < 0.8 * pieces(
+        pairs[:200]
+    )

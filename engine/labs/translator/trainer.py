@@ -9,11 +9,11 @@ from torch import Tensor
 from nlplab.engine.data.batching import LengthBatches
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.labs.translator.data import Corpus
+from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.model import Network
 from nlplab.engine.labs.translator.nat import NonAutoregressive
-from nlplab.engine.labs.translator.pairs import Direction, Pair
+from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.scoring import measure
 from nlplab.engine.labs.translator.translator import (
     Translator,
@@ -37,11 +37,10 @@ class TranslatorTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[TranslatorSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.settings
-        job.doing("reading the sentence pairs")
-        corpus = Corpus(job.data, Direction(settings.source, settings.target), job.note)
-        train, self.dev = corpus.for_training()
+        splits = job.read(PairReader(settings))
+        train, self.dev = splits.train, splits.dev
         example = train[len(train) // 2]
-        job.note(f"{len(train):,} pairs, such as {quoted(example[0])} → {quoted(example[1])}.")
+        job.note(f"Such as {quoted(example[0])} → {quoted(example[1])}.")
 
         if job.checkpoint:
             vocabulary = Vocabulary.from_json(job.checkpoint.meta)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -12,11 +12,30 @@ from numpy.typing import NDArray
 
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import HAN, half_width, segment_chinese
+from nlplab.engine.data.sources import hold_out
+from nlplab.engine.data.texts import Paragraph, TextReader
 
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
 
 _WORD = re.compile(r"[^\s'_]+(?:['_][^\s'_]+)*")  # don't and new_york are one word each
+
+
+class CorpusReader(TextReader):
+    """Vectors are scored on word lists, so only skip-gram's dev loss needs a little text."""
+
+    needs_dev = False
+
+    def first_key(self, example: Paragraph) -> str:
+        return example.text
+
+    def divide(
+        self, examples: list[Paragraph], given: Collection[str], key: Callable[[Paragraph], str]
+    ) -> dict[str, list[Paragraph]]:
+        if "dev" in given or self.settings.method == "svd" or len(examples) < 1000:
+            return {"train": examples}
+        train, dev = hold_out(examples, key, share=0.01, most=200)
+        return {"train": train, "dev": dev}
 
 
 def normalise(word: str) -> str:

@@ -81,6 +81,7 @@ LAB = Lab(
     summary="Word vectors from any text, by skip-gram or by counting and SVD.",
     example="nlplab train vectors --data wikitext-2 --method skipgram --epochs 5",
     settings=VectorSettings,
+    reader="nlplab.engine.labs.vectors.data:CorpusReader",
     trainer="nlplab.engine.labs.vectors.trainer:make_trainer",
     opener="nlplab.engine.labs.vectors.model:load_vectors",
     kept=3,

@@ -7,10 +7,9 @@ import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.catalogue import catalogue
-from nlplab.engine.data.corpus import paragraphs, read_corpus
-from nlplab.engine.data.sources import Source, hold_out
+from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.vectors.data import Floats, Text
+from nlplab.engine.labs.vectors.data import CorpusReader, Floats, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
@@ -38,16 +37,11 @@ def make_trainer(job: Job[VectorSettings]) -> Trainer:
 class _Trainer:
     """What the methods share: the text, its vocabulary and the dev questions."""
 
-    def __init__(self, job: Job[VectorSettings], needs_dev_text: bool) -> None:
+    def __init__(self, job: Job[VectorSettings]) -> None:
         self.settings, self.seed = job.settings, job.seed
-        job.doing("reading the text")
-        corpus = read_corpus(job.data)
-        for note in corpus.notes:
-            job.note(note)
-        train, self.dev_text = paragraphs(corpus.train), paragraphs(corpus.dev)
-        if needs_dev_text and not self.dev_text and len(train) >= 1000:
-            train, self.dev_text = hold_out(train, str, share=0.01, most=200)
-            job.note(f"Held out {len(self.dev_text):,} paragraphs for the dev loss.")
+        splits = job.read(CorpusReader(job.settings))
+        train = [paragraph.text for paragraph in splits.train]
+        self.dev_text = [paragraph.text for paragraph in splits.examples.get("dev", ())]
         whole = Text.of(train)
         least = job.settle("min_count", 5 if len(whole.ids) >= SMALL_TEXT else 1)
         self.text = whole.within(whole.commonest(least, job.settings.max_words))
@@ -84,7 +78,7 @@ def _dev_questions(data: Source) -> list[Questions]:
 
 class SkipGramTrainer(_Trainer):
     def __init__(self, job: Job[VectorSettings]) -> None:
-        super().__init__(job, needs_dev_text=True)
+        super().__init__(job)
         settings = job.settings
         batch = settings.batch_words * (8 * settings.dim + 30 * settings.window)
         tables = 8 * len(self.text.words) * settings.dim
@@ -152,7 +146,7 @@ class SvdTrainer(_Trainer):
     def __init__(self, job: Job[VectorSettings]) -> None:
         from nlplab.engine.labs.vectors.counting import cooccurrence, ppmi
 
-        super().__init__(job, needs_dev_text=False)
+        super().__init__(job)
         settings, words = job.settings, len(self.text.words)
         directions = settings.dim + SPARE_DIRECTIONS
         cells = min(words**2, settings.window * len(self.text.ids) / 2)  # most pairs are repeats

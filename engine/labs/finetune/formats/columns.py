@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from nlplab.engine.data.language import HAN, is_dna
-from nlplab.engine.data.tables import ROW_NUMBERS, Table, plain, read_table
+from nlplab.engine.data.tables import ROW_NUMBERS, Table, by_option, plain, read_table
 from nlplab.engine.errors import quoted
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.list_cells import answers_in, items
@@ -89,10 +89,14 @@ def find_columns(table: Table, task: str, columns: Columns, labelled: bool) -> l
         found.update(zip(lacking, free, strict=True))
     for role in roles:
         if found[role] is None:
-            raise table.ask(f"cannot tell which column holds {USUAL[task][role][0]}", OPTIONS[role])
+            raise table.ask(
+                f"cannot tell which column holds {USUAL[task][role][0]}", by_option(OPTIONS[role])
+            )
     chosen = [column for role in roles if (column := found[role]) is not None]
     if len(set(chosen)) < len(chosen):
-        raise table.ask("one column is chosen twice", " or ".join(OPTIONS[r] for r in roles))
+        raise table.ask(
+            "one column is chosen twice", by_option(" or ".join(OPTIONS[r] for r in roles))
+        )
     return chosen
 
 

@@ -1,0 +1,36 @@
+"""How the intake reads a treebank."""
+
+from nlplab.engine.data.demo import demo_treebank
+from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
+from nlplab.engine.data.treebank import SUFFIXES, Tree, read_conllu
+from nlplab.engine.errors import InputError
+
+
+class TreebankReader(Reader[Tree]):
+    task = "dependency parsing"
+    unit = "sentences"
+    headings = ("words", "tags", "heads", "relations")
+    suffixes = SUFFIXES
+
+    def read(self, file: DataFile) -> list[Tree]:
+        text = file.text()
+        try:
+            return [sentence.tree for sentence in read_conllu(text, file)]
+        except InputError:
+            if any(each.has_heads for each in read_conllu(text, file, need_trees=False)):
+                raise
+        raise UnlabelledError(f"{file} has words but no trees: its HEAD column is empty.")
+
+    def demo(self, split: str) -> list[Tree]:
+        return demo_treebank(split)
+
+    def key(self, example: Tree) -> str:
+        return text_key("".join(example.words))
+
+    def first_key(self, example: Tree) -> str:
+        return " ".join(example.words)
+
+    def content(self, example: Tree) -> tuple[str, ...]:
+        heads = map(str, example.heads)
+        return tuple(map(" ".join, (example.words, example.tags, heads, example.labels)))
