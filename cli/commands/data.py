@@ -1,17 +1,20 @@
-"""`nlplab data list` and `nlplab data get`."""
+"""`nlplab data list`, `get` and `show`."""
 
 import sys
 from functools import cache
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Context, Option, Typer
 
-from nlplab.console.options import Json
+from nlplab.console.options import Encoding, Export, Json
+from nlplab.console.results import print_result
 from nlplab.console.streams import print_json, print_picture, print_text, say
 from nlplab.engine.data.catalogue import DataSet, catalogue, find_data_set
+from nlplab.engine.errors import InputError, quoted
 
 group = Typer(
-    help="List the real data sets, and download them.\n\nExample: nlplab data get ud-english-ewt",
+    help="See how your own data is read; list the real data sets, and download them.\n\n"
+    "Example: nlplab data show reviews.csv --lab finetune",
     no_args_is_help=True,
 )
 
@@ -60,6 +63,45 @@ def get(name: Annotated[str, Argument(help="A name from `nlplab data list`.")]) 
     if data.find() is None:
         _download(data)
     print_text(f"{data.require()}\n")
+
+
+@group.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def show(
+    context: Context,
+    data: Annotated[str, Argument(help="A file, a folder, an archive, demo or a data set's name.")],
+    lab: Annotated[str, Option(help="The lab that is to read it: one of `nlplab train`.")],
+    encoding: Encoding = "utf-8",
+    export: Export = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a lab makes of DATA: its files, columns, splits, classes and a few examples.
+
+    The lab's own options, such as --label-column or --source, may follow, as for `nlplab train`.
+
+    Example: nlplab data show reviews.csv --lab finetune --label-column stars
+    """
+    from nlplab.engine.data.sources import Source
+    from nlplab.engine.preview import preview
+    from nlplab.tui.render.intake import IntakePicture
+
+    report = preview(lab.lower(), Source.named(data, encoding), _settings(context.args))
+    print_result(IntakePicture(report), report, export, as_json)
+
+
+def _settings(words: list[str]) -> dict[str, str]:
+    """From `--name value`, `--name=value`, `--flag` and `--no-flag`."""
+    settings, left = {}, list(words)
+    while left:
+        option, has_value, value = left.pop(0).partition("=")
+        if not option.startswith("--"):
+            raise InputError(f"Give one DATA, and then the lab's options: not {quoted(option)}.")
+        if has_value:
+            settings[option] = value
+        elif left and not left[0].startswith("--"):
+            settings[option] = left.pop(0)
+        else:
+            settings[option.removeprefix("--no-")] = str(not option.startswith("--no-"))
+    return settings
 
 
 def _download(data: DataSet) -> None:

@@ -19,7 +19,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
-    """Score a model: on the test split where there is one, or on the whole of a file.
+    """Score a model: on its test split or held-out examples, or on the whole of a named file.
 
     Example: nlplab eval parser-en --data ud-english-ewt
     """
@@ -35,8 +35,9 @@ def evaluate(
         say(note)
     if as_json:
         about = {"model": found.label, "data": report.data, "synthetic": report.synthetic}
+        about["trained_on"] = report.trained_on
         print_json(report.scores | report.counts | about)
     else:
         counts = ", ".join(f"{count:,} {name}" for name, count in report.counts.items())
-        heading = f"{found.label} on {report.data}" + f" ({counts})" * bool(counts)
+        heading = f"{found.label} on {report.data}" + (f" ({counts})" if counts else "")
         print_text(f"{heading}\n{scores_line(report.scores, decimals=2)}\n")

@@ -17,9 +17,9 @@ EXTRA_ID = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token (2-4) or an empt
 TABULAR = re.compile(
     r"""^[ ]*(?:
       1(?:-[0-9]+)?(?:\t[^\t\n]*){5}                                # a first word's line
-    | \#[ ]*(?:sent_id|text)[ ]*=.*\n[ ]*[01](?:-[0-9]+)?[ \t,;]      # or one under its comments
+    | \#[ ]*(?:sent_id|text)[ ]*=.*\n[ ]*[01](?:-[0-9]+)?[ \t,;]     # or one under its comments
     | 1(?:[ ]+\S+){5}[ ]+[0-9_]+(?:[ ]+\S+){1,3}[ ]*\n[ ]*2(?:[ ]+\S+){5}[ ]+[0-9_]+[ ]
-    | [01](?:\t[^\t\n ]+){3,}[ ]*\n[12](?:\t[^\t\n ]+){3}             # numbered rows of single words
+    | [01](?:\t[^\t\n ]+){3,}[ ]*\n[12](?:\t[^\t\n ]+){3}            # numbered rows of single words
     | 1(?:[,;][^,;\n ]+){9}[ ]*\n2[,;]                               # saved by a spreadsheet
     )""",
     re.MULTILINE | re.VERBOSE,

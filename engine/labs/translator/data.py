@@ -36,7 +36,7 @@ class PairReader(Reader[Pair]):
         settings: TranslatorSettings,
         is_backwards: Callable[[list[Pair]], bool] = lambda _: False,
     ) -> None:
-        """`is_backwards` judges other data than the model's own, which may be laid out otherwise."""
+        """`is_backwards` judges data that is not the model's own, and may be laid out otherwise."""
         super().__init__(settings)
         self.direction = Direction(settings.source, settings.target)
         self.is_backwards = is_backwards
