@@ -179,6 +179,12 @@ class LabApp(App[InputError | RunError | None]):
         keys += [(f"1-{len(PANES)}", "Go to a pane"), ("^p", "Search every command")]
         self.push_screen(Page(PANES[self.current].title, help_page(self.current, keys)))
 
+    def action_command_palette(self) -> None:
+        from nlplab.tui.widgets.command_search import CommandSearch
+
+        if len(self.screen_stack) == 1:
+            self.push_screen(CommandSearch())
+
     def action_toggle_dark(self) -> None:
         self.theme = "nlplab-light" if self.current_theme.dark else "nlplab-dark"
 

@@ -12,7 +12,7 @@ from textual import events
 from textual.binding import Binding
 from textual.containers import Vertical
 
-from nlplab.engine.destination import Destination, inputs
+from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.files import read_text
 from nlplab.tui.widgets.bar import Bar, Item
@@ -168,15 +168,14 @@ class Pane(Vertical, can_focus=True):
             picture.scroll_relative(y=pages * max(1, picture.size.height - 2), animate=False)
 
     def action_open(self) -> None:
-        from textual_fspicker import FileOpen
+        from nlplab.tui.widgets.file_picker import FilePicker
 
         def chosen(path: Path | None) -> None:
             if path:
-                inputs.add(path)
                 with self.reporting():
                     self.open_path(path)
 
-        self.app.push_screen(FileOpen(), chosen)
+        self.app.push_screen(FilePicker(folders=True), chosen)
 
     def action_export(self) -> None:
         from nlplab.tui.render.export import export_picture

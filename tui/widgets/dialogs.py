@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
@@ -24,7 +25,21 @@ from nlplab.tui.widgets.prompt import TextField
 T = TypeVar("T")
 
 
-class Dialog(ModalScreen[T | None]):
+class ClosesOnce(ModalScreen[T | None]):
+    """Over a slow link the key that closes a screen can arrive twice, in one packet."""
+
+    closed = False
+
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        if self.closed:
+            return AwaitComplete.nothing()
+        self.closed = True
+        while self in self.app.screen_stack[:-1]:  # or the one above would be closed in its place
+            self.app.pop_screen()
+        return super().dismiss(result)
+
+
+class Dialog(ClosesOnce[T]):
     """Escape, or a click outside, closes it with None."""
 
     BINDINGS = [("escape", "dismiss", "cancel")]
@@ -32,6 +47,17 @@ class Dialog(ModalScreen[T | None]):
     def __init__(self, title: str, hint: str = "esc cancel") -> None:
         super().__init__()
         self.heading, self.hint = title, hint
+
+    def attempt(self, act: Callable[[], object], refused: Callable[[str], object]) -> None:
+        """Do what the dialog is for, and close; or stay open, to show why not."""
+        if self.closed:
+            return
+        try:
+            act()
+        except (InputError, RunError, OSError) as error:
+            refused(visible(str(error)))
+        else:
+            self.dismiss()
 
     def frame(self) -> Vertical:
         frame = Vertical(classes="dialog")
@@ -64,7 +90,7 @@ class Choose(Dialog[str]):
         self.dismiss(list(self.options)[event.option_index])
 
 
-class Ask(Dialog[str]):
+class Ask(Dialog[None]):
     """Asks for a line and gives it to `act`. It stays open, with the reason, if that is refused."""
 
     def __init__(self, title: str, message: str, value: str, act: Callable[[str], object]) -> None:
@@ -79,12 +105,7 @@ class Ask(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        try:
-            self.act(event.value.strip())
-        except (InputError, RunError, OSError) as error:
-            self.query_one(".error", Static).update(visible(str(error)))
-        else:
-            self.dismiss(event.value)
+        self.attempt(lambda: self.act(event.value.strip()), self.query_one(".error", Static).update)
 
 
 class SaveAs(Dialog[None]):
@@ -119,19 +140,16 @@ class SaveAs(Dialog[None]):
         self.action_save(replace=True)
 
     def action_save(self, replace: bool) -> None:
-        if not self.is_active:
-            return
-        try:
+        def save() -> None:
             destination = Destination.named(self.field.value.strip(), force=replace)
-            self.write(destination)
-        except AlreadyExistsError:
-            self.problem.update(visible(f"{destination} exists already."))
-            self.replace.display = True
-        except InputError as error:
-            self.problem.update(visible(str(error)))
-        else:
+            try:
+                self.write(destination)
+            except AlreadyExistsError:
+                self.replace.display = True
+                raise InputError(f"{destination} exists already.") from None
             self.app.notify(f"Saved {destination.path.absolute()}")
-            self.dismiss(None)
+
+        self.attempt(save, self.problem.update)
 
 
 class Page(Dialog[None]):

@@ -35,7 +35,7 @@ def as_content(app: App[Any], text: str | Text) -> Content:
     """For Textual's own widgets, which would read a bare string as markup and drop `[CLS]`."""
     if isinstance(text, str):
         return Content(visible(text))
-    return Content.from_rich_text(text, console_of(app))
+    return Content.from_rich_text(Text.assemble(text), console_of(app))  # or its own style is lost
 
 
 class Picture(ScrollView, can_focus=False, inherit_bindings=False):

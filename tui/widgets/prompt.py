@@ -1,12 +1,17 @@
 """The line where the user types a sentence."""
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
 from nlplab.tui.render.text import visible
 
-MAX_CHARACTERS = 10_000
+MAX_CHARACTERS = 100_000
+
+
+def _one_line(text: str) -> str:
+    return visible(" ".join(filter(None, text.replace("\t", " ").splitlines())))
 
 
 class TextField(Input):
@@ -18,6 +23,18 @@ class TextField(Input):
 
     def validate_value(self, value: str) -> str:
         return visible(value)
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Every line, where Textual would keep the first, or nothing if that is too long."""
+        event.prevent_default()
+        event.stop()
+        start, end = sorted(self.selection)
+        room = MAX_CHARACTERS - len(self.value) + end - start
+        text = _one_line(event.text)
+        if len(text) > room:
+            cut = f"The last {len(text) - room:,} were left out."
+            self.notify(f"Up to {MAX_CHARACTERS:,} characters fit. {cut}", severity="warning")
+        self.replace(text[:room], start, end)
 
 
 class Prompt(Horizontal):

@@ -1,14 +1,15 @@
 """The form for a lab's settings, made from its dataclass."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Button, Input, Label, Static
 
-from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.settings import Setting, label_of
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.dialogs import Dialog
@@ -18,11 +19,12 @@ from nlplab.tui.widgets.prompt import TextField
 class SettingsForm(Dialog[None]):
     """Gives `act` the fields that are filled in. An empty one means its default, shown dimmed."""
 
+    # With priority the focus moves before the next key is delivered, and the list does not scroll.
     BINDINGS = [
-        ("up", "app.focus_previous", "previous"),
-        ("down", "app.focus_next", "next"),
-        ("pageup", "cycle(-1)", "previous choice"),
-        ("pagedown", "cycle(1)", "next choice"),
+        Binding("up,shift+tab", "app.focus_previous", "previous", priority=True),
+        Binding("down,tab", "app.focus_next", "next", priority=True),
+        Binding("pageup", "cycle(-1)", "previous choice", priority=True),
+        Binding("pagedown", "cycle(1)", "next choice", priority=True),
     ]
 
     def __init__(
@@ -50,7 +52,15 @@ class SettingsForm(Dialog[None]):
             yield Static(markup=False, classes="about")
             yield Button(self.verb, variant="primary", compact=True)
 
+    @on(Input.Changed)
+    @on(events.Resize)
+    def _keep_focus_in_sight(self) -> None:
+        """The wheel or a smaller window may have hidden the field that is being typed in."""
+        if self.focused:
+            self.focused.scroll_visible(animate=False)
+
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        self._keep_focus_in_sight()
         if field := self.fields.get(event.widget.id or ""):
             choices = ", ".join(_choices(field))
             self._explain(field.help + f" PgDn picks from: {choices}." * bool(choices), error=False)
@@ -71,12 +81,8 @@ class SettingsForm(Dialog[None]):
 
     def on_button_pressed(self) -> None:
         typed = {self.fields[box.id or ""].name: box.value.strip() for box in self.query(TextField)}
-        try:
-            self.act({name: value for name, value in typed.items() if value})
-        except (InputError, RunError, OSError) as error:
-            self._explain(str(error), error=True)
-        else:
-            self.dismiss(None)
+        filled = {name: value for name, value in typed.items() if value}
+        self.attempt(lambda: self.act(filled), partial(self._explain, error=True))
 
 
 def _choices(field: Setting) -> Sequence[str]:
