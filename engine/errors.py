@@ -1,5 +1,11 @@
 """The two kinds of failure that users see as a short message."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False  # `nlplab solve` loads this file, and importing typing takes milliseconds
+if TYPE_CHECKING:
+    from typing import Self
+
 
 class InputError(Exception):
     """Bad input or usage: exit status 2."""
@@ -7,10 +13,22 @@ class InputError(Exception):
     line = 0
 
     @classmethod
-    def at(cls, source: object, line: int, cause: str) -> "InputError":
+    def at(cls, source: object, line: int, cause: str) -> Self:
         error = cls(f"{source}, line {line}: {cause}")
         error.line = line
         return error
+
+
+class EncodingError(InputError):
+    sample = b""  # from where it went wrong, so that a preview can show it in other encodings
+
+
+class ColumnError(InputError):
+    """The user must choose among a table's columns, or a folder's languages."""
+
+    def __init__(self, cause: str, advice: str, names: list[str], rows: list[list[str]]) -> None:
+        super().__init__(f"{cause}. {advice}")
+        self.cause, self.names, self.rows = cause, names, rows
 
 
 class RunError(Exception):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.errors import EncodingError, InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,10 @@ def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         cause = f"this is not {encoding} text. Name its encoding with --encoding, such as gb18030."
-        raise InputError.at(name, line, cause) from None
+        failure = EncodingError.at(name, line, cause)
+        start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 20)
+        failure.sample = data[start : start + 200]
+        raise failure from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     # A stray carriage return must not end a line: it would shift one of two aligned files.
     return text.replace("\r", "\n" if text.count("\r") > text.count("\n") else " ")

@@ -31,6 +31,7 @@ class Setting:
     choices: tuple[str, ...] = ()
     shape: bool = False  # it changes the weights' shape or meaning, so a fork cannot change it
     length: bool = False  # it sets a new run's budget, so a fork has no use for it
+    column: bool = False  # it picks one of the data's columns, so a preview lists them for it
     number: type[int] | type[float] | None = None  # the kind of a number that may also be auto
     also_auto: int | None = None  # 0, or -1 for all from there up to 0: as release 0.1 spelt it
 

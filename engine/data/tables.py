@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 
-from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.errors import ColumnError, InputError, quoted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
 SEPARATORS = "\t;,|"  # of two that fit equally well the earlier wins: prose is full of commas
@@ -64,7 +64,14 @@ class Table:
         shown = [f"{n} {quoted(name, 24)}" for n, name in enumerate(self.names or self.rows[0], 1)]
         listing = ", ".join(shown if len(shown) <= 16 else [*shown[:12], "…", *shown[-3:]])
         intro = "The columns are" if self.names else "It has no header; the columns begin"
-        return InputError(f"{self.source}: {cause}. {intro}: {listing}. {advice}")
+        advice = f"{intro}: {listing}. {advice}"
+        return ColumnError(f"{self.source}: {cause}", advice, self.column_names(), self.rows[:20])
+
+    def column_names(self) -> list[str]:
+        """What to call each column in a setting: its name, or else its number."""
+        uses = Counter(map(plain, self.names))
+        names = enumerate(self.names or [""] * self.width, 1)
+        return [name if name and uses[plain(name)] == 1 else str(n) for n, name in names]
 
     def unnested(self) -> "Table":
         """A column `translation` of objects like {"de": …} becomes `translation.de`, and so on."""

@@ -33,12 +33,14 @@ class FinetuneSettings:
         shape=True,
     )
     text_column: str = setting(
-        "", "The column of the text, first sentence, words or question.", shape=True
+        "", "The column of the text, first sentence, words or question.", shape=True, column=True
     )
     second_column: str = setting(
-        "", "The column of the second sentence or the passage.", shape=True
+        "", "The column of the second sentence or the passage.", shape=True, column=True
     )
-    label_column: str = setting("", "The column of the class, tags or answer.", shape=True)
+    label_column: str = setting(
+        "", "The column of the class, tags or answer.", shape=True, column=True
+    )
     learning_rate: float | None = automatic(
         float, "Peak learning rate. auto goes by the base.", low=0, high=1e30, also_auto=0
     )

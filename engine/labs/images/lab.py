@@ -75,7 +75,9 @@ class ImageSettings:
     side: int = setting(
         32, "Image files are cropped square and scaled to this.", low=4, high=128, shape=True
     )
-    label: str = setting("", "A table's column of classes, by name or number.", shape=True)
+    label: str = setting(
+        "", "A table's column of classes, by name or number.", shape=True, column=True
+    )
 
     def l2_for(self, shape: list[int]) -> float:
         """A winding boundary in the plane takes large weights, and is hard to overfit."""

@@ -90,7 +90,7 @@ class PairReader(Reader[Pair]):
                 "and train.en."
             )
         source, target = self._columns(table)
-        names = table.names or [str(column + 1) for column in range(table.width)]
+        names = table.column_names()
         self.guess("source", names[source], names)
         self.guess("target", names[target], names)
         return [Pair(row[source], row[target]) for row in table.rows]

@@ -14,9 +14,14 @@ ARCHITECTURES = ("transformer", "lstm", "lstm-plain", "nat")
 class TranslatorSettings:
     arch: str = setting("transformer", "The kind of model.", choices=ARCHITECTURES, shape=True)
     source: str = setting(
-        "", "Translate from this language (de), or a table's column by name or number.", shape=True
+        "",
+        "Translate from this language (de), or a table's column by name or number.",
+        shape=True,
+        column=True,
     )
-    target: str = setting("", "Translate into this language (en) or column.", shape=True)
+    target: str = setting(
+        "", "Translate into this language (en) or column.", shape=True, column=True
+    )
 
     learning_rate: float = setting(0.008, "Peak learning rate.", low=0, high=1e30)
     optimiser: str = setting(

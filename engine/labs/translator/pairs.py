@@ -8,7 +8,7 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import SPLIT_WORDS, split_of
 from nlplab.engine.data.tables import ROW_NUMBERS, SUFFIXES, Table, by_option, plain
-from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.errors import ColumnError, InputError, quoted
 
 _SPELLINGS = (
     "en eng english 英文 英语",
@@ -65,12 +65,12 @@ def choose_sides(names: list[str], asked: Direction, where: object) -> tuple[str
     source, target = usual_name(asked.source), usual_name(asked.target)
     for given, name in ((asked.source, source), (asked.target, target)):
         if given and name not in names:
-            raise InputError(f"{where} has no language {quoted(given)}. {listing}")
+            raise ColumnError(f"{where} has no language {quoted(given)}", listing, names, [])
     if not (source or target):
         target = next((name for name in ("target", "en") if name in names), "")
     others = [name for name in names if name not in (source, target)]
     if not (source and target) and len(others) != 1:
-        raise InputError(f"{where}: cannot tell what to translate into what. {listing}")
+        raise ColumnError(f"{where}: cannot tell what to translate into what", listing, names, [])
     if source == target:
         raise InputError("--source and --target name the same language.")
     return source or others[0], target or others[0]
