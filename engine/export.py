@@ -12,7 +12,7 @@ from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.runs.data import copy_record
-from nlplab.engine.runs.events import History, dev_name
+from nlplab.engine.runs.events import DevPoint, History, dev_name
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run, State, Status
 
@@ -31,11 +31,16 @@ def export_run(model: Model, target: Destination, kind: str) -> None:
 
 def metric_rows(history: History) -> Iterator[dict[str, float]]:
     """One row a step; the steps with a checkpoint have dev scores too."""
-    dev = {point.step: point.scores for point in history.dev}
+    dev = {point.step: _dev_cells(point) for point in history.dev}
     for step in range(history.steps + 1):
         row = {"step": step, "seconds": round(history.seconds[step - 1], 3) if step else 0.0}
         row |= {f"train_{k}": v[step - 1] for k, v in history.train.items() if 0 < step <= len(v)}
-        yield row | {dev_name(name): score for name, score in dev.get(step, {}).items()}
+        yield row | dev.get(step, {})
+
+
+def _dev_cells(point: DevPoint) -> dict[str, float]:
+    cells = {dev_name(name): score for name, score in point.scores.items()}
+    return cells | ({"dev_sample_size": point.sample.size} if point.sample else {})
 
 
 def write_csv(model: Model, target: Path) -> None:
@@ -67,7 +72,7 @@ def write_model(model: Model, target: Path) -> None:
     checkpoint.halved().write(copy.checkpoint_path(model.step))
     history.write(copy.events_path, up_to=model.step)
     copy_record(model.run, copy)
-    scores = history.scores_at(model.step)
-    speed = model.run.status().speed
-    copy.write_status(Status(State.FINISHED, model.step, checkpoint.seconds, 1, 0, speed, scores))
+    dev, speed = history.dev_at(model.step), model.run.status().speed
+    status = Status(State.FINISHED, model.step, checkpoint.seconds, progress=1, speed=speed)
+    copy.write_status(replace(status, scores=dev.scores, sample=dev.sample))
     replace(model.run.config(), device="auto").write(copy.config_path)

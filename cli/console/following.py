@@ -12,7 +12,7 @@ from nlplab.engine.launch import raise_if_failed, wait
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Run, State, Status
-from nlplab.tui.render.text import scores_line
+from nlplab.tui.render.text import sample_note, scores_line
 
 Show = Callable[[Status, History], None]
 
@@ -28,6 +28,7 @@ def summary(run: Run, config: Config | None, status: Status) -> dict[str, Any]:
         "seconds": round(status.seconds, 3),
         "progress": round(status.progress, 4),
         "scores": status.scores,
+        "sample": status.sample and status.sample._asdict(),
         "message": status.message,
         "folder": str(run.folder),
     }
@@ -51,6 +52,7 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
         print_text(f"{run.name}\n")
     else:
         scores = f"dev on {config.source.label}: {scores_line(status.scores)}"
+        scores += sample_note(status.sample)
         print_text(f"{run.name} {status.state} at step {status.step:,}; {scores}\n")
 
 
@@ -111,6 +113,7 @@ def _lines(run: Run, config: Config) -> Iterator[Show]:
             lines.append(f"paused at step {status.step:,}")
         lines += [
             f"step {point.step:>7,}  {point.seconds:6.1f} s  dev {scores_line(point.scores)}"
+            + sample_note(point.sample)
             for point in history.dev
         ]
         for line in lines:

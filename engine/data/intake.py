@@ -163,7 +163,9 @@ def _overlaps(
     for split in SPLITS[1:]:
         keyed = zip(examples.get(split, ()), keys.get(split, ()), strict=True)
         if copies := sum(key in trained and not reader.may_repeat(each) for each, key in keyed):
-            warnings.append(f"{copies:,} of the {split} {unit} are in the training data too.")
+            warnings.append(
+                f"{split.title()} {unit} that are in the training data too: {copies:,}."
+            )
     text = "\n".join(trained)
     long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12 and key not in trained]
     most = max(20, min(200, 200_000_000 // (len(text) + 1)))

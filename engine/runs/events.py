@@ -4,6 +4,8 @@
 {"kind": "steps", "step": 103, "seconds": 2.5, "values": {"loss": [0.9, 0.8, 0.8]}}
 {"kind": "dev", "step": 103, "seconds": 2.5, "scores": {"las": 61.2, "loss": 0.85}}
 {"kind": "note", "text": "..."}
+
+Dev scores from a sample also have "sample": [400, 2001, "sentences"].
 """
 
 import json
@@ -11,7 +13,7 @@ import os
 from array import array
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class EventWriter:
@@ -28,8 +30,29 @@ class EventWriter:
         self.file.write(line.encode() + b"\n")
         self.file.flush()
 
+    def write_dev(self, point: "DevPoint") -> None:
+        self.write("dev", **{key: value for key, value in vars(point).items() if value is not None})
+
     def sync(self) -> None:
         os.fsync(self.file.fileno())
+
+
+class Sample(NamedTuple):
+    """The part of the dev data that some scores come from."""
+
+    size: int
+    total: int | None  # None if it is drawn afresh, as masks are
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.size:,} {f'of {self.total:,} ' if self.total else ''}{self.unit}"
+
+    @classmethod
+    def from_json(cls, stored: Any) -> "Sample | None":
+        if not stored:
+            return None
+        size, total, unit = stored
+        return cls(int(size), total and int(total), str(unit))
 
 
 @dataclass(frozen=True)
@@ -37,6 +60,7 @@ class DevPoint:
     step: int
     seconds: float
     scores: dict[str, float]
+    sample: Sample | None = None  # None for the whole of the dev data
 
 
 def dev_name(score: str) -> str:
@@ -90,7 +114,8 @@ class History:
                     self.train.setdefault(name, array("d")).extend(points)
             case "dev":
                 scores = {str(name): float(score) for name, score in event["scores"].items()}
-                point = DevPoint(int(event["step"]), float(event["seconds"]), scores)
+                sample = Sample.from_json(event.get("sample"))
+                point = DevPoint(int(event["step"]), float(event["seconds"]), scores, sample)
                 self.dev = [*(old for old in self.dev if old.step < point.step), point]
             case "note" if event["text"] not in self.notes:
                 self.notes.append(str(event["text"]))
@@ -100,9 +125,9 @@ class History:
             del curve[step:]
         self.dev = [point for point in self.dev if point.step <= step]
 
-    def scores_at(self, step: int) -> dict[str, float]:
+    def dev_at(self, step: int) -> DevPoint:
         """The dev scores that were newest at `step`."""
-        return next((point.scores for point in reversed(self.dev) if point.step <= step), {})
+        return next((p for p in reversed(self.dev) if p.step <= step), DevPoint(0, 0.0, {}))
 
     def write(self, path: Path, up_to: int) -> None:
         """Start another run's events with these, as far as step `up_to`."""
@@ -118,4 +143,4 @@ class History:
                 events.write("steps", step=end, seconds=seconds, values=values)
             for point in self.dev:
                 if point.step <= up_to:
-                    events.write("dev", step=point.step, seconds=point.seconds, scores=point.scores)
+                    events.write_dev(point)

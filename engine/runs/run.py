@@ -8,12 +8,13 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
 from nlplab.engine.machine import runs_folder
 from nlplab.engine.runs.config import Config, check_types
+from nlplab.engine.runs.events import Sample
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -52,6 +53,12 @@ class Status:
     scores: dict[str, float] = field(default_factory=dict)
     message: str = ""
     written: float = 0.0
+    sample: Sample | None = None  # what the scores come from, unless it is all the dev data
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Status":
+        sample = Sample.from_json(stored.get("sample"))
+        return cls(**stored | {"state": State(stored["state"]), "sample": sample})
 
 
 @dataclass(frozen=True)
@@ -135,8 +142,7 @@ class Run:
     def stored_status(self) -> Status:
         """What was last written, by a worker that may have died since."""
         try:
-            stored = json.loads((self.folder / "status.json").read_bytes())
-            status = Status(**stored | {"state": State(stored["state"])})
+            status = Status.from_json(dict(json.loads((self.folder / "status.json").read_bytes())))
             check_types(status, step=int, scores=dict, message=str)
             times = status.seconds, status.seconds_left, status.written
             numbers = *times, status.progress, status.speed, *status.scores.values()

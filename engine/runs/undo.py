@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass
 
 from nlplab.engine.files import write_atomically
-from nlplab.engine.runs.run import Run, State, Status
+from nlplab.engine.runs.run import Run, Status
 
 NOTE = "before-resume.json"
 REFUSAL = "refusal.txt"
@@ -29,8 +29,7 @@ class Undo:
         if (text := _take(run, NOTE)) is None:
             return None
         stored = json.loads(text)
-        state = State(stored["status"]["state"])
-        return cls(stored["config"], Status(**stored["status"] | {"state": state}))
+        return cls(stored["config"], Status.from_json(stored["status"]))
 
     def apply(self, run: Run, cause: str) -> None:
         write_atomically(run.folder / REFUSAL, cause.encode(errors="backslashreplace"))

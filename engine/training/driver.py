@@ -8,7 +8,7 @@ from typing import Any
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import RunError
 from nlplab.engine.runs.config import Budget
-from nlplab.engine.runs.events import EventWriter
+from nlplab.engine.runs.events import DevPoint, EventWriter
 from nlplab.engine.runs.run import Run, State, Status
 from nlplab.engine.training.trainer import Trainer
 
@@ -129,10 +129,11 @@ class Driver:
 
     def evaluate(self, final: bool = False) -> None:
         self.report(State.RUNNING, message="scoring on dev")
-        scores = {name: round(float(v), 4) for name, v in self.trainer.evaluate(final).items()}
-        self.events.write("dev", step=self.step, seconds=round(self.seconds, 3), scores=scores)
+        found = self.trainer.evaluate(final)
+        scores = {name: round(float(score), 4) for name, score in found.items()}
+        self.events.write_dev(DevPoint(self.step, round(self.seconds, 3), scores, found.sample))
         finite = {name: score for name, score in scores.items() if math.isfinite(score)}
-        self.report(State.RUNNING, scores=finite)
+        self.report(State.RUNNING, scores=finite, sample=found.sample)
 
     def report(self, state: State, **changes: Any) -> None:
         if self.unreported:
@@ -149,6 +150,7 @@ class Driver:
             seconds_left=spent * (1 / self.progress - 1) if self.progress else 0.0,
             speed=self.items / (self.seconds - self.items_since) if self.items else 0.0,
             scores=self.status.scores,
+            sample=self.status.sample,
         )
         self.status = replace(self.status, **changes)
         self.run.write_status(self.status)

@@ -16,7 +16,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
 from nlplab.engine.nn.optimiser import Optimiser, Recipe
 from nlplab.engine.training.schedule import warm_then_decay
-from nlplab.engine.training.trainer import DeviceError, Job, StepResult
+from nlplab.engine.training.trainer import DeviceError, DevScores, Job, StepResult
 
 N = TypeVar("N", bound=nn.Module)
 
@@ -44,7 +44,7 @@ class NetworkTrainer(ABC, Generic[N]):
         """The loss on this step's batch. Torch's random numbers are already seeded for it."""
 
     @abstractmethod
-    def evaluate(self, final: bool) -> dict[str, float]: ...
+    def evaluate(self, final: bool) -> DevScores: ...
 
     def step(self, step: int, progress: float) -> StepResult:
         seed_step(self.seed, step, self.device)

@@ -9,6 +9,7 @@ from nlplab.engine.data.reader import E, Reader
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import RunError
 from nlplab.engine.runs.data import Scored, training_splits
+from nlplab.engine.runs.events import Sample
 from nlplab.engine.runs.run import Run
 from nlplab.engine.settings import AUTO, Value, key_of
 
@@ -59,6 +60,16 @@ class StepResult:
     items: int  # words, images or examples: for the throughput
 
 
+class DevScores(dict[str, float]):
+    """Scores on `size` of the `total` dev examples. A sample is always shown with its count."""
+
+    def __init__(
+        self, scores: Mapping[str, float], size: int, total: int | None, unit: str
+    ) -> None:
+        super().__init__(scores)
+        self.sample = None if size == total else Sample(size, total, unit)
+
+
 @dataclass(frozen=True)
 class Report:
     """What `eval` found. Scores have lower-case keys and, losses aside, a 0-100 scale."""
@@ -105,7 +116,7 @@ class Trainer(Protocol):
         a resumed run end with the same weights as an unbroken one.
         """
 
-    def evaluate(self, final: bool) -> dict[str, float]:
+    def evaluate(self, final: bool) -> DevScores:
         """Dev scores, headline first, with "loss". Unless `final`, a quick sample will do."""
 
     def save(self) -> "Checkpoint": ...

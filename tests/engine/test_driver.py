@@ -13,7 +13,7 @@ from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import EventWriter, History
 from nlplab.engine.runs.run import Run
 from nlplab.engine.training import driver
-from nlplab.engine.training.trainer import StepResult
+from nlplab.engine.training.trainer import DevScores, StepResult
 
 
 class Counter:
@@ -30,7 +30,7 @@ class Counter:
 
     def evaluate(self, final):
         time.sleep(self.pause * 4)
-        return {"loss": 1.0}
+        return DevScores({"loss": 1.0}, 9 if final else 4, 9, "rows")
 
     def save(self):
         return Checkpoint({"count": np.full(250, self.count, np.float32)}, {})

@@ -53,6 +53,8 @@ class Comparison:
             + [metric_value(name, s.scores[name]) if name in s.scores else "" for s in statuses]
             for name in dict.fromkeys(name for status in statuses for name in status.scores)
         ]
+        if any(status.sample for status in statuses):
+            rows.append(["scored on", *(str(s.sample or "all of dev") for s in statuses)])
         rows.append(["trained", *(f"{s.step:,} steps, {clock(s.seconds)}" for s in statuses)])
         differing = differences(self.runs)
         if any(run.config.source.synthetic for run in self.runs):

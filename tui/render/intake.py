@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -134,9 +134,13 @@ def _examples(report: DataReport, width: int) -> Group:
         for column, (cell, size) in enumerate(zip(row, sizes, strict=False)):
             is_answer = 0 < column == len(sizes) - 1
             ink = "muted" if row is headings else "good" if is_answer else ""
-            line.append(fit(cell, size) + "  ", ink)
+            line.append(_padded(cell, size) + "  ", ink)
         line.rstrip()
     return Group(*lines)
+
+
+def _padded(text: str, width: int) -> str:
+    return set_cell_size(fit(text, width), width)
 
 
 def _is_tagged(example: list[str]) -> bool:
@@ -151,7 +155,7 @@ def _stacked(headings: list[str], example: list[str], width: int) -> Iterator[Te
     rows = [cell.split(" ") for cell in example]
     if len(set(map(len, rows))) == 1 or max(map(len, example)) > 300:
         sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=False)]
-        example = [" ".join(map(fit, row, sizes)).rstrip() for row in rows]
+        example = [" ".join(map(_padded, row, sizes)).rstrip() for row in rows]
     for number, (heading, cell) in enumerate(zip(headings, example, strict=False)):
         shown = fit(cell, max(1, width - margin)).rstrip()
-        yield Text.assemble((fit(heading, margin), "muted"), (shown, "good" if number else ""))
+        yield Text.assemble((_padded(heading, margin), "muted"), (shown, "good" if number else ""))

@@ -14,7 +14,7 @@ from nlplab.engine.runs.run import State, Status
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
-from nlplab.tui.render.text import clock, compact, metric_name, metric_value, visible
+from nlplab.tui.render.text import clock, compact, metric_name, metric_value, sample_note, visible
 
 SMOOTHING = 200
 BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
@@ -68,9 +68,11 @@ def time_text(status: Status) -> str:
 
 
 def scores_before(points: Sequence[DevPoint], status: Status) -> dict[str, float]:
-    """What the newest scores are compared with. The last are of all dev data, not the sample."""
-    last = status.state is State.FINISHED and bool(points) and points[-1].step == status.step
-    return points[-2].scores if len(points) > 1 and not last else {}
+    """What the newest scores are compared with: only those of the same examples."""
+    if len(points) < 2 or points[-2].sample != points[-1].sample:
+        return {}
+    last = status.state is State.FINISHED and points[-1].step == status.step
+    return {} if last else points[-2].scores
 
 
 def score_texts(
@@ -104,11 +106,12 @@ def training_view(
     curve = run_curve(history, status)
     figures = f" step {status.step:,}  {time_text(status)}  {speed_text(config, status)}"
     before = scores_before(history.dev, status)
+    scores = Text("  ").join([Text("dev", "warm"), *score_texts(status.scores, before)])
     return Group(
         heading,
         *notes,
         curve_legend("loss", history),
         replace(curve, height=height),
         progress_bar(status, 28) + Text(figures),
-        Text("  ").join([Text("dev", "warm"), *score_texts(status.scores, before)]),
+        scores.append(sample_note(status.sample), "muted"),
     )

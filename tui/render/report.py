@@ -9,7 +9,7 @@ from nlplab.engine.runs.followed import Followed
 from nlplab.tui.render.curve import Series, smoothed
 from nlplab.tui.render.experiment import ExperimentPicture, finding_line
 from nlplab.tui.render.progress import curve_names, run_curve
-from nlplab.tui.render.text import clock, compact, metric_name, metric_value, visible
+from nlplab.tui.render.text import clock, compact, metric_name, metric_value, sample_note, visible
 from nlplab.tui.render.theme import LIGHT, SERIES
 
 WIDTH, HEIGHT, MARGIN = 720, 220, 48
@@ -28,8 +28,10 @@ def run_report(run: Followed) -> str:
     parts = [
         _tag("p", f"{status.state} at step {status.step:,}, after {clock(status.seconds)}."),
         *(_tag("p", note) for note in [status.message, *history.notes] if note),
-        _table([f"dev on {run.config.source.label}", ""], scores),
+        _table([f"dev on {run.config.source.label}", sample_note(status.sample)], scores),
     ]
+    if sample := next((point.sample for point in history.dev if point.sample), None):
+        parts.append(_tag("p", f"Before the last, the curves' dev points are on {sample}."))
     for name in curve_names(history):
         key = {"train": "accent", "dev": "warm"} if name in history.train else {"dev": "warm"}
         parts += [

@@ -44,7 +44,7 @@ def run_cells(listing: Listing) -> list[Text]:
         state_text(status),
         Text(f"{status.step:,}", justify="right"),
         Text(clock(status.seconds), justify="right"),
-        Text(scores_line(headline)),
+        Text(scores_line(headline) + (f" n={status.sample.size:,}" if status.sample else "")),
     ]
 
 

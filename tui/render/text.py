@@ -38,6 +38,11 @@ def scores_line(scores: Mapping[str, float], decimals: int = 1) -> str:
     return "  ".join(f"{metric_name(k)} {metric_value(k, v, decimals)}" for k, v in scores.items())
 
 
+def sample_note(sample: object) -> str:
+    """To follow scores that come from a sample of the dev data."""
+    return f"  on {visible(str(sample))}" if sample else ""
+
+
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return (

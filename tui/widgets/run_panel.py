@@ -105,6 +105,8 @@ class RunPanel(Horizontal):
         scores = dev[-1].scores
         before = progress.scores_before(dev, followed.status)
         lines = progress.score_texts(scores, before, self.scores.size.width or 80)
+        if sample := dev[-1].sample:
+            lines.insert(1, Text(f"sample of {sample.size:,}", "muted", no_wrap=True))
         room = self.scores.size.height - len(lines) - 1
         extra: list[Text | Curve] = []
         if room >= 4 and scores:

@@ -20,7 +20,7 @@ from nlplab.engine.nn.encoder import Bert, Encoder, Shape, set_dropout
 from nlplab.engine.nn.losses import IGNORED, log_frequencies
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import Job, beside
+from nlplab.engine.training.trainer import DevScores, Job, beside
 
 QUICK_TOKENS, SCORED_TOKENS = 16_000, 200_000  # at a checkpoint; at the end and in `eval`
 RIVALS = 1000  # wrong words that a step draws, besides those in its batch
@@ -160,7 +160,9 @@ class Pretrainer(NetworkTrainer[Pretraining]):
         values = {name: loss.item() for name, loss in losses.items()}
         return Loss(total, values, exercise.batch.ids.numel())
 
-    def evaluate(self, final: bool) -> dict[str, float]:
+    def evaluate(self, final: bool) -> DevScores:
         tokens = SCORED_TOKENS if final else QUICK_TOKENS
         tokens = int(tokens * min(1, 2e6 / self.bert.shape.token_cost))
-        return masked_scores(self.network, self.dev, self.baseline, self.settings.window, tokens)[0]
+        window = self.settings.window
+        scores, masked = masked_scores(self.network, self.dev, self.baseline, window, tokens)
+        return DevScores(scores, masked, None, "masked tokens")

@@ -26,7 +26,7 @@ from nlplab.engine.nn.devices import seed_step
 from nlplab.engine.nn.encoder import Bert, set_dropout
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import Job
+from nlplab.engine.training.trainer import DevScores, Job
 
 MAX_CLASSES = 1000
 LARGE_TABLE = 10_000_000  # numbers
@@ -78,8 +78,7 @@ class Finetuner(NetworkTrainer[Tuned]):
         cost = shape.token_cost * sum(lengths) / len(train) / (1 if on_cpu else 50)
         self.quick = spread(self.dev, min(1000, max(8, int(QUICK_SCORING / cost))))
         final = spread(self.dev, settings.score_examples or max(32, int(FINAL_SCORING / cost)))
-        if len(final) < len(self.dev):
-            job.note(f"To save time, the last dev scores use {len(final):,} of {len(self.dev):,}.")
+        self.dev_size = len(self.dev)
         self.dev, self.quick = list(final), spread(self.quick, len(final))
 
         # With one label for a text in its own language, a published model soon overfits.
@@ -136,9 +135,10 @@ class Finetuner(NetworkTrainer[Tuned]):
         examples = max(1, round(len(windows) * self.examples_per_window))
         return Loss(loss, {"loss": loss.item()}, examples)
 
-    def evaluate(self, final: bool) -> dict[str, float]:
+    def evaluate(self, final: bool) -> DevScores:
         examples = self.dev if final else self.quick
-        return self.predictor.score(examples, self.predictor.predict(examples))
+        scores = self.predictor.score(examples, self.predictor.predict(examples))
+        return DevScores(scores, len(examples), self.dev_size, "examples")
 
 
 def _mostly_answerable(windows: list[Window]) -> list[Window]:

@@ -15,7 +15,7 @@ from nlplab.engine.labs.images.model import TwoLayerNet, descend, first_paramete
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.machine import require_memory
 from nlplab.engine.training.schedule import warm_then_decay
-from nlplab.engine.training.trainer import Job, StepResult
+from nlplab.engine.training.trainer import DevScores, Job, StepResult
 
 DEV_SAMPLE = 2000  # examples scored at each checkpoint but the last
 PACE = 0.6  # the learning rate times an input's usual length, unless a rate is given
@@ -106,8 +106,9 @@ class ImageTrainer:
             descend(network.parameters, gradients, self.velocity, learning_rate, momentum)
         return StepResult(curves, len(rows))
 
-    def evaluate(self, final: bool) -> dict[str, float]:
-        return self.classifier.evaluate(self.dev if final else self.dev.sample(DEV_SAMPLE))
+    def evaluate(self, final: bool) -> DevScores:
+        scored = self.dev if final else self.dev.sample(DEV_SAMPLE)
+        return DevScores(self.classifier.evaluate(scored), len(scored), len(self.dev), "examples")
 
     def save(self) -> Checkpoint:
         return replace(self.classifier.checkpoint(), optimiser=self.velocity)

@@ -18,7 +18,7 @@ from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.devices import weights_of
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import Job
+from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE = 400  # sentences scored at each checkpoint but the last
 
@@ -68,10 +68,11 @@ class ParserTrainer(NetworkTrainer[Network]):
         return Loss(loss / self.settings.batch_words, {"loss": loss.item() / words}, words)
 
     @torch.no_grad()
-    def evaluate(self, final: bool) -> dict[str, float]:
+    def evaluate(self, final: bool) -> DevScores:
         golds, sample = self.dev if final else self.sample, self.sample_examples
         parser = Parser(weights_of(self.network), self.vocabulary, self.settings.transitions)
         scores = tree_scores(golds, parser.parse([gold.words for gold in golds]))
         batches = [sample.batch(each, self.device) for each in by_length(sample.lengths, 300)]
         loss = sum(self.network.eval().loss(batch).item() for batch in batches)
-        return scores | {"loss": loss / sum(len(batch.words) for batch in batches)}
+        scores["loss"] = loss / sum(len(batch.words) for batch in batches)
+        return DevScores(scores, len(golds), len(self.dev), "sentences")

@@ -27,7 +27,7 @@ from nlplab.engine.machine import require_memory
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import Job
+from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE = 150  # pairs scored at each checkpoint but the last
 DEV_MOST = 2000
@@ -127,6 +127,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
     def _chosen(self, tokens: Tensor, share: float) -> Tensor:
         return (torch.rand(tokens.shape, device=self.device) < share) & (tokens > END)
 
-    def evaluate(self, final: bool) -> dict[str, float]:
+    def evaluate(self, final: bool) -> DevScores:
         pairs = self.dev[:: -(-len(self.dev) // (DEV_MOST if final else DEV_SAMPLE))]
-        return measure(Translator(self.network, self.vocabulary), pairs, Search(1), full=final)[0]
+        scores, _ = measure(Translator(self.network, self.vocabulary), pairs, Search(1), full=final)
+        return DevScores(scores, len(pairs), len(self.dev), "pairs")

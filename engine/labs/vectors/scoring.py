@@ -58,6 +58,9 @@ class Exam:
         self.covered, self.total = len(known), len(questions.words)
         self.other_spellings = vocabulary.other_spellings
 
+    def sample(self, most: int | None) -> NDArray[np.int64]:
+        return self.rows[:: math.ceil(self.covered / most) or 1] if most else self.rows
+
     def score(self, vectors: WordVectors, most: int | None = None) -> float:
         """NaN if too few questions are covered. With `most`, about so many analogies are tried."""
         if not self.covered:
@@ -65,7 +68,7 @@ class Exam:
         if self.ratings:
             one, other = vectors.units[self.rows.T]
             return 100 * spearman(np.vecdot(one, other), self.ratings)
-        rows = self.rows[:: math.ceil(self.covered / (most or self.covered))]
+        rows = self.sample(most)
         answers = best_answers(vectors.units[:COMMONEST], rows[:, :3], self.other_spellings)
         right = sum(
             answer == wanted or answer in self.other_spellings.get(wanted, ())

@@ -16,7 +16,7 @@ from nlplab.engine.labs.vectors.questions import Questions, demo_questions, pars
 from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, Vocabulary
 from nlplab.engine.labs.vectors.skipgram import pairs, skipgram_gradients, update
 from nlplab.engine.machine import require_memory
-from nlplab.engine.training.trainer import Job, StepResult, Trainer
+from nlplab.engine.training.trainer import DevScores, Job, StepResult, Trainer
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.vectors.batched_skipgram import Blocks
@@ -59,9 +59,12 @@ class _Trainer:
         # With fewer covered, the text is in another language, or tiny.
         self.exams = {name: e for name, e in exams.items() if e.covered >= e.total / 10}
 
-    def scores(self, vectors: Floats, final: bool) -> dict[str, float]:
+    def scores(self, vectors: Floats, final: bool) -> DevScores:
         space, most = WordVectors(self.text.words, vectors), None if final else DEV_ANALOGIES
-        return {name: exam.score(space, most) for name, exam in self.exams.items()}
+        scores = {name: exam.score(space, most) for name, exam in self.exams.items()}
+        analogies = [exam for exam in self.exams.values() if not exam.ratings]
+        tried = sum(len(exam.sample(most)) for exam in analogies)
+        return DevScores(scores, tried, sum(exam.covered for exam in analogies), "analogies")
 
     def check(self, checkpoint: Checkpoint) -> None:
         if checkpoint.meta != self.meta:
@@ -126,9 +129,10 @@ class SkipGramTrainer(_Trainer):
             self.epoch = epoch, self.model.cut(self.text, np.random.default_rng([self.seed, epoch]))
         return self.epoch[1]
 
-    def evaluate(self, final: bool) -> dict[str, float]:
+    def evaluate(self, final: bool) -> DevScores:
         scores = self.scores(self.model.centres.cpu().numpy(), final)
-        return scores | {self.loss_name: self.model.loss(self.dev)}
+        scores[self.loss_name] = self.model.loss(self.dev)
+        return scores
 
     def save(self) -> Checkpoint:
         tables = {"vectors": self.model.centres, "contexts": self.model.contexts}
@@ -172,8 +176,10 @@ class SvdTrainer(_Trainer):
         self.explained = min(1.0, float(np.square(top, dtype=float).sum()) / self.energy)
         return StepResult({"loss": 1 - self.explained}, len(self.text.ids))
 
-    def evaluate(self, final: bool) -> dict[str, float]:
-        return self.scores(self.vectors, final) | {"explained": 100 * self.explained}
+    def evaluate(self, final: bool) -> DevScores:
+        scores = self.scores(self.vectors, final)
+        scores["explained"] = 100 * self.explained
+        return scores
 
     def save(self) -> Checkpoint:
         state = {"basis": self.basis, "explained": np.array([self.explained])}
