@@ -77,16 +77,20 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
 
 
 def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Match]":
-    from nlplab.engine.labs.vectors.model import load_vectors
+    from nlplab.engine.labs.vectors.model import WordVectors
+    from nlplab.engine.models import open_model
 
-    return load_vectors(_open(model, "vectors")).neighbours(_text(word), _count("top", top))
+    return open_model(_open(model, "vectors"), WordVectors).neighbours(
+        _text(word), _count("top", top)
+    )
 
 
 def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     """`a` is to `b` as `c` is to what?"""
-    from nlplab.engine.labs.vectors.model import load_vectors
+    from nlplab.engine.labs.vectors.model import WordVectors
+    from nlplab.engine.models import open_model
 
-    return load_vectors(_open(model, "vectors")).analogy(a, b, c, _count("top", top))
+    return open_model(_open(model, "vectors"), WordVectors).analogy(a, b, c, _count("top", top))
 
 
 def solve(problem: str, text: str) -> str:

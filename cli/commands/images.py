@@ -11,7 +11,7 @@ from nlplab.engine.errors import InputError
 if TYPE_CHECKING:
     from nlplab.engine.labs.images.examples import Labelled
 
-Label = Annotated[str, Option(help="A table's column of classes, by name or number.")]
+Label = Annotated[str, Option(help="The classes: a table's column, or a level of folders.")]
 DATA = "demo, cifar10, a file, an archive or a folder."
 
 
@@ -46,18 +46,19 @@ def gradcheck(
     """
     from nlplab.console.results import print_result
     from nlplab.console.streams import named_model
-    from nlplab.engine.labs.images.classifier import load_classifier
+    from nlplab.engine.labs.images.classifier import Classifier
     from nlplab.engine.labs.images.findings import data_of
     from nlplab.engine.labs.images.gradient_check import check_gradients
     from nlplab.engine.labs.images.lab import ImageSettings
     from nlplab.engine.labs.images.trainer import untrained
+    from nlplab.engine.models import open_model
     from nlplab.tui.render.classifier import checks_picture
 
     if data is None:
         found = named_model(model, "images")
-        classifier, labelled = load_classifier(found), data_of(found)
+        classifier, labelled = open_model(found, Classifier), data_of(found)
     elif model is None:
-        labelled = _load(data, encoding, label)
+        labelled = _load(data, encoding, label, with_test=False)
         classifier, _ = untrained(
             labelled, ImageSettings(hidden=50, preprocess="standardise"), seed
         )
@@ -97,7 +98,9 @@ def knn(
     from nlplab.tui.render.classifier import neighbours_picture, whole
     from nlplab.tui.render.text import visible
 
-    labelled, source = _load(data, encoding, label), Source(data)
+    labelled, source = _load(data, encoding, label, with_test=split == Split.TEST), Source(data)
+    if split not in labelled.splits:
+        split = Split.DEV
     train, asked = labelled.splits["train"], labelled.splits[split]
     asked = asked.sample(limit) if limit else asked
     if show > len(asked):
@@ -135,13 +138,14 @@ def weights(
 
     from nlplab.console.results import print_result
     from nlplab.console.streams import named_model
-    from nlplab.engine.labs.images.classifier import load_classifier
+    from nlplab.engine.labs.images.classifier import Classifier
     from nlplab.engine.labs.images.findings import plane
+    from nlplab.engine.models import open_model
     from nlplab.tui.render.classifier import units_picture, whole
     from nlplab.tui.render.plane import PlanePicture
 
     found = named_model(model, "images")
-    classifier = load_classifier(found)
+    classifier = open_model(found, Classifier)
     strongest = classifier.units_by_strength()[:units]
     parts = [PlanePicture(plane(found), height=22), ""] if classifier.shape == [2] else []
     picture = Group(*parts, whole(units_picture(found, strongest)))  # type: ignore[arg-type]
@@ -181,13 +185,15 @@ def mistakes(
     print_result(Group(CONFUSION, *pictures), result, export, as_json)
 
 
-def _load(data: str, encoding: str, label: str) -> "Labelled":
+def _load(data: str, encoding: str, label: str, with_test: bool) -> "Labelled":
     from nlplab.console.streams import say
+    from nlplab.engine.data.intake import Intake
     from nlplab.engine.data.sources import Source
-    from nlplab.engine.labs.images.data import load_splits
+    from nlplab.engine.labs.images.data import ImageReader
     from nlplab.engine.labs.images.lab import ImageSettings
 
-    labelled = load_splits(Source.named(data, encoding), ImageSettings(label=label))
-    for note in labelled.notes:
-        say(note)
-    return labelled
+    reader = ImageReader(ImageSettings(label=label))
+    splits = Intake(Source.named(data, encoding), reader).splits(with_test=with_test)
+    for line in splits.report.summary():
+        say(line)
+    return reader.arrays(splits)

@@ -129,9 +129,10 @@ def cooccur(
 
 def _open(model: str | None) -> "WordVectors":
     from nlplab.console.streams import named_model, say
-    from nlplab.engine.labs.vectors.model import load_vectors
+    from nlplab.engine.labs.vectors.model import WordVectors
+    from nlplab.engine.models import open_model
 
-    vectors = load_vectors(named_model(model, "vectors"))
+    vectors = open_model(named_model(model, "vectors"), WordVectors)
     for note in vectors.notes:
         say(note)
     return vectors

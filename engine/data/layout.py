@@ -97,7 +97,7 @@ def _by_split(files: list[DataFile], reader: Reader[Any]) -> dict[str, list[Data
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     named: dict[str | None, list[DataFile]] = defaultdict(list)
     for file in files:
-        named[reader.split_of(file.path.parts[shared:])].append(file)
+        named[reader.placed.get(file) or reader.split_of(file.path.parts[shared:])].append(file)
     unnamed = named.pop(None, [])
     if "train" in named:
         why = "its name gives no split; put train in it to use it"

@@ -54,6 +54,7 @@ class Reader(ABC, Generic[E]):
         self.other_data = False  # not the model's own, so it may lack the columns once chosen
         self.left_out: dict[DataFile, str] = {}  # with the reason
         self.companions: dict[DataFile, DataFile] = {}  # each is read along with another file
+        self.placed: dict[DataFile, str] = {}  # the splits that `choose` knows better than names do
         self.guesses: dict[str, Guess] = {}
         self.skipped: Counter[str] = Counter()  # "rows with no label": 3
         self.notes: list[str] = []

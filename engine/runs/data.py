@@ -34,6 +34,14 @@ def splits_of(run: Run, reader: Reader[E]) -> Splits[E]:
     return _read_again(run, Intake(run.config().source, reader))[0]
 
 
+def unchanged_splits(run: Run, reader: Reader[E]) -> Splits[E]:
+    """The very splits that the run trained with, or a refusal."""
+    splits, _, change = _read_again(run, Intake(run.config().source, reader))
+    if change:
+        raise InputError(change)
+    return splits
+
+
 def copy_record(run: Run, copy: Run) -> None:
     if run.data_path.exists():
         Record.read(run.data_path).write(copy.data_path)

@@ -7,13 +7,13 @@ from scipy.spatial.distance import cdist
 from torch.optim.sgd import sgd
 
 from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
-from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images import backprop, blocked_knn, knn
 from nlplab.engine.labs.images.augment import Augmenter, harmless_changes
-from nlplab.engine.labs.images.data import load_splits
+from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.demo import shapes
-from nlplab.engine.labs.images.examples import Examples, Labelled
+from nlplab.engine.labs.images.examples import Examples, Form, Labelled
 from nlplab.engine.labs.images.gradient_check import check_gradients
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.model import TwoLayerNet, descend
@@ -82,7 +82,7 @@ def test_a_logit_of_1000_has_a_finite_loss():
 
 @pytest.mark.parametrize("given", [{"hidden": 20}, {"preset": "classic"}])
 def test_the_gradient_check_passes_and_catches_a_planted_bug(monkeypatch, given):
-    data = Labelled({"train": shapes(60, 0)}, list("abcdefgh"))
+    data = Labelled({"train": shapes(60, 0)}, list("abcdefgh"), Form([3, 16, 16]))
     classifier, _ = untrained(data, build(ImageSettings, given), 0)
     assert all(check.passed for check in check_gradients(classifier, data.splits["train"]))
     backward = TwoLayerNet.backward
@@ -135,8 +135,8 @@ def test_copies_of_a_row_stay_in_one_split(tmp_path):
     (tmp_path / "a.csv").write_text(
         "x,label\n" + "".join(f"{n % 60},{n % 2}\n" for n in range(180))
     )
-    splits = load_splits(Source(str(tmp_path / "a.csv")), ImageSettings()).splits
-    seen = [set(each.inputs.ravel().tolist()) for each in splits.values()]
+    splits = Intake(Source(str(tmp_path / "a.csv")), ImageReader(ImageSettings())).splits()
+    seen = [{example.inputs[0] for example in each} for each in splits.examples.values()]
     assert len(seen) == 3
     assert all(seen)
     assert sum(map(len, seen)) == 60
@@ -151,12 +151,16 @@ def test_it_learns_spirals_and_a_four_row_xor(tmp_path):
 def test_resuming_gives_the_same_weights(tmp_path):
     whole, first, second = (trainer(hidden=8, components=4, augment="both") for _ in range(3))
     train(first, 30, stop=13).save().write(tmp_path / "saved")
-    second.load(saved := Checkpoint.read(tmp_path / "saved"))
+    second.load(Checkpoint.read(tmp_path / "saved"))
     train(second, 30, start=13)
     for name, array in train(whole, 30).save().weights.items():
         assert (array == second.save().weights[name]).all()
-    with pytest.raises(InputError, match="have changed"):
-        trainer(demo="spirals").load(saved)
+
+
+def test_automatic_settings_are_recorded_and_zero_is_no_longer_one():
+    job = Job(build(ImageSettings, {"demo": "spirals", "init_std": 0}), Source())
+    assert not any(weights.any() for weights in ImageTrainer(job).network.parameters.values())
+    assert job.settled == {"rate": 0.05, "l2": 2e-5, "augment": "none"}
 
 
 def test_augmented_images_are_shifted_or_mirrored_copies():

@@ -16,7 +16,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, find_design
 from nlplab.engine.files import read_text
 from nlplab.engine.labs.finetune.data import Reader
-from nlplab.engine.labs.images.data import read_labelled
+from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
@@ -45,8 +45,8 @@ def examples(path):
 
 
 def numbers(path):
-    data = read_labelled(Source(str(path)), ImageSettings())
-    return data.classes, [(x.inputs.tolist(), x.labels.tolist()) for x in data.splits.values()]
+    examples = Intake(Source(str(path)), ImageReader(ImageSettings())).require("train")
+    return [each.label for each in examples], [each.inputs.tolist() for each in examples]
 
 
 def vectors(path):

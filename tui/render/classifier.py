@@ -8,11 +8,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from nlplab.engine.labs.images.classifier import load_classifier
+from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
 from nlplab.engine.labs.images.findings import Review, unit_responses
 from nlplab.engine.labs.images.gradient_check import NUDGE, TOLERANCE, ParameterCheck
 from nlplab.engine.labs.images.knn import Neighbours
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.heatmap import Heatmap, Whole
@@ -33,7 +34,7 @@ def whole(picture: RenderableType) -> RenderableType:
 
 def units_picture(model: Model, units: list[int], wanted: int = 24) -> Gallery | Heatmap:
     """What each of these hidden units looks for."""
-    classifier = load_classifier(model)
+    classifier = open_model(model, Classifier)
     if classifier.shape == [2]:
         responses = unit_responses(model, units)
         favoured = classifier.network.parameters["w2"][units].argmax(1)[:, None, None]
@@ -42,7 +43,7 @@ def units_picture(model: Model, units: list[int], wanted: int = 24) -> Gallery |
         return Gallery(tiles, (), wanted, 6, 16, blended=False)
     if len(classifier.shape) == 1:
         weights = classifier.templates(units).astype(np.float32)
-        names = [name or f"#{number}" for number, name in enumerate(classifier.columns, 1)]
+        names = [name or f"#{number}" for number, name in enumerate(classifier.form.columns, 1)]
         reach = float(abs(weights).max()) or 1
         rows = [f"unit {unit + 1}" for unit in units]
         return Heatmap(weights / reach, rows, names, low=-1, high=1, centred=True)
@@ -105,7 +106,7 @@ def neighbours_picture(
         away = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
         captions.append([_verdict(classes[other], other == label), (f"{away} away", "muted")])
     inputs = np.concatenate([queries.inputs[index : index + 1], near.inputs])
-    return examples_picture(inputs, captions, data.columns, len(inputs))
+    return examples_picture(inputs, captions, data.form.columns, len(inputs))
 
 
 def checks_picture(checks: list[ParameterCheck]) -> RenderableType:

@@ -7,7 +7,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from nlplab.engine.labs.images import findings
-from nlplab.engine.labs.images.classifier import load_classifier
+from nlplab.engine.labs.images.classifier import Classifier
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import classifier as pictures
@@ -43,10 +44,10 @@ class Look:
 
 
 def _learned(model: Model, look: Look) -> list[Box]:
-    classifier = load_classifier(model)
+    classifier = open_model(model, Classifier)
     order = list(range(len(classifier.network.parameters["b1"])))
     if look.ranked_by and look.ranked_by.folder == model.folder:
-        order = load_classifier(look.ranked_by).units_by_strength()
+        order = open_model(look.ranked_by, Classifier).units_by_strength()
     start = min(look.start, len(order) - 1)
     table = len(classifier.shape) == 1 and classifier.shape != [2]
     units = pictures.units_picture(model, order[start : start + (TABLE_ROWS if table else PAGE)])

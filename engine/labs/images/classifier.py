@@ -1,20 +1,19 @@
 """A trained network with its preprocessing, and what can be seen of it."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.images.examples import Examples, Inputs
+from nlplab.engine.labs.images.examples import Examples, Form, Inputs
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.model import Labels, TwoLayerNet
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.nn.softmax import Floats, cross_entropy, softmax
 from nlplab.engine.runs.models import Model
 
-ABOUT = ("classes", "shape", "columns", "fingerprint")
+FIRST_WHITES = {"I": 65535}  # release 0.1 stored none, and took this for granted
 
 
 def measured(scores: Floats, labels: Labels) -> dict[str, float]:
@@ -28,22 +27,25 @@ class Classifier:
     network: TwoLayerNet
     preprocess: Preprocessor
     classes: list[str]
-    shape: list[int]  # of one input
-    columns: list[str]
-    fingerprint: int  # of the training split
+    form: Form
 
     @classmethod
     def of(cls, checkpoint: Checkpoint, settings: ImageSettings) -> "Classifier":
+        meta = checkpoint.meta
         try:
-            network = TwoLayerNet(checkpoint.weights, settings.l2_for(checkpoint.meta["shape"]))
-            about = (checkpoint.meta[key] for key in ABOUT)
-            return cls(network, Preprocessor.of(checkpoint.weights), *about)
+            form = Form(meta["shape"], meta["columns"], meta.get("whites", FIRST_WHITES))
+            network = TwoLayerNet(checkpoint.weights, settings.l2_for(form.shape))
+            return cls(network, Preprocessor.of(checkpoint.weights), meta["classes"], form)
         except (KeyError, TypeError) as error:
             raise InputError(f"This checkpoint is damaged: it lacks {error}.") from None
 
     def checkpoint(self) -> Checkpoint:
         weights = self.network.parameters | self.preprocess.arrays()
-        return Checkpoint(weights, {key: getattr(self, key) for key in ABOUT})
+        return Checkpoint(weights, {"classes": self.classes} | asdict(self.form))
+
+    @property
+    def shape(self) -> list[int]:
+        return self.form.shape
 
     def class_scores(self, inputs: Inputs) -> Floats:
         chunks = np.array_split(inputs, len(inputs) // 500 + 1)
@@ -70,6 +72,5 @@ class Classifier:
         return list(map(int, np.argsort(-strength, kind="stable")))
 
 
-@lru_cache(maxsize=26)
 def load_classifier(model: Model) -> Classifier:
     return Classifier.of(model.load(), model.settings(ImageSettings))

@@ -1,8 +1,10 @@
 """`demo` data, all synthetic: coloured shapes, and three spiral arms in the plane."""
 
+from functools import cache
+
 import numpy as np
 
-from nlplab.engine.labs.images.examples import Examples, Labelled
+from nlplab.engine.labs.images.examples import Examples, Form, Labelled
 
 SIDE = 16
 SHAPES = ("disc", "ring", "square", "frame", "triangle", "plus", "cross", "bars")
@@ -47,8 +49,11 @@ def spirals(count: int, seed: int) -> Examples:
     return Examples(points.astype(np.float32), labels)
 
 
+@cache
 def demo_data(kind: str) -> Labelled:
     if kind == "spirals":
         splits = {"train": spirals(1500, 0), "test": spirals(300, 1)}
-        return Labelled(splits, ["arm 1", "arm 2", "arm 3"], ["x", "y"])
-    return Labelled({"train": shapes(4000, 0), "test": shapes(800, 1)}, list(SHAPES))
+        return Labelled(splits, ["arm 1", "arm 2", "arm 3"], Form([2], ["x", "y"]))
+    return Labelled(
+        {"train": shapes(4000, 0), "test": shapes(800, 1)}, list(SHAPES), Form([3, SIDE, SIDE])
+    )

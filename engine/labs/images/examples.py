@@ -1,23 +1,68 @@
 """Labelled examples: images of bytes (count, channels, height, width), or rows of numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nlplab.engine.data.labels import label_key
+from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.images.model import Labels
 
 Inputs = NDArray[Any]
+UNKNOWN = -1  # the number of a class that the model does not have
 
-MAX_BYTES = 2 << 30  # of one data set, unpacked
-MAX_CLASSES = 1000
+
+class Example(NamedTuple):
+    """One, as it is read."""
+
+    inputs: Inputs
+    label: str
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a model's examples are like. The training data decides, and other data is fitted."""
+
+    shape: list[int]  # of one input
+    columns: list[str] = field(default_factory=list)  # a table's names for its inputs
+    whites: dict[str, int] = field(default_factory=dict)  # of images that are deeper than bytes
+
+    @property
+    def task(self) -> str:
+        if len(self.shape) == 1:
+            return f"classifying rows of {self.shape[0]:,} number(s)"
+        channels, height, width = self.shape
+        return f"classifying {width}×{height} {'grey' if channels == 1 else 'colour'} images"
 
 
 @dataclass(frozen=True)
 class Examples:
+    """Many, as the network takes them."""
+
     inputs: Inputs
     labels: Labels
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], classes: list[str]) -> "Examples":
+        """Classes are matched by name, since another file may list them in another order."""
+        number = {label_key(name): index for index, name in enumerate(classes)}
+        if examples[0].inputs.ndim == 3 and not any(map(str.isdecimal, number)):
+            number |= {str(index): index for index in range(len(classes))}  # as IDX files have them
+        exact = {name: index for index, name in enumerate(classes)}
+        labels = [exact.get(e.label, number.get(label_key(e.label), UNKNOWN)) for e in examples]
+        return cls(np.array([example.inputs for example in examples]), np.array(labels, np.int64))
+
+    def require_known(self, examples: Sequence[Example], classes: list[str], source: str) -> None:
+        """`examples` and `classes` are what these were made of."""
+        if self.labels.min() == UNKNOWN:
+            name, known = (
+                quoted(examples[self.labels.argmin()].label),
+                quoted(", ".join(classes), 200),
+            )
+            raise InputError(f"{source} has a class {name}, and the model knows only {known}.")
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -33,20 +78,14 @@ class Examples:
         """The same random few every time. A file is often sorted by class."""
         return self[np.random.default_rng(0).permutation(len(self))[:most]]
 
-    @classmethod
-    def joined(cls, parts: list["Examples"]) -> "Examples":
-        inputs = np.concatenate([part.inputs for part in parts])
-        return cls(inputs, np.concatenate([part.labels for part in parts]).astype(np.int64))
-
 
 @dataclass(frozen=True)
 class Labelled:
-    """A data set. Straight from a reader, it has only the splits that its files name."""
+    """A data set: train, dev and, if it was asked for, test."""
 
     splits: dict[str, Examples]
     classes: list[str]
-    columns: list[str] = field(default_factory=list)  # a table's names for its inputs
-    notes: list[str] = field(default_factory=list)
+    form: Form
 
 
 def flat(inputs: Inputs) -> Inputs:

@@ -5,36 +5,35 @@ from functools import lru_cache
 
 import numpy as np
 
-from nlplab.engine.data.sources import Source
-from nlplab.engine.errors import InputError
-from nlplab.engine.labs.images.classifier import load_classifier
-from nlplab.engine.labs.images.data import fingerprint, load_splits
+from nlplab.engine.labs.images.classifier import Classifier
+from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import ParameterCheck, check_gradients
 from nlplab.engine.labs.images.knn import Neighbours, classify
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.model import Labels
+from nlplab.engine.models import open_model
 from nlplab.engine.nn.softmax import Floats
+from nlplab.engine.runs.data import unchanged_splits
 from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.run import Run
 
 REVIEWED = 2000  # dev examples
 BROWSED = 200  # of those, for the neighbours
 GRID = 64  # points along each side of the plane
 
 
-@lru_cache(maxsize=2)
-def _splits(source: Source, settings: ImageSettings, _created: float) -> tuple[Labelled, int]:
-    data = load_splits(source, settings)
-    return data, fingerprint(data)
-
-
 def data_of(model: Model) -> Labelled:
-    """The splits that it was trained with."""
-    config = model.run.config()
-    data, found = _splits(config.source, model.settings(ImageSettings), config.created)
-    if found != load_classifier(model).fingerprint:
-        raise InputError(f"{config.data} has changed since {model.name} was trained on it.")
-    return data
+    """The train and dev splits that it was trained with."""
+    return _data_of(model.run, model.run.config().created)
+
+
+@lru_cache(maxsize=2)
+def _data_of(run: Run, _created: float) -> Labelled:
+    model = Model.of(run)
+    classifier = open_model(model, Classifier)
+    reader = ImageReader(model.settings(ImageSettings), classifier.form)
+    return reader.arrays(unchanged_splits(run, reader), classifier.classes)
 
 
 @dataclass(frozen=True)
@@ -75,11 +74,11 @@ class Review:
 
 @lru_cache(maxsize=26)
 def review(model: Model) -> Review:
-    classifier, dev = load_classifier(model), data_of(model).splits["dev"].sample(REVIEWED)
+    classifier, dev = open_model(model, Classifier), data_of(model).splits["dev"].sample(REVIEWED)
     return Review(
         dev,
         classifier.classes,
-        classifier.columns,
+        classifier.form.columns,
         classifier.probabilities(dev.inputs),
     )
 
@@ -93,19 +92,18 @@ def fixed_and_broken(before: Model, after: Model) -> tuple[int, int] | None:
 
 
 def gradient_checks(model: Model, seed: int) -> list[ParameterCheck]:
-    return check_gradients(load_classifier(model), data_of(model).splits["train"], seed=seed)
-
-
-_neighbours: dict[tuple[int, int, str], Neighbours] = {}
+    return check_gradients(open_model(model, Classifier), data_of(model).splits["train"], seed=seed)
 
 
 def baseline(model: Model, k: int, metric: str) -> Neighbours:
     """For the first of the examples that `review` has. It depends on the data alone."""
-    key = load_classifier(model).fingerprint, k, metric
-    if key not in _neighbours:
-        queries = review(model).examples.inputs[:BROWSED]
-        _neighbours[key] = classify(data_of(model).splits["train"], queries, k, metric)
-    return _neighbours[key]
+    return _baseline(model.run, model.run.config().created, k, metric)
+
+
+@lru_cache(maxsize=8)
+def _baseline(run: Run, created: float, k: int, metric: str) -> Neighbours:
+    splits = _data_of(run, created).splits
+    return classify(splits["train"], splits["dev"].sample(BROWSED).inputs, k, metric)
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,10 @@ class Plane:
 
 @lru_cache(maxsize=26)
 def plane(model: Model) -> Plane:
-    classifier, examples = load_classifier(model), data_of(model).splits["train"].sample(1500)
+    classifier, examples = (
+        open_model(model, Classifier),
+        data_of(model).splits["train"].sample(1500),
+    )
     low, high = examples.inputs.min(0), examples.inputs.max(0)
     margin = np.where(high > low, (high - low) * 0.06, 1).astype(np.float32)
     low, high = low - margin, high + margin
@@ -134,7 +135,7 @@ def plane(model: Model) -> Plane:
 
 def unit_responses(model: Model, units: list[int]) -> Floats:
     """Each of these hidden units' output over the plane: (units, GRID, GRID)."""
-    classifier = load_classifier(model)
+    classifier = open_model(model, Classifier)
     w1, b1, _, _ = classifier.network.parameters.values()
     inputs = classifier.preprocess(plane(model).grid) @ w1[:, units].astype(float) + b1[units]
     return np.asarray(np.maximum(inputs, 0).T.reshape(-1, GRID, GRID))

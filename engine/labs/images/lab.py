@@ -76,12 +76,17 @@ class ImageSettings:
         32, "Image files are cropped square and scaled to this.", low=4, high=128, shape=True
     )
     label: str = setting(
-        "", "A table's column of classes, by name or number.", shape=True, column=True
+        "",
+        "The classes: a table's column, by name or number, or a level of folders.",
+        shape=True,
+        column=True,
     )
 
     def l2_for(self, shape: list[int]) -> float:
         """A winding boundary in the plane takes large weights, and is hard to overfit."""
-        return self.l2 if self.l2 is not None else 2e-5 if shape == [2] else 5e-4
+        if self.l2 is not None:
+            return self.l2
+        return 2e-5 if shape == [2] else 5e-4
 
     @staticmethod
     def presets(given: Mapping[str, Value]) -> dict[str, Value]:
@@ -96,6 +101,7 @@ LAB = Lab(
     summary="A two-layer network in plain NumPy, for images or a table of numbers.",
     example="nlplab train images --data cifar10 --seconds 60",
     settings=ImageSettings,
+    reader="nlplab.engine.labs.images.data:ImageReader",
     trainer="nlplab.engine.labs.images.trainer:ImageTrainer",
     opener="nlplab.engine.labs.images.classifier:load_classifier",
     scorer="nlplab.engine.labs.images.scoring:score",

@@ -1,51 +1,53 @@
 """Tables of numbers with a column of classes."""
 
 import math
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.folders import DataFile, check_size
+from nlplab.engine.data.labels import label_key
+from nlplab.engine.data.reader import UnlabelledError
 from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, by_option, plain, read_table
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.files import decode
-from nlplab.engine.labs.images.bundle import Member
-from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
-from nlplab.engine.labs.images.formats import split_named
+from nlplab.engine.labs.images.examples import Inputs
 
 LABELS = ("label", "labels", "class", "target", "category", "species", "标签", "类别")
 MAX_TABLE_BYTES = 256 << 20
+BLANK = {"", "?"}
+CHOOSE = by_option("--label")
 
 
-def read_tables(members: list[Member], encoding: str, label: str) -> Labelled:
-    spellings: dict[str, str] = {}  # each class, as it was first written
-    parts: dict[str, list[tuple[Inputs, list[str]]]] = defaultdict(list)
-    notes: list[str] = []
-    columns: list[str] | None = None
-    for member in members:
-        if len(data := member.read()) > MAX_TABLE_BYTES:
-            raise InputError(
-                f"{member.where} is over a table's limit of {MAX_TABLE_BYTES >> 20} MB."
-            )
-        table = read_table(decode(data, member.where, encoding), member.where, [*LABELS, label])
-        notes += table.notes
-        target = _label_column(table, label, notes)
-        inputs, names = _inputs(table, target, notes)
-        columns = columns or names
-        keys = [class_key(cell) for cell in table.cells(target)]
-        if "" in keys:
-            raise table.error(keys.index(""), "this row has no class.")
-        for key, cell in zip(keys, table.cells(target), strict=True):
-            spellings.setdefault(key, cell)
-        parts[split_named(member)].append((in_order(inputs, names, columns, member.where), keys))
-    order = sorted(spellings, key=lambda key: (len(key) * key.isdecimal(), key))
-    number = {key: index for index, key in enumerate(order)}
-    splits = {
-        split: Examples.joined(
-            [Examples(x, np.array([number[k] for k in keys])) for x, keys in each]
-        )
-        for split, each in parts.items()
-    }
-    return _as_images(Labelled(splits, [spellings[key] for key in order], columns or [], notes))
+class Known(NamedTuple):
+    """What the training data has shown, by which another table is understood."""
+
+    inputs: int = 0
+    label: str = ""  # the column of classes, by name or else by number
+    names: Sequence[str] = ()
+
+
+def decode_table(file: DataFile, label: str, known: Known) -> Checkpoint:
+    """`inputs` (rows, columns), and in `meta` the labels, the columns' names and the guesses."""
+    check_size(file.size, file, MAX_TABLE_BYTES)
+    check_size(len(text := file.text()), file, MAX_TABLE_BYTES)
+    table = read_table(text, file, [*LABELS, label])
+    names = [name or str(n) for n, name in enumerate(table.names or [""] * table.width, 1)]
+    if _has_only_inputs(table, label, known):
+        raise UnlabelledError(f"{file} has no column of classes.")
+    if not label and names == known.names:
+        label = known.label
+    target, notes = _label_column(table, label), list(table.notes)
+    labels = table.cells(target)
+    if set(labels) <= BLANK:
+        raise UnlabelledError(f"{file} has nothing in its column of classes.")
+    if "" in labels:
+        raise table.error(labels.index(""), "this row has no class.")
+    inputs, columns = _inputs(table, target, notes)
+    meta = {"labels": labels, "columns": columns, "notes": notes}
+    return Checkpoint({"inputs": inputs}, meta | {"label": names[target], "names": names})
 
 
 def in_order(inputs: Inputs, names: list[str], wanted: list[str], source: object) -> Inputs:
@@ -59,30 +61,57 @@ def in_order(inputs: Inputs, names: list[str], wanted: list[str], source: object
     return inputs[:, [have.index(name) for name in want]] if named and have != want else inputs
 
 
-def class_key(cell: str) -> str:
-    """`Cat` and `cat` are one class, and so are 1 and 1.0."""
-    whole, _, fraction = cell.replace(",", ".").partition(".")
-    if NUMBER.fullmatch(cell) and whole and not fraction.strip("0"):
-        return whole.removeprefix("+")
-    return cell.casefold()
+def as_images(rows: Inputs, least_white: int) -> Inputs:
+    """Rows of 64, 784, ... bytes are square grey images, as in MNIST's CSV form. Others stay."""
+    side = math.isqrt(rows.shape[1])
+    if side < 8 or side**2 != rows.shape[1]:
+        return rows
+    if (rows != rows.round().clip(0, 255)).any() or rows.max() < least_white:
+        return rows
+    return rows.astype(np.uint8).reshape(-1, 1, side, side)
 
 
-def _label_column(table: Table, chosen: str, notes: list[str]) -> int:
+def are_scores(labels: Iterable[str]) -> bool:
+    """Whether these labels measure something, as ratings and prices do, and name no classes."""
+    counts = Counter(map(label_key, labels))
+    numbers = [float(key.replace(",", ".")) for key in counts if NUMBER.fullmatch(key)]
+    if len(numbers) <= max(2, len(counts) / 2):
+        return False
+    if not all(number.is_integer() for number in numbers):
+        return True
+    numbered = min(numbers) in (0, 1) and max(numbers) <= len(numbers)
+    seen_once = sum(count == 1 for count in counts.values())
+    if 2 * seen_once > counts.total() > 10:
+        return True
+    return not numbered and len(numbers) > 10 and 10 * seen_once >= len(numbers)
+
+
+def _has_only_inputs(table: Table, label: str, known: Known) -> bool:
+    """As a competition's test file has."""
+    filled = [i for i in range(table.width) if any(row[i] not in BLANK for row in table.rows)]
+    names = [plain(table.names[i]) for i in filled] if table.names else []
+    if not {*LABELS, plain(label or known.label)}.isdisjoint(filter(None, names)):
+        return False
+    if names and set(names) <= set(map(plain, known.names)):
+        return True
+    numbered = bool(names) and names[0] in ROW_NUMBERS
+    return 0 < len(filled) - numbered == known.inputs
+
+
+def _label_column(table: Table, chosen: str) -> int:
     if (found := table.find("--label", LABELS, chosen)) is not None:
         return found
 
     def holds_classes(column: int) -> bool:
-        keys = {class_key(cell) for cell in table.cells(column)}
-        fractions = any(NUMBER.fullmatch(key) and not key.lstrip("-").isdecimal() for key in keys)
+        keys = set(map(label_key, table.cells(column)))
+        fractions = any(NUMBER.fullmatch(key) and not key.lstrip("+-").isdecimal() for key in keys)
         return not fractions and 2 <= len(keys) <= max(10, math.sqrt(len(table.rows)))
 
     worded = [i for i, cell in enumerate(table.rows[0]) if cell and not NUMBER.fullmatch(cell)]
     # It is last by custom, but first in wide tables of pixels, where the last could pass for it.
     ends = [i for i in (table.width - 1, 0) if holds_classes(i)][: 1 if table.width < 64 else 2]
     if len(candidates := worded or ends) != 1:
-        raise table.ask("cannot tell which column holds the classes", by_option("--label"))
-    name = quoted(table.names[candidates[0]]) if table.names else candidates[0] + 1
-    notes.append(f"Took column {name} for the classes; --label chooses another.")
+        raise table.ask("cannot tell which column holds the classes", CHOOSE)
     return candidates[0]
 
 
@@ -97,27 +126,10 @@ def _inputs(table: Table, target: int, notes: list[str]) -> tuple[Inputs, list[s
         notes.append(f"Left out column {name}, which holds no numbers.")
         used.remove(column)
     if not used:
-        raise table.ask("there is no column of numbers beside the classes", by_option("--label"))
+        raise table.ask("there is no column of numbers beside the classes", CHOOSE)
     inputs = np.empty((len(table.rows), len(used)))
     for place, column in enumerate(used):
         inputs[:, place] = table.numbers(column)
     if len(huge := np.argwhere(abs(inputs) > 1e15)):
         raise table.error(int(huge[0, 0]), "a number here is beyond the limit of 1e15.")
     return inputs.astype(np.float32), [names[column] for column in used]
-
-
-def _as_images(data: Labelled) -> Labelled:
-    """Rows of 64, 784, ... bytes are square grey images, as in MNIST's CSV form."""
-    side = math.isqrt(len(data.columns))
-    rows = [examples.inputs for examples in data.splits.values()]
-    if side < 8 or side**2 != len(data.columns):
-        return data
-    if any((x != x.round().clip(0, 255)).any() for x in rows) or max(map(np.max, rows)) < 15:
-        return data
-    splits = {
-        split: Examples(each.inputs.astype(np.uint8).reshape(-1, 1, side, side), each.labels)
-        for split, each in data.splits.items()
-    }
-    return Labelled(
-        splits, data.classes, notes=[*data.notes, f"Took the rows for {side}×{side} images."]
-    )

@@ -8,21 +8,28 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.augment import Augmenter, harmless_changes
 from nlplab.engine.labs.images.classifier import Classifier, measured
-from nlplab.engine.labs.images.data import fingerprint, load_splits
+from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.examples import Labelled
 from nlplab.engine.labs.images.lab import CLASSIC_STEPS, ImageSettings
 from nlplab.engine.labs.images.model import TwoLayerNet, descend, first_parameters
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.machine import require_memory
+from nlplab.engine.settings import AUTO
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import DevScores, Job, StepResult
 
 DEV_SAMPLE = 2000  # examples scored at each checkpoint but the last
-PACE = 0.6  # the learning rate times an input's usual length, unless a rate is given
+PACE = 0.6  # the learning rate times an input's usual length, unless one is given
+AUGMENTS = {  # by whether to (mirror, shift)
+    (False, False): ("none", "neither mirrored nor shifted"),
+    (True, False): ("flip", "mirrored"),
+    (False, True): ("shift", "shifted"),
+    (True, True): ("both", "mirrored and shifted"),
+}
 
 
 def untrained(data: Labelled, settings: ImageSettings, seed: int) -> tuple[Classifier, float]:
-    """A new classifier, and the learning rate for it."""
+    """A new classifier, and the learning rate that suits it."""
     train = data.splits["train"]
     size = train.inputs[0].size
     width = min(size, settings.components) if settings.preprocess == "whiten" else size
@@ -33,55 +40,49 @@ def untrained(data: Labelled, settings: ImageSettings, seed: int) -> tuple[Class
     x = preprocess(train.sample(500).inputs)
     length = float(np.linalg.norm(x.astype(float)) / np.sqrt(len(x))) or 1.0
     sizes = x.shape[1], settings.hidden, len(data.classes)
-    shape = list(train.inputs.shape[1:])
     parameters = first_parameters(*sizes, settings.init_std, length, seed)
-    network = TwoLayerNet(parameters, settings.l2_for(shape))
-    # The first layer's gradient grows with its inputs, so longer inputs need a lower rate.
-    rate = settings.learning_rate or float(f"{min(0.05, PACE / length):.2g}")
-    return Classifier(
-        network, preprocess, data.classes, shape, data.columns, fingerprint(data)
-    ), rate
+    network = TwoLayerNet(parameters, settings.l2_for(data.form.shape))
+    # The first layer's gradient grows with its inputs, so longer inputs need smaller steps.
+    learning_rate = float(f"{min(0.05, PACE / length):.2g}")
+    return Classifier(network, preprocess, data.classes, data.form), learning_rate
 
 
 class ImageTrainer:
     def __init__(self, job: Job[ImageSettings]) -> None:
-        self.settings, self.seed = job.settings, job.seed
+        self.settings, self.seed = settings, seed = job.settings, job.seed
         if job.device not in ("auto", "cpu"):
             raise InputError("This lab is plain NumPy, so it runs on the CPU: use --device cpu.")
-        job.doing("reading the examples")
-        data = load_splits(job.data, job.settings)
-        self.train, self.dev, self.test = (data.splits[s] for s in ("train", "dev", "test"))
-        job.note(f"{len(self.train):,} train, {len(self.dev):,} dev, {len(self.test):,} test.")
-        for note in data.notes:
-            job.note(note)
+        earlier = Classifier.of(job.checkpoint, settings) if job.checkpoint else None
+        reader = ImageReader(settings, earlier.form if earlier else None)
+        data = reader.arrays(job.read(reader), earlier.classes if earlier else None)
+        self.train, self.dev = data.splits["train"], data.splits["dev"]
 
         job.doing("fitting the preprocessing")
-        self.classifier, self.learning_rate = untrained(data, job.settings, job.seed)
-        if not job.settings.learning_rate:
-            job.note(f"Learning rate {self.learning_rate:g}, to suit the inputs.")
+        self.classifier, suited = untrained(data, settings, seed)
         self.network = self.classifier.network
-        job.settle("learning_rate", self.learning_rate)
+        self.learning_rate = job.settle("learning_rate", suited)
+        if settings.learning_rate is None:
+            job.note(f"Learning rate {suited:g}, to suit the inputs.")
         job.settle("l2", self.network.l2)
         self.velocity = {name: np.zeros_like(p) for name, p in self.network.parameters.items()}
         self.augmenter = self._augmenter(job)
 
         self.steps_per_epoch = -(-len(self.train) // job.settings.batch)
-        classic = CLASSIC_STEPS if job.settings.preset == "classic" else None
-        self.planned_steps: int | None = (
-            job.settings.epochs or 0
-        ) * self.steps_per_epoch or classic
+        self.planned_steps = CLASSIC_STEPS if settings.preset == "classic" else None
+        if settings.epochs:
+            self.planned_steps = settings.epochs * self.steps_per_epoch
         self.epoch, self.batches = -1, [np.zeros(0, np.int64)]
 
     def _augmenter(self, job: Job[ImageSettings]) -> Augmenter:
-        asked = self.settings.augment
-        flip, shift = asked in ("flip", "both"), asked in ("shift", "both")
-        if not self.train.are_images and (flip or shift):
+        harmless = "none"
+        if self.settings.augment == AUTO and self.train.are_images:
+            harmless, said = AUGMENTS[harmless_changes(self.train, self.settings.shift)]
+            job.note(f"Training images are {said}.")
+        asked = job.settle("augment", harmless)
+        if asked != "none" and not self.train.are_images:
             raise InputError(f"--augment {asked} needs images, and {job.data.label} is a table.")
-        if asked == "auto" and self.train.are_images:
-            flip, shift = harmless_changes(self.train, self.settings.shift)
-            changes = " and ".join(["mirrored"] * flip + ["shifted"] * shift)
-            job.note(f"Training images are {changes or 'neither mirrored nor shifted'}.")
-        return Augmenter(self.train.inputs, flip, self.settings.shift * shift)
+        shift = self.settings.shift if asked in ("shift", "both") else 0
+        return Augmenter(self.train.inputs, flip=asked in ("flip", "both"), shift=shift)
 
     def step(self, step: int, progress: float) -> StepResult:
         epoch, position = divmod(step, self.steps_per_epoch)
@@ -114,8 +115,6 @@ class ImageTrainer:
         return replace(self.classifier.checkpoint(), optimiser=self.velocity)
 
     def load(self, checkpoint: Checkpoint) -> None:
-        if checkpoint.meta != self.classifier.checkpoint().meta:
-            raise InputError("The examples have changed since this run began. Train a new run.")
         self.classifier = Classifier.of(checkpoint, self.settings)
         self.network = self.classifier.network
         self.velocity |= checkpoint.optimiser

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -104,7 +104,6 @@ def _stored(model: Model) -> Checkpoint:
     return stored
 
 
-@lru_cache(maxsize=3)
 def load_vectors(model: Model) -> WordVectors:
     stored = _stored(model)
     return WordVectors(

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from nlplab.engine.labs.vectors.model import Match, WordVectors, load_vectors
+from nlplab.engine.labs.vectors.model import Match, WordVectors
 from nlplab.engine.labs.vectors.projection import WordMap, chosen_words, suggested_words, word_map
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
 DEPTH = 40  # words in a list
@@ -42,7 +43,7 @@ class Answer:
 @lru_cache(maxsize=64)
 def ask_words(model: Model, typed: str, for_map: bool) -> Answer:
     """With nothing typed, about words that this model knows."""
-    vectors = load_vectors(model)
+    vectors = open_model(model, WordVectors)
     if not typed:
         typed = suggested_words(vectors)
         if not for_map:
@@ -57,7 +58,7 @@ def ask_words(model: Model, typed: str, for_map: bool) -> Answer:
 @lru_cache(maxsize=64)
 def ask_analogy(model: Model, typed: str) -> Answer:
     """`man king woman`, `man : king = woman : ?` and `king - man + woman` ask the same."""
-    vectors = load_vectors(model)
+    vectors = open_model(model, WordVectors)
     known = (each for each in ANALOGIES if not chosen_words(vectors, each)[1])
     typed = typed or next(known, " ".join((vectors.words * 3)[:3]))
     words = _analogy_words(typed)

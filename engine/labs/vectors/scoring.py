@@ -11,8 +11,9 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.labs.vectors.batched_analogies import best_answers
 from nlplab.engine.labs.vectors.data import folded
 from nlplab.engine.labs.vectors.formats import COMMONEST
-from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
+from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, read_questions
+from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
 
@@ -81,7 +82,7 @@ def score(model: Model, source: Source | None) -> Report:
     if source is None:
         synthetic = model.folder is not None and model.run.config().source.synthetic
         source = Source() if synthetic else Source(STANDARD)
-    tests, vectors = read_questions(source), load_vectors(model)
+    tests, vectors = read_questions(source), open_model(model, WordVectors)
     report = Report({}, source.label, source.synthetic, notes=list(vectors.notes))
     if len(vectors.words) > COMMONEST:
         report.notes.append(f"Only the commonest {COMMONEST:,} words take part, as in gensim.")
