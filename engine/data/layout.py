@@ -60,7 +60,7 @@ def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile],
     """(every file, those to read). Archives are opened only if nothing lies unpacked."""
     candidates: dict[tuple[PurePosixPath, str], DataFile] = {}
     for file in files:
-        if why := _why_no_data(file):
+        if why := why_no_data(file):
             reader.left_out[file] = why
         elif (first := candidates.setdefault((file.path.parent, file.name), file)) is not file:
             if file.path.suffix.lower() == first.path.suffix.lower():  # a.txt and A.txt
@@ -68,14 +68,14 @@ def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile],
             else:
                 reader.left_out[file] = f"a packed copy of {first.path.name}"
     chosen = reader.choose(list(candidates.values()))
-    archives = [file for file in files if file.is_archive and not _why_no_data(file)]
+    archives = [file for file in files if file.is_archive and not why_no_data(file)]
     if chosen or not archives:
         return files, chosen
     members = [member for archive in archives for member in unpack(archive, archive.path)]
     return _choose([file for file in files if file not in archives] + members, reader)
 
 
-def _why_no_data(file: DataFile) -> str:
+def why_no_data(file: DataFile) -> str:
     if any(part.startswith((".", "__MACOSX", "~$")) for part in file.path.parts):
         return "hidden"
     is_prose = PurePosixPath(file.name).suffix in ("", ".txt", ".md", ".rst", ".html")

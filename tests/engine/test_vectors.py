@@ -221,11 +221,17 @@ def test_resuming_gives_the_same_vectors(trainer_on, tmp_path, method):
     train(whole)
     train(first, stop=3)
     first.save().write(tmp_path / "saved")
-    second.load(saved := Checkpoint.read(tmp_path / "saved"))
+    second.load(Checkpoint.read(tmp_path / "saved"))
     train(second, start=3)
     assert (whole.save().weights["vectors"] == second.save().weights["vectors"]).all()
-    with pytest.raises(InputError, match="has changed"):
-        trainer_on(topics(200), method=method, dim=8).load(saved)
+
+
+def test_a_resumed_run_keeps_its_own_words(tmp_path):
+    """Release 0.1 cut full-width text into other words, and each has its row of the table."""
+    (tmp_path / "text.txt").write_text("ＮＢＡ fans buy tickets")
+    earlier = Checkpoint({}, {"words": ["tickets", "ｎｂａ", "buy"]})
+    job = Job(VectorSettings(), Source(str(tmp_path / "text.txt")), checkpoint=earlier)
+    assert make_trainer(job).text.by_paragraph() == [[2, 0]]
 
 
 def test_a_text_with_nothing_to_learn_is_refused(trainer_on):

@@ -11,8 +11,8 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images import formats
 from nlplab.engine.labs.images.class_folders import Placement, place_pictures
 
-PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".webp", ".tif", ".tiff")
-PICTURES += (".pbm", ".pgm", ".ppm")
+KINDS = "png jpg jpeg jfif bmp gif webp tif tiff pbm pgm ppm"
+PICTURES = tuple(f".{kind}" for kind in KINDS.split())
 PLOTS = 10  # so few pictures in one folder, beside other data, are only about that data
 
 

@@ -51,7 +51,7 @@ class Classifier:
         chunks = np.array_split(inputs, len(inputs) // 500 + 1)
         with np.errstate(all="ignore"):  # the weights of a run that diverged overflow
             scores = np.concatenate([self.network.forward(self.preprocess(x))[1] for x in chunks])
-        return np.nan_to_num(scores.clip(-1e30, 1e30), nan=-1e30)
+        return np.asarray(np.nan_to_num(scores.clip(-1e30, 1e30), nan=-1e30))
 
     def probabilities(self, inputs: Inputs) -> Floats:
         return softmax(self.class_scores(inputs))

@@ -59,7 +59,7 @@ class Examples:
         """`examples` and `classes` are what these were made of."""
         if self.labels.min() == UNKNOWN:
             name, known = (
-                quoted(examples[self.labels.argmin()].label),
+                quoted(examples[int(self.labels.argmin())].label),
                 quoted(", ".join(classes), 200),
             )
             raise InputError(f"{source} has a class {name}, and the model knows only {known}.")

@@ -139,10 +139,10 @@ def _parse(lines: list[Line], dim: int, path: Path) -> tuple[list[str], Floats]:
     except ValueError:  # line by line, to name the fault or to allow a word with spaces in it
         words, rows = zip(*(_parse_line(line, dim, path) for line in lines), strict=True)
         vectors = np.array(rows).clip(-1e30, 1e30).astype(np.float32)
-    for line, word, sound in zip(lines, words, (abs(vectors) < 1e15).all(1), strict=True):
+    if len(bad := np.flatnonzero(~(abs(vectors) < 1e15).all(1))):
+        raise InputError.at(path, lines[bad[0]].number, "a number here is not finite, or is huge.")
+    for line, word in zip(lines, words, strict=True):
         _check_utf8(word, line, path)
-        if not sound:
-            raise InputError.at(path, line.number, "a number here is not finite, or is huge.")
     return list(words), vectors
 
 

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
+from nlplab.engine.data.folders import files_of
+from nlplab.engine.data.layout import why_no_data
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.tables import NUMBER, read_table
 from nlplab.engine.errors import InputError, quoted
@@ -23,12 +25,26 @@ class Questions:
 
 
 def read_questions(source: Source) -> list[Questions]:
+    """A test from each file; of a folder, from those at its top."""
     if source.synthetic:
         return demo_questions()
-    return [
-        parse_questions(source.read(file), file.name.partition(".")[0], file)
-        for file in source.files()
+    files, left_out = files_of(source), {}
+    if len(files) > 1:
+        left_out = {file: why for file in files if (why := why_no_data(file))}
+        files = [file for file in files if file not in left_out]
+    if not files:
+        raise InputError(f"{source.spec} holds no word pairs or analogies.")
+    top = min(len(file.path.parts) for file in files)
+    left_out |= {
+        file: "in a folder below the tests" for file in files if len(file.path.parts) > top
+    }
+    tests = [
+        parse_questions(file.text(), file.path.name.partition(".")[0], file)
+        for file in files
+        if file not in left_out
     ]
+    tests[0].notes.extend(f"Left out {file.path}: {why}." for file, why in left_out.items())
+    return tests
 
 
 def parse_questions(text: str, name: str, source: object) -> Questions:

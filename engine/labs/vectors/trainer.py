@@ -1,6 +1,5 @@
 """Training word vectors by either method."""
 
-import zlib
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +8,7 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.files import read_text
 from nlplab.engine.labs.vectors.data import CorpusReader, Floats, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors
@@ -44,16 +44,17 @@ class _Trainer:
         self.dev_text = [paragraph.text for paragraph in splits.examples.get("dev", ())]
         whole = Text.of(train)
         least = job.settle("min_count", 5 if len(whole.ids) >= SMALL_TEXT else 1)
-        self.text = whole.within(whole.commonest(least, job.settings.max_words))
+        words = whole.commonest(least, job.settings.max_words)
+        self.text = whole.within(job.checkpoint.meta["words"] if job.checkpoint else words)
         if len(self.text.words) < 2 or not self.text.has_pairs():
-            rule = f" that occur {least} times or more. Lower --min-count" * (least > 1)
+            rule = f" that occur {least} times or more. Lower --min-count" if least > 1 else ""
             raise InputError(f"No line of {job.data.name} has two different words{rule}.")
         left_out = len(whole.words) - len(self.text.words)
         job.note(
             f"{len(whole.ids):,} words of text, {len(self.text.words):,} in the vocabulary"
-            + (f"; {left_out:,} rarer ones left out." if left_out else ".")
+            + (f"; {left_out:,} rarer ones left out." if left_out > 0 else ".")
         )
-        self.meta = {"words": self.text.words, "fingerprint": zlib.crc32(self.text.ids.tobytes())}
+        self.meta = {"words": self.text.words}
         vocabulary = Vocabulary(self.text.words)
         exams = {each.name: Exam(each, vocabulary) for each in _dev_questions(job.data)}
         # With fewer covered, the text is in another language, or tiny.
@@ -66,17 +67,13 @@ class _Trainer:
         tried = sum(len(exam.sample(most)) for exam in analogies)
         return DevScores(scores, tried, sum(exam.covered for exam in analogies), "analogies")
 
-    def check(self, checkpoint: Checkpoint) -> None:
-        if checkpoint.meta != self.meta:
-            raise InputError("The text has changed since this run began. Train a new run.")
-
 
 def _dev_questions(data: Source) -> list[Questions]:
     if data.synthetic:
         return demo_questions()
-    folder, source = catalogue()[STANDARD].find(), Source(STANDARD)
+    folder = catalogue()[STANDARD].find()
     files = {name: folder / file for name, file in DEV_FILES.items()} if folder else {}
-    return [parse_questions(source.read(f), name, f) for name, f in files.items() if f.is_file()]
+    return [parse_questions(read_text(f), name, f) for name, f in files.items() if f.is_file()]
 
 
 class SkipGramTrainer(_Trainer):
@@ -94,7 +91,7 @@ class SkipGramTrainer(_Trainer):
         # Steps this small are over before a GPU has started on them.
         device = pick_device("cpu" if job.device == "auto" or self.pair_by_pair else job.device)
         self.model = SkipGram(self.text, settings, job.seed, device)
-        self.planned_steps: int | None = (settings.epochs or 0) * self.model.steps_per_epoch or None
+        self.planned_steps = settings.epochs and settings.epochs * self.model.steps_per_epoch
         self.epoch: tuple[int, Blocks] | None = None
         dev = Text.of(self.dev_text).within(self.text.words)
         self.loss_name = "loss" if dev.has_pairs() else "train_loss"
@@ -139,7 +136,6 @@ class SkipGramTrainer(_Trainer):
         return Checkpoint({name: table.cpu().numpy() for name, table in tables.items()}, self.meta)
 
     def load(self, checkpoint: Checkpoint) -> None:
-        self.check(checkpoint)
         self.model.centres = self.model.centres.new_tensor(checkpoint.weights["vectors"])
         self.model.contexts = self.model.contexts.new_tensor(checkpoint.weights["contexts"])
 
@@ -186,7 +182,6 @@ class SvdTrainer(_Trainer):
         return Checkpoint({"vectors": self.vectors}, self.meta, state)
 
     def load(self, checkpoint: Checkpoint) -> None:
-        self.check(checkpoint)
         self.vectors = checkpoint.weights["vectors"]
         self.basis[:, : self.settings.dim] = self.vectors
         if state := checkpoint.optimiser:
