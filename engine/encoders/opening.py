@@ -1,17 +1,16 @@
 """Opening a run or a published model as one thing: a vocabulary and an encoder."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 
-from nlplab.engine.checkpoint import Arrays
+from nlplab.engine.checkpoint import Arrays, Checkpoint
 from nlplab.engine.data.catalogue import OnProgress
 from nlplab.engine.data.pieces import Pieces, pieces_from_json
-from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
+from nlplab.engine.hub.tokenizer import published_pieces
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Bert, Encoder, Shape
 from nlplab.engine.runs.models import Model
 
@@ -40,54 +39,36 @@ class Opened:
         return isinstance(self.encoder, Bert)
 
 
-@contextmanager
-def opening(name: str) -> Iterator[None]:
-    """Three libraries read a model's files, and each has its own errors for a damaged one."""
-    try:
-        yield
-    except (InputError, RunError):
-        raise
-    except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-        raise InputError(f"Cannot open {name}: {cause}") from error
-
-
 def open_fresh(model: Model, on_progress: OnProgress | None = None) -> Opened:
     """A copy that may be trained."""
-    with opening(model.label):
-        opened = _from_run(model) if model.folder else _from_hub(model.name, on_progress)
+    with hub.opening(model.label):
+        opened = (
+            from_checkpoint(model.load(), model.label)
+            if model.folder
+            else _from_hub(model.name, on_progress)
+        )
     opened.encoder.eval()
     return opened
 
 
 def _from_hub(name: str, on_progress: OnProgress | None = None) -> Opened:
-    from nlplab.engine.hub.convert import convert, word_pieces
+    from nlplab.engine.hub.convert import convert
 
     folder = hub.fetch(name, on_progress)
-    config = hub.read_json(folder / "config.json")
-    encoder: Encoder | None = convert(folder, config)
-    pieces = word_pieces(folder) if encoder else None
-    if not (encoder and pieces):
-        from transformers import CONFIG_MAPPING
+    encoder: Encoder | None = convert(folder)
+    if encoder is None:
+        from nlplab.engine.hub.wrapped import wrap
 
-        from nlplab.engine.hub import wrapped
-
-        if config.get("model_type") not in CONFIG_MAPPING:
-            raise InputError(
-                f"transformers does not know the kind of model that {name} is, and code that "
-                "comes with a model is never run."
-            )
-        encoder, pieces = encoder or wrapped.wrap(folder), wrapped.auto_pieces(folder)
-    return Opened(name, pieces, encoder, published=hub.pinned(name, folder))
+        encoder = wrap(folder)
+    return Opened(name, published_pieces(folder), encoder, published=hub.pinned(name, folder))
 
 
-def _from_run(model: Model) -> Opened:
-    checkpoint = model.load()
+def from_checkpoint(checkpoint: Checkpoint, name: str) -> Opened:
     meta = checkpoint.meta
     own = {
-        name.removeprefix(ENCODER): torch.from_numpy(array)
-        for name, array in checkpoint.weights.items()
-        if name.startswith(ENCODER)
+        key.removeprefix(ENCODER): torch.from_numpy(array)
+        for key, array in checkpoint.weights.items()
+        if key.startswith(ENCODER)
     }
     encoder: Encoder
     if "rest" in meta:  # the checkpoint leaves out what is frozen, and still on the hub
@@ -99,11 +80,11 @@ def _from_run(model: Model) -> Opened:
         encoder.load_state_dict(own, assign=True)
         pieces, own = pieces_from_json(meta["pieces"]), {}
     else:
-        hub.require_extra(model.name)
+        hub.require_extra(name)
         from nlplab.engine.hub.wrapped import rebuild
 
         encoder, pieces = rebuild(meta["encoder"]), pieces_from_json(meta["pieces"])
     if encoder.load_state_dict(own, strict=False).unexpected_keys:
-        raise InputError(f"{model.label} does not fit the model that it was made from.")
+        raise InputError(f"{name} does not fit the model that it was made from.")
     heads = {k: v for k, v in checkpoint.weights.items() if not k.startswith(ENCODER)}
-    return Opened(model.label, pieces, encoder, meta, heads)
+    return Opened(name, pieces, encoder, meta, heads)

@@ -5,15 +5,12 @@ This opens them seconds sooner than transformers would, and trains them faster.
 
 import re
 from pathlib import Path
-from typing import Any
 
 import torch
-from safetensors.torch import load_file
-from tokenizers import BertWordPieceTokenizer, Tokenizer
 from torch import Tensor
 
-from nlplab.engine.data.pieces import MASK, HubPieces
 from nlplab.engine.hub.files import read_json
+from nlplab.engine.hub.weights import read_weights
 from nlplab.engine.nn.encoder import Bert, Shape
 
 LAYER = r"(?:encoder|transformer)\.layer\.(\d+)\."
@@ -45,16 +42,15 @@ PLAIN = {"hidden_act": "gelu", "activation": "gelu", "position_embedding_type": 
 PLAIN_FLAGS = {"is_decoder": False, "tie_word_embeddings": True}
 
 
-def convert(folder: Path, config: dict[str, Any]) -> Bert | None:
+def convert(folder: Path) -> Bert | None:
     """None if this is some other kind of model, or lacks a part."""
+    config = read_json(folder / "config.json")
     sizes = SIZES.get(config.get("model_type", ""))
     if not sizes or any(
         config.get(k, usual) != usual for k, usual in (PLAIN | PLAIN_FLAGS).items()
     ):
         return None
-    weights = _renamed(
-        {k: v for file in folder.glob("model*.safetensors") for k, v in load_file(file).items()}
-    )
+    weights = _renamed(read_weights(folder))
     if not ({"words.weight", "positions.weight"} <= weights.keys() and config.keys() >= {*sizes}):
         return None
     width, heads, layers, feed_forward = (config[size] for size in sizes)
@@ -91,30 +87,3 @@ def _renamed(theirs: dict[str, Tensor]) -> dict[str, Tensor]:
         pair = ours.pop(key), ours.pop(key.replace("KEY", "VALUE"))
         ours[key.replace("KEY", "key_value")] = torch.cat(pair)
     return ours
-
-
-def word_pieces(folder: Path) -> HubPieces | None:
-    """BERT's own tokenizer. None if the folder asks for another."""
-    options = read_json(folder / "tokenizer_config.json")
-    kind = options.get("tokenizer_class") or "BertTokenizer"
-    roles = {"mask": MASK, "unk": "[UNK]"}
-    if not re.fullmatch("(Distil)?BertTokenizer(Fast)?", kind) or any(
-        options.get(f"{role}_token", token) != token for role, token in roles.items()
-    ):
-        return None
-    lowercase = options.get("do_lower_case", True)
-    if (folder / "tokenizer.json").exists():
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        if getattr(tokenizer.normalizer, "lowercase", None) != lowercase:
-            return None
-    elif (folder / "vocab.txt").exists() and not (folder / "added_tokens.json").exists():
-        built = BertWordPieceTokenizer(
-            str(folder / "vocab.txt"),
-            handle_chinese_chars=options.get("tokenize_chinese_chars", True),
-            strip_accents=options.get("strip_accents"),
-            lowercase=lowercase,
-        )
-        tokenizer = Tokenizer.from_str(built.to_str())
-    else:
-        return None
-    return HubPieces(tokenizer, roles)

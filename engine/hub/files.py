@@ -1,8 +1,11 @@
-"""Finding a Hugging Face model's files. Only data is fetched: never code, never a pickle."""
+"""Finding a Hugging Face model's files. Only data is fetched, never code."""
 
 import io
 import json
+import os
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,9 +16,22 @@ from nlplab.engine.files import reason
 from nlplab.engine.hub.names import HUB
 
 TEXT_FILES = re.compile(r"[^/]+\.(json|txt|model)")
-WEIGHT_FILES = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
+# The older format is fetched only where the newer is missing.
+WEIGHT_FILES = (r"model(-\d+-of-\d+)?\.safetensors", r"pytorch_model(-\d+-of-\d+)?\.bin")
 VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
-NO_PICKLES = "has no model.safetensors. Other weights are pickles, which can run code."
+NO_WEIGHTS = "has neither model.safetensors nor pytorch_model.bin."
+
+
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    """Three libraries read a model's files, and each has its own errors for a damaged one."""
+    try:
+        yield
+    except (InputError, RunError):
+        raise
+    except Exception as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise InputError(f"Cannot open {name}: {cause}") from error
 
 
 def require_extra(name: str) -> None:
@@ -35,8 +51,10 @@ def find(name: str) -> Path | None:
     require_extra(name)
     path = Path(name.removeprefix(HUB))
     if path.is_absolute():
-        if not any(path.glob("model*.safetensors")):
-            raise InputError(f"{path} {NO_PICKLES if path.is_dir() else 'does not exist.'}")
+        if not path.is_dir():
+            raise InputError(f"{path} does not exist.")
+        if not weights_in(path):
+            raise InputError(f"{path} {NO_WEIGHTS}")
         return path
     from huggingface_hub import try_to_load_from_cache
 
@@ -45,11 +63,23 @@ def find(name: str) -> Path | None:
     return Path(config).parent if isinstance(config, str) and _whole(Path(config).parent) else None
 
 
+def _weight_names(names: Sequence[str]) -> list[str]:
+    formats = ([name for name in names if re.fullmatch(each, name)] for each in WEIGHT_FILES)
+    return next(filter(None, formats), [])
+
+
+def weights_in(folder: Path) -> list[Path]:
+    return [folder / name for name in _weight_names([file.name for file in folder.iterdir()])]
+
+
+def has_vocabulary(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in VOCABULARIES)
+
+
 def _whole(folder: Path) -> bool:
-    weights = [file.name for file in folder.iterdir() if WEIGHT_FILES.fullmatch(file.name)]
-    shards = re.search(r"of-(\d+)", weights[0]) if weights else None
-    has_words = any(any(folder.glob(pattern)) for pattern in VOCABULARIES)
-    return has_words and len(weights) >= (int(shards[1]) if shards else 1)
+    weights = weights_in(folder)
+    shards = re.search(r"of-(\d+)", weights[0].name) if weights else None
+    return has_vocabulary(folder) and len(weights) >= (int(shards[1]) if shards else 1)
 
 
 def _repository(name: str) -> tuple[str, str | None]:
@@ -66,31 +96,25 @@ def fetch(name: str, on_progress: OnProgress | None = None) -> Path:
     """`find`, downloading if need be. Without `on_progress`, the hub's client draws its bars."""
     if folder := find(name):
         return folder
-    import huggingface_hub as hub
-    from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
+    from huggingface_hub import HfApi
+
+    from nlplab.engine.hub.failures import explained
 
     repository, revision = _repository(name)
+    api = HfApi(os.environ.get("HF_ENDPOINT", "").rstrip("/") or None)
     try:
-        listing = hub.model_info(repository, revision=revision, timeout=TIMEOUT).siblings or []
+        listing = api.model_info(repository, revision=revision, timeout=TIMEOUT).siblings or []
         files = [each.rfilename for each in listing]
-        weights = list(filter(WEIGHT_FILES.fullmatch, files))
+        weights = _weight_names(files)
         if not weights or "config.json" not in files:
-            raise InputError(f"{name} {'has no config.json.' if weights else NO_PICKLES}")
+            raise InputError(f"{name} {'has no config.json.' if weights else NO_WEIGHTS}")
         for file in [*filter(TEXT_FILES.fullmatch, files), *weights]:  # the last marks it whole
             meter = _meter(file, on_progress) if on_progress else None
-            path = hub.hf_hub_download(repository, file, revision=revision, tqdm_class=meter)
+            path = api.hf_hub_download(repository, file, revision=revision, tqdm_class=meter)
     except (InputError, RunError):
         raise
-    except Exception as error:  # the client's HTTP library has changed between versions
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        if status in (401, 403, 404) or isinstance(
-            error, RepositoryNotFoundError | RevisionNotFoundError
-        ):
-            raise InputError(f"Hugging Face has no open model called {repository}.") from None
-        raise RunError(
-            f"Cannot download {repository}: {reason(error).splitlines()[0]}. Copy its folder from "
-            f"https://huggingface.co/{repository} to this machine, and name that instead."
-        ) from None
+    except Exception as error:
+        raise explained(error, api, repository, revision) from None
     return Path(path).parent
 
 

@@ -13,20 +13,18 @@ from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import Generation
-from nlplab.engine.errors import InputError
+from nlplab.engine.hub.rules import Rules
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.engine.nn.encoder import CAUSAL
 from nlplab.engine.nn.masks import causal_mask
-
-CONTINUATION = 10  # tokens that GPT-2 adds: it seldom ends by itself
 
 
 class HubDecoder:
     """Our beam search's `Decoder`, for one input."""
 
-    def __init__(self, network: Any, prompt: list[int]) -> None:
-        self.model, self.prompt = network.model, torch.tensor([prompt])
-        self.end = _first(self.model.config.eos_token_id)
+    def __init__(self, network: Any, rules: Rules) -> None:
+        self.model, self.rules, self.end = network.model, rules, rules.ends[0]
+        self.prompt, self.read = torch.tensor([rules.prompt]), torch.tensor([rules.begun])
         self.cache: Any = None
         renamed = "cache" in signature(self.model.forward).parameters  # within transformers 5
         self.cache_name = "cache" if renamed else "past_key_values"
@@ -38,62 +36,52 @@ class HubDecoder:
 
     def step(self, tokens: Tensor | None) -> Tensor:
         shared = {self.cache_name: self.cache, "use_cache": True, "output_attentions": True}
+        new = self.read
+        if tokens is not None:
+            new = tokens[:, None]
+            self.read = torch.cat([self.read, new], 1)
         if self.memory is None:
-            out = self.model(input_ids=self.prompt if tokens is None else tokens[:, None], **shared)
+            out = self.model(input_ids=new, **shared)
             weights = out.attentions[-1]
         else:
-            if tokens is None:
-                tokens = torch.tensor([_start(self.model)])
-            memory = (self.memory.expand(len(tokens), -1, -1),)
-            out = self.model(decoder_input_ids=tokens[:, None], encoder_outputs=memory, **shared)
+            memory = (self.memory.expand(len(new), -1, -1),)
+            out = self.model(decoder_input_ids=new, encoder_outputs=memory, **shared)
             weights = out.cross_attentions[-1]
         self.cache = out.get("cache", out.get("past_key_values"))
         self.weights = weights[:, :, -1, : self.prompt.size(1)].mean(1)
-        scores: Tensor = out.logits[:, -1].log_softmax(-1)
-        return scores
+        return self.rules.log_probabilities(self.read, out.logits[:, -1])
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
         self.cache.reorder_cache(rows)
+        self.read = self.read[rows]
 
     def attention(self) -> Tensor | None:
         return self.weights
 
 
-def _first(token: int | list[int] | None) -> int:
-    """Some models have several end tokens."""
-    if token is None:
-        raise InputError("This model's config.json names no token that starts or ends its output.")
-    return token if isinstance(token, int) else token[0]
-
-
-def _start(model: Any) -> int:
-    return _first(model.generation_config.decoder_start_token_id)
-
-
 def generation(network: Any, pieces: HubPieces, prompt: list[int], notes: list[str]) -> Generation:
-    end = _first(network.model.config.eos_token_id)
-    causal = network.kind == CAUSAL
-    most = network.shape.max_tokens - (len(prompt) if causal else 1)
-    if most < 1:
-        raise InputError(f"The text fills all {len(prompt):,} positions, and leaves none to write.")
+    rules = Rules(network.model, prompt, network.shape.max_tokens)
+    unwritten = {*rules.ends, *rules.forced} & pieces.specials | {rules.ends[0]}
+    if followed := ", ".join(rules.processors):
+        notes = [*notes, f"The model's generation_config.json shapes the output: {followed}."]
 
     def decode(ids: Sequence[int]) -> str:
-        return str(pieces.tokenizer.decode([index for index in ids if index != end], False))
+        return str(pieces.tokenizer.decode([each for each in ids if each not in unwritten], False))
 
     def encode(text: str) -> list[int]:
-        return pieces.ids([" " * causal + text])[0] if text else []
+        spaced = f" {text}" if rules.continues else text
+        return [*rules.forced, *pieces.ids([spaced])[0]] if text else []
 
-    limit = min(most, CONTINUATION if causal else 2 * len(prompt) + 10)
     source = [pieces.piece(index) for index in prompt]
-    decoder = partial(HubDecoder, network, prompt)
-    return Generation(decoder, source, limit, pieces.piece, decode, encode, notes)
+    decoder = partial(HubDecoder, network, rules)
+    return Generation(decoder, source, rules.limit, pieces.piece, decode, encode, notes)
 
 
 @torch.no_grad()
 def translating(network: Any, writing: Generation, ids: list[int], source: Tokens) -> Attention:
     """The three kinds of attention, while the model writes its greedy output."""
     written = batched_beam_search(writing.decoder(), [writing.limit], Search(width=1))[0][0].tokens
-    read = [_start(network.model), *written[:-1]]
+    read = [*Rules(network.model, ids, network.shape.max_tokens).begun, *written[:-1]]
     seen = network.model(
         input_ids=torch.tensor([ids]),
         decoder_input_ids=torch.tensor([read]),
@@ -109,10 +97,10 @@ def translating(network: Any, writing: Generation, ids: list[int], source: Token
     def stacked(layers: Sequence[Tensor]) -> Any:
         return torch.cat(list(layers)).numpy()
 
-    hidden = ~causal_mask(len(read)).numpy()
+    mask = ~causal_mask(len(read)).numpy()
     maps = [
         AttentionMap("cross", target, source, stacked(seen.cross_attentions)),
         AttentionMap("encoder", source, source, stacked(seen.encoder_attentions)),
-        AttentionMap("decoder", target, keys, stacked(seen.decoder_attentions), hidden),
+        AttentionMap("decoder", target, keys, stacked(seen.decoder_attentions), mask),
     ]
     return Attention(maps, output, writing.notes)

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.errors import InputError
+from nlplab.engine.hub.files import has_vocabulary, read_json, weights_in
+from nlplab.engine.hub.weights import read_weights
 from nlplab.engine.nn.chosen_states import pick
 from nlplab.engine.nn.encoder import (
     BARE,
@@ -28,7 +30,7 @@ transformers.logging.disable_progress_bar()
 
 
 def auto_pieces(folder: Path) -> HubPieces:
-    if not any(any(folder.glob(each)) for each in ("tokenizer.json", "vocab.*", "*.model")):
+    if not has_vocabulary(folder):
         raise InputError(f"{folder} has no tokenizer. Save it there with save_pretrained.")
     theirs = transformers.AutoTokenizer.from_pretrained(
         folder, trust_remote_code=False, local_files_only=True
@@ -39,17 +41,43 @@ def auto_pieces(folder: Path) -> HubPieces:
     return HubPieces(theirs.backend_tokenizer, {k: str(v) for k, v in roles.items() if v})
 
 
+def _config(folder: Path) -> Any:
+    if read_json(folder / "config.json").get("model_type") not in transformers.CONFIG_MAPPING:
+        raise InputError(
+            f"transformers does not know the kind of model in {folder}, and code that comes with "
+            "a model is never run."
+        )
+    return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+
+
+def _generation_config(folder: Path) -> Any:
+    """Older models keep it in config.json."""
+    if (folder / "generation_config.json").exists():
+        return transformers.GenerationConfig.from_pretrained(folder)
+    return transformers.GenerationConfig.from_model_config(read_json(folder / "config.json"))
+
+
 def pretrained(folder: Path, kind: str) -> tuple[Any, list[str]]:
     """The model as `AutoModel<kind>`, and the weights that its files lack."""
-    model, report = getattr(transformers, f"AutoModel{kind}").from_pretrained(
-        folder, use_safetensors=True, local_files_only=True, output_loading_info=True, **SAFE
-    )
+    config, options = _config(folder), {"output_loading_info": True, **SAFE}
+    auto = getattr(transformers, f"AutoModel{kind}")
+    if weights_in(folder)[0].suffix == ".safetensors":
+        model, report = auto.from_pretrained(
+            folder, use_safetensors=True, local_files_only=True, **options
+        )
+    else:  # transformers is never left to open a pickle
+        with torch.device("meta"):
+            architecture = type(auto.from_config(config, **SAFE))
+        model, report = architecture.from_pretrained(
+            None, config=config, state_dict=read_weights(folder), **options
+        )
+        if model.can_generate():
+            model.generation_config = _generation_config(folder)
     return model, sorted(report["missing_keys"])
 
 
 def wrap(folder: Path) -> "Wrapped":
-    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    kind = _kind(config)
+    kind = _kind(_config(folder))
     model, missing = pretrained(folder, kind)
     body = {id(each) for each in model.base_model.parameters()}
     named = dict(model.named_parameters(remove_duplicate=False))

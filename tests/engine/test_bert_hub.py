@@ -58,6 +58,13 @@ def saved(folder, architecture, **changes):
         tokenizer = byte_tokenizer(closing=True)
         sizes = {"vocab_size": 258, "d_model": 16, "d_kv": 8, "d_ff": 24, "num_layers": 2}
         sizes |= {"num_heads": 2, "decoder_start_token_id": 0, "initializer_factor": 3.0}
+    elif architecture.startswith("Bart"):
+        tokenizer = byte_tokenizer(closing=True)
+        sizes = {"vocab_size": 258, "d_model": 16, "init_std": 0.5, "max_position_embeddings": 60}
+        sizes |= {"pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 1}
+        for side in ("encoder", "decoder"):
+            sizes |= {f"{side}_layers": 1, f"{side}_attention_heads": 2, f"{side}_ffn_dim": 24}
+        sizes["forced_eos_token_id"] = None
     model = kind(kind.config_class(**sizes | changes, attn_implementation="eager")).eval()
     with torch.no_grad():
         for parameter in model.parameters():  # or every bias would be 0, and could be mixed up
@@ -155,6 +162,82 @@ def test_our_beam_search_drives_models_that_write(tmp_path, architecture):
     assert (first.hidden is not None) == causal
 
 
+def greedy_of(model, text="a cat"):
+    writing = open_model(model, Generates).generation(text)
+    return writing, list(trace_search(writing, Search(width=2)).greedy.hypothesis.tokens)
+
+
+@pytest.mark.parametrize("architecture", ["BartForConditionalGeneration", "GPT2LMHeadModel"])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        lambda usual: {"forced_bos_token_id": 0, "begin_suppress_tokens": usual},
+        lambda usual: {"forced_eos_token_id": 1, "max_new_tokens": 4},
+        lambda usual: {"eos_token_id": [1, usual[0]]},
+        lambda usual: {"eos_token_id": usual[0], "min_new_tokens": 25, "max_new_tokens": 30},
+        lambda usual: {"eos_token_id": usual[0], "min_length": 12},
+        lambda usual: {"no_repeat_ngram_size": 1, "encoder_no_repeat_ngram_size": 1},
+        lambda usual: {"repetition_penalty": 5.0, "encoder_repetition_penalty": 3.0},
+        lambda usual: {"bad_words_ids": [usual[:2]], "sequence_bias": [[[7], 2.0]]},
+        lambda usual: {"suppress_tokens": usual, "exponential_decay_length_penalty": (2, 3.0)},
+    ],
+)
+def test_a_generation_config_is_followed_as_in_transformers(tmp_path, architecture, rules):
+    theirs, tokenizer, plain = saved(tmp_path / "plain", architecture)
+    usual = greedy_of(plain)[1]
+    theirs.generation_config.update(**rules(usual))
+    for part in (theirs, tokenizer):
+        part.save_pretrained(tmp_path / "ruled")
+    writing, ours = greedy_of(str(tmp_path / "ruled"))
+    prompt = tokenizer("a cat", return_tensors="pt").input_ids
+    wanted = theirs.generate(prompt, max_new_tokens=writing.limit)[0].tolist()
+    wanted = wanted[prompt.size(1) if "GPT2" in architecture else 1 :]
+    if wanted[-1] == usual[0] and "eos_token_id" in rules(usual):  # one end stands for all
+        wanted[-1] = writing.decoder().end
+    assert ours == wanted != usual
+
+
+def as_pickle(folder, theirs):
+    (folder / "model.safetensors").unlink()
+    torch.save(theirs.state_dict(), folder / "pytorch_model.bin")
+
+
+@pytest.mark.parametrize("pickled", [False, True])
+def test_an_older_model_has_its_forced_token_in_config_json(tmp_path, pickled):
+    theirs = saved(tmp_path, "BartForConditionalGeneration")[0]
+    (tmp_path / "generation_config.json").unlink()
+    config = json.loads((tmp_path / "config.json").read_text()) | {"forced_bos_token_id": 9}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    if pickled:
+        as_pickle(tmp_path, theirs)
+    writing, ours = greedy_of(str(tmp_path))
+    assert ours[0] == 9 == writing.encode("a prefix")[0] and "forced_bos" in writing.notes[0]
+
+
+@pytest.mark.parametrize("changes", [{}, {"hidden_act": "relu"}])
+def test_a_model_with_only_a_bin_file_is_the_same_model(tmp_path, changes):
+    theirs, tokenizer, model = saved(tmp_path, "BertForMaskedLM", **changes)
+    as_pickle(tmp_path, theirs)
+    assert_same_insides(theirs, tokenizer, model, FIRST, SECOND)
+
+
+@pytest.mark.parametrize("architecture", ["BertModel", "GPT2LMHeadModel"])
+def test_code_in_a_pickle_is_never_run(tmp_path, monkeypatch, architecture):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    model = saved(tmp_path, architecture)[2]
+    (tmp_path / "model.safetensors").unlink()
+    torch.save({"weight": Trap()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match="never run"):
+        open_model(model, Attends).attention("a")
+    monkeypatch.setattr(torch, "__version__", "2.9.1")
+    with pytest.raises(InputError, match="Upgrade torch"):
+        open_model(model, Attends).attention("a")
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_model_that_came_fine_tuned_predicts_as_in_transformers(tmp_path):
     labels = {0: "no", 1: "yes"}
     theirs, tokenizer, model = saved(tmp_path, "BertForSequenceClassification", id2label=labels)
@@ -181,15 +264,12 @@ def test_a_fine_tuned_model_outlives_its_base_folder(tmp_path, monkeypatch, arch
     assert predict_text(model, trainer.dev[0].text, trainer.dev[0].second)[0] == wanted
 
 
-def test_code_and_pickles_in_a_folder_are_never_run(tmp_path):
+def test_code_in_a_folder_is_never_run(tmp_path):
     saved(tmp_path, "BertModel")
     (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     config = {"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}
     (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match="never run"):
-        open_model(str(tmp_path), Attends).attention("a")
-    (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
-    with pytest.raises(InputError, match="pickles"):
         open_model(str(tmp_path), Attends).attention("a")
     assert not (tmp_path / "ran").exists()
 

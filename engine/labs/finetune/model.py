@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.pieces import Pieces
-from nlplab.engine.encoders.opening import Opened, opening
+from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.labs.finetune.examples import Example
@@ -118,7 +118,7 @@ class Predictor:
 
 
 def tuned_predictor(opened: Opened) -> Predictor:
-    with opening(opened.name):
+    with hub.opening(opened.name):
         task = make_task(**opened.meta["task"])
         network = Tuned(opened.encoder, task)
         head = {k.removeprefix("head."): torch.from_numpy(v) for k, v in opened.heads.items()}
@@ -131,7 +131,7 @@ def published_predictor(model: Model) -> Predictor:
     assert head is not None
     from nlplab.engine.hub.wrapped import auto_pieces, pretrained
 
-    with opening(model.name):
+    with hub.opening(model.name):
         folder = hub.fetch(model.name)
         (network, missing), pieces = pretrained(folder, head), auto_pieces(folder)
         if missing:
