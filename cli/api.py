@@ -11,6 +11,7 @@ from numbers import Integral
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, TypeVar
 
+from nlplab.engine.data.lines import check_lines
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.inspect.protocols import Attends, FillsMasks, OpenModel, Translates
 from nlplab.engine.models import find_model, open_model, score_model
@@ -45,7 +46,7 @@ def translate(lines: str | Iterable[str], model: Name | None = None, beam: int =
     from nlplab.console.inside import lines_of
     from nlplab.engine.decoding.results import Search
 
-    texts = lines_of(lines) if isinstance(lines, str) else list(map(_text, lines))
+    texts = lines_of(_text(lines)) if isinstance(lines, str) else list(map(_text, lines))
     found, notes = _asked(model, Translates).translate(texts, Search(_count("beam", beam)))
     _warn(notes)
     return [each.translation for each in found]
@@ -55,30 +56,33 @@ def attend(
     text: str, model: Name | None = None, second: str | None = None
 ) -> "dict[str, AttentionMap]":
     """Attention by kind (cross, encoder, decoder)."""
-    attention = _asked(model, Attends).attention(_text(text), second)
+    text, second = _text(text), _text(second or "")
+    attention = _asked(model, Attends).attention(text, second)
     _warn(attention.notes)
     return {each.kind: each for each in attention.maps}
 
 
 def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[Suggestion]]":
     """The likeliest words for each [MASK]."""
-    filled = _asked(model, FillsMasks).fill(_text(text), _count("top", top))
+    text, top = _text(text), _count("top", top)
+    filled = _asked(model, FillsMasks).fill(text, top)
     _warn(filled.notes)
     return [blank.candidates for blank in filled.blanks]
 
 
 def predict(text: str, model: Name, second: str = "") -> "Prediction":
     """A fine-tuned model's class, tags or answer. `second` is the other sentence or the passage."""
+    text, second = _text(text), _text(second)
+
     from nlplab.engine.labs.finetune.predicting import predict_text
 
-    prediction, notes = predict_text(_open(model or FillsMasks.starter), _text(text), _text(second))
+    prediction, notes = predict_text(_open(model or FillsMasks.starter), text, second)
     _warn(notes)
     return prediction
 
 
 def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     from nlplab.engine.labs.vectors.model import WordVectors
-    from nlplab.engine.models import open_model
 
     return open_model(_open(model, "vectors"), WordVectors).neighbours(
         _text(word), _count("top", top)
@@ -88,8 +92,8 @@ def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Mat
 def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     """`a` is to `b` as `c` is to what?"""
     from nlplab.engine.labs.vectors.model import WordVectors
-    from nlplab.engine.models import open_model
 
+    a, b, c = map(_text, (a, b, c))
     return open_model(_open(model, "vectors"), WordVectors).analogy(a, b, c, _count("top", top))
 
 
@@ -98,7 +102,7 @@ def solve(problem: str, text: str) -> str:
     from nlplab.engine.contest import find_problem
     from nlplab.engine.files import decode
 
-    instance = find_problem(problem).read(decode(_text(text).encode(), "the text"), "the text")
+    instance = find_problem(problem).read(decode(_string(text).encode(), "the text"), "the text")
     _warn(instance.notes())
     return instance.answer()
 
@@ -142,7 +146,9 @@ def evaluate(model: Name, data: Name | None = None, encoding: str = "utf-8") -> 
     found = _open(model)
     source = None if data is None else Source.named(fspath(data), encoding)
     report = score_model(found, source)
-    _warn([*report.notes, *["These scores are on synthetic data."] * report.synthetic])
+    _warn(report.notes)
+    if report.synthetic:
+        _warn(["These scores are on synthetic data."])
     return dict(report.scores)
 
 
@@ -167,6 +173,12 @@ def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None
 
 
 def _text(text: object) -> str:
+    string = _string(text)
+    check_lines(string, "the text")
+    return string
+
+
+def _string(text: object) -> str:
     if not isinstance(text, str):
         raise InputError(f"Expected a string, not {quoted(repr(text))}.")
     return text
@@ -180,7 +192,8 @@ def _count(name: str, number: object) -> int:
 
 def _open(model: Name | None, *labs: str) -> Model:
     found = find_model(None if model is None else fspath(model), *labs)
-    _warn([found.note] * bool(found.note))
+    if found.note:
+        _warn([found.note])
     return found
 
 

@@ -1,5 +1,6 @@
 """`nlplab attend`."""
 
+import unicodedata
 from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
+from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, Head, SwitchesHeads
 
@@ -62,7 +64,8 @@ def attend(
     from nlplab.console.inside import asked_model
     from nlplab.tui.render.text import visible
 
-    content = " ".join(streams.read_input(text, file, encoding)[0].split("\n")).strip()
+    content = streams.read_input(text, file, encoding)[0].strip()[: MAX_VIEWED + 1]
+    content = content.replace("\n", " ")
     if not content:
         raise InputError("There is no text to look at.")
     if kind in (Kind.GATES, Kind.POSITIONS) and off:
@@ -109,10 +112,11 @@ def _head(spec: str, attention: "Attention") -> Head:
         for layer in range(layers)
         for head in range(count)
     }
-    if spec.lower() not in heads:
+    typed = unicodedata.normalize("NFKC", spec).lower()
+    if typed not in heads:
         ranges = ", ".join(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or "none"
         raise InputError(f"--off {quoted(spec)} is no head of this model. It has {ranges}.")
-    return heads[spec.lower()]
+    return heads[typed]
 
 
 def _of_kind(attention: "Attention", kind: Kind | None, name: str) -> "list[AttentionMap]":

@@ -45,7 +45,7 @@ def predict(
     from nlplab.engine.labs.finetune.formats.unlabelled import newest_finetuned
     from nlplab.engine.models import excuse
 
-    content, name = streams.read_input(text, file, encoding)
+    content, name = streams.read_input(text, file, encoding, or_json=True)
     if not model and not (model := newest_finetuned()):
         raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
     found = streams.named_model(model)

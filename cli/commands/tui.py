@@ -33,9 +33,9 @@ def tui(
     if pane is None:
         raise InputError(f"No lab is called {quoted(str(lab))}. There are: {', '.join(PANES)}.")
     if target == "-":
-        from nlplab.console.streams import read_input
+        from nlplab.console.streams import read_unlimited
 
-        text, name = read_input(None, None, "utf-8")
+        text, name = read_unlimited(None, None, "utf-8")
         run_app(pane, lambda opened: opened.open_text(text, name), light)
     elif str(lab).lower() == "finetune":
         run_app(pane, partial(_open_to_finetune, target), light)

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nlplab.engine.data.lines import check_lines
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_stream, read_text
@@ -68,7 +69,16 @@ def save_picture(picture: "RenderableType", export: Destination | None) -> None:
         say(f"Saved {export}.")
 
 
-def read_input(text: str | None, file: Path | None, encoding: str) -> tuple[str, str]:
+def read_input(
+    text: str | None, file: Path | None, encoding: str, or_json: bool = False
+) -> tuple[str, str]:
+    """`read_unlimited`, for a model: an endless line is refused."""
+    content, name = read_unlimited(text, file, encoding)
+    check_lines(content, name, or_json)
+    return content, name
+
+
+def read_unlimited(text: str | None, file: Path | None, encoding: str) -> tuple[str, str]:
     """TEXT, --file or standard input, and a name for it in messages."""
     if text is not None and file is not None:
         raise InputError("Give TEXT or --file, not both.")

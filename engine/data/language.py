@@ -137,7 +137,7 @@ def is_dna(texts: list[str]) -> bool:
     return sum(DNA.fullmatch(text) is not None for text in texts[:200]) > 0.9 * len(texts[:200])
 
 
-BETWEEN = re.compile(r"\s*(?:\|\||\[SEP\]|\t)\s*")
+BETWEEN = re.compile(r"(?<!\s)\s*(?:[|｜]{2}|[\[［【][SＳ][EＥ][PＰ][\]］】]|\t)\s*")
 
 
 def split_pair(text: str) -> list[str]:

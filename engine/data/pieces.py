@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import ByteLevel
 
 from nlplab.engine.data.corpus import UNKNOWN
-from nlplab.engine.data.language import HAN
+from nlplab.engine.data.language import HAN, half_width
 from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords, shown
 
 MASK = "[MASK]"
@@ -110,7 +110,8 @@ def _from_text(text: str) -> Pieces:
     stored = json.loads(text)
     if "tokenizer" in stored:
         return HubPieces(Tokenizer.from_str(stored["tokenizer"]), stored["roles"])
-    return OwnPieces(UncasedSubwords(**stored))
+    folds = stored.pop("folds", False)
+    return OwnPieces(UncasedSubwords(**stored), folds)
 
 
 def _spaced(words: Iterable[str]) -> str:
@@ -125,8 +126,10 @@ class UncasedSubwords(Subwords):
 
 
 class OwnPieces(Pieces):
-    def __init__(self, subwords: UncasedSubwords) -> None:
-        self.subwords = subwords
+    """It `folds` full-width letters and digits to half-width, unless release 0.1 learnt it."""
+
+    def __init__(self, subwords: UncasedSubwords, folds: bool = True) -> None:
+        self.subwords, self.folds = subwords, folds
         _, unknown, start, separator, self.mask = range(len(SPECIALS))
         self.layout = Layout([start], [separator], [separator])
         self.specials = set(range(len(SPECIALS)))
@@ -136,7 +139,7 @@ class OwnPieces(Pieces):
     @classmethod
     def learn(cls, texts: Sequence[str], size: int) -> "OwnPieces":
         sample = texts[:: sum(map(len, texts)) // 8_000_000 + 1]
-        counts = Counter(_WORD.findall("\n".join(sample)))
+        counts = Counter(_WORD.findall(half_width("\n".join(sample))))
         words = (
             (f"{word}\n" if HAN.match(word) else f" {word}").lower() * count
             for word, count in counts.items()
@@ -148,6 +151,9 @@ class OwnPieces(Pieces):
     def __len__(self) -> int:
         return len(self.subwords)
 
+    def _folded(self, texts: Sequence[str]) -> Iterable[str]:
+        return map(half_width, texts) if self.folds else texts
+
     def _encode(self, word: str) -> list[int]:
         if word not in self._known:
             self._known[word] = self.subwords.encode(word.lower())
@@ -155,11 +161,12 @@ class OwnPieces(Pieces):
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         known, encode = self._known.get, self._encode
-        return [[i for w in _WORD.findall(text) for i in known(w) or encode(w)] for text in texts]
+        rows = map(_WORD.findall, self._folded(texts))
+        return [[index for word in row for index in known(word) or encode(word)] for row in rows]
 
     def split(self, texts: Sequence[str]) -> list[Split]:
         splits = [Split([], []) for _ in texts]
-        for text, split in zip(texts, splits, strict=True):
+        for text, split in zip(self._folded(texts), splits, strict=True):
             for word in _WORD.finditer(text):
                 ids, (start, end) = self._encode(word[0]), word.span()
                 split.ids.extend(ids)
@@ -177,7 +184,7 @@ class OwnPieces(Pieces):
         return piece[1:] or "▁" if piece.startswith(" ") else f"##{piece}"
 
     def to_json(self) -> dict[str, Any]:
-        return self.subwords.to_json()
+        return self.subwords.to_json() | ({"folds": True} if self.folds else {})
 
 
 class HubPieces(Pieces):

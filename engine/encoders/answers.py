@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nlplab.engine.data.pieces import OwnPieces
+from nlplab.engine.data.language import half_width
+from nlplab.engine.data.pieces import OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.encoders.samples import Uses, samples
+from nlplab.engine.encoders.vocabulary import pieces_of
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.inspect.protocols import (
     FillsMasks,
@@ -37,16 +39,20 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
 
         return open_fresh(self.model)
 
+    @cached_property
+    def pieces(self) -> Pieces:
+        return pieces_of(self.model)
+
     def lacks(self, protocol: type) -> bool:
         if protocol in (SwitchesHeads, Walks):
             return not self.opened.has_our_blocks
         if protocol is Merges:
-            return not isinstance(self.opened.pieces, OwnPieces)
+            return not isinstance(self.pieces, OwnPieces)
         return protocol is FillsMasks and not self.opened.fills_masks
 
     @property
     def is_chinese(self) -> bool:
-        return self.opened.pieces.is_chinese
+        return self.pieces.is_chinese
 
     @property
     def prompts(self) -> dict[str, str]:
@@ -57,12 +63,13 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
         return self.prompts["sentence"]
 
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
-        pieces = self.opened.pieces
-        return [(index, pieces.piece(index)) for index in pieces.ids([text])[0]]
+        return [
+            (index, self.pieces.piece(index)) for index in self.pieces.ids([half_width(text)])[0]
+        ]
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
-        assert isinstance(self.opened.pieces, OwnPieces)
-        return self.opened.pieces.subwords.merge_steps(text)
+        assert isinstance(self.pieces, OwnPieces)
+        return self.pieces.subwords.merge_steps(half_width(text))
 
     def read(self, text: str, second: str | None = None) -> "Input":
         from nlplab.engine.encoders.inside import read

@@ -12,7 +12,7 @@ from nlplab.engine.data.batching import spread
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import split_sentences
 from nlplab.engine.data.texts import TextReader
-from nlplab.engine.encoders.inside import Input, read
+from nlplab.engine.encoders.inside import TYPED_MASK, Input, read
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import samples
 from nlplab.engine.errors import InputError
@@ -32,7 +32,7 @@ def fill_masks(opened: Opened, text: str, top: int, hide: int | None) -> Filled:
         words = [at for at, span in enumerate(given.spans) if span]
         positions = [words[hide % len(words)]]
     if not positions:
-        lost = "[MASK]" in text.upper()
+        lost = TYPED_MASK.search(text)
         advice = "No [MASK] is in the part read." if lost else "Put [MASK] where a word should go."
         raise InputError(" ".join([*given.notes, advice]))
     return _fill(opened, given, positions, top)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from nlplab.engine.data.language import split_pair
+from nlplab.engine.data.language import half_width, split_pair
+from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.pieces import HubPieces, Row, Span
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.trace import Generation
@@ -18,8 +19,8 @@ from nlplab.engine.inspect.recorded import Observed, recorder_without
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Batch, Bert
 from nlplab.engine.nn.recorder import inside
 
-MAX_VIEWED = 512  # tokens: a map of BERT-base's heads is 150 MB then
-TYPED_MASK = re.compile(r"(?i)\[mask\]|<mask>")
+MAX_TOKENS = 512  # in a view: a map of BERT-base's heads is 150 MB then
+TYPED_MASK = re.compile(r"(?i)[\[［【][mｍ][aａ][sｓ][kｋ][\]］】]|<mask>")
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,27 @@ class Input:
 def read(opened: Opened, text: str, second: str | None = None) -> Input:
     """One text, or two: given apart, or with [SEP] or || between them."""
     pieces, layout = opened.pieces, opened.pieces.layout
+    whole = [each for each in ((text, second) if second else split_pair(text)) if each.strip()]
+    texts = [each[:MAX_VIEWED] for each in whole]
+    unread = texts != whole
     if pieces.mask is not None:
         mask = pieces.piece(pieces.mask)
-        text, second = (TYPED_MASK.sub(lambda _: mask, each or "") for each in (text, second))
-    texts = [each for each in ((text, second) if second else split_pair(text)) if each.strip()]
-    splits = pieces.split(texts)
+        texts = [TYPED_MASK.sub(lambda _: mask, each) for each in texts]
+    # A model that continues a text must see it as it is.
+    folded = texts if opened.writes else list(map(half_width, texts))
+    splits = pieces.split(folded)
     if not any(split.ids for split in splits):
         raise InputError("The text is empty.")
-    limit = min(MAX_VIEWED, opened.encoder.shape.max_tokens)
+    limit = min(MAX_TOKENS, opened.encoder.shape.max_tokens)
     room, lengths = layout.room(limit, len(texts) > 1), [len(split.ids) for split in splits]
     kept = [min(lengths[0], max(room // 2, room - sum(lengths[1:])))]
     kept += [min(length, room - kept[0]) for length in lengths[1:]]
-    notes = pieces.misfit(texts)
+    notes = pieces.misfit(folded)
     if kept != lengths:
-        total = limit - room + sum(lengths)
-        notes.append(f"The text has {total:,} tokens, and was cut to the limit of {limit:,}.")
+        total = f"{'over ' if unread else ''}{limit - room + sum(lengths):,}"
+        notes.append(f"The text has {total} tokens, and was cut to the limit of {limit:,}.")
+    elif unread:
+        notes.append(f"The text was cut to the limit of {MAX_VIEWED:,} characters.")
 
     tokens = Tokens.single(*map(pieces.piece, layout.before))
     spans: list[Span | None] = [None] * len(layout.before)

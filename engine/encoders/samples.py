@@ -8,14 +8,16 @@ from functools import cache
 from typing import Any
 
 from nlplab.assets import ASSETS
-from nlplab.engine.data.language import HAN, split_sentences, split_words
+from nlplab.engine.data.language import HAN, half_width, split_sentences, split_words
+from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.tables import read_table
 from nlplab.engine.errors import InputError, quoted
 
 MAX_SENTENCES = 200
 SENTENCE_NAMES = ("sentence", "text", "句子")
 SENSE_NAMES = ("sense", "meaning", "label", "词义")
-STARRED = re.compile(r"\*([^*\s][^*]*)\*")
+STARRED = re.compile(r"[*＊]([^*＊\s][^*＊]*)[*＊]")
+BAR = re.compile("[|｜]")
 
 
 @cache
@@ -39,23 +41,27 @@ def find_uses(word: str, rows: Sequence[tuple[str, str]] = ()) -> Uses:
     *Stars* pick the place in a sentence. Without a `word`, it is the longest that all share.
     """
     if not rows:
-        shipped = samples()["senses"]
-        if word.lower() not in shipped:
+        name, shipped = half_width(word).lower(), samples()["senses"]
+        if name not in shipped:
             raise InputError(
                 f"Give some sentences with {quoted(word)} in them, or choose an example: "
                 f"{', '.join(shipped)}."
             )
-        rows = [(sense, each) for sense, group in shipped[word.lower()].items() for each in group]
+        rows = [(sense, each) for sense, group in shipped[name].items() for each in group]
     if not 2 <= len(rows) <= MAX_SENTENCES:
         raise InputError(f"It takes 2 to {MAX_SENTENCES} sentences, and there are {len(rows):,}.")
+    if max(len(sentence) for _, sentence in rows) > MAX_VIEWED:
+        raise InputError(f"A sentence is over the limit of {MAX_VIEWED:,} characters.")
     starred = [STARRED.search(sentence) for _, sentence in rows]
     sentences = [STARRED.sub(r"\1", sentence, count=1) for _, sentence in rows]
     word = word or next((each[1] for each in starred if each), "") or _shared_word(sentences)
     # A whole word, or else part of one: `bank` in `banks`.
-    patterns = [rf"(?i)(?<![a-z]){re.escape(word)}(?![a-z])", rf"(?i){re.escape(word)}"]
+    part = re.escape(half_width(word))
+    whole = rf"(?<![a-z]){part}(?![a-z])"
     spans = []
     for number, (sentence, star) in enumerate(zip(sentences, starred, strict=True), 1):
-        found = re.search(patterns[0], sentence) or re.search(patterns[1], sentence)
+        folded = half_width(sentence)
+        found = re.search(whole, folded, re.I) or re.search(part, folded, re.I)
         if star:
             spans.append((star.start(), star.end() - 2))
         elif found:
@@ -67,7 +73,10 @@ def find_uses(word: str, rows: Sequence[tuple[str, str]] = ()) -> Uses:
 
 def _shared_word(sentences: Sequence[str]) -> str:
     def units(sentence: str) -> set[str]:
-        return {*filter(str.isalpha, split_words(sentence.lower())), *HAN.findall(sentence)}
+        return {
+            *filter(str.isalpha, split_words(half_width(sentence).lower())),
+            *HAN.findall(sentence),
+        }
 
     shared = set.intersection(*map(units, sentences)) - {"the", "a", "的"}
     if not shared:
@@ -80,13 +89,13 @@ def read_rows(text: str, name: str) -> list[tuple[str, str]]:
     `sense<TAB>sentence`. A single line is cut at each |, or else into sentences."""
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     header = rf"(?i)(^|[\t,;|])\W*({'|'.join(SENTENCE_NAMES)})\W*($|[\t,;|:])"
-    if any(re.search(header, line) for line in lines[:3]) and len(lines) > 2:
+    if any(re.search(header, line[:1000]) for line in lines[:3]) and len(lines) > 2:
         table = read_table(text, name, (*SENTENCE_NAMES, *SENSE_NAMES))
         column, sense = (table.find("a header", each) for each in (SENTENCE_NAMES, SENSE_NAMES))
         if column is not None:
             return [("" if sense is None else row[sense], row[column]) for row in table.rows]
     if len(lines) == 1:
-        lines = lines[0].split("|") if "|" in lines[0] else split_sentences(lines[0])
+        lines = BAR.split(lines[0]) if BAR.search(lines[0]) else split_sentences(lines[0])
     cells = [sorted(line.split("\t", 1), key=len) for line in lines if line.strip()]
     return [(each[0].strip() if len(each) > 1 else "", each[-1].strip()) for each in cells]
 
@@ -94,7 +103,8 @@ def read_rows(text: str, name: str) -> list[tuple[str, str]]:
 def is_word(first: str, others: Sequence[str]) -> bool:
     """Whether the first argument of `senses` is the word, and not a sentence."""
     if others:
-        return any(first.lower() in each.lower() for each in others) or (
-            first.isalpha() and first.isascii()
+        word = half_width(first).lower()
+        return any(word in half_width(each).lower() for each in others) or (
+            word.isalpha() and word.isascii()
         )
     return len(first.split()) <= 2 and len(read_rows(first, "")) == 1

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from nlplab.engine.data.labels import label_key
+from nlplab.engine.data.language import half_width
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import Uses
 from nlplab.engine.errors import InputError, quoted
@@ -17,8 +18,8 @@ AT_ONCE = 10  # sentences
 def compare_senses(opened: Opened, uses: Uses) -> Senses:
     """A word of several pieces gets the mean of their vectors."""
     layout, limit = opened.pieces.layout, opened.encoder.shape.max_tokens
-    rows, places = [], []
-    for number, split in enumerate(opened.pieces.split(uses.sentences)):
+    rows, places, sentences = [], [], list(map(half_width, uses.sentences))
+    for number, split in enumerate(opened.pieces.split(sentences)):
         start, end = uses.spans[number]
         rows.append(layout.row(split.ids))
         numbered = enumerate(split.spans, len(layout.before))
@@ -43,5 +44,5 @@ def compare_senses(opened: Opened, uses: Uses) -> Senses:
         *(uses.word, list(uses.sentences), list(uses.spans), list(uses.senses), similarity),
         within=similarity[:, within].mean(1).tolist() if both else [],
         across=similarity[:, across].mean(1).tolist() if both else [],
-        notes=opened.pieces.misfit(uses.sentences),
+        notes=opened.pieces.misfit(sentences),
     )

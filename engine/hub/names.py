@@ -1,6 +1,7 @@
 """How a published model is named."""
 
 import json
+import re
 from pathlib import Path
 
 from nlplab.engine.runs.models import Model
@@ -11,6 +12,7 @@ HUB_LAB = "hub"  # stands for the lab of a model that none trained
 
 def published(spec: str) -> Model | None:
     """`hf:NAME`, or a folder that transformers saved."""
+    spec = re.sub("^hf：", HUB, spec)
     config = Path(spec.removeprefix(HUB)).expanduser().absolute() / "config.json"
     try:
         if "model_type" in json.loads(config.read_bytes()):

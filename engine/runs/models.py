@@ -70,8 +70,8 @@ def find_run_or_starter(name: str) -> Run:
 
 def find_stored_model(spec: str) -> Model:
     """A run, its folder, RUN@STEP or a starter."""
-    at_step = re.fullmatch(r"(.+)@([0-9][0-9,_]{0,14})", spec)
-    name, step = (at_step[1], int(re.sub("[,_]", "", at_step[2]))) if at_step else (spec, None)
+    at_step = re.fullmatch(r"(.+)[@＠](\d[\d,，_]{0,14})", spec)
+    name, step = (at_step[1], int(re.sub("[,，_]", "", at_step[2]))) if at_step else (spec, None)
     try:
         run = find_run_or_starter(name)
     except InputError:

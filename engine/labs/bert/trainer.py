@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.corpus import paragraphs
-from nlplab.engine.data.pieces import OwnPieces
+from nlplab.engine.data.pieces import OwnPieces, pieces_from_json
 from nlplab.engine.data.texts import TextReader, documents
 from nlplab.engine.labs.bert.head_start import head_start
 from nlplab.engine.labs.bert.lab import MAX_TOKENS, BertSettings
@@ -124,8 +124,11 @@ class Pretrainer(NetworkTrainer[Pretraining]):
         train, dev = documents(splits.train), documents(splits.dev)
         if job.data.synthetic and settings.next_sentence:
             job.note("Demo sentences are unrelated, so the next one can only be learnt by heart.")
-        job.doing("learning subwords")
-        pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary)
+        if job.checkpoint:
+            pieces = pieces_from_json(job.checkpoint.meta["pieces"])
+        else:
+            job.doing("learning subwords")
+            pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary)
         job.doing("cutting the text into pieces")
         self.train, self.dev = Stream(train, pieces), Stream(dev, pieces)
         self.baseline = log_frequencies(self.train.counts)

@@ -1,10 +1,11 @@
 """How a translator answers the protocols. Its subwords need no torch, so the rest loads late."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nlplab.engine.data.language import main_script
+from nlplab.engine.data.language import half_width, main_script
 from nlplab.engine.data.subwords import MergeStep, Subwords
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
@@ -45,13 +46,14 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return vocabulary_in(self.model.load(), self.model)
+        """What the user types is always folded. Only scores keep to how the model was trained."""
+        return replace(vocabulary_in(self.model.load(), self.model), folds=True)
 
     @cached_property
     def translator(self) -> "Translator":
         from nlplab.engine.labs.translator.translator import load_translator
 
-        return load_translator(self.model)
+        return replace(load_translator(self.model), vocabulary=self.vocabulary)
 
     def lacks(self, protocol: type) -> bool:
         return protocol in LACKS[self.model.settings(TranslatorSettings).arch]
@@ -66,16 +68,19 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
         source, target = self.vocabulary.scripts
         return "target" if source != target == main_script(text) else "source"
 
-    def _subwords(self, text: str, side: str) -> Subwords:
-        is_target = (side or self.side_for(text)) == "target"
-        return self.vocabulary.target if is_target else self.vocabulary.source
+    def _subwords(self, text: str, side: str) -> tuple[Subwords, str]:
+        """A side's vocabulary, and the text as it reads it."""
+        if (side or self.side_for(text)) == "target":
+            return self.vocabulary.target, text
+        return self.vocabulary.source, half_width(text)
 
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
-        subwords = self._subwords(text, side)
+        subwords, text = self._subwords(text, side)
         return [(index, subwords.piece(index)) for index in subwords.encode(text)]
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
-        return self._subwords(text, side).merge_steps(text)
+        subwords, text = self._subwords(text, side)
+        return subwords.merge_steps(text)
 
     def translate(
         self, lines: Sequence[str], search: Search

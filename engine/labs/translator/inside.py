@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import Generation
@@ -32,14 +33,14 @@ POSITIONS_SHOWN = 48
 
 
 def _source(translator: Translator, text: str) -> tuple[Ids, list[str]]:
-    parts = list(translator.parts(text.strip()))
+    """The first part of a text, and notes."""
+    text = text.strip()
+    parts = list(islice(translator.parts(text[:MAX_VIEWED]), 2))
     if not parts:
         raise InputError("There is no text to translate.")
-    notes = translator.script_warning(text)
+    notes = translator.script_warning(text[:MAX_VIEWED])
     if len(parts) > 1:
-        notes.append(
-            f"The text {translator.too_long}: this is the first of its {len(parts)} parts."
-        )
+        notes.append(f"The text {translator.too_long}: this is its first part.")
     return parts[0], notes
 
 
@@ -51,9 +52,9 @@ def observe(opened: "OpenTranslator", text: str, given: str | None, off: Heads) 
     vocabulary, network = translator.vocabulary, translator.network
     source, notes = _source(translator, text)
     if given:
-        target = [*vocabulary.target.encode(given), END]
+        target = [*vocabulary.target.encode(given[:MAX_VIEWED]), END]
         if len(target) > (most := network.settings.max_length):
-            raise InputError(f"That translation has {len(target):,} pieces; the limit is {most}.")
+            raise InputError(f"That translation is over the limit of {most} pieces.")
     else:
         best = translator.search([source], Search(), recorder_without(off) if off else None)[0]
         target = list(best.tokens)
@@ -61,7 +62,9 @@ def observe(opened: "OpenTranslator", text: str, given: str | None, off: Heads) 
             notes.append("The translation reached the length limit unended.")
     recorder = recorder_without(off)
     network(padded([source]), shifted(padded([target])), recorder)
-    settings, read = network.settings, vocabulary.source.tokens(source)
+    settings, spans = network.settings, vocabulary.source.spans(source)
+    typed = text.strip()[: spans[-1][1]]  # the pieces are half-width; the words stay as typed
+    read = Tokens.of(typed, [vocabulary.source.piece(index) for index in source], spans)
     written = fed = vocabulary.target.tokens(target)
     if settings.arch != "nat":  # each position is fed the token before the one that it writes
         fed = vocabulary.target.tokens([BEGIN, *target[:-1]])

@@ -104,7 +104,7 @@ class Translator:
 
     def parts(self, line: str) -> Iterator[Ids]:
         """A line longer than any in training goes sentence by sentence; a huge one, in lengths."""
-        encode, most = self.vocabulary.source.encode, self.network.settings.max_length - 1
+        encode, most = self.vocabulary.source_ids, self.network.settings.max_length - 1
         whole = encode(line)
         fits = len(whole) < self.vocabulary.longest
         for ids in [whole] if fits else map(encode, split_sentences(line)):

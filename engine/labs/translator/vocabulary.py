@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nlplab.engine.checkpoint import Checkpoint
-from nlplab.engine.data.language import main_script
+from nlplab.engine.data.language import half_width, main_script
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
@@ -27,26 +27,35 @@ class Vocabulary:
     scripts: list[str]  # of the source and the target: Han, Latin, ...
     longest: int = 0  # source in training, in pieces
     growth: float = 1.0  # target pieces for each source piece
+    folds: bool = False  # full-width sources to half-width; release 0.1 did not
 
     @classmethod
     def learn(cls, pairs: Sequence[Pair], settings: TranslatorSettings) -> "Vocabulary":
         sources, targets = zip(*pairs[:: len(pairs) // LEARNT_FROM + 1], strict=True)
         return cls(
-            Subwords.learn(sources, settings.source_pieces, SPECIALS),
+            Subwords.learn(map(half_width, sources), settings.source_pieces, SPECIALS),
             Subwords.learn(targets, settings.target_pieces, SPECIALS),
             scripts_of(pairs),
+            folds=True,
         )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Vocabulary":
         sides = Subwords(**stored["source"]), Subwords(**stored["target"])
-        return cls(*sides, stored["scripts"], int(stored["longest"]), float(stored["growth"]))
+        longest, growth = int(stored["longest"]), float(stored["growth"])
+        return cls(*sides, stored["scripts"], longest, growth, "folds" in stored)
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"source": self.source.to_json(), "target": self.target.to_json()}
+        stored = vars(self) | {"source": self.source.to_json(), "target": self.target.to_json()}
+        if not self.folds:
+            del stored["folds"]
+        return stored
+
+    def source_ids(self, text: str) -> Ids:
+        return self.source.encode(half_width(text) if self.folds else text)
 
     def encode(self, pair: Pair) -> tuple[Ids, Ids]:
-        return [*self.source.encode(pair.source), END], [*self.target.encode(pair.target), END]
+        return [*self.source_ids(pair.source), END], [*self.target.encode(pair.target), END]
 
     def limit(self, source: Sequence[int]) -> int:
         """The most tokens to write for this source."""
