@@ -70,6 +70,8 @@ class DataFile:
             with file:
                 data: bytes = unpack(file).read(limit + 1) if unpack else file.read()
         check_size(len(data), self, limit)
+        if data.startswith(b"version https://git-lfs"):
+            raise InputError(f"{self} only points to the data. Fetch that with `git lfs pull`.")
         return data
 
     def text(self) -> str:

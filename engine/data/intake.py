@@ -106,11 +106,19 @@ class Intake(Generic[E]):
             reader.skipped[f"training copies of held-out {reader.unit}"] = len(train) - len(kept)
             examples["train"] = kept
         reader.review(examples["train"])
-        if with_test and "test" in given and (test := self.read("test")):
+        if with_test and "test" in given and (test := self._test()):
             examples["test"] = test
         examples = {split: examples[split] for split in SPLITS if split in examples}
         keys = {split: list(map(key, members)) for split, members in examples.items()}
         return Splits(examples, keys, self._report(examples, keys, held_out))
+
+    def _test(self) -> list[E]:
+        """A bad test file does not stand in the way of training."""
+        try:
+            return self.read("test")
+        except InputError as error:
+            self.reader.warnings.append(f"The test data cannot be scored. {error}")
+            return []
 
     def _train_and_dev(self) -> tuple[list[E], list[E]]:
         if "train" in self.layout.splits:

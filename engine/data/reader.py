@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.report import Guess
-from nlplab.engine.data.sources import Source, hold_out, split_of
+from nlplab.engine.data.sources import Source, hold_out, split_hinted, split_of
 from nlplab.engine.errors import InputError
 
 E = TypeVar("E")  # one example
@@ -89,7 +89,11 @@ class Reader(ABC, Generic[E]):
 
     def split_of(self, names: Sequence[str]) -> str | None:
         """The split that a file's folders or, failing them, its own name (the last) speak of."""
-        return next((split for name in names if (split := split_of(Path(name)))), None)
+        for name in names:
+            hinted = None if self.first_release else split_hinted(name)
+            if split := split_of(Path(name)) or hinted:
+                return split
+        return None
 
     def divide(
         self, examples: list[E], given: Collection[str], key: Callable[[E], str]

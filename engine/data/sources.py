@@ -17,6 +17,14 @@ T = TypeVar("T")
 DEMO = "demo"
 SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLIT_WORDS |= dict.fromkeys(("dev", "val", "valid", "validation", "trial"), "dev")
+SPLIT_HINTS = {
+    split: f"(?<![a-z])(?:{words})(?:sets?|data(?:set)?|file)?(?![a-z])|{chinese}"
+    for split, words, chinese in (
+        ("train", "train|training|trainval|trn", "训练|訓練"),
+        ("dev", "dev|val|valid|validation|development|eval|evaluation|testa", "验证|驗證|开发集"),
+        ("test", "test|testing|testb|tst|holdout|heldout", "测试|測試"),
+    )
+}
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
 PAPERWORK = re.compile(r"readme|licen[cs]e|_about|^cc-by|^\.", re.IGNORECASE)
 
@@ -121,9 +129,15 @@ def _is_at(one: Path | None, other: Path | None) -> bool:
 
 
 def split_of(file: Path) -> str | None:
-    """`train`, `dev` or `test`, if the file's name says so."""
+    """`train`, `dev` or `test`, if a word of the file's name says so."""
     words = re.findall("[a-z]+", file.name.lower())
     return next((SPLIT_WORDS[word] for word in reversed(words) if word in SPLIT_WORDS), None)
+
+
+def split_hinted(name: str) -> str | None:
+    """The same for a name with no such word: TrainingSet.csv, testdata.txt, 测试集.csv."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return next((split for split, hint in SPLIT_HINTS.items() if re.search(hint, spaced)), None)
 
 
 def by_split(files: Iterable[Path]) -> dict[str, list[Path]]:

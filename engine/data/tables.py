@@ -6,10 +6,11 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 
+from nlplab.engine.data.json_rows import cell_of, is_json, json_errors, json_rows
 from nlplab.engine.errors import ColumnError, InputError, quoted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
@@ -18,6 +19,11 @@ SAMPLE = 200  # rows that decide the separator and the header
 TITLE_ROWS = 10
 ROW_NUMBERS = ("id", "idx", "index", "unnamed:0", "")  # headings that name no data
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+NO_TABLES = {
+    r"\s*<(!doctype html|html)": "a web page, not the data. Download the raw file",
+    r"\s*<\?xml": "XML, which is not read. Save it as CSV or JSON lines",
+    r"\s*\[?\{'[^'\n]+': ": "printed by Python, and is no JSON. Write it with json.dumps",
+}
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
@@ -81,7 +87,9 @@ class Table:
             objects = list(takewhile(lambda each: each is not None, map(_object_of_texts, cells)))
             keys = dict.fromkeys(key for each in objects for key in each or ())
             if keys and len(objects) == len(cells):
-                columns |= {f"{name}.{k}": [_cell((e or {}).get(k)) for e in objects] for k in keys}
+                columns |= {
+                    f"{name}.{k}": [cell_of((e or {}).get(k)) for e in objects] for k in keys
+                }
             else:
                 columns[name] = cells
         if columns.keys() <= set(self.names):
@@ -138,8 +146,13 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
 
     Other headers are recognised by standing above a column of numbers or of a few classes.
     """
-    if re.match(r'\s*(\[\s*|[^"\t\n]*\n\s*)?\{\s*"[^"]', text):  # also under a stray line
-        return _from_records(list(_json_records(text, source)), source)
+    if is_json(text):
+        return Table(source, *json_rows(text, source))
+    for pattern, kind in NO_TABLES.items():
+        if re.match(pattern, text, re.IGNORECASE):
+            raise InputError(f"{source} is {kind}.")
+    # Files that were joined have a BOM inside; an old DOS file ends in Ctrl-Z.
+    text = text.replace("\n\ufeff", "\n").removesuffix("\x1a")
     lines = [line.rstrip(" ") + "\n" for line in text.split("\n")]
     names = {name for name in map(plain, known) if name and not name.isdecimal()}
     separator = "\t" if _is_one_column(lines, names) else _separator(lines)
@@ -149,6 +162,8 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
     titles, has_header = _preamble([cells for _, cells in rows[:SAMPLE]], names)
     notes = [f"{source}: took the {titles} line(s) above the table for a title."] if titles else []
     rows = rows[titles:]
+    if has_header:
+        rows = _below_one_header(rows, notes, source)
     if has_header and len(rows) == 1:
         raise InputError.at(source, rows[0][0], "there is a header, but no row below it.")
     plain_to_see = has_header and (
@@ -165,6 +180,20 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
         notes,
         decimal_comma=separator != ",",
     )
+
+
+def _below_one_header(rows: list[Row], notes: list[str], source: object) -> list[Row]:
+    """Without Markdown's rule, or the header again where two files were joined."""
+    (line, header), *rest = rows
+    if rest and re.fullmatch(r"(:?--+:?)+", "".join(rest[0][1])):
+        del rest[0]
+    kept = [row for row in rest if row[1] != header or len(header) == 1]
+    if len(kept) < len(rest):
+        notes.append(f"{source}: left out {len(rest) - len(kept)} repeat(s) of the header.")
+    numbered = all(len(cells) == len(header) + 1 and cells[0].isdecimal() for _, cells in kept)
+    if kept and numbered and len({cells[0] for _, cells in kept}) == len(kept) > 1:
+        header = ["", *header]  # R gives its row numbers no heading
+    return [(line, header), *kept]
 
 
 def _is_one_column(lines: list[str], known: set[str]) -> bool:
@@ -198,15 +227,24 @@ def _split(lines: list[str], separator: str, source: object) -> list[Row]:
         if separator != "\t" or not any("\t" in c and "\n" in c for _, row in rows for c in row):
             return rows
     except InputError:
+        if separator != "\t" and any('\\"' in line for line in lines):  # as MySQL and Spark write
+            return list(_rows(lines, separator, source, quotes=True, escape="\\"))
         if separator != "\t":
             raise
     return list(_rows(lines, separator, source, quotes=False))
 
 
-def _rows(lines: list[str], separator: str, source: object, quotes: bool) -> Iterator[Row]:
+def _rows(
+    lines: list[str], separator: str, source: object, quotes: bool, escape: str | None = None
+) -> Iterator[Row]:
     quote = '"' if quotes else None
     reader = csv.reader(
-        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+        lines,
+        delimiter=separator,
+        quotechar=quote,
+        escapechar=escape,
+        skipinitialspace=True,
+        strict=True,
     )
     line = 1
     try:
@@ -263,51 +301,15 @@ def _squared(rows: list[Row], has_header: bool, separator: str, source: object) 
         width = max(widths)  # text holds no stray tabs, so this is an optional column
     for line, cells in rows:
         if len(cells) > width:
-            hint = f" Put quotes around a cell with '{separator}' in it." * (separator != "\t")
-            cause = f"this row has {len(cells)} cells, and the table {width} column(s).{hint}"
+            cause = f"this row has {len(cells)} cells, and the table {width} column(s)."
+            if separator != "\t":
+                cause += f" Put double quotes around a cell with '{separator}' in it."
             raise InputError.at(source, line, cause)
         cells += [""] * (width - len(cells))
     used = [i for i in range(width) if any(cells[i] for _, cells in rows)]
     return [cells if len(used) == width else [cells[i] for i in used] for _, cells in rows]
 
 
-def parse_json(text: str, source: object, line: int = 1) -> object:
-    """One JSON value, which starts on `line` of its file."""
-    try:
+def parse_json(text: str, source: object) -> object:
+    with json_errors(source):
         return json.loads(text)
-    except json.JSONDecodeError as error:
-        cause = f"this is not valid JSON ({error.msg}, at character {error.colno})."
-        raise InputError.at(source, line + error.lineno - 1, cause) from None
-    except (RecursionError, ValueError):
-        raise InputError.at(source, line, "this JSON is too deep, or a number too long.") from None
-
-
-def _json_records(text: str, source: object) -> Iterator[tuple[int, object]]:
-    """One object a line, or one array of objects, where an object's number stands for its line."""
-    if text.lstrip().startswith("["):
-        array = parse_json(text, source)
-        assert isinstance(array, list)
-        yield from enumerate(array, 1)
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield number, parse_json(line, source, number)
-
-
-def _from_records(records: Sequence[tuple[int, object]], source: object) -> Table:
-    objects = []
-    for line, record in records:
-        if not isinstance(record, dict):
-            raise InputError.at(source, line, 'expected an object, such as {"text": "..."}.')
-        objects.append(record)
-    names = list(dict.fromkeys(name for record in objects for name in record))
-    rows = [[_cell(record.get(name)) for name in names] for record in objects]
-    return Table(source, names, rows, [line for line, _ in records])
-
-
-def _cell(value: object) -> str:
-    """Numbers, lists and objects stay JSON. Half a surrogate pair, which no file holds, is `?`."""
-    if value is None:
-        return ""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode().strip()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Generic
 
 from nlplab.engine.data.intake import Intake, Splits
@@ -12,6 +13,11 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
+
+UNCERTAIN = (
+    "This run began with no record of its data, and the files may have changed since: which "
+    "examples it was trained on cannot be known."
+)
 
 
 def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
@@ -26,6 +32,8 @@ def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
         raise InputError(f"{change} Put it back as it was, or train a new run.")
     if not run.data_path.exists():
         record.write(run.data_path)
+    if not record.certain:
+        splits.report.warnings.append(UNCERTAIN)
     return splits
 
 
@@ -61,11 +69,24 @@ def _read_again(run: Run, intake: Intake[E]) -> tuple[Splits[E], Record, str]:
 
 
 def _untouched(run: Run, intake: Intake[E]) -> bool:
-    config, path = run.config(), intake.source.path() if intake.parts else None
-    if path is None or intake.source.published:
+    path = None if intake.source.published else intake.source.path()
+    if path is None:
         return True
-    on_disk = [path, *(file.where for file in intake.parts if file.content is None)]
-    return not config.parent and all(each.stat().st_mtime <= config.created for each in on_disk)
+    read = [*intake.parts, *intake.reader.companions]
+    on_disk = [path, *(file.where for file in read if file.content is None)]
+    return max(each.stat().st_mtime for each in on_disk) <= _began(run)
+
+
+def _began(run: Run) -> float:
+    """When its training began: for a fork, that of its parent. 0 if the parent is gone."""
+    config = run.config()
+    if not config.parent:
+        return config.created
+    parent = Run(run.folder.parent / config.parent.rpartition("@")[0])
+    with suppress(InputError):
+        if parent.config().created < config.created:  # or it is a later run of that name
+            return _began(parent)
+    return 0.0
 
 
 @dataclass(frozen=True)
@@ -116,6 +137,11 @@ def _record(run: Run, new_reader: Callable[[], Reader[E]]) -> Record | None:
 
 def _own_examples(run: Run, reader: Reader[E], test: bool) -> Scored[E]:
     intake = Intake(run.config().source, reader)
+    if (path := Path(intake.source.spec)).is_absolute() and not path.exists():
+        raise InputError(
+            f"{run.name} was trained on {path}, which is no longer there. "
+            "Say what to score it on with --data."
+        )
     splits, record, change = _read_again(run, intake)
     notes = [change] if change else []
     if test and (examples := intake.read("test")):
@@ -173,10 +199,7 @@ def _checked(
     if record is None:
         notes.append("Whether the model was trained on any of these is not known.")
     elif not record.certain:
-        notes.append(
-            "This run began with no record of its data, and the files are newer than it is: "
-            "what it was trained on is not known for sure."
-        )
+        notes.append(UNCERTAIN)
     scored = set(map(id, examples))
     parts = {
         str(file.path): members

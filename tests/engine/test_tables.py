@@ -48,6 +48,31 @@ def test_json_lines_and_arrays():
         assert read_table(text, "f").rows == [["a", "1", ""], ["b", "", '["X"]']]
 
 
+TWO = [{"text": 'a "b"', "label": "yes"}, {"text": "c, d", "label": "no"}]
+CELLS = [list(record.values()) for record in TWO]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"version": 1, "data": TWO}, indent=1),
+        ",\n".join(json.dumps(record, indent=1) for record in TWO),
+        json.dumps(CELLS),
+        "\n".join(map(json.dumps, CELLS)),
+        json.dumps({name: dict(enumerate(each[name] for each in TWO)) for name in KNOWN}),
+        json.dumps({name: [each[name] for each in TWO] for name in KNOWN}),
+        json.dumps({"columns": KNOWN, "index": [0, 1], "data": CELLS}),
+        json.dumps({"q1": TWO[0], "q2": TWO[1]}),
+        '| text | label |\n|---|:--|\n| a "b" | yes |\n| c, d | no |\n',
+        written([KNOWN, CELLS[0]]) + "\ufeff" + written([KNOWN, CELLS[1]]) + "\x1a",
+        'text,label\n"a \\"b\\"",yes\n"c, d",no\n',
+        written([KNOWN, [1, *CELLS[0]], [2, *CELLS[1]]]),
+    ],
+)
+def test_tables_as_other_programs_write_them(text):
+    assert [row[-2:] for row in read_table(text, "f", KNOWN).rows] == CELLS
+
+
 def test_quotes_in_a_plain_tsv_are_text():
     text = '"Look," she said.\t看\n"Open\t开\nshut"\t关\n'
     assert read_table(text, "f").cells(0) == ['"Look," she said.', '"Open', 'shut"']
@@ -71,6 +96,9 @@ def test_unknown_headers_are_told_from_data():
         ("text,label\na,1\nb, and c,0\n", "line 3: this row has 3 cells"),
         ('text,label\na,1\nb,1\n"c,0\nd,1\n', "line 4: a quote"),
         ('{"text": "a"}\n{"text": }\n', "line 2: this is not valid JSON"),
+        (json.dumps({"train": TWO, "test": TWO}), "several tables"),
+        ("<!DOCTYPE html>\n<p>a,b", "a web page"),
+        (str(TWO), "printed by Python"),
         ("text,label\n", "no row below"),
         ("\n\n", "holds no rows"),
         ("a,b\nx,1\ny,0\n", "The columns are: 1 'a', 2 'b'. Choose by name or number with --text"),
