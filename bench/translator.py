@@ -96,28 +96,31 @@ def speed() -> None:
 def frames() -> None:
     """From a key's action to the finished lines of the whole screen."""
     from nlplab.tui.app import LabApp
+    from nlplab.tui.capture import screen_rows
 
     async def measure(size):
         app = LabApp("translator")
         async with app.run_test(size=size) as pilot:
-            while "translator" not in app.panes or app.panes["translator"].heatmap.map is None:
+            while "translator" not in app.panes or app.panes["translator"].view.found is None:
                 await pilot.pause(0.05)
             pane = app.panes["translator"]
+            attention, beam = pane.views[:2]
 
             def step():
-                pane.stepper.position = pane.stepper.position % pane.stepper.length + 1
-                pane.beam.stepped()
+                beam.stepper.position = beam.stepper.position % beam.stepper.length + 1
+                beam.stepped()
 
             def frame(action):
                 action()
-                app.screen._compositor.render_full_update().render_segments(app.console)
+                for row in screen_rows(app):
+                    row.render(app.console)
 
-            for view, action in (("attention", pane.heatmap.next_head), ("beam", step)):
-                pane.set_view(view)
+            for view, action in ((attention, attention.action_next_head), (beam, step)):
+                pane.select(type(view))
                 await pilot.pause(1)
                 times = [timed(partial(frame, action))[0] * 1e3 for _ in range(20)]
                 median = statistics.median(times)
-                print(f"{size} {view}: median {median:.0f} ms, worst {max(times):.0f}")
+                print(f"{size} {view.NAME}: median {median:.0f} ms, worst {max(times):.0f}")
 
     os.environ["COLORTERM"] = "truecolor"
     for size in ((80, 24), (160, 48)):

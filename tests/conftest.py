@@ -12,6 +12,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.launch import wait
 from nlplab.engine.machine import THREAD_VARIABLES
 from nlplab.engine.runs.run import list_runs
+from nlplab.tui.capture import screen_rows
 from nlplab.tui.render.theme import DARK, make_console
 
 SHARED_DATA = Path(os.environ.get("NLPLAB_DATA") or Path(__file__).parents[2] / "shared" / "data")
@@ -87,8 +88,12 @@ class User:
         return self.app.panes[self.app.current]
 
     @property
+    def view(self):
+        return self.pane.view
+
+    @property
     def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(row.text for row in screen_rows(self.app))
 
     async def until(self, condition, seconds=120):
         deadline = time.monotonic() + seconds
@@ -107,6 +112,11 @@ class User:
         for key in keys:
             await self.pilot.press(key)
             await self.settle()
+
+    async def choose(self, name):
+        """Put the view of this name on show."""
+        self.pane.select(next(kind for kind in self.pane.VIEWS if name == kind.NAME))
+        await self.settle()
 
     async def type(self, text):
         """Replace the text of the focused field, and press enter."""

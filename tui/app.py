@@ -5,28 +5,39 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
-from textual.binding import Binding
+from textual.binding import ActiveBinding, Binding
 from textual.containers import Container
+from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.widgets import Input
 
 from nlplab.engine.errors import InputError, RunError
 from nlplab.tui.background import Background
 from nlplab.tui.panes import PANES
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.theme import DARK, LIGHT, Palette
-from nlplab.tui.widgets.bar import Bar, Item
+from nlplab.tui.widgets.bar import Bar, Item, key_item
+from nlplab.tui.widgets.picture import Lines
+from nlplab.tui.widgets.tabs import tab_items
+from nlplab.tui.wording import USER_ERRORS, without_options
 
 if TYPE_CHECKING:
-    from nlplab.tui.panes.base import Pane
+    from nlplab.tui.panes.pane import Pane
 
-Opener = Callable[["Pane"], object]
-SHORT = {"translator": "Trans.", "experiments": "Exp."}  # so that nine tabs fit in 80 columns
+Opener = Callable[["Pane[Any]"], object]
+# A narrow footer keeps its first keys. Any other action comes at 3.
+FOOTER_ORDER = {"train": 0, "play": 1, "step": 1, "next_view": 2, "checkpoint": 4, "choose": 5}
+FOOTER_ORDER |= {"open": 5, "settings": 6, "film": 7, "pin": 8, "export": 9}
+
+
+def shell_of(node: DOMNode) -> "LabApp":
+    return cast(LabApp, node.app)
 
 
 def _theme(name: str, palette: Palette) -> Theme:
@@ -57,7 +68,12 @@ class LabApp(App[InputError | RunError | None]):
         Binding("question_mark", "help", show=False, tooltip="What this picture means"),
         Binding("ctrl+t", "toggle_dark", show=False, tooltip="Light or dark theme"),
         Binding("q,ctrl+c", "quit", show=False, tooltip="Quit; runs go on in the background"),
-        *(Binding(str(n), f"pane('{name}')", show=False) for n, name in enumerate(PANES, 1)),
+        Binding("escape", "dismiss_error", show=False),
+        *(
+            Binding(tab.key, f"pane('{name}')", show=False)
+            for name, tab in PANES.items()
+            if tab.key
+        ),
     ]
 
     def __init__(
@@ -65,20 +81,22 @@ class LabApp(App[InputError | RunError | None]):
     ) -> None:
         super().__init__()
         self.current, self._opener = pane, opener
-        self.panes: dict[str, Pane] = {}
+        self.panes: dict[str, Pane[Any]] = {}
         self.background = Background(self.call_later)
         self.running_runs = 0
         self.tabs, self.stage, self.keys = Bar("tabs"), Container(id="stage"), Bar("keys")
+        self.error, self._error_text = Lines("error"), ""
         self.animation_level = "none"
         self.register_theme(_theme("nlplab-dark", DARK))
         self.register_theme(_theme("nlplab-light", LIGHT))
         self.theme = "nlplab-light" if light else "nlplab-dark"
 
     def compose(self) -> ComposeResult:
-        yield from (self.tabs, self.stage, self.keys)
+        yield from (self.tabs, self.stage, self.error, self.keys)
 
     def on_mount(self) -> None:
         self._draw_tabs()
+        self._draw_error()
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self._draw_keys())
         self.call_after_refresh(self._open_first)
         self.set_interval(2, self.count_runs)
@@ -96,18 +114,18 @@ class LabApp(App[InputError | RunError | None]):
             self.exit(error)
         self.count_runs()
 
-    async def _switch(self, name: str) -> "Pane":
+    async def _switch(self, name: str) -> "Pane[Any]":
         self.current = name
         self._draw_tabs()
         for key, other in self.panes.items():
             other.display = key == name
         if name not in self.panes:
-            self.panes[name] = resolve_name(f"nlplab.tui.panes.{name}:{PANES[name].kind}")(name)
+            self.panes[name] = resolve_name(f"nlplab.tui.panes.{name}:{name.title()}Pane")(name)
             await self.stage.mount(self.panes[name])
-        self.panes[name].focus()
+        self.screen_stack[0].set_focus(self.panes[name].view)
         return self.panes[name]
 
-    async def action_pane(self, name: str, target: str | None = None) -> None:
+    async def action_pane(self, name: str, target: str | None = None) -> "Pane[Any]":
         new = name not in self.panes
         pane = await self._switch(name)
         with pane.reporting():
@@ -115,6 +133,31 @@ class LabApp(App[InputError | RunError | None]):
                 pane.open_target(target)
             elif new:
                 pane.begin()
+        return pane
+
+    async def action_next_pane(self, by: int) -> None:
+        names = list(PANES)
+        await self.action_pane(names[(names.index(self.current) + by) % len(names)])
+
+    def report(self, error: Exception) -> None:
+        """Show the user's kind of error until it is dismissed. Any other is a bug."""
+        if not isinstance(error, USER_ERRORS):
+            raise error
+        self._error_text = visible(without_options(str(error)), keep_lines=True)
+        self._draw_error()
+
+    @on(Lines.Pointed, "#error")
+    def action_dismiss_error(self) -> None:
+        self._error_text = ""
+        self._draw_error()
+
+    def _draw_error(self) -> None:
+        line = Text.assemble(("✕ ", "bad.bold"), self._error_text, ("  esc dismisses", "muted"))
+        self.error.show_lines([line] if self._error_text else [], self.size.width)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw_tabs)
+        self.call_after_refresh(self._draw_error)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded and len(self.screen_stack) == 1:
@@ -135,38 +178,29 @@ class LabApp(App[InputError | RunError | None]):
             os._exit(0)
 
     def _draw_tabs(self) -> None:
-        tabs = [Item(Text(" nlplab ", "violet.bold"), short=Text(""))]
-        for number, (name, entry) in enumerate(PANES.items(), 1):
-            brief = SHORT.get(name, entry.title)
-            if name == self.current:
-                wide, short = (Text(f" {number} {t} ", "selected") for t in (entry.title, brief))
-                tabs.append(Item(wide, short=short))
-                continue
-            wide = Text.assemble((f" {number} ", "accent"), (f"{entry.title} ", "muted"))
-            short = Text.assemble((f" {number} ", "accent"), (brief, "muted"))
-            tabs.append(Item(wide, partial(self.call_later, self.action_pane, name), short))
-        words = " running" if self.size.width >= 110 else ""
-        running = Text(f" ● {self.running_runs}{words} " if self.running_runs else "", "good")
-        self.tabs.show(tabs, [Item(running, partial(self.call_later, self.action_pane, "runs"))])
+        go, count = partial(self.call_later, self.action_pane), self.running_runs
+        running = f" ● {count} running " if self.size.width >= 140 else f" ●{count}"
+        tabs = tab_items(PANES.values(), self.current, self.size.width - len(running), go)
+        self.tabs.show(tabs, [Item(Text(running, "good"), partial(go, "runs"))] if count else [])
 
-    def _bindings_of_pane(self) -> list[Binding]:
-        """One for each action that a key would reach now, the pane's own before inherited ones."""
-        found: dict[str, Binding] = {}
+    def _keys_now(self) -> list[ActiveBinding]:
+        """One for each action that a key would reach now: the view's, the pane's, the app's."""
+        found: dict[str, ActiveBinding] = {}
+        pane = self.panes.get(self.current)
+        owners = (self, pane, pane.view) if pane else (self,)
         for active in self.screen_stack[0].active_bindings.values():
-            if active.binding.tooltip and active.node in (self, self.panes.get(self.current)):
-                found.setdefault(active.binding.action, active.binding)
+            if active.binding.tooltip and active.node in owners:
+                found.setdefault(active.binding.action, active)
         return list(found.values())
 
     def _draw_keys(self) -> None:
         def item(key: str, label: str, display: str = "") -> Item:
-            text = Text.assemble((f" {display or key} ", "accent.bold"), (f"{label} ", "muted"))
-            return Item(text, partial(self.simulate_key, key))
+            return key_item(display or key, label, partial(self.simulate_key, key))
 
-        pane = self.panes.get(self.current)
-        if pane and self.focused and self.focused is not pane and len(self.screen_stack) == 1:
+        if isinstance(self.screen_stack[0].focused, Input):
             self.keys.show([item("enter", "done"), item("escape", "cancel", "esc")])
             return
-        shown = [binding for binding in self._bindings_of_pane() if binding.show]
+        shown = [active.binding for active in self._keys_now() if active.binding.show]
         shown.sort(key=lambda binding: FOOTER_ORDER.get(binding.action.partition("(")[0], 3))
         left = [item(b.key, b.description, self.get_key_display(b)) for b in shown]
         self.keys.show(left, [item("question_mark", "help", "?"), item("q", "quit")])
@@ -175,8 +209,8 @@ class LabApp(App[InputError | RunError | None]):
         from nlplab.tui.render.help import help_page
         from nlplab.tui.widgets.dialogs import Page
 
-        keys = [(self.get_key_display(each), each.tooltip) for each in self._bindings_of_pane()]
-        keys += [(f"1-{len(PANES)}", "Go to a pane"), ("^p", "Search every command")]
+        keys = [(self.get_key_display(a.binding), a.binding.tooltip) for a in self._keys_now()]
+        keys += [("1-9", "Go to a pane, by the key on its tab"), ("^p", "Search every command")]
         self.push_screen(Page(PANES[self.current].title, help_page(self.current, keys)))
 
     def action_command_palette(self) -> None:
@@ -189,23 +223,14 @@ class LabApp(App[InputError | RunError | None]):
         self.theme = "nlplab-light" if self.current_theme.dark else "nlplab-dark"
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if pane := self.panes.get(self.current):
-            for binding in self._bindings_of_pane():
-                owner = (
-                    pane if hasattr(pane, "action_" + binding.action.partition("(")[0]) else self
-                )
-                run = partial(self.run_action, binding.action, owner)
-                yield SystemCommand(binding.tooltip, f"Key: {self.get_key_display(binding)}", run)
-        for number, (name, entry) in enumerate(PANES.items(), 1):
-            go = partial(self.action_pane, name)
-            yield SystemCommand(f"Go to {entry.title}", f"Key: {number}", go)
+        for owner, binding, _, _ in self._keys_now():
+            run = partial(self.run_action, binding.action, owner)
+            yield SystemCommand(binding.tooltip, f"Key: {self.get_key_display(binding)}", run)
+        for entry in PANES.values():
+            go = partial(self.action_pane, entry.name)
+            yield SystemCommand(f"Go to {entry.title}", f"Key: {entry.key}", go)
 
     def notify(self, message: str, **options: Any) -> None:
         """Messages quote users' text, so they are never markup."""
         options["markup"] = False
         super().notify(visible(message, keep_lines=True), **options)
-
-
-# A narrow footer keeps its first keys. A pane's own come at 3.
-FOOTER_ORDER = {"train": 0, "play": 1, "step": 1, "next_view": 2, "checkpoint": 4, "choose": 5}
-FOOTER_ORDER |= {"open": 5, "settings": 6, "film": 7, "pin": 8, "export": 9}

@@ -75,9 +75,7 @@ def _animate(problem: "Problem", source: str, search: Method) -> None:
 
     def play(pane: object) -> None:
         assert isinstance(pane, PuzzlePane)
-        for view in pane.VIEWS:
-            if view.lower() == search:
-                pane.set_view(view)
+        pane.follow_search(search)
         pane.show_problem(problem, source, play=True)
 
     print(problem.answer(), flush=True)  # it is there on the screen when the app closes

@@ -1,15 +1,11 @@
 """`nlplab tui`."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from nlplab.engine.errors import InputError, quoted
-from nlplab.tui.panes import PANES, pane_for
-
-if TYPE_CHECKING:
-    from nlplab.tui.panes.base import Pane
+from nlplab.tui.panes import PANES
 
 
 def register(app: Typer) -> None:
@@ -29,23 +25,16 @@ def tui(
     """
     from nlplab.console.screen import run_app
 
-    pane = pane_for(lab.lower()) if lab else _pane_to_return_to()
-    if pane is None:
+    pane = lab.lower() if lab else _pane_to_return_to()
+    if pane not in PANES:
         raise InputError(f"No lab is called {quoted(str(lab))}. There are: {', '.join(PANES)}.")
     if target == "-":
         from nlplab.console.streams import read_unlimited
 
         text, name = read_unlimited(None, None, "utf-8")
         run_app(pane, lambda opened: opened.open_text(text, name), light)
-    elif str(lab).lower() == "finetune":
-        run_app(pane, partial(_open_to_finetune, target), light)
     else:
         run_app(pane, (lambda opened: opened.open_target(target)) if target else None, light)
-
-
-def _open_to_finetune(target: str | None, pane: "Pane") -> None:
-    pane.set_view("predict")
-    pane.open_target(target) if target else pane.begin()
 
 
 def _pane_to_return_to() -> str:
@@ -53,4 +42,4 @@ def _pane_to_return_to() -> str:
     from nlplab.engine.runs.run import list_runs
 
     labs = [each.config.lab for each in list_runs() if each.config and each.status.state.alive]
-    return next(filter(None, map(pane_for, labs)), "parser")
+    return next((lab for lab in labs if lab in PANES), "parser")

@@ -12,9 +12,10 @@ import numpy as np
 import torch
 
 from nlplab.engine.data.batching import by_length, spread
+from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.pieces import Span
-from nlplab.engine.data.sources import Source
+from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.data.trees import TreebankReader
 from nlplab.engine.encoders.opening import Opened, open_fresh
@@ -26,6 +27,11 @@ from nlplab.engine.training.trainer import Probing
 
 MIN_TO_HALVE = 20  # sentences
 OPERATIONS = 2e12  # that a measurement may take: about half a minute on a CPU
+
+
+def usual_treebank(chinese: bool) -> Source:
+    name = "ud-chinese-gsdsimp" if chinese else "ud-english-ewt"
+    return Source(name if catalogue()[name].find() else DEMO)
 
 
 def gold_trees(source: Source) -> list[Tree]:

@@ -48,6 +48,16 @@ class Model:
         return f"{self.name}@{self.step}" if self.folder else self.name
 
     @property
+    def origin(self) -> Path | str:
+        """The same for all of a run's checkpoints."""
+        return self.folder or self.name
+
+    @property
+    def spec(self) -> str:
+        """A MODEL that names it from any folder."""
+        return f"{self.folder}@{self.step}" if self.folder and not self.is_starter else self.name
+
+    @property
     def is_starter(self) -> bool:
         return self.folder is not None and self.folder.parent == STARTERS
 

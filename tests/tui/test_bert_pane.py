@@ -21,9 +21,9 @@ async def test_every_view_of_the_starter_shows_something_real(open_app):
         assert "bank · cosines · embeddings" in user.screen
         await user.press("enter")
         await user.type("zebra")
-        assert "Give some sentences" in user.pane.main.text
+        assert "Give some sentences" in user.view.main.text
         await user.press("v")
-        assert "no task yet" in user.screen
+        assert "has not been fine-tuned" in user.screen
         await user.press("v")
         assert "next word" in user.screen
         await user.press("k")
@@ -33,9 +33,9 @@ async def test_every_view_of_the_starter_shows_something_real(open_app):
 
 
 async def test_fine_tuning_from_the_pane(open_app):
-    async with open_app("bert") as user:
-        await user.press("v", "v", "v")
-        user.pane.train(user.pane.chosen["finetune"] | {"data": "demo", "task": "qa", "steps": "2"})
+    async with open_app("finetune") as user:
+        assert "Press t to fine-tune" in user.screen and "not downloaded yet" in user.screen
+        user.pane.training.start({"data": "demo", "task": "qa", "steps": "2"})
         await user.until(lambda: user.pane.model.step == 2 and user.pane.model.lab == "finetune")
         await user.settle()
         assert "gold:" in user.screen
@@ -44,7 +44,7 @@ async def test_fine_tuning_from_the_pane(open_app):
         assert "at step 1" in user.screen
         await user.press("enter")
         await user.type("Who ran? || 汤姆 ran.")
-        assert "汤姆 ran." in user.pane.main.text
+        assert "汤姆 ran." in user.view.main.text
 
 
 @pytest.mark.parametrize("width", [12, 40])

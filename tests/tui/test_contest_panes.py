@@ -30,18 +30,18 @@ async def test_stepping_shows_both_ends_of_the_deque(open_app, tmp_path):
         assert "[b]in.txt 0 walls" in user.screen
         await user.press("home", "right")
         assert "push 1 on the front (free), 1 on the back (+1)" in user.screen
-        lines = user.pane.deque.text.splitlines()
+        lines = user.view.pictures[1].text.splitlines()
         assert "▼ r1 c2" in lines[2] and "▲ r2 c1" in lines[3]
         await user.press("v")
-        assert "Dijkstra" in user.pane.table.text and "0 ✓" in user.pane.table.text
+        assert "Dijkstra" in user.view.below.text and "0 ✓" in user.view.below.text
 
 
 async def test_drawing_by_keys_and_mouse_changes_the_answer_and_saves(open_app, tmp_path):
     async with open_app("grid", written(tmp_path, "S...G")) as user:
         await user.press("v", "v", "space")
         assert user.pane.problem.rows == ["S.#.G"] and "1 wall" in user.screen
-        column, row = user.pane.field.viewport().place_of(3)
-        await user.pilot.click("#field", offset=(int(column) + 1, int(row) + 1))
+        column, row = user.view.board.viewport().place_of(3)
+        await user.pilot.click(user.view.board, offset=(int(column) + 1, int(row) + 1))
         await user.settle()
         assert user.pane.problem.rows == ["S.##G"] and "2 walls" in user.screen
         await user.press("u", "h", "w")
@@ -53,12 +53,12 @@ async def test_a_long_search_is_recorded_between_keys_and_can_be_zoomed(open_app
     fence = [(a, b) for i in range(1, 301) for a, b in ((i, 1), (i, 300), (1, i), (300, i))]
     async with open_app("grid", written(tmp_path, Tractor.of((9, 9), fence).text())) as user:
         await user.until(lambda: not user.pane.working)
-        assert user.pane.stepper.length > 298**2
-        far = user.pane.field.viewport().zoom
+        assert user.view.stepper.length > 298**2
+        far = user.view.board.viewport().zoom
         await user.press("z", "z", "d", "up")
-        assert user.pane.field.viewport().zoom > 2 * far
+        assert user.view.board.viewport().zoom > 2 * far
         await user.press("0")
-        assert user.pane.field.viewport().zoom == far
+        assert user.view.board.viewport().zoom == far
 
 
 async def test_a_ratio_input_finds_its_pane_and_greedy_fails(open_app, tmp_path):
@@ -145,7 +145,7 @@ def test_any_moment_of_any_input_draws_in_any_room(name, drawn):
 
 async def test_dragging_the_start_and_turning_the_wheel(open_app, tmp_path):
     async with open_app("grid", written(tmp_path, "S..#" + "." * 40 + "G")) as user:
-        field = user.pane.field
+        field = user.view.board
 
         async def mouse(kind, cell, button=1):
             column, row = field.viewport().place_of(cell)

@@ -13,14 +13,14 @@ TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"
 
 async def test_the_app_opens_on_a_tree_and_parses_what_is_typed(open_app):
     async with open_app("parser") as user:
-        assert "telescope" in user.pane.tree_picture.text
+        assert "telescope" in user.view.main.text
         await user.press("enter")
         await user.type("[CLS] dogs \x1b bark [/x]")
         assert "[CLS] dogs ␛ bark [/x]" in user.screen
         await user.press("我")  # no command, so it begins a sentence
         await user.type("我爱学习。")
         assert user.pane.model.name == "parser-zh"
-        assert "学习" in user.pane.tree_picture.text
+        assert "学习" in user.view.main.text
         user.app.notify("[CLS] stays")
         await user.until(lambda: "[CLS] stays" in user.screen)
 
@@ -30,24 +30,24 @@ async def test_a_sentence_that_arrives_in_one_burst_is_not_taken_for_commands(op
         for letter in "\rquiet text":
             user.app.post_message(Key("enter" if letter == "\r" else letter, letter))
         user.app.post_message(Key("enter", "\r"))
-        await user.until(lambda: "quiet" in user.pane.tree_picture.text)
+        await user.until(lambda: "quiet" in user.view.main.text)
         assert (user.pane.text, list_runs()) == ("quiet text", [])
 
 
 async def test_stepping_and_playing_moves_on_a_gold_sentence(open_app):
     async with open_app("parser", TREEBANK, size=(130, 40)) as user:
         pane = user.pane
-        while pane.sentence.words[0] != "I":
+        while pane.view.found.gold.words[0] != "I":
             await user.press("down")
         await user.press("home", "right")
-        assert pane.moves.text.split()[:4] == ["stack", "ROOT", "I", "buffer"]
+        assert pane.view.pictures[1].text.split()[:4] == ["stack", "ROOT", "I", "buffer"]
         await user.press("a")
         assert "Your move 2, LEFT, first lost an arc: I ◀─nsubj─ sleep" in user.screen
         await user.press("u")
-        assert pane.opening == [Move.SHIFT]
+        assert pane.view.opening == [Move.SHIFT]
         assert "No gold arc lost" in user.screen
         await user.press("d")  # the root may not take a word yet
-        assert pane.opening == [Move.SHIFT]
+        assert pane.view.opening == [Move.SHIFT]
 
 
 async def test_training_from_the_pane_then_moving_along_the_run(open_app, tmp_path):
@@ -58,11 +58,11 @@ async def test_training_from_the_pane_then_moving_along_the_run(open_app, tmp_pa
         for name, value in {"data": "demo", "steps": "lots", "hidden": "16"}.items():
             user.app.screen.query_one(f"#field-{name}").value = value
         await user.press("enter")
-        assert "--steps takes a whole number" in user.screen
+        assert "“steps” takes a whole number" in user.screen
         user.app.screen.query_one("#field-steps").value = "20"
         await user.press("enter")
         pane = user.pane
-        await user.until(lambda: pane.panel.followed.status.state is State.FINISHED)
+        await user.until(lambda: pane.timeline.followed.status.state is State.FINISHED)
         await user.settle()
         assert "synthetic" in user.screen
         assert "parser-1 at step 20" in user.screen
@@ -71,8 +71,8 @@ async def test_training_from_the_pane_then_moving_along_the_run(open_app, tmp_pa
         assert "parser-1 at step 17" in user.screen
         await user.pilot.click("#plot", offset=(3, 2))
         await user.press("k", "right_square_bracket")
-        assert "parser-1@0" in pane.comparison.text
-        assert "parser-1@1: " in pane.comparison.text
+        assert "parser-1@0" in pane.view.main.text
+        assert "parser-1@1: " in pane.view.main.text
         await user.press("k", "e")
         await user.type(str(tmp_path / "tree.txt"))
         assert "telescope" in (tmp_path / "tree.txt").read_text()
@@ -91,10 +91,12 @@ async def test_random_keys_and_sizes_break_no_pane(open_app, name, tmp_path, mon
         await user.press("question_mark")
         assert "Keys" in user.app.screen.query_one("Picture").text
         await user.press("escape")
-        keys = sorted(user.pane._bindings.key_to_bindings) + ["v"] * 6
         for _ in range(30):
+            ours = user.app.screen.active_bindings.items()
+            keys = sorted(key for key, active in ours if active.node in (user.pane, user.view))
+            keys = [key for key in keys if "tab" not in key and key != "ctrl+f"] + ["v"] * 6
             await user.press(chance.choice(keys))
-            if len(user.app.screen_stack) > 1 or user.app.focused is not user.pane:
+            if len(user.app.screen_stack) > 1 or user.app.focused is not user.view:
                 await user.press("escape")  # so no download is ever accepted
             if chance.random() < 0.2:
                 await user.pilot.resize_terminal(chance.randint(20, 200), chance.randint(6, 60))

@@ -28,7 +28,7 @@ def test_masked_zero_and_full_cells_differ_without_colour(drawn):
 
 async def test_attention_can_be_explored_and_a_head_switched_off(open_app):
     async with open_app("translator") as user:
-        view = user.pane.heatmap
+        view = user.view
         await user.until(lambda: view.map is not None)
         await user.press("down", "right", "h")
         assert f"{view.map.weights[1, 0, 1, 1]:.3f}" in user.screen
@@ -46,19 +46,19 @@ async def test_attention_can_be_explored_and_a_head_switched_off(open_app):
 
 async def test_the_beam_can_be_stepped_and_steered(open_app):
     async with open_app("translator") as user:
-        beam = user.pane.beam
         await user.press("v")
-        await user.until(lambda: beam.trace is not None)
+        beam = user.view
+        await user.until(lambda: beam.found is not None)
         await user.press("w", "home", "right")
         assert "step 1 " in user.screen and user.screen.count("kept") == 5
         await user.press("down", "g")
-        assert beam.trace.finished[0].hypothesis.tokens[0] == beam.search.prefix[0]
+        assert beam.found.finished[0].hypothesis.tokens[0] == beam.prefix[0]
         await user.press("u", "r")
         await user.type("Cats fly.")
         assert "Fell off at step 1" in user.screen
         await user.press("y")
         await user.type("Your friend")
-        assert beam.trace.finished[0].text.startswith("Your friend")
+        assert beam.found.finished[0].text.startswith("Your friend")
 
 
 async def test_every_other_view_shows_its_lesson(open_app):
@@ -70,7 +70,9 @@ async def test_every_other_view_shows_its_lesson(open_app):
             (["v"], "mean loss"),
             (["v", "n"], "Subwords of the target"),
             (["v"], "positional encoding"),
-            (["v"], "forget"),
+            (["v"], "has no gates"),
         ):
             await user.press(*keys)
             assert expected in user.screen
+        await user.press("g")
+        assert "forget" in user.screen

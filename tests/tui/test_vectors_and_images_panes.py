@@ -39,39 +39,39 @@ def test_a_tile_shows_its_pixels_with_and_without_colour(drawn):
 async def test_the_vectors_pane_answers_in_every_view(open_app, tmp_path):
     async with open_app("vectors") as user:
         pane = user.pane
-        assert "france" in pane.main.text
+        assert "france" in pane.view.main.text
         await user.press("enter")
         await user.type("red blue, paris londn [/x]")
-        assert "paris" in pane.main.text
+        assert "paris" in pane.view.main.text
         assert "Close spellings: london" in user.screen
         await user.press("down")
         assert "Near blue" in user.screen
-        pane.set_view("analogy")
+        await user.choose("analogy")
         await user.press("enter")
         await user.type("take took go")
-        assert "went" in pane.side.text
+        assert "went" in pane.view.pictures[1].text
         await user.press("v", "down")
         assert "chase near chase: 0" in user.screen
         await user.press("left")
         assert "chase near cats: 1" in user.screen
         (tmp_path / "glove.txt").write_text("up 1 0\ndown -1 0\nleft 0 1\n")
-        pane.set_view("neighbours")
+        await user.choose("neighbours")
         pane.open_path(tmp_path / "glove.txt")
         await user.press("k")
-        assert "-1.00" in pane.comparison.text
+        assert "-1.00" in pane.view.main.text
 
 
 async def test_the_images_pane_opens_on_spirals_and_moves_through_the_run(open_app):
     async with open_app("images") as user:
         pane = user.pane
-        last = pane.main.renderable.plane.probabilities
+        last = pane.view.main.renderable.plane.probabilities
         await user.press("k")
-        pane.go_to(0)
+        pane.timeline.go_to(0)
         await user.settle()
-        assert "broken" in pane.comparison.text
-        assert "╱" in pane.comparison.text
+        assert "broken" in pane.view.main.text
+        assert "╱" in pane.view.main.text
         await user.press("k")
-        assert abs(pane.main.renderable.plane.probabilities - last).max() > 0.5
+        assert abs(pane.view.main.renderable.plane.probabilities - last).max() > 0.5
         for expected in (
             "true class down",
             "the surest first",

@@ -1,30 +1,32 @@
-"""The catalogue of panes. Each is imported when it is first opened."""
+"""The list of panes, in the order of their tabs. Each is imported when it is first opened."""
 
 from dataclasses import dataclass
+
+from nlplab.engine.hub.names import HUB_LAB
+from nlplab.engine.labs import LABS
 
 
 @dataclass(frozen=True)
 class PaneEntry:
-    name: str  # of its module here, and of its text in assets/help
+    key: str
+    name: str  # of its lab, its module here, its class NamePane, and its text in assets/help
     title: str
-    kind: str  # its class
-    labs: tuple[str, ...] = ()  # whose runs it shows
+    short: str  # at most five letters, so that twelve tabs fit in 80 columns
+    labs: tuple[str, ...] = ()  # whose models it shows
 
 
-_PANES = (
-    PaneEntry("vectors", "Vectors", "VectorsPane", ("vectors",)),
-    PaneEntry("parser", "Parser", "ParserPane", ("parser",)),
-    PaneEntry("translator", "Translate", "TranslatorPane", ("translator",)),
-    PaneEntry("bert", "BERT", "BertPane", ("bert", "finetune")),
-    PaneEntry("images", "Images", "ImagesPane", ("images",)),
-    PaneEntry("grid", "Grid", "GridPane"),
-    PaneEntry("ratio", "Ratio", "RatioPane"),
-    PaneEntry("runs", "Runs", "RunsPane"),
-    PaneEntry("experiments", "Experiments", "ExperimentsPane"),
+_TABS = (
+    PaneEntry("1", "vectors", "Vectors", "Vec", ("vectors",)),
+    PaneEntry("2", "parser", "Parser", "Parse", ("parser",)),
+    PaneEntry("3", "translator", "Translate", "Trans", ("translator",)),
+    PaneEntry("4", "bert", "BERT", "BERT", ("bert", "finetune", HUB_LAB)),
+    PaneEntry("5", "images", "Images", "Img", ("images",)),
+    PaneEntry("6", "grid", "Grid", "Grid"),
+    PaneEntry("7", "ratio", "Ratio", "Ratio"),
+    PaneEntry("8", "runs", "Runs", "Runs"),
+    PaneEntry("9", "experiments", "Experiments", "Exp"),
+    PaneEntry("ctrl+f", "finetune", "Fine-tune", "Tune", ("finetune", "bert", HUB_LAB)),
 )
-PANES = {entry.name: entry for entry in _PANES}
-
-
-def pane_for(name: str) -> str | None:
-    """The pane that has this name, or that shows this lab."""
-    return next((key for key, entry in PANES.items() if name in (key, *entry.labs)), None)
+PANES = {entry.name: entry for entry in _TABS}
+# A lab with no line above still gets a tab, though no key.
+PANES |= {lab: PaneEntry("", lab, lab.title(), lab[:5], (lab,)) for lab in LABS if lab not in PANES}

@@ -14,7 +14,7 @@ from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recog
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.destination import Destination
 from nlplab.engine.files import read_text
-from nlplab.tui.panes.base import Pane
+from nlplab.tui.panes.pane import Pane, V
 from nlplab.tui.widgets.dialogs import Choose, SaveAs
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ def pane_of(problem: Problem) -> str:
     return "grid" if problem.NAME in SEARCH_PROBLEMS else "ratio"
 
 
-class PuzzlePane(Pane):
+class PuzzlePane(Pane[V]):
     PROBLEMS: ClassVar[dict[str, str]]
     RANDOM_SCALE: ClassVar[dict[str, float]] = {}  # of generated inputs, for a good picture
     BINDINGS = [
@@ -45,6 +45,9 @@ class PuzzlePane(Pane):
 
     def show_problem(self, problem: Problem, source: str, play: bool = False) -> None:
         raise NotImplementedError
+
+    def follow_search(self, search: str) -> None:
+        """Put on show the view of this way to search, if there is a choice."""
 
     def show_progress(self) -> None:
         """Called a few times a second during long work."""
@@ -87,8 +90,7 @@ class PuzzlePane(Pane):
         self.show_problem(problem, source)
 
     async def _hand_over(self, problem: Problem, source: str) -> None:
-        await self.shell.action_pane(pane_of(problem))
-        other = self.shell.panes[pane_of(problem)]
+        other = await self.shell.action_pane(pane_of(problem))
         if isinstance(other, PuzzlePane):
             with other.reporting():
                 other._take(problem, source)

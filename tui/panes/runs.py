@@ -1,6 +1,5 @@
 """The Runs pane: every run, with its curves."""
 
-from rich.console import Group
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
@@ -9,18 +8,17 @@ from textual.binding import Binding
 from nlplab.engine import launch
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.run import Listing, find_run, list_runs
-from nlplab.tui.panes import pane_for
-from nlplab.tui.panes.base import Pane
-from nlplab.tui.render.comparison import Comparison, metrics_of
+from nlplab.tui.panes import PANES
+from nlplab.tui.panes.pane import Pane
 from nlplab.tui.render.runs import RunList
-from nlplab.tui.render.text import visible
+from nlplab.tui.views.runs import ByStepView, ByTimeView, Chosen, RunsView, SettingsView
 from nlplab.tui.widgets.dialogs import Choose
 from nlplab.tui.widgets.picture import Picture
-from nlplab.tui.widgets.run_panel import RunPanel
+from nlplab.tui.widgets.run_panel import CURVE_KEYS, RunPanel
 
 
-class RunsPane(Pane):
-    VIEWS = ("runs", "compare by step", "compare by time")
+class RunsPane(Pane[RunsView]):
+    VIEWS = (SettingsView, ByStepView, ByTimeView)
     BINDINGS = [
         Binding("k", "mark", "compare", tooltip="Keep this run in the comparison, or drop it"),
         Binding("enter,o", "show", "open", key_display="enter", tooltip="Open the run in its lab"),
@@ -31,31 +29,27 @@ class RunsPane(Pane):
         Binding("p", "pause", "pause/resume", tooltip="Pause or resume the run"),
         Binding("x", "stop", "stop", tooltip="Stop the run and save it"),
         Binding("delete,r", "remove", "remove", key_display="r", tooltip="Delete the run"),
-        Binding("c", "panel('next_curve')", show=False, tooltip="Next curve"),
-        Binding("l", "panel('toggle_log')", show=False, tooltip="Log scale on or off"),
-        Binding("m", "panel('next_smoothing')", show=False, tooltip="More or less smoothing"),
+        *CURVE_KEYS,
     ]
     DEFAULT_CSS = """
     RunsPane {
-        #list { height: 1fr; overflow-y: hidden; }
-        #details { height: 5; }
-        #overlay { display: none; height: 3fr; }
-        &.comparing RunPanel, &.comparing #details { display: none; }
-        &.comparing #overlay { display: block; }
-        &.comparing #list { min-height: 6; }
+        #list { height: 1fr; min-height: 6; overflow-y: hidden; }
+        #body { max-height: 5; }
+        &.comparing RunPanel { display: none; }
+        &.comparing #list { max-height: 25%; }
+        &.comparing #body { max-height: 100%; }
     }
     """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.panel, self.table, self.details = RunPanel(), Picture("list"), Picture("details")
-        self.overlay = Picture("overlay")
+        self.panel, self.table = RunPanel(), Picture("list")
         self.marked: dict[str, Followed] = {}
         self.listings: list[Listing] = []
         self.selected: Listing | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.view_bar, self.panel, self.overlay, self.table, self.details)
+        yield from (self.view_bar, self.panel, self.table, self.body)
 
     def on_mount(self) -> None:
         self.set_interval(1, self.poll)
@@ -65,7 +59,7 @@ class RunsPane(Pane):
 
     def begin(self) -> None:
         self.poll()
-        self.redraw()
+        self.update()
 
     def open_target(self, target: str) -> None:
         run = find_run(target)
@@ -91,52 +85,34 @@ class RunsPane(Pane):
         elif self.selected and self.selected.config:
             with self.reporting():
                 self.panel.followed = Followed.open(self.selected.run)
-        self.redraw()
+        self.update()
 
     @property
     def index(self) -> int:
         return self.listings.index(self.selected) if self.selected else 0
 
-    def redraw(self) -> None:
-        self.set_class(self.view != self.VIEWS[0], "comparing")
-        self.panel.redraw()
-        self._draw_comparison()
+    def update(self) -> None:
+        panel, problem = self.panel, ""
         if self.selected is None:
             self.table.show(Text("No runs yet. Go to a lab and press t.", "muted"), "Runs")
-            self.details.show("", "Settings")
-            return
-        count = f"{self.index + 1:,} of {len(self.listings):,}"
-        self.table.show(RunList(self.listings, self.index, self.marked), "Runs", count)
-        message = self.selected.status.message
-        settings = self.panel.followed.choices() if self.panel.followed else {}
-        pairs = (
-            Text.assemble((visible(f"{k} "), "muted"), visible(str(v))) for k, v in settings.items()
-        )
-        problem = [Text(visible(message), "bad")] * bool(
-            message and not self.selected.status.state.alive
-        )
-        self.details.show(Group(*problem, Text("  ").join(pairs)), "Settings")
+        else:
+            count = f"{self.index + 1:,} of {len(self.listings):,}"
+            self.table.show(RunList(self.listings, self.index, self.marked), "Runs", count)
+            problem = "" if self.selected.status.state.alive else self.selected.status.message
+        compared = self.marked | {each.run.name: each for each in [panel.followed] if each}
+        curve = panel.curve_name, panel.log_scale, panel.smoothing
+        self.view.show(Chosen(panel.followed, list(compared.values()), problem, *curve))
+        self.set_class(self.view.sheet.tall, "comparing")
+        panel.redraw()
 
-    def _compared(self) -> list[Followed]:
-        """The marked runs, and the selected one."""
-        selected = (
-            {self.panel.followed.run.name: self.panel.followed} if self.panel.followed else {}
-        )
-        return list((self.marked | selected).values())
-
-    def _draw_comparison(self) -> None:
-        if self.view != self.VIEWS[0]:
-            panel, runs = self.panel, self._compared()
-            metric = panel.curve_name if panel.curve_name in metrics_of(runs) else "loss"
-            by_time = self.view == self.VIEWS[2]
-            picture = Comparison(runs, metric, by_time, panel.log_scale, panel.smoothing)
-            self.overlay.show(picture if runs else "", "Comparison", "k keeps a run · c next curve")
+    def pictures(self) -> list[Picture]:
+        return [self.table, *super().pictures()]
 
     def action_mark(self) -> None:
         if followed := self.panel.followed:
             if self.marked.pop(followed.run.name, None) is None:
                 self.marked[followed.run.name] = followed
-            self.set_view(self.VIEWS[1] if self.view == self.VIEWS[0] else self.view)
+            self.select(type(self.view) if self.view.sheet.tall else ByStepView)
 
     def action_select(self, by: int) -> None:
         if self.listings:
@@ -148,12 +124,20 @@ class RunsPane(Pane):
             self.action_select(rows.first_row(self.table.size.height) + event.at.y - 1 - self.index)
 
     async def action_show(self) -> None:
-        if self.selected and self.selected.config and (pane := pane_for(self.selected.config.lab)):
-            await self.shell.action_pane(pane, str(self.selected.run.folder))
+        if self.selected and self.selected.config and self.selected.config.lab in PANES:
+            await self.shell.action_pane(self.selected.config.lab, str(self.selected.run.folder))
 
-    def action_panel(self, change: str) -> None:
-        getattr(self.panel, change)()
-        self._draw_comparison()
+    def action_next_curve(self) -> None:
+        self.panel.next_curve()
+        self.update()
+
+    def action_toggle_log(self) -> None:
+        self.panel.toggle_log()
+        self.update()
+
+    def action_next_smoothing(self) -> None:
+        self.panel.next_smoothing()
+        self.update()
 
     def action_pause(self) -> None:
         if self.selected:

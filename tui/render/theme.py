@@ -29,6 +29,7 @@ class Palette:
         roles = ("text", "muted", "faint", "accent", "warm", "good", "bad", "violet", "gold")
         styles = {role: Style(color=getattr(self, role)) for role in roles}
         styles |= {f"{role}.bold": style + Style(bold=True) for role, style in styles.items()}
+        styles["muted.strike"] = styles["muted"] + Style(strike=True)
         styles["selected"] = styles["accent.bold"] + Style(reverse=True)
         for heading in ("h1", "h2", "h3", "item.bullet", "table.header"):
             styles[f"markdown.{heading}"] = styles["accent.bold"]

@@ -8,21 +8,14 @@ from rich.text import Text
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.tui.render.attention import head_heatmap
 from nlplab.tui.render.heatmap import Heatmap, Whole
-from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.render.lessons import changed_words
 
 NOTABLE = 0.25  # a change of weight that is marked
 
 
 def compared(
-    left: str,
-    before: Attention,
-    right: str,
-    after: Attention,
-    kind: int,
-    layer: int,
-    head: int | None,
-) -> RenderableType:
+    before: Attention, after: Attention, kind: int, layer: int, head: int | None
+) -> tuple[RenderableType, RenderableType]:
     def heatmap(attention: Attention) -> Heatmap | None:
         if not attention.maps:
             return None
@@ -41,9 +34,7 @@ def compared(
     def side(line: Text, picture: Heatmap | None) -> RenderableType:
         return Group(line, Whole(picture, 3) if picture else Text("No attention.", "muted"))
 
-    return SideBySide(
-        left,
+    return (
         side(changed_words(after.output, before.output), old),
-        right,
         side(changed_words(before.output, after.output), new),
     )

@@ -18,6 +18,13 @@ class Item:
     short: Text | None = None  # used when the line is too narrow
 
 
+def key_item(key: str, label: str, press: Callable[[], object], short: str = "") -> Item:
+    def text(words: str) -> Text:
+        return Text.assemble((f" {key} ", "accent.bold"), (f"{words} ", "muted"))
+
+    return Item(text(label), press, text(short) if short else None)
+
+
 class Bar(Widget):
     """Items that do not fit are shortened from the last, then left out. The right side stays."""
 

@@ -21,6 +21,7 @@ from nlplab.tui.render.canvas import bar
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.picture import Picture, as_content
 from nlplab.tui.widgets.prompt import TextField
+from nlplab.tui.wording import without_options
 
 T = TypeVar("T")
 
@@ -55,7 +56,7 @@ class Dialog(ClosesOnce[T]):
         try:
             act()
         except (InputError, RunError, OSError) as error:
-            refused(visible(str(error)))
+            refused(visible(without_options(str(error))))
         else:
             self.dismiss()
 

@@ -12,8 +12,8 @@ MOVE_BYTES, STYLE_BYTES, GLYPH_BYTES = 9, 42, 3
 
 
 class Film(Picture):
-    def __init__(self, id: str, classes: str | None = "box") -> None:
-        super().__init__(id, classes)
+    def __init__(self, classes: str) -> None:
+        super().__init__(classes=classes)
         self.styles.overflow_y = "hidden"
         self.bytes_sent = 0  # an estimate
         self._shown: dict[int, list[tuple[str, int]]] = {}

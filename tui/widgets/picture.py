@@ -1,9 +1,10 @@
 """A thin widget around a Rich renderable. It scrolls, and repaints only the rows that changed."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 from textual import events
 from textual.app import App
@@ -126,3 +127,21 @@ class Picture(ScrollView, can_focus=False, inherit_bindings=False):
     def _point(self, event: events.MouseEvent, dragging: bool) -> None:
         if (at := event.get_content_offset(self)) is not None:
             self.post_message(self.Pointed(self, at + self.scroll_offset, event.button, dragging))
+
+
+class Lines(Picture):
+    """A few lines of text, which take only the height that they need."""
+
+    MOST = 5
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id, classes=None)
+
+    def show_lines(self, lines: Sequence[RenderableType], width: int) -> None:
+        """`width` is given, because a hidden widget has none."""
+        self.display = bool(lines)
+        if lines:
+            self.renderable = Group(*lines)
+            rows = self._render_rows(max(1, (width or self.app.size.width) - 2), 1)
+            self.styles.height = min(self.MOST, len(rows))
+            self._redraw()

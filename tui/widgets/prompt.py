@@ -41,8 +41,19 @@ class Prompt(Horizontal):
     def __init__(self, text: str, placeholder: str) -> None:
         super().__init__()
         self.field = TextField(text, placeholder)
+        self.hint = Static(" enter to type ", classes="hint")
 
     def compose(self) -> ComposeResult:
         yield Static(" › ", classes="mark")
         yield self.field
-        yield Static(" enter to type ", classes="hint")
+        yield self.hint
+
+    def offer(self, text: str, placeholder: str) -> None:
+        """Show the input that is on show, from its beginning."""
+        self.field.placeholder = placeholder
+        if (line := visible(text[:MAX_CHARACTERS].replace("\n", " | "))) != self.field.value:
+            self.field.value, self.field.cursor_position = line, 0
+
+    def count(self, index: int, total: int) -> None:
+        place = f" {index + 1:,} of {total:,} ·" if total > 1 else ""
+        self.hint.update(f"{place} enter to type ")

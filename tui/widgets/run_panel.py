@@ -6,6 +6,7 @@ from rich.console import Group
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.message import Message
 
@@ -20,6 +21,11 @@ from nlplab.tui.render.text import compact, metric_name, visible
 from nlplab.tui.widgets.picture import Picture
 
 SMOOTHINGS = (progress.SMOOTHING, 20, 1)
+CURVE_KEYS = [
+    Binding("c", "next_curve", show=False, tooltip="Next curve"),
+    Binding("l", "toggle_log", show=False, tooltip="Log scale on or off"),
+    Binding("m", "next_smoothing", show=False, tooltip="More or less smoothing"),
+]
 
 
 class RunPanel(Horizontal):

@@ -6,6 +6,7 @@ from rich.text import Text
 from textual import events
 from textual.content import Content
 from textual.message import Message
+from textual.timer import Timer
 from textual.widget import Widget
 
 from nlplab.tui.render.text import compact
@@ -17,7 +18,7 @@ TRACK_START = 13
 
 
 class Stepper(Widget):
-    """Holds a position from 0 to `length`. The pane draws whatever that position means."""
+    """Holds a position from 0 to `length`. The view draws whatever that position means."""
 
     class Moved(Message):
         """Read the stepper's `position`: a burst of moves is announced once."""
@@ -32,9 +33,7 @@ class Stepper(Widget):
         self.unit = "step"
         self.playing = False
         self._owed = self._last_tick = 0.0
-
-    def on_mount(self) -> None:
-        self._timer = self.set_interval(1 / FRAMES_PER_SECOND, self._tick, pause=True)
+        self._timer: Timer | None = None
 
     def load(
         self, length: int, position: int | None = None, speed: float = 0, unit: str = ""
@@ -52,18 +51,19 @@ class Stepper(Widget):
             self.refresh()
 
     def step(self, by: int) -> None:
+        """Forward from the end is the start, so that → always does something."""
         self.play(False)
-        self.seek(self.position + by)
+        self.seek(0 if by > 0 and self.position == self.length else self.position + by)
 
     def play(self, playing: bool = True) -> None:
         self.playing = playing and self.length > 0
+        if self._timer:
+            self._timer.stop()
         if self.playing:
             if self.position == self.length:
                 self.seek(0)
             self._owed, self._last_tick = 0.0, time.monotonic()
-            self._timer.resume()
-        else:
-            self._timer.pause()
+            self._timer = self.set_interval(1 / FRAMES_PER_SECOND, self._tick)
         self.refresh()
 
     def change_speed(self, factor: float) -> None:

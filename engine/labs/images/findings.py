@@ -83,9 +83,8 @@ def review(model: Model) -> Review:
     )
 
 
-def fixed_and_broken(before: Model, after: Model) -> tuple[int, int] | None:
+def fixed_and_broken(was: Review, now: Review) -> tuple[int, int] | None:
     """How many dev answers became right, and wrong. None if the two have different data."""
-    was, now = review(before), review(after)
     if not np.array_equal(was.examples.inputs, now.examples.inputs):
         return None
     return int((now.right > was.right).sum()), int((now.right < was.right).sum())

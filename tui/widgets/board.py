@@ -12,12 +12,12 @@ from nlplab.tui.widgets.film import Film
 from nlplab.tui.widgets.picture import Picture
 
 
-class BoardView(Film):
+class Board(Film):
     class Looked(Message):
         """The camera has moved."""
 
         def can_replace(self, message: Message) -> bool:
-            return isinstance(message, BoardView.Looked)
+            return isinstance(message, Board.Looked)
 
     class Touched(Message):
         """The left button was pressed on a cell, or dragged to one."""
@@ -26,8 +26,8 @@ class BoardView(Film):
             super().__init__()
             self.cell, self.dragging = cell, dragging
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id)
+    def __init__(self, classes: str) -> None:
+        super().__init__(classes)
         self.styles.padding = 0
         self.camera = Camera()
         self._held_at, self._panning = Offset(), True

@@ -1,0 +1,70 @@
+"""The Fine-tune pane: choose a base and some examples, train, and try the result."""
+
+from pathlib import Path
+
+from textual.binding import Binding
+
+from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.language import main_script
+from nlplab.engine.data.sources import DEMO, Source
+from nlplab.engine.runs.models import Model
+from nlplab.tui.panes.lab import LabPane
+from nlplab.tui.panes.opening import PUBLISHED_KEY
+from nlplab.tui.views.attention import AttentionView
+from nlplab.tui.views.finetune import Plan, PlanView, PredictView
+from nlplab.tui.widgets.dialogs import Choose
+
+
+class FinetunePane(LabPane):
+    VIEWS = (PlanView, PredictView, AttentionView)
+    PLACEHOLDER = "A sentence, or two with || between them"
+    OPENS = "Your own examples: a table, tagged words or questions"
+    BINDINGS = [
+        Binding("d", "data", "data", tooltip="Choose one of the lab's data sets"),
+        PUBLISHED_KEY,
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.base: Model | None = None  # the last model on show that had no task
+        self.plan_view, self.predict_view = self.view_of(PlanView), self.view_of(PredictView)
+
+    def usual_data(self) -> str:
+        chinese = self.plan_view.found and main_script(self.plan_view.found.example) == "Han"
+        return "waimai-10k" if chinese else super().usual_data()
+
+    def implied(self, values: dict[str, str]) -> dict[str, str]:
+        return {"base": self.base.spec} if self.base else {}
+
+    def take_base(self, model: Model) -> None:
+        """From another pane. A run that is on show here makes way only for a new base."""
+        if model != self.base and not (model.is_starter and self.base is None):
+            self.show_model(model)
+
+    def met(self) -> None:
+        if self.predict_view in self.dimmed:
+            self.base = self.model
+            self.training.values.pop("base", None)
+        self.typed.pop(self.predict_view.OWN_TEXT, None)  # it may suit another task
+        if not self.pinned:
+            self.select(PlanView if self.predict_view in self.dimmed else PredictView)
+
+    def update(self) -> None:
+        values = {"data": self.training.data} | self.implied({}) | self.training.values
+        self.plan_view.plan = Plan(self.lab, values)
+        super().update()
+
+    def train_on(self, path: Path) -> None:
+        self._plan_for(Source.named(str(path)).spec)
+
+    def _plan_for(self, data: str) -> None:
+        """Columns and a task that were chosen for other data are dropped."""
+        base = {key: value for key, value in self.training.values.items() if key == "base"}
+        self.training.values = base | {"data": data}
+        self.select(PlanView)
+
+    def action_data(self) -> None:
+        options = {name: f"{name:<19}{catalogue()[name].about}" for name in self.lab.datasets}
+        options[DEMO] = f"{DEMO:<19}Made-up reviews (synthetic, offline)"
+        dialog = Choose("Fine-tune on", "For your own file, press o.", options)
+        self.app.push_screen(dialog, lambda name: self._plan_for(name) if name else None)

@@ -1,0 +1,320 @@
+"""A lab's pane: a run's timeline and a prompt, above views of the checkpoint at the cursor."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Input
+
+from nlplab.engine import launch
+from nlplab.engine.data.sources import Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.protocols import Heads
+from nlplab.engine.labs import find_lab
+from nlplab.engine.models import excuse
+from nlplab.engine.runs.models import Model, find_run_or_starter
+from nlplab.engine.runs.run import Run, list_runs
+from nlplab.tui.panes import PANES, opening
+from nlplab.tui.panes.pane import Pane
+from nlplab.tui.panes.training import Training
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import View
+from nlplab.tui.widgets.prompt import Prompt
+from nlplab.tui.widgets.run_panel import CURVE_KEYS
+from nlplab.tui.widgets.timeline import Timeline
+
+AnyView = ModelView[Any, Any]
+ROOMY = 28  # lines; with fewer, a finished run's curve makes way for a tall view
+
+
+class LabPane(Pane[AnyView]):
+    PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
+    OPENS: ClassVar[str] = "A data file to train on"
+    BINDINGS = [
+        Binding("t", "train", "train", tooltip="Train a new model"),
+        Binding("s", "settings", "settings", tooltip="Choose data and settings, then train"),
+        Binding("p", "pause", show=False, tooltip="Pause or resume the run"),
+        Binding("x", "stop", show=False, tooltip="Stop the run and save it"),
+        Binding("b", "fork", show=False, tooltip="Fork this checkpoint, with other settings"),
+        Binding("o", "choose", "open", tooltip="Open a run, a starter or a file"),
+        Binding("g", "take_offer", "starter", tooltip="Open a starter that has this view"),
+        Binding("left_square_bracket", "checkpoint(-1)", "earlier", tooltip="Earlier checkpoint"),
+        Binding("right_square_bracket", "checkpoint(1)", "later", tooltip="Later checkpoint"),
+        Binding("f", "film", "film", tooltip="Play the checkpoints as a film"),
+        Binding("k", "pin", "keep", tooltip="Keep this checkpoint beside others, or let it go"),
+        Binding("enter,i", "type", show=False, tooltip="Type your own text"),
+        Binding("escape", "leave_prompt", show=False),
+        Binding("z", "zoom", show=False, tooltip="Give the picture the whole pane"),
+        *CURVE_KEYS,
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.labs = PANES[name].labs
+        self.lab = find_lab(name)  # the one that it trains
+        self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt("", self.PLACEHOLDER)
+        self.prompt.display = bool(self.PLACEHOLDER)
+        self.training = Training(self)
+        self.model: Model | None = None
+        self.pinned: Model | None = None
+        self.typed: dict[str, str] = {}  # by each view's OWN_TEXT
+        self.data: Source | None = None
+        self.off: Heads = frozenset()
+        self.lines: list[str] = []  # of a text that was opened
+        self.line = 0
+        self.zoomed = False
+
+    # What a subclass may change.
+
+    def usual_data(self) -> str:
+        """Real data is the normal path: the first of the lab's sets, whether here or not."""
+        return self.lab.datasets[0]
+
+    def implied(self, values: dict[str, str]) -> dict[str, str]:
+        """Settings for a new run that follow from what is on show, unless the user gives them."""
+        return {}
+
+    def open_file(self, path: Path) -> None:
+        """A file or folder that is no run."""
+        self.train_on(path)
+
+    def met(self) -> None:
+        """Another run is on show, and `dimmed` says which views do not apply to it."""
+        able = [view for view in self.views if view not in self.dimmed]
+        if able and self.view in self.dimmed and not self.pinned:
+            self.select(type(able[0]))
+
+    # Opening.
+
+    def compose(self) -> ComposeResult:
+        yield from (self.timeline, self.prompt, self.view_bar, self.body)
+
+    def on_show(self) -> None:
+        self.timeline.poll()
+
+    def begin(self) -> None:
+        """Open on a run that is still going, or else on the starter."""
+        alive = [each for each in list_runs() if each.status.state.alive]
+        ours = [each.run for each in alive if each.config and each.config.lab == self.lab.name]
+        self.timeline.follow(ours[0] if ours else find_run_or_starter(self.lab.starter))
+
+    def ensure_model(self) -> None:
+        if self.model is None and self.timeline.followed is None:
+            self.begin()
+
+    def open_target(self, target: str) -> None:
+        path = Path(target).expanduser()
+        if path.exists():
+            self.open_path(path)
+        else:
+            opening.open_named(self, target)
+
+    def open_path(self, path: Path) -> None:
+        folder = path.parent if path.name == "config.json" else path
+        if (folder / "config.json").is_file():
+            opening.open_named(self, str(folder))
+        else:
+            self.open_file(path)
+            self.ensure_model()
+
+    def open_text(self, text: str, name: str) -> None:
+        if not (self.PLACEHOLDER and text.strip()):
+            raise InputError(f"{name} holds no text that this pane can show.")
+        self.ensure_model()
+        self.set_text(text.strip() if self.view.OWN_TEXT else " ".join(text.split()))
+
+    def train_on(self, path: Path) -> None:
+        self.training.values["data"] = Source.named(str(path)).spec
+        self.app.notify(f"Press t to train on {path.name}.")
+
+    def show_model(self, model: Model) -> None:
+        self.timeline.follow(model.run if model.folder else None, model.step)
+        if model.folder is None:
+            self._take(model)
+
+    def _take(self, model: Model) -> None:
+        last, self.model = self.model, model
+        another = last is None or last.origin != model.origin
+        if another:
+            self.off = frozenset()
+        if model != last:
+            self.update()
+        if another:
+            self.shell.background.submit(self, partial(self._unable, model), self._meet, _shown)
+        self.make_room()
+
+    def _unable(self, model: Model) -> list[AnyView]:
+        return [view for view in self.views if excuse(model, view.NEEDS)]
+
+    def _meet(self, unable: list[AnyView]) -> None:
+        self.dimmed = unable
+        self.draw_view_bar()
+        self.met()
+
+    def _lost(self, run: Run) -> None:
+        """A run that was refused never replaced the model on show, so that one stays."""
+        if self.pinned and self.pinned.folder == run.folder:
+            self.pinned = None
+        with self.reporting():
+            if self.model and self.model.folder != run.folder:
+                self.show_model(self.model)
+            else:
+                self.model = None
+                self.begin()
+
+    # The view.
+
+    def update(self) -> None:
+        if self.model:
+            subject = Subject(self.model, self.text, self.data, self.off)
+            self.view.show(subject, self.pinned)
+
+    def select(self, kind: type[AnyView]) -> None:
+        self.pinned = None
+        self.view_of(kind).blank()
+        super().select(kind)
+
+    @on(ModelView.Steered)
+    def _steered(self, event: ModelView.Steered) -> None:
+        self.typed[self.view.OWN_TEXT], self.off = event.subject.text, event.subject.off
+
+    @on(View.Painted)
+    def _painted(self) -> None:
+        self.make_room()
+        self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
+        if self.screen.focused is not self.prompt.field:
+            self._fill_prompt()
+
+    def make_room(self) -> None:
+        foreign = self.model is not None and self.timeline.followed is None
+        cramped = self.view.sheet.tall and self.size.height < ROOMY and not self.timeline.training
+        self.timeline.display = not (self.zoomed or foreign or cramped)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        possible = {
+            "take_offer": not self.view.applies and bool(self.view.STARTER),
+            "leave_prompt": self.screen.focused is self.prompt.field,
+            "type": self.prompt.display,
+            "line": len(self.lines) > 1,
+        }
+        return possible.get(action, True)
+
+    def action_take_offer(self) -> None:
+        with self.reporting():
+            opening.open_named(self, self.view.STARTER)
+
+    def action_pin(self) -> None:
+        self.pinned = None if self.pinned else self.model
+        self.update()
+
+    def action_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+        self.make_room()
+
+    # The run.
+
+    def action_choose(self) -> None:
+        opening.choose(self)
+
+    def action_open_published(self) -> None:
+        opening.ask_for_published(self)
+
+    def action_train(self) -> None:
+        self.training.again()
+
+    def action_settings(self) -> None:
+        self.training.ask()
+
+    def action_fork(self) -> None:
+        if self.model and self.model.folder:
+            with self.reporting():
+                self.training.ask_to_fork(self.model)
+
+    def action_pause(self) -> None:
+        if followed := self.timeline.followed:
+            with self.reporting():
+                launch.pause_or_resume(followed.run)
+                self.timeline.poll()
+
+    def action_stop(self) -> None:
+        if followed := self.timeline.followed:
+            with self.reporting():
+                followed.run.stop()
+
+    def action_checkpoint(self, by: int) -> None:
+        self.timeline.move(by)
+
+    def action_film(self) -> None:
+        self.timeline.toggle_film()
+
+    def action_next_curve(self) -> None:
+        self.timeline.next_curve()
+
+    def action_toggle_log(self) -> None:
+        self.timeline.toggle_log()
+
+    def action_next_smoothing(self) -> None:
+        self.timeline.next_smoothing()
+
+    # The prompt.
+
+    @property
+    def text(self) -> str:
+        return self.typed.get(self.view.OWN_TEXT, "")
+
+    def set_text(self, text: str) -> None:
+        self.typed[self.view.OWN_TEXT] = text
+        self.update()
+
+    def set_lines(self, lines: list[str]) -> None:
+        self.lines, self.line = lines, 0
+        self.action_line(0)
+        self.refresh_bindings()
+
+    def action_line(self, by: int) -> None:
+        self.line = (self.line + by) % len(self.lines)
+        self.prompt.count(self.line, len(self.lines))
+        self.set_text(self.lines[self.line])
+
+    def _fill_prompt(self) -> None:
+        view = self.view
+        text = view.asked(view.answer) if view.answer else self.text
+        self.prompt.offer(text, view.OWN_TEXT or self.PLACEHOLDER)
+
+    def action_type(self) -> None:
+        self.prompt.field.focus()
+
+    def action_leave_prompt(self) -> None:
+        self._fill_prompt()
+        self.view.focus()
+
+    def route_key(self, event: events.Key) -> bool:
+        field, letter = self.prompt.field, event.character or ""
+        if event.key == "enter" and self.screen.focused is field:
+            field.call_later(field.action_submit)  # after the letters that are still on their way
+            self.screen.set_focus(self.view)
+            return True
+        if self.prompt.display and self.screen.focused is self.view:
+            if event.key in ("enter", "i"):
+                self.screen.set_focus(field)
+                return True
+            if letter.isalpha() and not letter.islower():  # no command: it begins a sentence
+                self.screen.set_focus(field)
+        return False
+
+    @on(Input.Submitted)
+    def _submitted(self, event: Input.Submitted) -> None:
+        if text := event.value.strip():
+            self.submit(text)
+        else:
+            self._fill_prompt()
+
+    def submit(self, text: str) -> None:
+        self.set_text(text)
+
+
+def _shown(error: Exception) -> None:
+    """The view asks the same model, and shows why it cannot be opened."""

@@ -1,0 +1,80 @@
+"""Choosing the model that a lab's pane shows: a run, a starter or a published one."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.binding import Binding
+
+from nlplab.engine.data.catalogue import DataSet, OnProgress
+from nlplab.engine.errors import InputError
+from nlplab.engine.hub import files as hub
+from nlplab.engine.hub.names import HUB, published
+from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import find_run_or_starter, starter_names
+from nlplab.engine.runs.run import State, list_runs
+from nlplab.tui.widgets.dialogs import Ask, Choose, Download
+
+if TYPE_CHECKING:
+    from nlplab.tui.panes.lab import LabPane
+
+PUBLISHED_KEY = Binding("j", "open_published", "Hugging Face", tooltip="Open a published model")
+EXAMPLES = "google/bert_uncased_L-2_H-128_A-2, google-bert/bert-base-chinese, distilbert/distilgpt2"
+
+
+@dataclass(frozen=True)
+class HubFiles(DataSet):
+    """A model, for the dialog that shows a download."""
+
+    def download(self, on_progress: OnProgress = lambda *_: None) -> Path:
+        return hub.fetch(self.name, on_progress)
+
+
+def open_named(pane: "LabPane", spec: str) -> None:
+    run = None
+    with suppress(InputError):
+        run = find_run_or_starter(spec)  # it may have no checkpoint yet
+    if run and not published(spec) and run.config().lab in pane.labs:
+        pane.timeline.follow(run)
+        return
+    model = find_model(spec, *pane.labs)
+    if published(spec) and not hub.find(model.name):
+        pane.ensure_model()
+        dialog = Download(HubFiles(model.name, "", "", "", 0))
+        pane.app.push_screen(dialog, lambda done: pane.show_model(model) if done else None)
+    else:
+        pane.show_model(model)
+
+
+def _open_reporting(pane: "LabPane", spec: str) -> None:
+    with pane.reporting():
+        open_named(pane, spec)
+
+
+def choose(pane: "LabPane") -> None:
+    options = {"": f"{pane.OPENS}…"}
+    for name in starter_names():
+        if find_run_or_starter(name).config().lab in pane.labs:
+            options[name] = f"{name}  (starter)"
+    for each in list_runs():
+        if each.config and each.config.lab in pane.labs and each.status.state != State.REFUSED:
+            about = f"{each.config.source.label}, {each.status.state}"
+            options[each.run.name] = f"{each.run.name}  ({about})"
+
+    def chosen(name: str | None) -> None:
+        if name:
+            _open_reporting(pane, name)
+        elif name is not None:
+            pane.action_open()
+
+    pane.app.push_screen(Choose("Open", "", options), chosen)
+
+
+def ask_for_published(pane: "LabPane") -> None:
+    def take(name: str) -> None:
+        model = find_model(HUB + name.removeprefix(HUB))
+        hub.find(model.name)  # a bad name keeps the dialog open
+        pane.call_later(_open_reporting, pane, model.name)
+
+    pane.app.push_screen(Ask("Hugging Face", f"A folder, or a name: {EXAMPLES}", "", take))

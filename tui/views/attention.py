@@ -1,0 +1,234 @@
+"""Numbers by token as a heatmap to explore: attention, an LSTM's gates, positional encodings."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+
+from nlplab.engine.inspect.attention_map import Attention, AttentionMap
+from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, SwitchesHeads
+from nlplab.tui.render.attention import Overview, head_heatmap, head_title, kind_name
+from nlplab.tui.render.canvas import fit
+from nlplab.tui.render.heatmap import Cell, Heatmap
+from nlplab.tui.render.lessons import changed_words
+from nlplab.tui.render.text import visible
+from nlplab.tui.render.translations import compared
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.widgets.picture import Picture
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Maps:
+    attention: Attention
+    switchable: bool = False
+    usual: str | None = None  # the output with every head on, if some are off
+
+    @cached_property
+    def by_words(self) -> list[AttentionMap]:
+        return [each.merged() for each in self.attention.maps]
+
+
+class HeatmapView(ModelView[M, Maps]):
+    """A cursor on one layer and head, or all of them at a glance."""
+
+    BINDINGS = [
+        Binding("up", "move(-1, 0)", show=False, tooltip="Cursor up"),
+        Binding("down", "move(1, 0)", show=False, tooltip="Cursor down"),
+        Binding("left", "move(0, -1)", show=False, tooltip="Cursor left"),
+        Binding("right", "move(0, 1)", show=False, tooltip="Cursor right"),
+        Binding("pageup", "move(-10, 0)", show=False, tooltip="Cursor ten rows up"),
+        Binding("pagedown", "move(10, 0)", show=False, tooltip="Cursor ten rows down"),
+        Binding("comma", "move(0, -10)", show=False, tooltip="Cursor ten columns left"),
+        Binding("full_stop", "move(0, 10)", show=False, tooltip="Cursor ten columns right"),
+        Binding("h", "next_head", show=False, tooltip="Next head"),
+        Binding("y", "next_layer", show=False, tooltip="Next layer"),
+        Binding("a", "toggle_overview", show=False, tooltip="All layers and heads, or one"),
+        Binding("w", "toggle_words", show=False, tooltip="Merge pieces into words, or split them"),
+        Binding("n", "next_kind", show=False, tooltip="Next kind, such as cross or encoder"),
+        Binding("d", "switch_head", show=False, tooltip="Switch this head off or on"),
+    ]
+    DEFAULT_CSS = "HeatmapView Picture { overflow-y: hidden; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.kind = 0
+        self.layer_number = -1  # the last
+        self.head: int | None = None  # None is their mean
+        self.cursor: Cell = (0, 0)
+        self.origin: Cell = (0, 0)
+        self.overview = self.words = False
+
+    @property
+    def map(self) -> AttentionMap | None:
+        if not (self.found and self.found.attention.maps):
+            return None
+        maps = self.found.by_words if self.words else self.found.attention.maps
+        return maps[self.kind % len(maps)]
+
+    def bytes_of(self, found: Maps) -> float:
+        return 2e6 + sum(each.weights.nbytes for each in found.attention.maps)
+
+    def redraw(self) -> None:
+        """The layer, head and cursor stay from one answer to the next, as far as they exist."""
+        if shown := self.map:
+            layers, heads, queries, keys = shown.weights.shape
+            self.layer_number = min(self.layer_number, layers - 1) % layers
+            if self.head is not None or self.overview:
+                self.head = min(self.head or 0, heads - 1)
+            self.cursor = min(self.cursor[0], queries - 1), min(self.cursor[1], keys - 1)
+        super().redraw()
+
+    def draw(self, found: Maps) -> Sheet:
+        above = [*_output_lines(found), *notes(found.attention.notes)]
+        if (shown := self.map) is None:
+            return Sheet([Box(Text("This model has no attention.", "muted"), self.caption)], above)
+        picture: Heatmap | Overview
+        reading: str | Text
+        if self.overview:
+            picture = Overview(shown, (self.layer_number, self.head or 0), self.origin)
+            title, reading = f"{kind_name(shown)} · every head", "arrows choose · a opens it"
+        else:
+            picture = head_heatmap(shown, self.layer_number, self.head)
+            picture = replace(picture, cursor=self.cursor, origin=self.origin, centred=True)
+            title, reading = head_title(shown, self.layer_number, self.head), _reading(picture)
+        if self.main.size:
+            layout = picture.layout(*self.main.size)
+            self.origin = layout.rows.start, layout.columns.start
+        box = Box(picture, f"{title} · {self.caption}", reading)
+        return Sheet([box], above, controls=self._controls(found, shown), tall=True)
+
+    def _controls(self, found: Maps, shown: AttentionMap) -> list[Control]:
+        layers, heads = shown.weights.shape[:2]
+        controls = [Control("n", shown.kind)] if len(found.attention.maps) > 1 else []
+        if layers * heads > 1:
+            controls += [
+                Control("y", f"layer {self.layer_number + 1}/{layers}"),
+                Control("h", "head mean" if self.head is None else f"head {self.head + 1}/{heads}"),
+                Control("a", "one head" if self.overview else "all heads"),
+            ]
+        controls.append(Control("w", "pieces" if self.words else "words"))
+        if found.switchable:
+            state = "on" if (self.layer_number, self.head) in shown.off else "off"
+            controls.append(Control("d", f"switch {state}", state))
+        return controls
+
+    def compare(self, before: Maps, after: Maps) -> RenderableType:
+        place = self.kind, self.layer_number, self.head
+        return self.beside(*compared(before.attention, after.attention, *place))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "switch_head":
+            return bool(self.found and self.found.switchable)
+        if action == "move" and self.pinned:  # a comparison has no cursor, and scrolls instead
+            return False
+        return super().check_action(action, parameters)
+
+    def action_move(self, down: int, across: int) -> None:
+        if self.overview:
+            self.layer_number = max(0, self.layer_number + down)
+            self.head = max(0, (self.head or 0) + across)
+        else:
+            self.cursor = max(0, self.cursor[0] + down), max(0, self.cursor[1] + across)
+        self.redraw()
+
+    def action_next_head(self) -> None:
+        if shown := self.map:
+            following = 0 if self.head is None else self.head + 1
+            self.head = following if following < shown.weights.shape[1] else None
+            self.redraw()
+
+    def action_next_layer(self) -> None:
+        if shown := self.map:
+            self.layer_number = (self.layer_number + 1) % len(shown.weights)
+            self.redraw()
+
+    def action_next_kind(self) -> None:
+        self.kind += 1
+        self.redraw()
+
+    def action_toggle_overview(self) -> None:
+        self.overview, self.origin = not self.overview, (0, 0)
+        self.redraw()
+
+    def action_toggle_words(self) -> None:
+        self.words = not self.words
+        self.redraw()
+
+    def action_switch_head(self) -> None:
+        if self.subject and (shown := self.map):
+            self.head = self.head or 0
+            off = self.subject.off ^ {(shown.kind, self.layer_number, self.head)}
+            self.steer(replace(self.subject, off=off))
+
+    def point(self, event: Picture.Pointed) -> None:
+        picture = event.picture.renderable
+        if isinstance(picture, Heatmap | Overview) and (
+            cell := picture.layout(*self.main.size).cell_at(*event.at)
+        ):
+            if not self.overview:
+                self.cursor = cell
+            elif cell != (self.layer_number, self.head):
+                self.layer_number, self.head = cell
+            elif not event.dragging:  # a second click opens it
+                self.overview, self.origin = False, (0, 0)
+            self.redraw()
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.action_move(*((0, 1) if event.shift else (1, 0)))
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.action_move(*((0, -1) if event.shift else (-1, 0)))
+
+
+class AttentionView(HeatmapView[Attends]):
+    NAME, NEEDS = "attention", Attends
+
+    def compute(self, model: Attends, subject: Subject) -> Maps:
+        usual = model.attention(subject.text)
+        if not isinstance(model, SwitchesHeads) or model.lacks(SwitchesHeads):
+            return Maps(usual)
+        if not subject.off:
+            return Maps(usual, switchable=True)
+        changed = model.attention(subject.text, off=subject.off)
+        return Maps(changed, switchable=True, usual=usual.output)
+
+
+class PositionsView(HeatmapView[HasPositions]):
+    NAME, NEEDS, STARTER = "positions", HasPositions, HasPositions.starter
+
+    def compute(self, model: HasPositions, subject: Subject) -> Maps:
+        return Maps(model.positions(subject.text))
+
+
+class GatesView(HeatmapView[HasGates]):
+    NAME, NEEDS, STARTER = "gates", HasGates, HasGates.starter
+
+    def compute(self, model: HasGates, subject: Subject) -> Maps:
+        return Maps(model.gates(subject.text))
+
+
+def _output_lines(found: Maps) -> list[Text]:
+    output = found.attention.output
+    if not (output or found.usual):
+        return []
+    lines = [Text.assemble(("→ ", "muted"), changed_words(found.usual or output, output))]
+    if found.usual is not None:
+        usual = "the same" if found.usual == output else visible(found.usual)
+        lines.append(Text(f"every head on: {usual}", "muted"))
+    return lines
+
+
+def _reading(heatmap: Heatmap) -> Text:
+    row, column = cell = heatmap.cursor or (0, 0)
+    masked = heatmap.hidden is not None and heatmap.hidden[cell]
+    return Text.assemble(
+        (f"{fit(heatmap.rows[row], 20)} → {fit(heatmap.columns[column], 20)}  ", "text"),
+        ("masked" if masked else f"{heatmap.values[cell]:.3f}", "gold.bold"),
+    )

@@ -1,0 +1,203 @@
+"""Beam search to step through and to steer: its width, penalty, threshold, prefix and reference."""
+
+from dataclasses import replace
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.binding import Binding
+
+from nlplab.engine.decoding.results import BeamTrace, Fate, Search
+from nlplab.engine.inspect.protocols import Generates
+from nlplab.tui.render.beam import (
+    AttentionStrip,
+    BeamTree,
+    Path,
+    hypothesis_heatmap,
+    outcome_lines,
+)
+from nlplab.tui.render.lessons import changed_words
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.widgets.dialogs import Ask
+from nlplab.tui.widgets.picture import Picture
+
+WIDTHS = (1, 2, 3, 4, 5, 8, 12, 20)
+PENALTIES = (1.0, 1.5, 0.0, 0.6)
+THRESHOLDS = (0.0, 5.0, 2.5, 1.0)
+WIDE = 130  # columns from which the selected hypothesis has a heatmap of its own
+
+
+class BeamView(ModelView[Generates, BeamTrace]):
+    NAME, NEEDS = "beam", Generates
+    ADVICE = "A Transformer or LSTM translator does, and so do GPT-2 and T5."
+    BINDINGS = [
+        Binding("up", "move(-1)", show=False, tooltip="Select the hypothesis above"),
+        Binding("down", "move(1)", show=False, tooltip="Select the hypothesis below"),
+        Binding("w", "widen(1)", show=False, tooltip="A wider beam"),
+        Binding("n", "widen(-1)", show=False, tooltip="A narrower beam"),
+        Binding("a", "next_penalty", show=False, tooltip="Next length penalty"),
+        Binding("h", "next_threshold", show=False, tooltip="Next pruning threshold"),
+        Binding("g", "force", show=False, tooltip="Force the selected hypothesis, and go on"),
+        Binding("y", "ask_prefix", show=False, tooltip="Type a prefix to force"),
+        Binding("u,backspace", "unforce", show=False, tooltip="Stop forcing"),
+        Binding("r", "ask_reference", show=False, tooltip="See where a reference fell off"),
+    ]
+    DEFAULT_CSS = """
+    BeamView Picture { overflow-y: hidden; }
+    BeamView .box.side { width: 36%; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search, self.reference = Search(width=4), ""
+        self.prefix: str | tuple[int, ...] = ()  # as typed, or as the tokens of a hypothesis
+        self.selected: Path = ()
+
+    def compute(self, model: Generates, subject: Subject) -> BeamTrace:
+        from nlplab.engine.decoding.trace import trace_search
+
+        generation, prefix = model.generation(subject.text, subject.off), self.prefix
+        tokens = tuple(generation.encode(prefix)) if isinstance(prefix, str) else prefix
+        return trace_search(generation, replace(self.search, prefix=tokens), self.reference)
+
+    def compute_pinned(self, model: Generates, subject: Subject, current: BeamTrace) -> BeamTrace:
+        from nlplab.engine.decoding.trace import trace_search
+
+        # With no prefix: its tokens may mean nothing to another model.
+        return trace_search(model.generation(subject.text), self.search, self.reference)
+
+    def forget(self) -> None:
+        self.prefix, self.reference = (), ""
+
+    def steps(self, found: BeamTrace) -> int:
+        return len(found.steps)
+
+    def first_moment(self, found: BeamTrace) -> int:
+        if found.verdict and found.verdict.fell_at:
+            return found.verdict.fell_at
+        return len(found.search.prefix) + 1 if found.search.prefix else len(_best(found))
+
+    def take(self, found: BeamTrace) -> None:
+        self.selected = _best(found)
+
+    def stepped(self) -> None:
+        """Select the new step's candidate on the way to the winner, or else its best."""
+        if self.found:
+            self.selected = _best(self.found)
+        self.redraw()
+
+    def draw(self, found: BeamTrace) -> Sheet:
+        step = max(0, min(self.stepper.position, len(found.steps)) - 1)
+        tree = BeamTree(found, step)
+        if (path := self.selected[: step + 1]) not in tree.nodes:
+            path = found.steps[step][0].tokens
+        self.selected, chosen = path, tree.nodes[path]
+        rule = f"score = total / length^{found.search.length_penalty:g}, end included"
+        if chosen.fate is Fate.FINISHED:
+            rule = f"{rule}: {found.search.score(chosen.total, len(path)):.2f}"
+        start = Text("Nothing is written yet. → takes a step, and space plays them.", "muted")
+        picture = replace(tree, selected=path) if self.stepper.position else start
+        boxes = [Box(picture, f"Beam search · {self.caption}", rule)]
+        texts = [*outcome_lines(found), *notes(found.notes)]
+        for text in texts:
+            text.truncate(max(1, self.size.width - 2), overflow="ellipsis")
+        lines: list[RenderableType] = [*texts]
+        if chosen.attention and self.size.width >= WIDE:
+            boxes.append(Box(hypothesis_heatmap(found, path), "Its attention"))
+        elif chosen.attention:
+            lines.insert(0, AttentionStrip(found.source, chosen.attention))
+        return Sheet(boxes, below=lines, controls=self._controls(), steps=True, tall=True)
+
+    def _controls(self) -> list[Control]:
+        threshold = f"{self.search.threshold:g}" if self.search.threshold else "off"
+        penalty = f"{self.search.length_penalty:g}"
+        return [
+            Control("w", f"width {self.search.width}"),
+            Control("a", f"length penalty {penalty}", f"penalty {penalty}"),
+            Control("h", f"threshold {threshold}"),
+            Control("u", "unforce") if self.prefix else Control("g", "go on from here", "force"),
+            Control("y", "prefix"),
+            Control("r", "reference", "ref"),
+        ]
+
+    def compare(self, before: BeamTrace, after: BeamTrace) -> RenderableType:
+        def ranked(trace: BeamTrace, other: BeamTrace) -> RenderableType:
+            rival = other.finished[0].text
+            return Group(
+                *(
+                    Text(f"{each.hypothesis.score:6.2f} ", "muted")
+                    + changed_words(rival, each.text)
+                    for each in trace.finished
+                )
+            )
+
+        return self.beside(ranked(before, after), ranked(after, before))
+
+    # Steering.
+
+    def action_widen(self, by: int) -> None:
+        width = WIDTHS[(WIDTHS.index(self.search.width) + by) % len(WIDTHS)]
+        self.search = replace(self.search, width=width)
+        self.recompute()
+
+    def action_next_penalty(self) -> None:
+        penalty = _after(self.search.length_penalty, PENALTIES)
+        self.search = replace(self.search, length_penalty=penalty)
+        self.recompute()
+
+    def action_next_threshold(self) -> None:
+        self.search = replace(self.search, threshold=_after(self.search.threshold, THRESHOLDS))
+        self.recompute()
+
+    def action_force(self) -> None:
+        """Go on from the selected candidate, whatever became of it."""
+        self.prefix, self.moment = self.selected, len(self.selected) + 1
+        self.recompute()
+
+    def action_unforce(self) -> None:
+        self.prefix = ()
+        self.recompute()
+
+    def action_ask_prefix(self) -> None:
+        def take(text: str) -> None:
+            self.prefix = text
+            self.recompute(afresh=True)
+
+        self.app.push_screen(Ask("Prefix", "The output must begin with:", "", take))
+
+    def action_ask_reference(self) -> None:
+        def take(text: str) -> None:
+            self.reference = text
+            self.recompute(afresh=True)
+
+        message = "The output that you expected. Leave it empty for none."
+        self.app.push_screen(Ask("Reference", message, self.reference, take))
+
+    def action_move(self, down: int) -> None:
+        if isinstance(tree := self.main.renderable, BeamTree):
+            paths = [leaf.tokens for leaf in tree.leaves(self.main.size.height)]
+            at = paths.index(self.selected) if self.selected in paths else 0
+            self.selected = paths[max(0, min(len(paths) - 1, at + down))]
+            self.redraw()
+
+    def point(self, event: Picture.Pointed) -> None:
+        if isinstance(tree := event.picture.renderable, BeamTree) and not event.dragging:
+            leaves = tree.leaves(self.main.size.height)
+            rows = tree.rows_shown(leaves, self.main.size.height)
+            if 0 < event.at.y <= len(rows):
+                self.selected = leaves[rows[event.at.y - 1]].tokens
+                self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
+
+def _best(trace: BeamTrace) -> Path:
+    return trace.finished[0].hypothesis.tokens
+
+
+def _after(value: float, cycle: tuple[float, ...]) -> float:
+    return cycle[(cycle.index(value) + 1) % len(cycle)]

@@ -1,0 +1,80 @@
+"""One token's way through one Transformer block, an operation at a time."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.binding import Binding
+
+from nlplab.engine.inspect.protocols import Walks
+from nlplab.engine.inspect.results import Walk
+from nlplab.tui.render.canvas import fit
+from nlplab.tui.render.lessons import EXPLAINS_FROM, LIST_WIDTH, WalkPicture
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import Box, Control, Sheet
+from nlplab.tui.widgets.picture import Picture
+
+
+class Walked(NamedTuple):
+    walk: Walk
+    stack: str
+    stacks: int  # how many the model has
+
+
+class BlockView(ModelView[Walks, Walked]):
+    NAME, NEEDS, STARTER = "block", Walks, Walks.starter
+    UNIT, SPEED = "stage", 0.5
+    BINDINGS = [
+        Binding("up", "shift(-1, 0, 0)", show=False, tooltip="The token before"),
+        Binding("down", "shift(1, 0, 0)", show=False, tooltip="The next token"),
+        Binding("y", "shift(0, 1, 0)", show=False, tooltip="Next layer"),
+        Binding("h", "shift(0, 0, 1)", show=False, tooltip="Next head"),
+        Binding("n", "next_stack", show=False, tooltip="The encoder or the decoder"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stack, self.layer_number, self.head, self.token = 0, 0, 0, 2  # they all go round
+
+    def compute(self, model: Walks, subject: Subject) -> Walked:
+        stack = model.stacks[self.stack % len(model.stacks)]
+        walk = model.walk(subject.text, stack, self.layer_number, self.head, self.token)
+        return Walked(walk, stack, len(model.stacks))
+
+    def steps(self, found: Walked) -> int:
+        return len(found.walk.stages) - 1
+
+    def first_moment(self, found: Walked) -> int:
+        return 0
+
+    def draw(self, found: Walked) -> Sheet:
+        walk, stack, stacks = found
+        position = min(self.stepper.position, len(walk.stages) - 1)
+        token = fit(walk.tokens[walk.token], 14)
+        title = f"{token} in {stack} block {walk.layer + 1} · {self.caption}"
+        narrow = self.main.size.width <= EXPLAINS_FROM
+        explanation = Text(walk.stages[position].explanation if narrow else "", "text")
+        controls = [
+            Control("down", f"token {walk.token + 1}/{len(walk.tokens)} {token}"),
+            Control("y", f"layer {walk.layer + 1}/{walk.layers}"),
+            Control("h", f"head {walk.head + 1}/{walk.heads}"),
+        ]
+        if stacks > 1:
+            controls.append(Control("n", stack))
+        box = Box(WalkPicture(walk, position), title, explanation)
+        return Sheet([box], controls=controls, steps=True, tall=True)
+
+    def action_shift(self, tokens: int, layers: int, heads: int) -> None:
+        self.token += tokens
+        self.layer_number += layers
+        self.head += heads
+        self.recompute()
+
+    def action_next_stack(self) -> None:
+        self.stack += 1
+        self.recompute()
+
+    def point(self, event: Picture.Pointed) -> None:
+        if isinstance(picture := event.picture.renderable, WalkPicture) and not event.dragging:
+            shown = picture.stages_shown(self.main.size.height)
+            if event.at.x < LIST_WIDTH and event.at.y < len(shown):
+                self.stepper.seek(shown[event.at.y])

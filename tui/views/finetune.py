@@ -1,0 +1,134 @@
+"""Fine-tuning: what is about to be learnt, and what a fine-tuned model predicts."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from nlplab.engine.data.catalogue import DataSet, catalogue
+from nlplab.engine.data.report import DataReport
+from nlplab.engine.data.sources import DEMO, Source
+from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.protocols import OpenModel
+from nlplab.engine.labs import Lab
+from nlplab.engine.labs.finetune.answers import Predicts
+from nlplab.engine.labs.finetune.browsing import Browsed, browse_examples
+from nlplab.engine.preview import preview
+from nlplab.engine.settings import describe
+from nlplab.tui.render.intake import IntakePicture
+from nlplab.tui.render.predictions import prediction_picture
+from nlplab.tui.render.text import visible
+from nlplab.tui.views.model_view import Answer, ModelView, Subject
+from nlplab.tui.views.view import Box, Sheet, browse_keys, notes
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What `t` would train: the form's values, with `data` among them."""
+
+    lab: Lab
+    values: dict[str, str]
+
+
+class Planned(NamedTuple):
+    base: str
+    report: DataReport
+    missing: DataSet | None  # the chosen data, if the demo stands in for it until it is downloaded
+    example: str  # a text that suits the model on show
+
+
+class PlanView(ModelView[OpenModel, Planned]):
+    NAME, NEEDS, TAKES_TEXT = "plan", OpenModel, False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plan: Plan | None = None
+
+    def compute(self, model: OpenModel, subject: Subject) -> Planned:
+        assert self.plan
+        lab, values = self.plan.lab, self.plan.values
+        if not lab.reader:
+            raise InputError("Press t to fine-tune the model, or s for the settings.")
+        known = catalogue().get(values["data"])
+        missing = known if known and not known.find() else None
+        source = Source.named(DEMO if missing else values["data"], values.get("encoding", "utf-8"))
+        settings = {key: values[key] for key in values.keys() & describe(lab.settings).keys()}
+        report = preview(lab.name, source, settings)
+        return Planned(values.get("base", lab.starter), report, missing, subject.text)
+
+    def draw(self, found: Planned) -> Sheet:
+        report = found.report
+        sizes = ", ".join(f"{count:,} {split}" for split, count in report.counts.items())
+        data = f"{report.data}: {report.task}; {sizes}"
+        if found.missing:
+            data = f"{found.missing.name}: {found.missing.about}; not downloaded yet"
+        steps = Table.grid(padding=(0, 2), expand=True)
+        steps.add_column(no_wrap=True)
+        steps.add_column(ratio=1)
+        steps.add_column(no_wrap=True)
+        for step, value, keys in (
+            ("1 Base", Text(visible(Path(found.base).name)), _keys(o="a run", j="published")),
+            ("2 Data", Text(visible(data)), _keys(o="a file", d="a data set")),
+            ("3 Train", Text("Press t to fine-tune it.", "good.bold"), _keys(s="settings")),
+        ):
+            steps.add_row(Text(step, "accent.bold"), value, keys)
+        box = Box(IntakePicture(report), f"What it will learn from · {report.data}")
+        return Sheet([box], above=[steps], tall=True)
+
+
+def _keys(**labels: str) -> Text:
+    parts = (Text.assemble((key, "accent.bold"), (f" {to}", "muted")) for key, to in labels.items())
+    return Text("  ").join(parts)
+
+
+class PredictView(ModelView[Predicts, Browsed]):
+    NAME, NEEDS = "predict", Predicts
+    OWN_TEXT = "A text to label, or two with || between them"
+    ADVICE = "Fine-tuning teaches it one: classes, tags, sentence pairs or answers. ^f goes there."
+    BINDINGS = browse_keys("Next dev example", "Previous dev example")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.number = 0
+
+    def example(self, model: Predicts) -> str:
+        return ""  # a dev example, with its gold answer
+
+    def compute(self, model: Predicts, subject: Subject) -> Browsed:
+        return browse_examples(model, subject.text, self.number)
+
+    def compute_pinned(self, model: Predicts, subject: Subject, current: Browsed) -> Browsed:
+        return current.asked_of(model)
+
+    def asked(self, answer: Answer[Browsed]) -> str:
+        return answer.found.as_typed
+
+    def draw(self, found: Browsed) -> Sheet:
+        picture = prediction_picture(found.prediction, with_text=True, other=found.gold_tags)
+        box = Box(picture, f"{found.task} · {self.caption}", f"↑↓ {found.place}")
+        return Sheet([box], _gold_line(found), notes(found.notes))
+
+    def compare(self, before: Browsed, after: Browsed) -> RenderableType:
+        def side(own: Browsed, other: Browsed) -> RenderableType:
+            picture = prediction_picture(own.prediction, with_text=True, other=other.prediction)
+            return Group(*_gold_line(own), picture)
+
+        return self.beside(side(before, after), side(after, before))
+
+    def browse(self, by: int) -> None:
+        self.number += by
+        if self.subject and self.subject.text:
+            self.steer(replace(self.subject, text=""))
+        else:
+            self.recompute()
+
+
+def _gold_line(found: Browsed) -> list[Text]:
+    if found.gold is None:
+        return []
+    right, gold = found.gold
+    mark = ("✓ ", "good") if right else ("✕ ", "bad")
+    return [Text.assemble(mark, (f"gold: {visible(gold)}", "muted"))]

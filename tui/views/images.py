@@ -1,0 +1,289 @@
+"""A two-layer network: what it has learned, where it errs, and its gradients."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.binding import Binding
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.images import findings
+from nlplab.engine.labs.images.classifier import Classifier
+from nlplab.engine.labs.images.findings import Plane, Review
+from nlplab.engine.labs.images.gradient_check import ParameterCheck
+from nlplab.engine.models import open_model
+from nlplab.engine.runs.followed import Followed
+from nlplab.engine.runs.models import Model
+from nlplab.tui.render import classifier as pictures
+from nlplab.tui.render.curve import Series
+from nlplab.tui.render.heatmap import Heatmap
+from nlplab.tui.render.pixels import Gallery
+from nlplab.tui.render.plane import PlanePicture
+from nlplab.tui.render.progress import SMOOTHING, curve_legend, run_curve
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import Box, Sheet
+from nlplab.tui.widgets.picture import Picture
+from nlplab.tui.widgets.run_panel import SMOOTHINGS
+
+PAGE = 120  # the most tiles that a screen is offered
+TABLE_ROWS = 10
+NEIGHBOURS = 7
+MORE_KEYS = [
+    Binding("down", "browse(1)", "more", key_display="↑↓", tooltip="Next page or example"),
+    Binding("up", "browse(-1)", show=False, tooltip="Previous page or example"),
+]
+
+
+def _turned(start: int, pages: int, count: int, picture: Picture) -> int:
+    """Where the page that many on begins, if there is one."""
+    gallery = picture.renderable
+    size = gallery.shown(*picture.size) if isinstance(gallery, Gallery) else TABLE_ROWS
+    return max(0, start + pages * size) if start + pages * size < count else start
+
+
+def _change(before: Review, after: Review) -> str:
+    counts = findings.fixed_and_broken(before, after)
+    if counts is None:
+        return f"{after.right.mean():.0%} right, against {before.right.mean():.0%}"
+    return f"{after.right.mean():.0%}, {counts[0]} fixed, {counts[1]} broken"
+
+
+class Learned(NamedTuple):
+    units: RenderableType  # a page of them
+    total: int
+    plane: Plane | None  # for a network with two inputs
+    review: Review | None  # for a comparison
+
+
+class LearnedView(ModelView[Classifier, Learned]):
+    NAME, NEEDS = "learned", Classifier
+    BINDINGS = [
+        *MORE_KEYS,
+        Binding("r", "rank", "rank", tooltip="Show the strongest hidden units first, or not"),
+    ]
+    DEFAULT_CSS = "LearnedView .box.side { width: 40%; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.start = 0
+        self.ranked_by: Model | None = None  # units keep their places while checkpoints change
+
+    def forget(self) -> None:
+        """A finished run's units are ranked by its last checkpoint."""
+        self.start, self.ranked_by = 0, None
+        if self.subject and not (run := self.subject.model.run).status().state.alive:
+            with suppress(InputError):  # a run that has gone, which `compute` will say
+                self.ranked_by = Model.of(run)
+
+    def compute(self, model: Classifier, subject: Subject) -> Learned:
+        order = list(range(len(model.network.parameters["b1"])))
+        if self.ranked_by and self.ranked_by.origin == subject.model.origin:
+            order = open_model(self.ranked_by, Classifier).units_by_strength()
+        start, has_plane = min(self.start, len(order) - 1), model.shape == [2]
+        size = TABLE_ROWS if len(model.shape) == 1 and not has_plane else PAGE
+        units = pictures.units_picture(subject.model, order[start : start + size])
+        plane = findings.plane(subject.model) if has_plane else None
+        review = findings.review(subject.model) if self.pinned else None
+        return Learned(units, len(order), plane, review)
+
+    def draw(self, found: Learned) -> Sheet:
+        place = f"↑↓ from {self.start + 1:,} of {found.total:,}"
+        if self.ranked_by:
+            place += ", strongest first"
+        if found.plane is None:
+            return Sheet([Box(found.units, f"First-layer weights · {self.caption}", place)])
+        boundary = Box(PlanePicture(found.plane), f"Boundary · {self.caption}")
+        return Sheet([boundary, Box(found.units, "Hidden units", place)])
+
+    def compare(self, before: Learned, after: Learned) -> RenderableType:
+        change = _change(before.review, after.review) if before.review and after.review else ""
+        if before.plane and after.plane:
+            hatched = PlanePicture(after.plane, before=before.plane)
+            return self.beside(PlanePicture(before.plane), hatched, change)
+        return self.beside(before.units, after.units, change)
+
+    def browse(self, by: int) -> None:
+        if self.found:
+            picture = self.pictures[1 if self.found.plane else 0]
+            self.start = _turned(self.start, by, self.found.total, picture)
+            self.recompute()
+
+    def action_rank(self) -> None:
+        if self.subject:
+            self.start, self.ranked_by = 0, None if self.ranked_by else self.subject.model
+            self.recompute()
+
+
+class ConfusionView(ModelView[Classifier, Review]):
+    NAME, NEEDS = "confusion", Classifier
+    BINDINGS = [
+        Binding("down", "move(1, 0)", "cell", key_display="↑↓←→", tooltip="Next true class"),
+        Binding("up", "move(-1, 0)", show=False, tooltip="Previous true class"),
+        Binding("right", "move(0, 1)", show=False, tooltip="Next guess"),
+        Binding("left", "move(0, -1)", show=False, tooltip="Previous guess"),
+    ]
+    DEFAULT_CSS = "ConfusionView .box.side { width: 40%; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cell: tuple[int, int] | None = None  # None is the worst
+
+    def forget(self) -> None:
+        self.cell = None
+
+    def compute(self, model: Classifier, subject: Subject) -> Review:
+        return findings.review(subject.model)
+
+    def draw(self, found: Review) -> Sheet:
+        row, column = (place % len(found.classes) for place in self.cell or found.worst_cell())
+        rows = found.in_cell(row, column)
+        grid = replace(pictures.confusion_picture(found), cursor=(row, column))
+        inside = pictures.mistakes_picture(found, rows[: TABLE_ROWS * 3], wanted=6)
+        title = f"{found.classes[row]} as {found.classes[column]}: {len(rows)}"
+        return Sheet([Box(grid, "Dev: true class down, guess across"), Box(inside, title)])
+
+    def compare(self, before: Review, after: Review) -> RenderableType:
+        alike = before if findings.fixed_and_broken(before, after) else None
+        left, right = pictures.confusion_picture(before), pictures.confusion_picture(after, alike)
+        return self.beside(left, right, _change(before, after))
+
+    def action_move(self, down: int, across: int) -> None:
+        if self.found:
+            row, column = self.cell or self.found.worst_cell()
+            self.cell = row + down, column + across
+            self.redraw()
+
+    def point(self, event: Picture.Pointed) -> None:
+        if isinstance(grid := event.picture.renderable, Heatmap):
+            self.cell = grid.layout(*self.main.size).cell_at(*event.at) or self.cell
+            self.redraw()
+
+
+class MistakesView(ModelView[Classifier, Review]):
+    NAME, NEEDS = "mistakes", Classifier
+    BINDINGS = [*MORE_KEYS]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.start = 0
+
+    def forget(self) -> None:
+        self.start = 0
+
+    def compute(self, model: Classifier, subject: Subject) -> Review:
+        return findings.review(subject.model)
+
+    def draw(self, found: Review) -> Sheet:
+        worst = found.worst()
+        start = max(0, min(self.start, len(worst) - 1))
+        rows = worst[start : start + (PAGE if found.examples.are_images else TABLE_ROWS)]
+        title = f"{len(worst):,} wrong of {len(found.examples):,} dev examples, the surest first"
+        place = f"↑↓ from {start + 1:,}" if worst else ""
+        return Sheet([Box(pictures.mistakes_picture(found, rows), title, place)])
+
+    def compare(self, before: Review, after: Review) -> RenderableType:
+        left, right = (self.draw(each).boxes[0].picture for each in (before, after))
+        return self.beside(left, right, _change(before, after))
+
+    def browse(self, by: int) -> None:
+        if self.found:
+            self.start = _turned(self.start, by, len(self.found.worst()), self.main)
+            self.redraw()
+
+
+class NearestView(ModelView[Classifier, Box]):
+    """The baseline that learns nothing: the most similar training examples vote."""
+
+    NAME, NEEDS = "neighbours", Classifier
+    BINDINGS = [*MORE_KEYS, Binding("n", "metric", "L1/L2", tooltip="Measure by L1 or by L2")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.number, self.metric = 0, "l2"
+
+    def compute(self, model: Classifier, subject: Subject) -> Box:
+        review, data = findings.review(subject.model), findings.data_of(subject.model)
+        found = findings.baseline(subject.model, NEIGHBOURS, self.metric)
+        count = len(found.guesses)
+        index, right = self.number % count, found.guesses == review.examples.labels[:count]
+        title = (
+            f"On {count} dev examples: {found.rows.shape[1]} neighbours ({self.metric.upper()}) "
+            f"get {right.mean():.0%} right, the network {review.right[:count].mean():.0%}"
+        )
+        says = f"the network says {review.classes[review.guesses[index]]}"
+        picture = pictures.neighbours_picture(data, review.examples, found, index)
+        return Box(picture, title, f"{says} · ↑↓ {index + 1} of {count}")
+
+    def draw(self, found: Box) -> Sheet:
+        return Sheet([found])
+
+    def browse(self, by: int) -> None:
+        self.number += by
+        self.recompute()
+
+    def action_metric(self) -> None:
+        self.metric = "l1" if self.metric == "l2" else "l2"
+        self.recompute()
+
+
+class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
+    """Its answer is the run, and the step of the checkpoint on show."""
+
+    NAME, NEEDS = "curves", Classifier
+    BINDINGS = [Binding("m", "smooth", show=False, tooltip="More or less smoothing")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.smoothing = SMOOTHING
+
+    def compute(self, model: Classifier, subject: Subject) -> tuple[Followed, int]:
+        known = self.found and self.found[0].run == subject.model.run and self.found[0]
+        return known or Followed.open(subject.model.run), subject.model.step
+
+    def on_mount(self) -> None:
+        self.set_interval(0.5, self._grow)
+
+    def _grow(self) -> None:
+        """Curves grow between checkpoints too."""
+        if self.found and self.found[0].status.state.alive and self.found[0].refresh():
+            self.redraw()
+
+    def draw(self, found: tuple[Followed, int]) -> Sheet:
+        followed, step = found
+        history, inks = followed.history, {"gradient_1": "good", "gradient_2": "gold"}
+        accuracy = run_curve(history, followed.status, "accuracy", self.smoothing)
+        cursor = step if step < max(followed.checkpoints, default=0) else None
+        accuracy = replace(accuracy, ticks=followed.checkpoints, cursor=cursor, log=False)
+        lines = [
+            Series(history.train.get(name, []), ink=ink, smooth=self.smoothing, band=False)
+            for name, ink in inks.items()
+        ]
+        legend = Text.assemble("gradient", (" ── layer 1", "good"), (" ── layer 2", "gold"))
+        sizes = Box(replace(accuracy, series=lines, log=True), legend, "length, log")
+        return Sheet([Box(accuracy, curve_legend("accuracy", history)), sizes])
+
+    def action_smooth(self) -> None:
+        self.smoothing = SMOOTHINGS[(SMOOTHINGS.index(self.smoothing) + 1) % len(SMOOTHINGS)]
+        self.redraw()
+
+
+class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
+    NAME, NEEDS = "gradient check", Classifier
+    BINDINGS = [*MORE_KEYS]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seed = 0
+
+    def compute(self, model: Classifier, subject: Subject) -> list[ParameterCheck]:
+        return findings.gradient_checks(subject.model, seed=self.seed)
+
+    def draw(self, found: list[ParameterCheck]) -> Sheet:
+        title, place = f"Gradient check · {self.caption}", f"↑↓ batch {self.seed + 1}"
+        return Sheet([Box(pictures.checks_picture(found), title, place)])
+
+    def browse(self, by: int) -> None:
+        self.seed = max(0, self.seed + by)
+        self.recompute()

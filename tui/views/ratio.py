@@ -1,0 +1,110 @@
+"""The search for the best ratio, probe by probe: two ways, their race, and the greedy trap."""
+
+from fractions import Fraction
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+
+from nlplab.engine.contest.ratio import Attempt
+from nlplab.engine.contest.study import Study
+from nlplab.tui.render.probes import WorthPlot
+from nlplab.tui.render.study import Page, greedy_page, race_page, search_page
+from nlplab.tui.views.view import Box, Sheet, View
+from nlplab.tui.widgets.film import Film
+from nlplab.tui.widgets.picture import Picture
+
+NUDGES = 30  # across the plot
+
+
+class RatioView(View):
+    """A study, on two rows of pictures."""
+
+    SEARCH = ""  # the one that it follows, if it follows one
+    BINDINGS = [
+        Binding("d", "nudge(1)", "try λ", key_display="a/d", tooltip="Try a higher λ (or click F)"),
+        Binding("a", "nudge(-1)", show=False, tooltip="Try a lower λ"),
+    ]
+    DEFAULT_CSS = "RatioView .top { height: 4fr; } RatioView .bottom { height: 3fr; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.study: Study | None = None
+        self.about = ""
+        self.own: Attempt | None = None  # a guess of the user's
+
+    def steps(self, study: Study) -> int:
+        return len(study.probes[self.SEARCH])
+
+    def draw(self, study: Study) -> Page:
+        return search_page(study, self.SEARCH, self.stepper.position, self.own)
+
+    def make_pictures(self) -> list[Picture]:
+        return [Film("box main"), Film("box"), Film("box"), Film("box")]
+
+    def compose_pictures(self) -> ComposeResult:
+        yield Horizontal(*self.pictures[:2], classes="top")
+        yield Horizontal(*self.pictures[2:], classes="bottom")
+
+    def show(self, study: Study, about: str, moment: int | None = None) -> None:
+        self.study, self.about, length = study, about, self.steps(study)
+        self.stepper.load(length, moment, speed=max(1, length // 12), unit="probe")
+        self.stepped()
+
+    def stepped(self) -> None:
+        self.own = None
+        self.redraw()
+
+    def redraw(self) -> None:
+        if self.study:
+            page, steps = self.draw(self.study), self.stepper.length > 0
+            boxes = [Box(*page.top[0]), Box(*page.top[1], self.about)]
+            boxes += [Box(*each) for each in page.bottom]
+            page.words.no_wrap, page.words.overflow = steps, "ellipsis"  # the pictures stay put
+            self.paint(Sheet(boxes, below=[page.words], steps=steps))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self.SEARCH) if action == "nudge" else super().check_action(action, parameters)
+
+    def try_guess(self, guess: Fraction) -> None:
+        if self.study:
+            self.stepper.play(False)
+            self.own = Attempt(guess, self.study.case.choose(guess), guess, guess)
+            self.redraw()
+
+    def action_nudge(self, by: int) -> None:
+        if isinstance(plot := self.main.renderable, WorthPlot):
+            guess = float(plot.probes[-1].guess if plot.probes else 0) + by * plot.reach / NUDGES
+            self.try_guess(Fraction(f"{max(0, min(plot.reach, guess)):.3g}"))
+
+    def point(self, event: Picture.Pointed) -> None:
+        if isinstance(plot := event.picture.renderable, WorthPlot):
+            self.try_guess(plot.guess_at(event.at.x, event.picture.size.width))
+
+
+class BisectionView(RatioView):
+    NAME, SEARCH = "bisection", "bisection"
+
+
+class DinkelbachView(RatioView):
+    NAME, SEARCH = "Dinkelbach", "dinkelbach"
+
+
+class RaceView(RatioView):
+    NAME = "race"
+
+    def steps(self, study: Study) -> int:
+        return max(map(len, study.probes.values()))
+
+    def draw(self, study: Study) -> Page:
+        return race_page(study, self.stepper.position)
+
+
+class GreedyView(RatioView):
+    NAME = "greedy"
+
+    def steps(self, study: Study) -> int:
+        return 0
+
+    def draw(self, study: Study) -> Page:
+        return greedy_page(study)

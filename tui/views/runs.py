@@ -1,0 +1,74 @@
+"""The selected run's settings, and several runs' curves laid over each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.console import Group
+from rich.text import Text
+
+from nlplab.engine.runs.followed import Followed
+from nlplab.engine.settings import label_of
+from nlplab.tui.render.comparison import Comparison, metrics_of
+from nlplab.tui.render.text import visible
+from nlplab.tui.views.view import Box, Sheet, View
+from nlplab.tui.wording import without_options
+
+
+@dataclass(frozen=True)
+class Chosen:
+    selected: Followed | None = None
+    compared: Sequence[Followed] = ()  # the marked runs, and the selected one
+    problem: str = ""  # why the selected one ended, if not well
+    curve: str = "loss"
+    log_scale: bool = True
+    smoothing: int = 1
+
+
+class RunsView(View):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chosen = Chosen()
+
+    def draw(self, chosen: Chosen) -> Sheet:
+        raise NotImplementedError
+
+    def show(self, chosen: Chosen) -> None:
+        self.chosen = chosen
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.paint(self.draw(self.chosen))
+
+    def overlay(self, chosen: Chosen, by_time: bool) -> Sheet:
+        runs = chosen.compared
+        metric = chosen.curve if chosen.curve in metrics_of(runs) else "loss"
+        curves = Comparison(runs, metric, by_time, chosen.log_scale, chosen.smoothing)
+        box = Box(curves if runs else "", "Comparison", "k keeps a run · c next curve")
+        return Sheet([box], tall=True)
+
+
+class SettingsView(RunsView):
+    NAME = "runs"
+
+    def draw(self, chosen: Chosen) -> Sheet:
+        settings = chosen.selected.choices() if chosen.selected else {}
+        lines = [Text(visible(without_options(chosen.problem)), "bad")] if chosen.problem else []
+        pairs = (
+            Text.assemble((visible(f"{label_of(key)} "), "muted"), visible(str(value)))
+            for key, value in settings.items()
+        )
+        return Sheet([Box(Group(*lines, Text("  ").join(pairs)), "Settings")])
+
+
+class ByStepView(RunsView):
+    NAME = "compare by step"
+
+    def draw(self, chosen: Chosen) -> Sheet:
+        return self.overlay(chosen, by_time=False)
+
+
+class ByTimeView(RunsView):
+    NAME = "compare by time"
+
+    def draw(self, chosen: Chosen) -> Sheet:
+        return self.overlay(chosen, by_time=True)

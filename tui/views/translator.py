@@ -1,0 +1,104 @@
+"""A translator on its own data: dev sentences, and one pair as training sees it."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding
+
+from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.labs.translator.answers import OpenTranslator
+from nlplab.engine.labs.translator.lessons import Position, Sample
+from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.tui.render.attention import head_heatmap, head_title
+from nlplab.tui.render.lessons import PairPicture, SamplesPicture
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import Box, Control, Sheet
+from nlplab.tui.widgets.dialogs import Ask
+from nlplab.tui.widgets.picture import Picture
+
+
+class Sampled(NamedTuple):
+    samples: list[Sample]
+    selected: int
+    attention: Attention  # of the selected one
+
+
+class SamplesView(ModelView[OpenTranslator, Sampled]):
+    NAME, NEEDS, TAKES_TEXT = "samples", OpenTranslator, False
+    BINDINGS = [
+        Binding("up", "move(-1)", show=False, tooltip="The sentence before"),
+        Binding("down", "move(1)", "next", key_display="↑↓", tooltip="The next sentence"),
+    ]
+    DEFAULT_CSS = "SamplesView Picture { overflow-y: hidden; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.selected = 0
+
+    def compute(self, model: OpenTranslator, subject: Subject) -> Sampled:
+        samples = model.samples()
+        selected = self.selected % len(samples)
+        return Sampled(samples, selected, model.attention(samples[selected].source))
+
+    def draw(self, found: Sampled) -> Sheet:
+        picture = SamplesPicture(found.samples, found.selected)
+        boxes = [Box(picture, self.caption, "→ output, = reference")]
+        for shown in found.attention.maps[:1]:
+            last = len(shown.weights) - 1
+            boxes.append(Box(head_heatmap(shown, last, None), head_title(shown, last, None)))
+        return Sheet(boxes)
+
+    def action_move(self, by: int) -> None:
+        self.selected += by
+        self.recompute()
+
+    def point(self, event: Picture.Pointed) -> None:
+        if isinstance(picture := event.picture.renderable, SamplesPicture):
+            shown, lines = picture.shown(self.main.size.height)
+            if event.at.y // lines < len(shown):
+                self.action_move(shown[event.at.y // lines] - self.selected)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
+
+class PairView(ModelView[OpenTranslator, list[Position]]):
+    NAME, NEEDS = "pair", OpenTranslator
+    BINDINGS = [
+        Binding("up", "move(-1)", show=False, tooltip="The pair before"),
+        Binding("down", "move(1)", show=False, tooltip="The next pair"),
+        Binding("r", "ask_reference", show=False, tooltip="Type your own translation"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.number, self.reference = 0, ""
+
+    def compute(self, model: OpenTranslator, subject: Subject) -> list[Position]:
+        if self.reference:
+            return model.training_pair(Pair(subject.text, self.reference))
+        pairs = model.example_pairs("train")
+        return model.training_pair(pairs[self.number % len(pairs)])
+
+    def forget(self) -> None:
+        self.reference = ""
+
+    def draw(self, found: list[Position]) -> Sheet:
+        losses = [each.loss for each in found if each.loss is not None]
+        mean = f"mean loss {sum(losses) / len(losses):.2f} over {len(losses)} positions"
+        box = Box(PairPicture(found), f"Teacher forcing on one pair · {self.caption}", mean)
+        own = Control("r", "your sentence, with your translation")
+        return Sheet([box], controls=[Control("down", "another pair"), own], tall=True)
+
+    def action_move(self, by: int) -> None:
+        self.number, self.reference = self.number + by, ""
+        self.recompute()
+
+    def action_ask_reference(self) -> None:
+        def take(text: str) -> None:
+            self.reference = text
+            self.recompute()
+
+        self.app.push_screen(Ask("Reference", "Your translation of the sentence:", "", take))

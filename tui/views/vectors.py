@@ -1,0 +1,171 @@
+"""Word vectors: a map, neighbours, analogies, and the grid of counts that they can come from."""
+
+from dataclasses import replace
+
+from rich.console import Group, RenderableType
+from textual.binding import Binding
+
+from nlplab.engine.labs.vectors import queries
+from nlplab.engine.labs.vectors.count_grid import CountGrid, count_grid
+from nlplab.engine.labs.vectors.model import WordVectors
+from nlplab.engine.labs.vectors.projection import WordMap
+from nlplab.tui.render.heatmap import Heatmap
+from nlplab.tui.render.word_map import MapPicture, MatchLists, grid_picture
+from nlplab.tui.views.model_view import Answer, ModelView, Subject
+from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.widgets.picture import Picture
+
+SENTENCES = "Cats chase mice. Dogs chase balls. Cats eat fish. Dogs eat meat."
+WINDOWS = (1, 2, 3, 5, 10)
+
+
+class WordsView(ModelView[WordVectors, queries.Answer]):
+    """Some words' lists of nearest words, beside a map of them."""
+
+    NEEDS = WordVectors
+    DEFAULT_CSS = "WordsView .box.side { width: 28%; min-width: 24; overflow-y: hidden; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.map: WordMap | None = None  # the next is turned to match it
+        self.selected = 0
+
+    def compute_pinned(
+        self, model: WordVectors, subject: Subject, current: queries.Answer
+    ) -> queries.Answer:
+        return self.compute(model, replace(subject, text=current.asked))
+
+    def asked(self, answer: Answer[queries.Answer]) -> str:
+        return answer.found.asked
+
+    def forget(self) -> None:
+        self.selected = 0
+
+    def take(self, found: queries.Answer) -> None:
+        self.map = found.map.aligned_to(self.map)
+
+    def draw(self, found: queries.Answer) -> Sheet:
+        if not (found.lists and self.map):
+            return self.draw_lists(found)
+        heading = list(found.lists)[self.selected % len(found.lists)]
+        kept = f"these two directions hold {self.map.kept:.0%} of the spread"
+        matches = MatchLists({heading: found.lists[heading]}, headings=False, fitted=True)
+        boxes = [
+            Box(MapPicture(self.map, heading, links=found.links), f"Map · {self.caption}", kept),
+            Box(matches, heading if found.links else f"Near {heading}"),
+        ]
+        return Sheet(boxes, below=notes([found.remark]))
+
+    def draw_lists(self, found: queries.Answer) -> Sheet:
+        box = Box(MatchLists(found.lists, fitted=True), f"Nearest by cosine · {self.caption}")
+        return Sheet([box], below=notes([found.remark]))
+
+    def compare(self, before: queries.Answer, after: queries.Answer) -> RenderableType:
+        new = after.newcomers(before)
+        left = MatchLists(before.top_lists()) if before.lists else Group(*notes([before.remark]))
+        right = MatchLists(after.top_lists(), new)
+        return self.beside(left, right, f"≠ {len(new)} new in the top ten")
+
+
+class MapView(WordsView):
+    NAME, OWN_TEXT = "map", "Words to draw; a comma starts a new colour"
+    BINDINGS = [
+        Binding("down", "browse(1)", "word", key_display="↑↓", tooltip="Next word"),
+        Binding("up", "browse(-1)", show=False, tooltip="Previous word"),
+    ]
+
+    def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
+        return queries.ask_words(subject.model, subject.text, for_map=True)
+
+    def compare(self, before: queries.Answer, after: queries.Answer) -> RenderableType:
+        if not before.lists:
+            return super().compare(before, after)
+        first, moved = before.map.aligned_to(self.map), after.moved(before)
+        second = MapPicture(after.map.aligned_to(first), marked=moved)
+        return self.beside(MapPicture(first), second, f"≠ {len(moved)} have a new nearest word")
+
+    def browse(self, by: int) -> None:
+        self.selected += by
+        self.redraw()
+
+    def point(self, event: Picture.Pointed) -> None:
+        picture = event.picture.renderable
+        if isinstance(picture, MapPicture) and (
+            word := picture.word_at(*event.at, *self.main.size)
+        ):
+            self.browse(picture.map.words.index(word) - self.selected)
+
+
+class NeighboursView(WordsView):
+    NAME, OWN_TEXT = "neighbours", "One word or several"
+
+    def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
+        return queries.ask_words(subject.model, subject.text, for_map=False)
+
+    def draw(self, found: queries.Answer) -> Sheet:
+        return self.draw_lists(found)
+
+
+class AnalogyView(WordsView):
+    NAME, OWN_TEXT = "analogy", "Three words: A is to B as C is to what?"
+    DEFAULT_CSS = "AnalogyView .box.side { width: 36%; }"
+
+    def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
+        return queries.ask_analogy(subject.model, subject.text)
+
+
+class CountsView(ModelView[object, CountGrid]):
+    """It counts in the user's sentences, and asks nothing of the model."""
+
+    NAME, NEEDS, OWN_TEXT = "counts", object, "A few sentences"
+    BINDINGS = [
+        Binding("down", "move(1, 0)", show=False, tooltip="Next row"),
+        Binding("up", "move(-1, 0)", show=False, tooltip="Previous row"),
+        Binding("right", "move(0, 1)", show=False, tooltip="Next column"),
+        Binding("left", "move(0, -1)", show=False, tooltip="Previous column"),
+        Binding("w", "window", show=False, tooltip="Count over a wider window"),
+        Binding("r", "weighting", show=False, tooltip="Raw counts, or positive PMI"),
+    ]
+    DEFAULT_CSS = "CountsView .box.side { width: 36%; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cell, self.window, self.weighted = (0, 1), WINDOWS[0], False
+        self.map: WordMap | None = None
+
+    def example(self, model: object) -> str:
+        return SENTENCES
+
+    def compute(self, model: object, subject: Subject) -> CountGrid:
+        return count_grid(subject.text, self.window, self.weighted)
+
+    def take(self, found: CountGrid) -> None:
+        self.map = found.as_map().aligned_to(self.map)
+
+    def draw(self, found: CountGrid) -> Sheet:
+        assert self.map
+        row, column = (place % len(found.words) for place in self.cell)
+        pair = f"{found.words[row]} near {found.words[column]}: {found.values[row, column]:.3g}"
+        boxes = [
+            Box(grid_picture(found, (row, column)), "Who stands near whom", pair),
+            Box(MapPicture(self.map, found.words[row]), "The rows, by SVD"),
+        ]
+        kind = Control("r", "positive PMI" if self.weighted else "raw counts")
+        return Sheet(boxes, controls=[Control("w", f"window {self.window}"), kind], tall=True)
+
+    def action_move(self, down: int, across: int) -> None:
+        self.cell = self.cell[0] + down, self.cell[1] + across
+        self.redraw()
+
+    def action_window(self) -> None:
+        self.window = WINDOWS[(WINDOWS.index(self.window) + 1) % len(WINDOWS)]
+        self.recompute()
+
+    def action_weighting(self) -> None:
+        self.weighted = not self.weighted
+        self.recompute()
+
+    def point(self, event: Picture.Pointed) -> None:
+        if isinstance(grid := event.picture.renderable, Heatmap):
+            self.cell = grid.layout(*self.main.size).cell_at(*event.at) or self.cell
+            self.redraw()

@@ -1,0 +1,29 @@
+"""The engine's messages, as the app shows them. They are written with the command line in mind."""
+
+import re
+
+from nlplab.engine.errors import InputError, RunError
+
+USER_ERRORS = (InputError, RunError, OSError)  # shown; any other is a bug, and is raised
+KEYS = {
+    "train": "“train” (key s)",
+    "runs resume": "“resume” (key p)",
+    "runs fork": "“fork” (key b)",
+    "runs list": "the Runs pane",
+}
+_PARTS = re.compile(
+    r"(?P<quotation>“[^”]*”|\"[^\"]*\"|(?<!\w)'[^']*')"
+    rf"|`nlplab (?P<command>{'|'.join(KEYS)})\b[^`]*`"
+    r"|(?<![^\s(])--(?P<option>[a-z]+(-[a-z0-9]+)*)\b"
+)
+
+
+def without_options(message: str) -> str:
+    """`--min-count` becomes the form's field “min count”. What is quoted is the user's own."""
+
+    def reworded(match: re.Match[str]) -> str:
+        if match["option"]:
+            return f"“{match['option'].replace('-', ' ')}”"
+        return KEYS[match["command"]] if match["command"] else match["quotation"]
+
+    return _PARTS.sub(reworded, message)
