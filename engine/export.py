@@ -52,8 +52,13 @@ def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
     table = io.StringIO()
     writer = csv.DictWriter(table, list(dict.fromkeys(key for row in rows for key in row)))
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows({key: _as_text(cell) for key, cell in row.items()} for row in rows)
     return table.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
 
 
 def write_json(model: Model, target: Path) -> None:

@@ -15,11 +15,15 @@ CONTROL_GROUPS = Path("/sys/fs/cgroup")
 TASKS_PER_CORE = 16  # each library starts a pool of its own, and the app and shell count too
 
 
-def runs_folder() -> Path:
+def home_folder() -> Path:
     from platformdirs import user_data_path
 
     home = os.environ.get("NLPLAB_HOME")
-    return (Path(home).expanduser().absolute() if home else user_data_path("nlplab")) / "runs"
+    return Path(home).expanduser().absolute() if home else user_data_path("nlplab")
+
+
+def runs_folder() -> Path:
+    return home_folder() / "runs"
 
 
 def cache_folder() -> Path:

@@ -14,6 +14,7 @@ HELP = """A terminal laboratory for NLP, neural networks and contest algorithms.
 
 Start with: nlplab tui"""
 SECTIONS = {
+    "Learn": "exercise",
     "Every lab": "tui train eval runs experiment data",
     "Parser and Translate": "parse translate attend tokenize",
     "BERT": "fill-mask senses predict",

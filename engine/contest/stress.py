@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -12,6 +12,7 @@ from nlplab.engine.contest.problem import Problem
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text, reason
 from nlplab.engine.limits import Outcome, Verdict
+from nlplab.engine.shrinking import ever_smaller
 
 Program = Callable[[str], Outcome]
 
@@ -53,23 +54,16 @@ def generated_trials(
 
 def shrink(failure: Trial, program: Program, seconds: float) -> Iterator[Trial]:
     """Ever smaller legal inputs with the same verdict, until none is left or time is up."""
-    deadline, tried = time.monotonic() + seconds, {hash(failure.text)}
-    skip = 0  # after a success go on from the same place: the cuts before it have just failed
-    while True:
-        for place, candidate in enumerate(islice(failure.problem.smaller(), skip, None), skip):
-            if time.monotonic() > deadline:
-                return
-            if hash(text := candidate.text()) in tried or not _is_legal(candidate, text):
-                continue
-            tried.add(hash(text))
-            if (trial := _try(program, failure.name, candidate)).verdict == failure.verdict:
-                failure, skip = trial, place
-                yield failure
-                break
-        else:
-            if not skip:
-                return
-            skip = 0
+    tried = {hash(failure.text)}
+
+    def fails_alike(candidate: Problem) -> Trial | None:
+        if hash(text := candidate.text()) in tried or not _is_legal(candidate, text):
+            return None
+        tried.add(hash(text))
+        trial = _try(program, failure.name, candidate)
+        return trial if trial.verdict == failure.verdict else None
+
+    return ever_smaller(failure, lambda each: each.problem.smaller(), fails_alike, seconds)
 
 
 def _is_legal(problem: Problem, text: str) -> bool:

@@ -1,0 +1,1 @@
+"""Exercises: one file each, in a folder for each track, and the checker that they share."""

@@ -1,0 +1,149 @@
+"""Comparing two results: numbers to within float32's rounding, whatever holds them."""
+
+import reprlib
+import sys
+from collections import deque
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.exercises.findings import Difference, Grids, Steps
+
+RELATIVE, ABSOLUTE = 2e-4, 2e-5
+SEQUENCES = (list, tuple, deque, range)
+
+_short = reprlib.Repr()
+_short.maxlist = _short.maxtuple = _short.maxdict = 40
+_short.maxstring = _short.maxother = 120
+
+
+def is_tensor(value: object) -> bool:
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray) or is_tensor(value)
+
+
+def as_floats(value: Any) -> NDArray[np.float64]:
+    return np.asarray(value.detach().double() if is_tensor(value) else value, np.float64)
+
+
+def shown(value: Any) -> str:
+    """As it would be typed, cut short if it is long."""
+    if is_array(value):
+        array = value.detach().numpy() if is_tensor(value) else value
+        with np.printoptions(formatter={"float_kind": lambda x: f"{x:.5g}"}):
+            text = np.array2string(array, 70, separator=", ", threshold=100)
+        return str(text.replace("\n\n", "\n"))
+    if isinstance(value, np.generic):
+        value = value.item()
+    return f"{value:.6g}" if isinstance(value, float) else _short.repr(value)
+
+
+def difference(yours: Any, right: Any, name: str = "the result") -> Difference | None:
+    """The first way in which `yours` is not `right`. NaN equals NaN, for known wrong versions."""
+    if is_tensor(right) and not is_tensor(yours):
+        return _wrong_kind(yours, "a tensor", name)
+    if is_array(right) or isinstance(right, Real | np.bool_):
+        return _numbers(yours, right, name)
+    if isinstance(right, Mapping):
+        return _mappings(yours, right, name)
+    if isinstance(right, SEQUENCES):
+        return _sequences(yours, right, name)
+    if is_array(yours) or yours != right:
+        return Difference(f"{_capital(name)} is {shown(yours)}, and should be {shown(right)}.")
+    return None
+
+
+def _capital(name: str) -> str:
+    return "The" + name[3:] if name.startswith("the ") else name
+
+
+def _wrong_kind(yours: object, wanted: str, name: str) -> Difference:
+    kind = "None" if yours is None else f"of type {type(yours).__name__}"
+    return Difference(f"{_capital(name)} is {kind}, and should be {wanted}.")
+
+
+def _numbers(yours: Any, right: Any, name: str) -> Difference | None:
+    wanted = as_floats(right)
+    kind = "an array of numbers" if wanted.ndim else "a number"
+    if yours is None or isinstance(yours, str):
+        return _wrong_kind(yours, kind, name)
+    try:
+        found = as_floats(yours)
+    except (TypeError, ValueError, OverflowError):
+        return _wrong_kind(yours, kind, name)
+    if found.shape != wanted.shape:
+        should = f"have shape {wanted.shape}" if wanted.ndim else "be one number"
+        return Difference(f"{_capital(name)} has shape {found.shape}, and should {should}.")
+    # Where large numbers cancel, a small result has their rounding error.
+    largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=1)
+    whole = isinstance(right, int) or np.issubdtype(np.asarray(right).dtype, np.integer)
+    relative, absolute = (0.0, 0.0) if whole else (RELATIVE, ABSOLUTE * largest)
+    wrong = ~np.isclose(found, wanted, relative, absolute, equal_nan=True)
+    if not wrong.any():
+        return None
+    at = tuple(np.argwhere(wrong)[0].tolist())
+    where = f" at {list(at)}" if at else ""
+    value = "NaN" if np.isnan(found[at]) else f"{found[at]:.5g}"
+    message = f"{_capital(name)}{where} is {value}, and should be {wanted[at]:.5g}."
+    if not at:
+        return Difference(message)
+    matrix = at[:-2]
+    yours, right, marks = (np.atleast_2d(each[matrix]).tolist() for each in (found, wanted, wrong))
+    title = f"{name} at {list(matrix)}" if matrix else name
+    return Difference(message, Grids(yours, right, marks, title))
+
+
+def _mappings(yours: Any, right: Mapping[Any, Any], name: str) -> Difference | None:
+    if not isinstance(yours, Mapping):
+        return _wrong_kind(yours, "a dict", name)
+    for key in [*right, *yours]:
+        if key not in yours or key not in right:
+            has = "lacks" if key in right else "should not have"
+            return Difference(f"{_capital(name)} {has} the key {shown(key)}.")
+        if found := difference(yours[key], right[key], f"{name} for {shown(key)}"):
+            return found
+    return None
+
+
+def _sequences(yours: Any, right: Any, name: str) -> Difference | None:
+    if not (isinstance(yours, SEQUENCES) or (is_array(yours) and yours.ndim)):
+        return _wrong_kind(yours, f"a {type(right).__name__}", name)
+    picture = Steps([*map(shown, list(yours)[:200])], [*map(shown, right)], name) if right else None
+    if len(yours) != len(right):
+        message = f"{_capital(name)} has length {len(yours):,}, and should have {len(right):,}."
+        return Difference(message, picture)
+    for index, pair in enumerate(zip(yours, right, strict=True)):
+        if found := difference(*pair, f"{name}[{index}]"):
+            return found if is_array(pair[1]) else Difference(found.message, picture)
+    return None
+
+
+def parts(value: Any) -> Iterator[Any]:
+    """Everything that is no container, in a nest of containers."""
+    if isinstance(value, Mapping):
+        yield from parts(list(value.items()))
+    elif isinstance(value, list | tuple | deque):
+        for each in value:
+            yield from parts(each)
+    else:
+        yield value
+
+
+def has_nan(value: Any) -> bool:
+    numbers = (each for each in parts(value) if is_array(each) or isinstance(each, float))
+    return any(bool(np.any(np.asarray(each != each))) for each in numbers)
+
+
+def identical(one: Any, other: Any) -> bool:
+    """Exactly, as a copy is. Functions are left out."""
+    mine, theirs = ([each for each in parts(v) if not callable(each)] for v in (one, other))
+    return len(mine) == len(theirs) and all(
+        np.array_equal(as_floats(a), as_floats(b), equal_nan=True) if is_array(b) else a == b
+        for a, b in zip(mine, theirs, strict=True)
+    )

@@ -1,0 +1,161 @@
+"""0-1 BFS: shortest paths with a deque
+
+Every edge of a directed graph costs 0 or 1. Find the cheapest way from
+`start` to each node, in time proportional to the nodes and edges.
+
+Nodes are numbered from 0. `edges[u]` is a list of `(v, weight)`: an edge from
+u to v. Edges may repeat, form cycles, or lead from a node to itself. Return a
+list with a distance for each node, and `math.inf` where there is no way.
+"""
+
+import math
+from collections import deque
+from dataclasses import replace
+from functools import partial
+
+from nlplab.engine.exercises.comparing import difference
+from nlplab.engine.exercises.contest.watching import Edges, Watched, deque_lines, watch
+from nlplab.engine.exercises.dice import Dice
+from nlplab.engine.exercises.exercise import Arguments, Exercise, Function
+from nlplab.engine.exercises.findings import Difference, Steps
+
+SKELETON = '''
+import math
+from collections import deque
+
+
+def distances(edges, start):
+    """A distance for each node."""
+    raise NotImplementedError
+'''
+HINTS = [
+    "Dijkstra's algorithm takes the nearest waiting node. How many different distances can the "
+    "waiting nodes have here?",
+    "Only d and d + 1. A deque stays sorted if each new node goes on the right end for its edge.",
+    "Pop from the front. Whenever an edge improves a neighbour's distance, even one that was seen "
+    "before, push that neighbour: on the front for weight 0, on the back for weight 1.",
+]
+
+
+def distances(edges: Edges, start: int) -> list[float]:
+    distance = [math.inf] * len(edges)
+    distance[start] = 0
+    waiting = deque([start])
+    while waiting:
+        node = waiting.popleft()
+        for neighbour, weight in edges[node]:
+            # Not "if unseen": a node first seen over a paid edge may have a free one too.
+            if distance[node] + weight < distance[neighbour]:
+                distance[neighbour] = distance[node] + weight
+                if weight == 0:
+                    waiting.appendleft(neighbour)
+                else:
+                    waiting.append(neighbour)
+    return distance
+
+
+def generate(dice: Dice) -> Arguments:
+    nodes = dice.size(1, 14)
+    edges: Edges = [[] for _ in range(nodes)]
+    for _ in range(dice.size(0, 4 * nodes)):
+        tail, head, weight = dice.random.integers([nodes, nodes, 2]).tolist()
+        edges[tail].append((head, weight))
+    return {"edges": edges, "start": dice.size(0, nodes - 1)}
+
+
+def run(search: Function, arguments: Arguments) -> Watched:
+    return watch(search, **arguments)
+
+
+def compare(yours: Watched, right: Watched) -> Difference | None:
+    """Only the distances count. The deques show where the searches went apart."""
+    found = difference(yours.distances, right.distances)
+    if found and found.picture and yours.steps and yours.steps != right.steps:
+        lines = deque_lines(yours.steps[:200]), deque_lines(right.steps[:200])
+        return replace(found, picture=Steps(*lines, "the deque"))
+    return found
+
+
+EXERCISE = Exercise(
+    distances,
+    generate,
+    ready_made=("dijkstra", "shortest_path", "single_source_dijkstra_path_length"),
+    run=run,
+    compare=compare,
+    tries=400,
+)
+
+
+def _once_each(edges: Edges, start: int, mark: str, front: tuple[int, ...]) -> list[float]:
+    """A search that marks a node when it is `seen` or `popped`, with these weights in `front`."""
+    distance = [math.inf] * len(edges)
+    distance[start] = 0
+    waiting, marked = deque([start]), {start} if mark == "seen" else set()
+    while waiting:
+        node = waiting.popleft()
+        if mark == "popped" and node in marked:
+            continue
+        marked.add(node)
+        for neighbour, weight in edges[node]:
+            if neighbour not in marked and distance[node] + weight < distance[neighbour]:
+                distance[neighbour] = distance[node] + weight
+                (waiting.appendleft if weight in front else waiting.append)(neighbour)
+                if mark == "seen":
+                    marked.add(neighbour)
+    return distance
+
+
+EXERCISE.mistake(
+    "marked-when-first-seen",
+    "A node keeps the distance at which it was first seen, as in ordinary BFS. "
+    "Here a node that waits at the back can still be reached for less.",
+)(partial(_once_each, mark="seen", front=(0,)))
+EXERCISE.mistake(
+    "plain-queue",
+    "Every node waits its turn at the back, so some are finished before a free way to them is "
+    "found. The nearest waiting node has to come out first.",
+)(partial(_once_each, mark="seen", front=()))
+EXERCISE.mistake("plain-queue")(partial(_once_each, mark="popped", front=()))
+EXERCISE.mistake(
+    "ends-swapped",
+    "The farther nodes come out of your deque before the nearer ones. "
+    "Which kind of edge leaves the distance as it is?",
+)(partial(_once_each, mark="popped", front=(1,)))
+EXERCISE.mistake("ends-swapped")(partial(_once_each, mark="seen", front=(1,)))
+
+
+@EXERCISE.mistake(
+    "weights-ignored",
+    "Your distances count the edges on the way, whatever they cost. Some edges are free.",
+)
+def counting_edges(edges: Edges, start: int) -> list[float]:
+    return distances([[(head, 1) for head, _ in own] for own in edges], start)
+
+
+@EXERCISE.mistake(
+    "undirected",
+    "Your search also walks edges backwards. Each edge here leads one way only.",
+)
+def both_ways(edges: Edges, start: int) -> list[float]:
+    doubled = [list(own) for own in edges]
+    for tail, own in enumerate(edges):
+        for head, weight in own:
+            doubled[head].append((tail, weight))
+    return distances(doubled, start)
+
+
+@EXERCISE.mistake(
+    "unreachable-not-infinite",
+    "The nodes that can be reached are right, but the others have a stand-in of your own. "
+    "The statement says what they should have.",
+)
+def with_minus_one(edges: Edges, start: int) -> list[float]:
+    return [-1 if each == math.inf else each for each in distances(edges, start)]
+
+
+@EXERCISE.mistake(
+    "start-ignored",
+    "These are the distances from node 0. The search can begin at any node.",
+)
+def from_zero(edges: Edges, start: int) -> list[float]:
+    return distances(edges, 0)
