@@ -74,9 +74,10 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
     """A fine-tuned model's class, tags or answer. `second` is the other sentence or the passage."""
     text, second = _text(text), _text(second)
 
+    from nlplab.engine.labs.finetune.answers import Predicts
     from nlplab.engine.labs.finetune.predicting import predict_text
 
-    prediction, notes = predict_text(_open(model or FillsMasks.starter), text, second)
+    prediction, notes = predict_text(_asked(model, Predicts).model, text, second)
     _warn(notes)
     return prediction
 

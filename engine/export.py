@@ -20,7 +20,7 @@ from nlplab.engine.runs.run import Run, State, Status
 def export_run(model: Model, target: Destination, kind: str) -> None:
     writers: dict[str, Callable[[Model, Path], None]]
     writers = {"csv": write_csv, "json": write_json, "model": write_model}
-    extra = find_lab(model.lab).exports
+    extra = find_lab(model.run.config().lab).exports
     if kind not in writers and kind not in extra:
         formats = ", ".join([*writers, "html", *extra])
         raise InputError(f"--format for this run is one of {formats}, not {quoted(kind)}.")

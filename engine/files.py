@@ -32,7 +32,8 @@ def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
         start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 20)
         failure.sample = data[start : start + 200]
         raise failure from None
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = text.removeprefix("\ufeff")
+    text = text.replace("\r\n", "\n")  # apart, so that only two copies are held at once
     # A stray carriage return must not end a line: it would shift one of two aligned files.
     return text.replace("\r", "\n" if text.count("\r") > text.count("\n") else " ")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
-from nlplab.engine.data.lines import MAX_VIEWED
+from nlplab.engine.data.lines import MAX_LINE
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, Head, SwitchesHeads
 
@@ -64,8 +64,7 @@ def attend(
     from nlplab.console.inside import asked_model
     from nlplab.tui.render.text import visible
 
-    content = streams.read_input(text, file, encoding)[0].strip()[: MAX_VIEWED + 1]
-    content = content.replace("\n", " ")
+    content = streams.read_input(text, file, encoding)[0].strip()[:MAX_LINE].replace("\n", " ")
     if not content:
         raise InputError("There is no text to look at.")
     if kind in (Kind.GATES, Kind.POSITIONS) and off:
@@ -87,7 +86,9 @@ def attend(
     at = _index("--layer", layer, layers), _index("--head", head, heads)
     if export or not as_json:
         parts = [part for each in drawn for part in _picture(each, *at, every)]
-        picture = Group(*[Line(visible(attention.output), "good")] * bool(attention.output), *parts)
+        if attention.output:
+            parts.insert(0, Line(visible(attention.output), "good"))
+        picture = Group(*parts)
         streams.save_picture(picture, export)
         if not as_json:
             streams.print_picture(picture)

@@ -87,10 +87,10 @@ def reported_attention(opened: Opened, given: Input) -> Attention:
 
         return translating(opened.encoder, generation(opened, given), given.row.ids, given.tokens)
     weights = opened.encoder.inspect(Batch.of([given.row]))[1][:, 0].numpy()
-    kind, mask = "encoder", None
+    kind, masked = "encoder", None
     if opened.encoder.kind == CAUSAL:
-        kind, mask = "decoder", ~np.tri(len(given.row.ids), dtype=bool)
-    seen = AttentionMap(kind, given.tokens, given.tokens, weights, mask)
+        kind, masked = "decoder", ~np.tri(len(given.row.ids), dtype=bool)
+    seen = AttentionMap(kind, given.tokens, given.tokens, weights, masked)
     return Attention([seen], notes=given.notes)
 
 

@@ -11,4 +11,4 @@ def pieces_of(model: Model) -> Pieces:
         meta = model.load().meta if model.folder else {"rest": model.name}
         if "pieces" in meta:
             return pieces_from_json(meta["pieces"])
-        return published_pieces(fetch(meta["rest"]))
+        return published_pieces(fetch(meta["rest"], with_weights=False))

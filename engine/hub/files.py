@@ -46,21 +46,23 @@ def require_extra(name: str) -> None:
         )
 
 
-def find(name: str) -> Path | None:
+def find(name: str, with_weights: bool = True) -> Path | None:
     """The folder of `hf:NAME`, `hf:NAME@REVISION` or `hf:/FOLDER`, if it is on this machine."""
     require_extra(name)
     path = Path(name.removeprefix(HUB))
     if path.is_absolute():
         if not path.is_dir():
             raise InputError(f"{path} does not exist.")
-        if not weights_in(path):
+        if with_weights and not weights_in(path):
             raise InputError(f"{path} {NO_WEIGHTS}")
         return path
     from huggingface_hub import try_to_load_from_cache
 
     repository, revision = _repository(name)
     config = try_to_load_from_cache(repository, "config.json", revision=revision)
-    return Path(config).parent if isinstance(config, str) and _whole(Path(config).parent) else None
+    if not (isinstance(config, str) and has_vocabulary(folder := Path(config).parent)):
+        return None
+    return None if with_weights and not _has_every_shard(folder) else folder
 
 
 def _weight_names(names: Sequence[str]) -> list[str]:
@@ -76,10 +78,10 @@ def has_vocabulary(folder: Path) -> bool:
     return any(any(folder.glob(pattern)) for pattern in VOCABULARIES)
 
 
-def _whole(folder: Path) -> bool:
+def _has_every_shard(folder: Path) -> bool:
     weights = weights_in(folder)
     shards = re.search(r"of-(\d+)", weights[0].name) if weights else None
-    return has_vocabulary(folder) and len(weights) >= (int(shards[1]) if shards else 1)
+    return len(weights) >= (int(shards[1]) if shards else 1)
 
 
 def _repository(name: str) -> tuple[str, str | None]:
@@ -92,9 +94,9 @@ def _repository(name: str) -> tuple[str, str | None]:
     return repository, revision or None
 
 
-def fetch(name: str, on_progress: OnProgress | None = None) -> Path:
+def fetch(name: str, on_progress: OnProgress | None = None, with_weights: bool = True) -> Path:
     """`find`, downloading if need be. Without `on_progress`, the hub's client draws its bars."""
-    if folder := find(name):
+    if folder := find(name, with_weights):
         return folder
     from huggingface_hub import HfApi
 
@@ -108,7 +110,9 @@ def fetch(name: str, on_progress: OnProgress | None = None) -> Path:
         weights = _weight_names(files)
         if not weights or "config.json" not in files:
             raise InputError(f"{name} {'has no config.json.' if weights else NO_WEIGHTS}")
-        for file in [*filter(TEXT_FILES.fullmatch, files), *weights]:  # the last marks it whole
+        # config.json comes last of the small files, so that `find` can tell that all have come.
+        small = sorted(filter(TEXT_FILES.fullmatch, files), key=lambda file: file == "config.json")
+        for file in small + weights if with_weights else small:
             meter = _meter(file, on_progress) if on_progress else None
             path = api.hf_hub_download(repository, file, revision=revision, tqdm_class=meter)
     except (InputError, RunError):
@@ -140,7 +144,7 @@ def pinned(name: str, folder: Path) -> str | None:
 
 
 def read_config(name: str) -> dict[str, Any]:
-    return read_json(fetch(name) / "config.json")
+    return read_json(fetch(name, with_weights=False) / "config.json")
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -97,10 +97,10 @@ def translating(network: Any, writing: Generation, ids: list[int], source: Token
     def stacked(layers: Sequence[Tensor]) -> Any:
         return torch.cat(list(layers)).numpy()
 
-    mask = ~causal_mask(len(read)).numpy()
+    masked = ~causal_mask(len(read)).numpy()
     maps = [
         AttentionMap("cross", target, source, stacked(seen.cross_attentions)),
         AttentionMap("encoder", source, source, stacked(seen.encoder_attentions)),
-        AttentionMap("decoder", target, keys, stacked(seen.decoder_attentions), mask),
+        AttentionMap("decoder", target, keys, stacked(seen.decoder_attentions), masked),
     ]
     return Attention(maps, output, writing.notes)

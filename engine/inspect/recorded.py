@@ -48,7 +48,7 @@ class Observed:
     output: str = ""
     notes: list[str] = field(default_factory=list)
 
-    def mask(self, kind: str, keys: int) -> Flags | None:
+    def masked(self, kind: str, keys: int) -> Flags | None:
         """(queries, keys): True where a query may not look."""
         return ~np.tri(keys, dtype=bool) if self.causal and kind == "decoder" else None
 
@@ -69,8 +69,8 @@ class Recorded(SwitchesHeads, Walks):
                 weights = weights[:, :, : len(queries.pieces)]
                 keys += Tokens.single(*[SLOT] * (weights.shape[-1] - len(keys.pieces)))
                 own = tuple(sorted((layer, head) for each, layer, head in off if each == kind))
-                mask = seen.mask(kind, len(keys.pieces))
-                maps.append(AttentionMap(kind, queries, keys, weights, mask, own))
+                masked = seen.masked(kind, len(keys.pieces))
+                maps.append(AttentionMap(kind, queries, keys, weights, masked, own))
         return Attention(maps, seen.output, seen.notes)
 
     def walk(self, text: str, stack: str, layer: int, head: int, token: int) -> Walk:

@@ -87,7 +87,8 @@ def deaf():
     ("name", "weights"), [("both", "model.safetensors"), ("old", "pytorch_model.bin")]
 )
 def test_only_the_data_is_fetched_and_then_found_offline(name, weights):
-    assert find(f"hf:lab/{name}") is None
+    small = fetch(f"hf:lab/{name}", with_weights=False)
+    assert len([*small.iterdir()]) == 2 and find(f"hf:lab/{name}") is None
     folder = fetch(f"hf:lab/{name}", lambda *_: None)
     assert {file.read_text() for file in folder.iterdir()} == {"config.json", "vocab.txt", weights}
     assert find(f"hf:lab/{name}") == folder == find(pinned(f"hf:lab/{name}", folder))

@@ -16,6 +16,7 @@ from nlplab.engine.inspect.protocols import (
     HasPositions,
     Heads,
     Merges,
+    SwitchesHeads,
     Walks,
 )
 from nlplab.engine.inspect.recorded import Observed, Recorded
@@ -35,7 +36,7 @@ LACKS: dict[str, tuple[type, ...]] = {
     "transformer": (HasGates,),
     "nat": (HasGates, Generates),
     "lstm": (HasPositions, Walks),
-    "lstm-plain": (HasPositions, Walks),
+    "lstm-plain": (HasPositions, Walks, SwitchesHeads),
 }
 
 
