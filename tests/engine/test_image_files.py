@@ -305,6 +305,7 @@ def test_deep_pictures_share_one_scale_or_are_refused(tmp_path):
         "cat\t0.5\t2\ndog\t1\t3\ncat\t1.5\t4\n",
         "a,b,label,remarks\n0.5,2,cat,\n1,3,dog,checked\n1.5,4,cat,\n",
         "a,b,kind\n0.5,2,cat\n1,3,dog\n1.5,4,cat\n",
+        "a,PetId,b,kind\n0.5,7,2,cat\n1,8,3,dog\n1.5,9,4,cat\n",
     ],
 )
 def test_tables_as_people_save_them(tmp_path, text):
@@ -333,13 +334,14 @@ def labelled_by(values):
     ("text", "cause"),
     [
         ("x,label\n1,a\n?,b\n", "line 3: column 'x' needs a number"),
+        ("x,y,kind\nn/a,1,a\n1,2,b\n2,3,a\n", "line 2: column 'x' needs a number"),
         ("x,label\n1,a\n2,\n3,b\n", "line 3: this row has no class"),
         ("x,y\n0.1,0.2\n0.3,0.4\n", "--label"),
         ("x,label\n1,a\n2,a\n", "1 class"),
         (labelled_by(f"{n % 26 / 5:.3f}" for n in range(200)), "'target' holds scores"),
         (labelled_by(25 + n * n % 321 + n // 90 * n for n in range(100)), "holds scores"),
     ],
-    ids=range(6),
+    ids=lambda value: value[:20],
 )
 def test_a_bad_table_gets_a_message(tmp_path, text, cause):
     (tmp_path / "t.csv").write_text(text)

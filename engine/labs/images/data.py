@@ -159,14 +159,14 @@ class ImageReader(Reader[Example]):
         return list(map(Example, self._fitted(decoded.weights["inputs"], file), labels))
 
     def _read_table(self, file: DataFile) -> list[Example]:
-        known = self.first_table or Known(math.prod(self.form.shape) if self.form else 0)
+        known = self.first_table or Known()
+        if self.form:
+            known = known._replace(inputs=math.prod(self.form.shape), columns=self.form.columns)
         decoded = _cached([file], decode_table, file, self.settings.label, known)
         inputs, about = decoded.weights["inputs"], decoded.meta
         self.guess("label", about["label"], about["names"])
         self.notes += about["notes"]
-        self.first_table = self.first_table or Known(
-            inputs.shape[1], about["label"], about["names"]
-        )
+        self.first_table = self.first_table or Known(label=about["label"], names=about["names"])
         if self.form is None or self.form.shape[1:]:
             inputs = as_images(inputs, least_white=0 if self.form else 15)
         return list(map(Example, self._fitted(inputs, file, about["columns"]), about["labels"]))

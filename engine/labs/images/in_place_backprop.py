@@ -24,7 +24,7 @@ def write_gradients(
     w1, _, w2, _ = parameters
     d_w1, d_b1, d_w2, d_b2 = into
 
-    d_scores = probabilities / len(x)
+    d_scores = np.ascontiguousarray(probabilities) / len(x)
     d_scores[np.arange(len(x)), y] -= 1 / len(x)
     np.matmul(hidden.T, d_scores, out=d_w2)
     np.sum(d_scores, 0, out=d_b2)

@@ -24,7 +24,8 @@ class TwoLayerNet:
         hidden = x @ w1
         hidden += b1
         np.maximum(hidden, 0, out=hidden)
-        return hidden, hidden @ w2 + b2
+        # Stored class by class, a sum or maximum over a few classes is several times as fast.
+        return hidden, np.asfortranarray(hidden @ w2) + b2
 
     def penalty(self) -> float:
         w1, _, w2, _ = self.parameters.values()

@@ -1,6 +1,7 @@
 """Tables of numbers with a column of classes."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,13 +12,22 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.folders import DataFile, check_size
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.reader import UnlabelledError
-from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, by_option, plain, read_table
+from nlplab.engine.data.tables import (
+    NUMBER,
+    ROW_NUMBERS,
+    SAMPLE,
+    Table,
+    by_option,
+    plain,
+    read_table,
+)
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.images.examples import Inputs
 
 LABELS = ("label", "labels", "class", "target", "category", "species", "标签", "类别")
 MAX_TABLE_BYTES = 256 << 20
 BLANK = {"", "?"}
+ID = re.compile(r"(?i:(^|[\s_-])(id|idx|index))$|[a-z]I[dD]$|^(编号|序号)$")
 CHOOSE = by_option("--label")
 
 
@@ -25,6 +35,7 @@ class Known(NamedTuple):
     """What the training data has shown, by which another table is understood."""
 
     inputs: int = 0
+    columns: Sequence[str] = ()  # the inputs' names
     label: str = ""  # the column of classes, by name or else by number
     names: Sequence[str] = ()
 
@@ -45,7 +56,7 @@ def decode_table(file: DataFile, label: str, known: Known) -> Checkpoint:
         raise UnlabelledError(f"{file} has nothing in its column of classes.")
     if "" in labels:
         raise table.error(labels.index(""), "this row has no class.")
-    inputs, columns = _inputs(table, target, notes)
+    inputs, columns = _inputs(table, target, known, notes)
     meta = {"labels": labels, "columns": columns, "notes": notes}
     return Checkpoint({"inputs": inputs}, meta | {"label": names[target], "names": names})
 
@@ -107,20 +118,39 @@ def _label_column(table: Table, chosen: str) -> int:
         fractions = any(NUMBER.fullmatch(key) and not key.lstrip("+-").isdecimal() for key in keys)
         return not fractions and 2 <= len(keys) <= max(10, math.sqrt(len(table.rows)))
 
-    worded = [i for i, cell in enumerate(table.rows[0]) if cell and not NUMBER.fullmatch(cell)]
+    def is_worded(column: int) -> bool:
+        cells = table.cells(column)[:SAMPLE]
+        return 2 * sum(bool(cell) and not NUMBER.fullmatch(cell) for cell in cells) > len(cells)
+
+    columns = [i for i in range(table.width) if not _names_rows(table, i)]
+    worded = list(filter(is_worded, columns))
+    if len(worded) > 1:  # names and remarks seldom repeat
+        worded = [i for i in worded if 2 * len(set(table.cells(i))) <= len(table.rows)] or worded
     # It is last by custom, but first in wide tables of pixels, where the last could pass for it.
-    ends = [i for i in (table.width - 1, 0) if holds_classes(i)][: 1 if table.width < 64 else 2]
+    ends = [i for i in (table.width - 1, 0) if i in columns and holds_classes(i)]
+    ends = ends[: 1 if table.width < 64 else 2]
     if len(candidates := worded or ends) != 1:
         raise table.ask("cannot tell which column holds the classes", CHOOSE)
     return candidates[0]
 
 
-def _inputs(table: Table, target: int, notes: list[str]) -> tuple[Inputs, list[str]]:
+def _names_rows(table: Table, column: int) -> bool:
+    """`id`, or `PassengerId` if no two rows share one: it can give the classes away."""
+    if not table.names:
+        return False
+    name = table.names[column]
+    if column == 0 and plain(name) in ROW_NUMBERS:
+        return True
+    return bool(ID.search(name)) and len(set(table.cells(column))) == len(table.rows)
+
+
+def _inputs(table: Table, target: int, known: Known, notes: list[str]) -> tuple[Inputs, list[str]]:
     names = table.names or [""] * table.width
     used = [column for column in range(table.width) if column != target]
-    # A sorted file's row numbers would give its classes away.
-    if table.names and len(used) > 1 and plain(names[used[0]]) in ROW_NUMBERS:
-        notes.append(f"Left out column {quoted(names[used.pop(0)])}, which only names the rows.")
+    learnt = set(filter(None, known.columns))
+    for column in [i for i in used if _names_rows(table, i) and names[i] not in learnt]:
+        notes.append(f"Left out column {quoted(names[column])}, which only names the rows.")
+        used.remove(column)
     for column in [i for i in used if not any(NUMBER.fullmatch(row[i]) for row in table.rows)]:
         name = quoted(names[column]) if table.names else column + 1
         notes.append(f"Left out column {name}, which holds no numbers.")
