@@ -13,7 +13,7 @@ CONLL_2009 = ("ID", "FORM", "LEMMA", "", "UPOS", "", "FEATS", "", "HEAD", "", "D
 
 
 def as_conllu(text: str, source: object) -> str:
-    """CoNLL-U Plus, CoNLL-X, CoNLL-2009, Malt-TAB, and any of them with spaces for tabs."""
+    """CoNLL-U Plus, CoNLL-X, CoNLL-2009, Malt-TAB, and spaces where tabs should be."""
     first, declared = FIRST_ROW.search(text), DECLARED.search(text, 0, 10_000)
     if first is None:
         return text
@@ -27,9 +27,11 @@ def as_conllu(text: str, source: object) -> str:
         names = CONLL_2009
     elif len(cells) in (8, 9) and cells[0] == "1" and cells[6].isdecimal():
         names = NAMES[: len(cells)]
-    elif len(cells) == 4 and cells[2].isdecimal() and not cells[3].isdecimal():
+    elif (
+        len(cells) == 4 and split is _by_tabs and cells[2].isdecimal() and not cells[3].isdecimal()
+    ):
         names = ("FORM", "UPOS", "HEAD", "DEPREL")
-    elif len(cells) == len(NAMES) and split is not _by_tabs:
+    elif len(cells) == len(NAMES) and split is not _by_tabs and re.match("1(-|$)", cells[0]):
         names = NAMES
     else:
         return text

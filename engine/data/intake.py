@@ -170,10 +170,11 @@ def _overlaps(
     warnings, trained, unit = [], dict.fromkeys(keys["train"]), reader.unit
     for split in SPLITS[1:]:
         keyed = zip(examples.get(split, ()), keys.get(split, ()), strict=True)
-        if copies := sum(key in trained and not reader.may_repeat(each) for each, key in keyed):
-            warnings.append(
-                f"{split.title()} {unit} that are in the training data too: {copies:,}."
-            )
+        copies = [example for example, key in keyed if key in trained]
+        if 2 * len(copies) <= len(keys.get(split, ())):
+            copies = [example for example in copies if not reader.may_repeat(example)]
+        if copies:
+            warnings.append(f"{split.title()} {unit} that are trained on too: {len(copies):,}.")
     text = "\n".join(trained)
     long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12 and key not in trained]
     most = max(20, min(200, 200_000_000 // (len(text) + 1)))

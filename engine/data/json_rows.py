@@ -9,9 +9,13 @@ from typing import Any
 
 from nlplab.engine.errors import InputError, quoted
 
-# An object, also under a stray line; an array of objects or arrays; an array a line.
 START = re.compile(
-    r'\s*(?:(?:\[\s*|[^"\t\n]*\n\s*)?\{\s*"[^"]|\[\s*\[\s*["\d[-]|\["[^\t\n]*\] *\n)'
+    r"""\s*(?:
+      (?:\[\s*|[^"\t\n]*\n\s*)?\{\s*"[^"]         # an object: also in an array, or on line 2
+    | \[\s*\[\s*["\d[-]                         # an array of arrays
+    | \[\s*"[^\t\n]*(?:\][ ]*(?:\n|$)|",[ ]*\n)  # an array of texts, or one on each line
+    )""",
+    re.VERBOSE,
 )
 BETWEEN = re.compile(r"[\s,\ufeff]*")
 WRAPPERS = ("data", "rows", "records", "examples", "items", "results", "train")
@@ -66,7 +70,8 @@ def _values(text: str) -> Iterator[Record]:
 def _unwrapped(value: Any, source: object) -> list[Any]:
     """The records inside a file's only value. Empty if that is itself a record."""
     if not isinstance(value, dict):
-        return value if isinstance(value, list) and isinstance(value[0], dict | list) else []
+        items = value if isinstance(value, list) else []
+        return [item if isinstance(item, dict | list) else [item] for item in items]
     parts = list(value.values())
     if _is_list_of(value.get("data"), list) and _is_list_of(value.get("columns"), str):
         return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]

@@ -67,7 +67,10 @@ class TextReader(Reader[Paragraph]):
         return names[-1:] if self.first_release else names
 
     def read(self, file: DataFile) -> list[Paragraph]:
-        found = [each for text in self.texts(file) for each in split_documents(text, file.name)]
+        texts = self.texts(file)
+        if not self.first_release and texts[0].startswith("<doc "):  # from WikiExtractor
+            texts = re.split(r"(?m)^(?:<doc .*|</doc)>$", texts[0])
+        found = [each for text in texts for each in split_documents(text, file.name)]
         numbered = zip(found, self.numbers, strict=False)
         return [Paragraph(text, n) for document, n in numbered for text in document.paragraphs]
 

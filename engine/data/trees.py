@@ -13,6 +13,9 @@ class TreebankReader(Reader[Tree]):
     headings = ("words", "tags", "heads", "relations")
     suffixes = SUFFIXES
 
+    def choose(self, files: list[DataFile]) -> list[DataFile]:
+        return super().choose(files) or [f for f in files if f.name.endswith((".txt", ".tsv"))]
+
     def read(self, file: DataFile) -> list[Tree]:
         text = file.text()
         try:

@@ -37,11 +37,6 @@ def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
     return splits
 
 
-def splits_of(run: Run, reader: Reader[E]) -> Splits[E]:
-    """The run's data as it is now, split as the run split it."""
-    return _read_again(run, Intake(run.config().source, reader))[0]
-
-
 def unchanged_splits(run: Run, reader: Reader[E]) -> Splits[E]:
     """The very splits that the run trained with, or a refusal."""
     splits, _, change = _read_again(run, Intake(run.config().source, reader))

@@ -71,10 +71,12 @@ def test_splits_count_only_beside_a_training_file_or_as_a_whole_name(tmp_path):
     ("name", "content"),
     [
         ("a.jsonl", '{"title": "A long title", "text": "one\\ntwo"}\n{"text": "three"}\n'),
+        ("a.json", '[\n "one",\n "two",\n "three"\n]'),
+        ("wiki_00", '<doc id="1">\none\ntwo\n</doc>\n<doc id="2">\nthree\n</doc>\n'),
         ("a.csv", "stars,words\n1,one\n2,two\n3,three\n"),
     ],
 )
-def test_of_a_table_only_the_text_is_learnt(tmp_path, name, content):
+def test_of_a_table_or_a_dump_only_the_text_is_learnt(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     assert texts(tmp_path) == texts(tmp_path / name) == {"train": ["one", "two", "three"]}
 

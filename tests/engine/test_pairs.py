@@ -15,6 +15,7 @@ PAIRS = [("Hello, you.", "你好。"), ('Say "no".', "说不。")]
 BACK = [pair[::-1] for pair in PAIRS]
 TATOEBA = "".join(f"{en}\t{zh}\tCC-BY 2.0 (France) Attribution\n" for en, zh in PAIRS)
 HEADED = 'ID;Chinese;English\n1;你好。;Hello, you.\n2;说不。;"Say ""no""."\n'
+ROWS = "".join(f"{en}\t{zh}\n" for en, zh in PAIRS)
 OBJECTS = [{"zh": zh, "en": en} for en, zh in PAIRS]
 NESTED = "".join(json.dumps({"id": "1", "translation": each}) + "\n" for each in OBJECTS)
 PRINTED = "id\ttranslation\n" + "".join(f"1\t{each}\n" for each in OBJECTS)
@@ -39,6 +40,9 @@ def corpus(folder, files, source="", target=""):
         ("\ufeff" + TATOEBA.replace("\n", " \r\n\r\n"), "en", "", PAIRS),
         (HEADED, "", "", BACK),
         (NESTED, "", "", BACK),
+        ("English words/sentences\tChinese text\n" + ROWS, "zh", "", BACK),
+        ("Swedish\tHindi\n" + ROWS, "hi", "", BACK),
+        ("id\tzh\n" + ROWS, "", "", PAIRS),  # Indonesian
         (NESTED, "English", "", PAIRS),
         (PRINTED, "", "zh", PAIRS),
         (
@@ -48,7 +52,7 @@ def corpus(folder, files, source="", target=""):
             BACK,
         ),
         ("".join(f"s00{n}\t{en}\t{zh}\n" for n, (en, zh) in enumerate(PAIRS)), "", "", PAIRS),
-        ("domain\ten\tzh\n" + "".join(f"chat\t{en}\t{zh}\n" for en, zh in PAIRS), "", "", PAIRS),
+        ("source\ten\tzh\n" + "".join(f"chat\t{en}\t{zh}\n" for en, zh in PAIRS), "", "", PAIRS),
         ("My pairs\n" + HEADED, "ENGLISH", "zh", PAIRS),
         ("target\tsource\n" + "".join(f"{a}\t{b}\n" for a, b in PAIRS), "", "", BACK),
     ],
@@ -93,6 +97,7 @@ def test_aligned_files_keep_their_alignment_and_count_what_is_skipped(tmp_path):
         ("train.zh", "train.en"),
         ("zh/train.txt", "en/train.txt"),
         ("news-ref.zho-CN.txt", "news-src.eng.txt"),
+        ("train.zh_CN", "train.en_XX"),
         ("chinese.txt", "english.txt"),
     ],
 )
@@ -100,6 +105,17 @@ def test_aligned_files_by_any_usual_names_with_stray_carriage_returns(tmp_path, 
     texts = "一\r二\n三\n四\n", "one two\r\nthree\r\nfour\rtimes\r\n"
     pairs = corpus(tmp_path, dict(zip(names, texts, strict=True))).read("train")
     assert pairs == [("一 二", "one two"), ("三", "three"), ("四", "four times")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.de-en.de": "eins\n", "a.de-en.en": "one\n", "a.de-en.ids": "1 2\n", "a.de-en.xml": "<"},
+        {"deu.txt": "eins\tone\n", "notes.txt": "Mine.\n"},
+    ],
+)
+def test_other_files_are_not_taken_for_languages(tmp_path, files):
+    assert corpus(tmp_path, files).read("train") == [("eins", "one")]
 
 
 def test_a_dev_file_may_order_its_columns_otherwise(tmp_path):

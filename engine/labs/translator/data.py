@@ -17,6 +17,7 @@ from nlplab.engine.labs.translator.pairs import (
     aligned_files,
     choose_columns,
     choose_sides,
+    language_headings,
     read_aligned,
     text_columns,
 )
@@ -60,6 +61,8 @@ class PairReader(Reader[Pair]):
             if first := group.get(source) or group.get(target):
                 self.partners[first] = group.get(target) if source in group else None
         self.companions = {second: first for first, second in self.partners.items() if second}
+        tables = set(super().choose(files)) - {file for group in groups for file in group.values()}
+        self.left_out |= dict.fromkeys(tables, "a table, beside files that are aligned by line")
         return list(self.partners)
 
     def read(self, file: DataFile) -> list[Pair]:
@@ -80,7 +83,9 @@ class PairReader(Reader[Pair]):
         return complete
 
     def _read_table(self, file: DataFile) -> list[Pair]:
-        table = read_table(file.text(), file, [*NAMES, *self.direction, *(self.headed or ())])
+        text = file.text()
+        headings = [] if self.first_release else language_headings(text)
+        table = read_table(text, file, [*NAMES, *self.direction, *(self.headed or ()), *headings])
         table = table if self.first_release else table.unnested()
         self.notes += [note.replace(str(file), str(file.path)) for note in table.notes]
         if len(text_columns(table)) < 2:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import SPLIT_WORDS, split_of
-from nlplab.engine.data.tables import ROW_NUMBERS, SUFFIXES, Table, by_option, plain
+from nlplab.engine.data.tables import SUFFIXES, Table, by_option, plain
 from nlplab.engine.errors import ColumnError, InputError, quoted
 
 _SPELLINGS = (
@@ -26,19 +26,18 @@ _SPELLINGS = (
     "target tgt trg output translation 译文",
 )
 NAMES = {name: line.split()[0] for line in _SPELLINGS for name in line.split()}
-NOT_TEXT = (
-    "attribution",
-    "license",
-    "licence",
-    "guid",
-    "uuid",
-    "url",
-    "编号",
-    "序号",
-    *ROW_NUMBERS,
+# These go by their full names only: in a first row, `hi` or `no` is a word and no heading.
+_MORE = (
+    "arabic:ar bengali:bn czech:cs danish:da dutch:nl finnish:fi greek:el hebrew:he hindi:hi "
+    "hungarian:hu indonesian:id norwegian:no persian:fa polish:pl romanian:ro swahili:sw "
+    "swedish:sv tamil:ta thai:th turkish:tr ukrainian:uk urdu:ur"
 )
-ID_NAME = re.compile(r".*(?:[\W_](?i:id)|[a-z]I[Dd])")  # sentence_id, pairID
-REGION = re.compile(r"(?<![a-z])(?:(zho?)[-_](?:cn|tw|han[st])|(eng?)[-_](?:us|gb)|(pt)[-_]br)$")
+NAMES |= dict(each.split(":") for each in _MORE.split())
+NOT_TEXT = re.compile(r"(?i:attribution|licen[cs]e|url|(.*[\W_])?lang(uage)?)")
+ID_NAME = re.compile(r".*[a-z]I[Dd]|(?i:(.*[\W_])?([gu]uid|idx?|index)|unnamed: ?0|编号|序号|)")
+REGION = re.compile(r"(?<![a-z])(zho?|eng?|pt)[-_](?:han[st]|tw|us|gb|br)$|(?<![a-z])(zho?)[-_]cn$")
+NO_LANGUAGES = (".ids", ".xml", ".py", ".sh", ".md", ".log", ".zip", ".tar", ".model", ".vocab")
+MBART_REGION = re.compile(r"(?<=\.[a-z]{2})_[a-z]{2}$")  # train.en_XX
 
 
 class Pair(NamedTuple):
@@ -54,9 +53,20 @@ class Direction(NamedTuple):
 
 
 def usual_name(name: str) -> str:
-    """`German`, `deu`, `de` and `translation.de` are one language."""
-    name = plain(name.rpartition(".")[2])
-    return NAMES.get(name, name)
+    """`German`, `deu`, `de`, `translation.de` and `German sentence` are one language."""
+    last = name.rpartition(".")[2]
+    first_word = re.split(r"[\W_]", last)[0].casefold()
+    return NAMES.get(plain(last)) or NAMES.get(first_word) or plain(last)
+
+
+def language_headings(text: str) -> list[str]:
+    """The first line's cells, if they are like `English words/sentences` and `French text`."""
+    cells = re.split(r'[\t,;"]', text[:200].lstrip().partition("\n")[0])
+    named = [
+        cell for cell in cells if re.fullmatch(r"(?i)[a-z]{4,}[ _](word|sent|text|phrase)\S*", cell)
+    ]
+    languages = {usual_name(cell) for cell in named} & set(NAMES.values())
+    return named if len(languages) > 1 else []
 
 
 def choose_sides(names: list[str], asked: Direction, where: object) -> tuple[str, str]:
@@ -80,14 +90,24 @@ def aligned_files(files: list[DataFile]) -> list[dict[str, DataFile]]:
     """Files like train.de.gz and train.en.gz, or de/train.txt: groups of them, by language."""
     groups: dict[object, dict[str, DataFile]] = defaultdict(dict)
     for file in files:
-        name, folder = REGION.sub(r"\1\2\3", file.name.removesuffix(".txt")), file.path.parent
+        name = MBART_REGION.sub("", REGION.sub(r"\1\2", file.name.removesuffix(".txt")))
+        folder = file.path.parent
         words = [word for word in re.split(r"[\s._-]+", name) if word not in SPLIT_WORDS]
         if plain(folder.name) in NAMES and not (words and words[-1] in NAMES):
             words, folder = [*words, folder.name], folder.parent
-        if words and not name.endswith(SUFFIXES) and words[-1].isalpha():
+        if words and not name.endswith(SUFFIXES + NO_LANGUAGES) and words[-1].isalpha():
             shared = [word for word in words[:-1] if word not in ("src", "ref")]
             groups[folder, split_of(file.where), *shared][usual_name(words[-1])] = file
-    return list(groups.values()) if any(len(group) > 1 for group in groups.values()) else []
+    whole = [group for group in groups.values() if len(group) > 1]
+    return list(groups.values()) if whole and not any(map(_is_table, whole[0].values())) else []
+
+
+def _is_table(file: DataFile) -> bool:
+    """deu.txt beside fra.txt may each hold pairs."""
+    if not file.name.endswith(".txt"):
+        return False
+    lines = [line for line in file.text()[:5000].split("\n")[:5] if line.strip()]
+    return bool(lines) and all("\t" in line.strip() for line in lines)
 
 
 def read_aligned(source: DataFile, target: DataFile) -> list[Pair]:
@@ -108,8 +128,11 @@ def choose_columns(table: Table, asked: Direction, tatoeba: bool = False) -> tup
     """Unless asked otherwise, the first column of text into the second; Tatoeba into English."""
     texts = text_columns(table)
     languages = _languages(table, texts, tatoeba)
-    if len(named := [column for column in texts if languages[column] in NAMES]) == 2:
-        texts = named if table.names else texts  # `de` and `en`, beside `domain`
+    spoken = set(NAMES.values()) - {"source", "target"}
+    if table.names and len(named := [n for n in texts if languages[n] in spoken]) == 2:
+        texts = named  # `de` and `en`, beside `domain` or `source`
+    if table.names:
+        languages = [language if n in texts else "" for n, language in enumerate(languages)]
 
     def find(option: str, given: str, usual: str) -> int | None:
         name = usual_name(given) if given else usual
@@ -140,20 +163,21 @@ def _sample(table: Table, column: int) -> list[str]:
 
 def text_columns(table: Table) -> list[int]:
     """Those that may be sentences: no id or attribution, and numbers only for want of text."""
-    names = table.names or ["text"] * table.width
-    columns = [
-        column
-        for column, name in enumerate(names)
-        if plain(name) not in NOT_TEXT
-        and not ID_NAME.fullmatch(name)
-        and not all(cell.startswith("CC-BY") for cell in _sample(table, column) or [""])
-    ]
+    columns = [column for column in range(table.width) if _may_be_text(table, column)]
     for code in (r"[\w.:-]*\d[\w.:-]*", r"\d+"):  # s001, 0.95; then only plain numbers
         is_code = re.compile(code, re.ASCII).fullmatch
         texts = [column for column in columns if not all(map(is_code, _sample(table, column)))]
         if len(texts) > 1:
             return texts
     return columns
+
+
+def _may_be_text(table: Table, column: int) -> bool:
+    name, cells = table.names[column] if table.names else "text", _sample(table, column)
+    if NOT_TEXT.fullmatch(name) or all(cell.startswith(("CC-BY", '{"', "[{")) for cell in cells):
+        return False
+    is_indonesian = 2 * sum(" " in cell for cell in cells) > len(cells)
+    return is_indonesian or not ID_NAME.fullmatch(name)
 
 
 def _languages(table: Table, texts: list[int], tatoeba: bool) -> list[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
-from nlplab.engine.runs.data import splits_of
+from nlplab.engine.runs.data import unchanged_splits
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
 
@@ -33,7 +33,7 @@ def example_pairs(model: Model, split: str) -> list[Pair]:
 @lru_cache(maxsize=8)
 def _spread(run: Run, _created: float, settings: TranslatorSettings) -> dict[str, list[Pair]]:
     """`_created` tells a removed run from its namesake."""
-    splits, spread = splits_of(run, PairReader(settings)), {}
+    splits, spread = unchanged_splits(run, PairReader(settings)), {}
     for split, pairs in (("train", splits.train), ("dev", splits.dev)):
         ordered = sorted(pairs, key=lambda pair: len(pair.source))
         places = dict.fromkeys(len(ordered) * (n + 2) // (COUNT + 4) for n in range(COUNT))
