@@ -11,6 +11,7 @@ from nlplab.engine.data.pieces import Pieces, pieces_from_json
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.tokenizer import published_pieces
+from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Bert, Encoder, Shape
 from nlplab.engine.runs.models import Model
 
@@ -41,7 +42,7 @@ class Opened:
 
 def open_fresh(model: Model, on_progress: OnProgress | None = None) -> Opened:
     """A copy that may be trained."""
-    with hub.opening(model.label):
+    with hub.opening(model.label), keeping_random_state():
         opened = (
             from_checkpoint(model.load(), model.label)
             if model.folder

@@ -34,7 +34,7 @@ class CachedDecoder:
 
     def step(self, tokens: Tensor | None) -> Tensor:
         new = self.prompt if tokens is None else tokens[:, None]
-        states = self.stack(
+        states = self.stack.forward(
             self.embed(new, self.length),
             memory=self.memory,
             memory_mask=self.memory_mask,

@@ -1,6 +1,7 @@
 """Choosing a device, seeding, and moving weights between torch and checkpoints."""
 
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 
 import torch
 from torch import nn
@@ -28,6 +29,11 @@ def seed_step(seed: int, step: int, device: torch.device) -> None:
         torch.default_generator.manual_seed(mixed)  # far cheaper than seeding every backend
     else:
         torch.manual_seed(mixed)
+
+
+def keeping_random_state() -> AbstractContextManager[object]:
+    """For building a network only to load it: a notebook's own random numbers must not shift."""
+    return torch.random.fork_rng(devices=[])
 
 
 def weights_of(network: nn.Module, without: Collection[str] = ()) -> Arrays:

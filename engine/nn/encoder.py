@@ -15,7 +15,6 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.pieces import Row
 from nlplab.engine.nn.chosen_states import chosen_states
-from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.layer_norm import LayerNorm
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.transformer import BlockShape, Stack
@@ -118,7 +117,7 @@ class Bert(Encoder):
         self.words = _table(shape.vocabulary, width)
         self.positions = _table(shape.max_tokens, width)
         self.segments = _table(shape.segments, width)
-        self.norm, self.dropout = LayerNorm(width), Dropout(0)
+        self.norm, self.dropout = LayerNorm(width), nn.Dropout(0)
         block = BlockShape(width, shape.heads, shape.feed_forward, norm="post", activation="gelu")
         self.stack = Stack(block, shape.layers)
         self.pooler = nn.Linear(width, width)
@@ -182,7 +181,5 @@ class Bert(Encoder):
 
 def set_dropout(network: nn.Module, share: float) -> None:
     for module in network.modules():
-        if isinstance(module, Dropout):
-            module.dropped = Dropout(share).dropped
-        elif isinstance(module, nn.Dropout):
+        if isinstance(module, nn.Dropout):
             module.p = share

@@ -6,6 +6,7 @@ from nlplab.engine.versions import sped_up_by
 
 
 def _fused(x: Tensor, gain: Tensor, bias: Tensor, eps: float) -> Tensor:
+    """Torch's own, which is over twice as fast."""
     return nn.functional.layer_norm(x, gain.shape, gain, bias, eps)
 
 

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 
 from nlplab.engine.nn.attention_layer import AttentionLayer, Cache
-from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.layer_norm import LayerNorm
 from nlplab.engine.nn.recorder import Recorder, inside
 from nlplab.engine.versions import Replaceable
@@ -76,10 +75,12 @@ class Sublayer(nn.Module):
         super().__init__()
         self.layer = layer
         self.norm = nn.Identity() if shape.norm == "none" else LayerNorm(shape.width)
-        self.dropout = Dropout(shape.dropout)
+        self.dropout = nn.Dropout(shape.dropout)
 
     def forward(self, x: Tensor, *, recorder: Recorder | None = None, **context: Any) -> Tensor:
-        change: Tensor = self.dropout(self.layer(x, recorder=recorder, **context))
+        change: Tensor = self.layer.forward(x, recorder=recorder, **context)
+        if self.training:
+            change = self.dropout(change)
         if recorder:
             recorder.keep(read=x, change=change)
         return change
@@ -160,7 +161,7 @@ class Stack(nn.Module):
         recorder: Recorder | None = None,
     ) -> Tensor:
         for n, each in enumerate(self.blocks):
-            x = each(
+            x = each.forward(
                 x,
                 mask,
                 memory=memory,

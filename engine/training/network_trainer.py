@@ -4,7 +4,8 @@ A lab's own trainer adds its data, its network and a loss.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -15,6 +16,7 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
 from nlplab.engine.nn.optimiser import Optimiser, Recipe
+from nlplab.engine.training.allocator import keep_freed_memory
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import DeviceError, DevScores, Job, StepResult
 
@@ -36,6 +38,9 @@ class NetworkTrainer(ABC, Generic[N]):
     def __init__(self, job: Job[Any]) -> None:
         self.seed, self.device = job.seed, pick_device(job.device)
         self.device_is_a_guess = job.device == "auto" and self.device.type != "cpu"
+        with self._trying_the_device():
+            torch.ones(2, device=self.device).sum()
+        keep_freed_memory()
         # A network is built on the CPU, so that a seed gives the same first weights anywhere.
         seed_step(job.seed, -1, torch.device("cpu"))
 
@@ -63,11 +68,16 @@ class NetworkTrainer(ABC, Generic[N]):
     ) -> None:
         """`meta` goes into every checkpoint; the parameters named in `unsaved` go into none."""
         self.recipe, self.meta, self.unsaved = recipe, meta, unsaved
-        try:
+        with self._trying_the_device():
             self.network = network.to(self.device).train()
             self.optimiser = Optimiser(self.network, recipe)
             if self.device_is_a_guess:
                 self._rehearse()
+
+    @contextmanager
+    def _trying_the_device(self) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:  # a backend can lack an operation, a type or the memory
             if self.device_is_a_guess:
                 raise DeviceError(self.device.type, error) from error

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,31 @@ def test_the_manuals_example(capsys):
     exec(example, {})
     printed = capsys.readouterr().out
     assert "chased" in printed and "love" in printed
+
+
+HOST = """
+import ctypes, sys, torch
+from nlplab import api
+
+def state():
+    return (
+        torch.get_rng_state().tolist(), torch.get_num_threads(), torch.is_grad_enabled(),
+        torch.get_default_dtype(), (torch.tensor(1e-40) * 2).item() > 0,
+    )
+
+looked_up = []
+sys.addaudithook(lambda event, what: event == "ctypes.dlsym" and looked_up.append(what[1]))
+before = state()
+api.translate("我爱你。"), api.attend("我爱你。", "translator-zh-en-lstm")
+api.fill_mask("a [MASK]")
+api.predict("good", sys.argv[1])
+assert state() == before and "mallopt" not in looked_up
+"""
+
+
+def test_the_hosts_allocator_and_torch_are_left_as_they_were():
+    tuned = MANUAL.parents[1] / "tests/fixtures/release-0.1/runs/finetune-classify"
+    subprocess.run([sys.executable, "-c", HOST, tuned], check=True)
 
 
 def test_bad_input_raises_and_notes_warn(tmp_path):

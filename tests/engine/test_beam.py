@@ -4,10 +4,13 @@ import math
 import pytest
 import torch
 
-from nlplab.engine.decoding.batched_beam import batched_beam_search, best_of
+from nlplab.engine.decoding.batched_beam import batched_beam_search
+from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.decoding.results import Fate, Search
+from nlplab.engine.decoding.search import best_hypotheses
 from nlplab.engine.decoding.trace import Generation, trace_search
 from nlplab.engine.errors import InputError
+from nlplab.engine.versions import replacing
 
 END, A, B = range(3)
 
@@ -17,13 +20,13 @@ class Lookup:
 
     end = END
 
-    def __init__(self, chances):
-        self.chances, self.rows = chances, [()]
+    def __init__(self, probabilities):
+        self.probabilities, self.rows = probabilities, [()]
 
     def step(self, tokens):
         if tokens is not None:
             self.rows = [(*row, t) for row, t in zip(self.rows, tokens.tolist(), strict=True)]
-        return torch.tensor([self.chances(row) for row in self.rows]).log()
+        return torch.tensor([self.probabilities(row) for row in self.rows]).log()
 
     def keep(self, rows, sentences):
         self.rows = [self.rows[row] for row in rows]
@@ -32,21 +35,21 @@ class Lookup:
         return None
 
 
-def random_chances(seed):
-    def chances(prefix):
+def random_probabilities(seed):
+    def probabilities(prefix):
         generator = torch.Generator().manual_seed(hash((seed, *prefix)) % 2**31)
         return (2 * torch.randn(4, generator=generator)).softmax(0).tolist()
 
-    return chances
+    return probabilities
 
 
 def table(entries):
     return lambda prefix: entries.get(prefix, [1.0, 0.0, 0.0])
 
 
-def generation(chances):
+def generation(probabilities):
     return Generation(
-        lambda: Lookup(chances),
+        lambda: Lookup(probabilities),
         [],
         4,
         "$ab".__getitem__,
@@ -58,15 +61,15 @@ def generation(chances):
 @pytest.mark.parametrize("penalty", [0, 0.6, 1, 2])
 @pytest.mark.parametrize("seed", range(5))
 def test_a_wide_beam_equals_exhaustive_search(seed, penalty):
-    chances, limit = random_chances(seed), 4
+    probabilities, limit = random_probabilities(seed), 4
     outputs = [(*p, END) for n in range(limit) for p in itertools.product((1, 2, 3), repeat=n)]
     outputs += itertools.product((1, 2, 3), repeat=limit)
 
     def score(tokens):
-        total = sum(math.log(chances(tokens[:n])[token]) for n, token in enumerate(tokens))
+        total = sum(math.log(probabilities(tokens[:n])[token]) for n, token in enumerate(tokens))
         return total / len(tokens) ** penalty
 
-    best = batched_beam_search(Lookup(chances), [limit], Search(200, penalty))[0][0]
+    best = batched_beam_search(Lookup(probabilities), [limit], Search(200, penalty))[0][0]
     assert best.tokens == max(outputs, key=score)
     assert best.score == pytest.approx(score(best.tokens), abs=1e-5)
     assert best.cut == (END not in best.tokens)
@@ -74,16 +77,33 @@ def test_a_wide_beam_equals_exhaustive_search(seed, penalty):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_beam_one_equals_greedy(seed):
-    chances, greedy = random_chances(seed), ()
+    probabilities, greedy = random_probabilities(seed), ()
     while END not in greedy and len(greedy) < 6:
-        greedy += (max(range(4), key=chances(greedy).__getitem__),)
-    assert [h.tokens for h in batched_beam_search(Lookup(chances), [6], Search(1))[0]] == [greedy]
+        greedy += (max(range(4), key=probabilities(greedy).__getitem__),)
+    assert [h.tokens for h in batched_beam_search(Lookup(probabilities), [6], Search(1))[0]] == [
+        greedy
+    ]
+
+
+@pytest.mark.parametrize("prefix", [(), (B, A)])
+@pytest.mark.parametrize(("width", "penalty"), [(1, 1), (2, 0), (3, 1), (5, 2)])
+def test_the_plain_search_finds_what_the_batched_one_does(width, penalty, prefix):
+    def search_each():
+        search = Search(width, penalty, prefix=prefix)
+        starts = (lambda _, seed=seed: Lookup(random_probabilities(seed)) for seed in range(8))
+        return [best_hypotheses(start, [6], search)[0] for start in starts]
+
+    batched = search_each()
+    with replacing({beam_search: beam_search.plain}):
+        plain = search_each()
+    assert [(h.tokens, h.cut) for h in plain] == [(h.tokens, h.cut) for h in batched]
+    assert [h.score for h in plain] == pytest.approx([h.score for h in batched], abs=1e-5)
 
 
 def test_the_search_goes_on_while_a_longer_hypothesis_can_overtake():
-    chances = table({(): [0.55, 0.45, 0.0], (A,): [0.0, 0.0, 1.0]})
-    assert batched_beam_search(Lookup(chances), [9], Search(2, 1))[0][0].tokens == (A, B, END)
-    assert batched_beam_search(Lookup(chances), [9], Search(2, 0))[0][0].tokens == (END,)
+    probabilities = table({(): [0.55, 0.45, 0.0], (A,): [0.0, 0.0, 1.0]})
+    assert batched_beam_search(Lookup(probabilities), [9], Search(2, 1))[0][0].tokens == (A, B, END)
+    assert batched_beam_search(Lookup(probabilities), [9], Search(2, 0))[0][0].tokens == (END,)
 
 
 GARDEN_PATH = table({(): [0.0, 0.6, 0.4], (A,): [0.4, 0.3, 0.3]})
@@ -119,11 +139,3 @@ def test_a_threshold_prunes_and_a_prefix_forces():
     assert forced.finished[0].text == "ab"
     with pytest.raises(InputError, match="at most 4"):
         trace_search(generation(GARDEN_PATH), Search(prefix=(A,) * 4))
-
-
-def test_best_of_equals_topk():
-    scores = torch.randn(40, 3259, generator=torch.Generator().manual_seed(0))
-    scores[0, -1] = scores[1, 0] = 9
-    values, columns = best_of(scores, 5)
-    assert torch.equal(values, scores.topk(5).values)
-    assert torch.equal(columns, scores.topk(5).indices)

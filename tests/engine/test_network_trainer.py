@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.nn.losses import smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.settings import automatic
 from nlplab.engine.training import network_trainer
@@ -81,6 +82,16 @@ def test_auto_falls_back_to_the_cpu_aloud(broken_accelerator):
 
 def test_a_device_that_was_asked_for_is_not_replaced(broken_accelerator):
     assert build_trainer(Line, Job(Settings(), Source(), device="mps")).device.type == "meta"
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_smoothed_loss_equals_torchs(smoothing):
+    logits, gold = torch.randn(5, 9), torch.tensor([0, 3, 3, 8, 1])
+    theirs = [
+        nn.functional.cross_entropy(logits, gold, reduction="sum", label_smoothing=each)
+        for each in (smoothing, 0)
+    ]
+    torch.testing.assert_close(smoothed_cross_entropy(logits, gold, smoothing), theirs)
 
 
 def test_the_trial_step_leaves_no_trace():

@@ -4,7 +4,6 @@ from torch import nn
 
 from nlplab.engine.nn.attention import attention
 from nlplab.engine.nn.attention_layer import record
-from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.nn.muon import orthogonalised
 from nlplab.engine.nn.recorder import Recorder
@@ -43,13 +42,6 @@ def test_a_masked_row_and_a_head_that_is_off_give_zeros():
     assert record(recorder, query, query, query, mask, mixed).isfinite().all()
     sums = recorder.values["here.weights"].sum(-1)[0]
     torch.testing.assert_close(sums, torch.tensor([[1.0, 0, 1], [0, 0, 0]]))
-
-
-def test_dropout_zeroes_its_share_and_keeps_the_mean():
-    torch.manual_seed(0)
-    dropped = Dropout(0.25)(torch.ones(100_001))
-    assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
-    assert dropped.mean() == pytest.approx(1, abs=0.01)
 
 
 def test_muon_evens_out_singular_values():

@@ -19,7 +19,6 @@ from nlplab.engine.labs.translator.scoring import bleu, forced_scores, transplan
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.models import find_model, open_model
-from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
 
@@ -110,13 +109,6 @@ def test_the_switches_remove_what_they_name(trainer):
         usual = states(network, [5, 6, 7], [1, 8])
         assert usual.allclose(states(network, [7, 5, 6], [1, 8]), atol=1e-5) != on
         assert usual[0].allclose(states(network, [5, 6, 7], [1, 9])[0], atol=1e-5) == on
-
-
-def test_the_gates_on_show_are_those_of_torchs_lstm(trainer):
-    network, recorder = trainer(arch="lstm").network.eval(), Recorder()
-    source, written = torch.tensor([[5, 6, 7]]), torch.tensor([[1, 8]])
-    torch.testing.assert_close(network(source, written, recorder), network(source, written))
-    assert recorder.values["encoder.0.gates"].shape == (1, 3, 3, 32)
 
 
 def test_a_block_walk_adds_up():

@@ -18,7 +18,7 @@ from nlplab.engine.labs.finetune.lab import READY_MADE, ready_made_head
 from nlplab.engine.labs.finetune.results import Prediction
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.task import Floats, Task, Window
-from nlplab.engine.nn.dropout import Dropout
+from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import Batch, Encoder
 from nlplab.engine.runs.models import Model
 
@@ -30,7 +30,7 @@ class Tuned(nn.Module):
     def __init__(self, encoder: Encoder, task: Task) -> None:
         super().__init__()
         self.encoder, self.per_token = encoder, task.per_token
-        self.dropout = Dropout(0)
+        self.dropout = nn.Dropout(0)
         self.head = nn.Linear(encoder.shape.width, task.outputs)
 
     def forward(self, batch: Batch) -> Tensor:
@@ -118,7 +118,7 @@ class Predictor:
 
 
 def tuned_predictor(opened: Opened) -> Predictor:
-    with hub.opening(opened.name):
+    with hub.opening(opened.name), keeping_random_state():
         task = make_task(**opened.meta["task"])
         network = Tuned(opened.encoder, task)
         head = {k.removeprefix("head."): torch.from_numpy(v) for k, v in opened.heads.items()}

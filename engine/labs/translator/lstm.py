@@ -12,7 +12,6 @@ from nlplab.engine.labs.translator.model import Network
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Vocabulary
 from nlplab.engine.nn.attention import attention
 from nlplab.engine.nn.attention_layer import record
-from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.layer_norm import LayerNorm
 from nlplab.engine.nn.lstm import LSTM, State
 from nlplab.engine.nn.masks import padding_mask
@@ -51,7 +50,7 @@ class LSTMTranslator(Network):
         self.key = nn.Linear(hidden, hidden, bias=False) if settings.arch == "lstm" else None
         self.combine = nn.Linear(2 * hidden, width)
         self.norm = LayerNorm(width)
-        self.dropout = Dropout(settings.dropout)
+        self.dropout = nn.Dropout(settings.dropout)
 
     def encode(self, source: Tensor, recorder: Recorder | None) -> tuple[Tensor, Tensor]:
         """A vector for each source token, and one for the whole sentence."""

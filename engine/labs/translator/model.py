@@ -6,7 +6,6 @@ from torch import Tensor, nn
 from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.vocabulary import Vocabulary
-from nlplab.engine.nn.dropout import Dropout
 from nlplab.engine.nn.recorder import Recorder
 
 # A model's encoder is the parameters whose names begin so.
@@ -24,7 +23,7 @@ class Network(nn.Module):
         self.source_embedding = table(len(vocabulary.source))
         self.target_embedding = table(len(vocabulary.target))
         self.output_bias = nn.Parameter(torch.zeros(len(vocabulary.target)))
-        self.embedding_dropout = Dropout(settings.embedding_dropout)
+        self.embedding_dropout = nn.Dropout(settings.embedding_dropout)
 
     def embed(self, tokens: Tensor, table: Tensor) -> Tensor:
         vectors: Tensor = nn.functional.embedding(tokens, table) * self.settings.width**0.5

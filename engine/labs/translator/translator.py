@@ -20,8 +20,7 @@ from nlplab.engine.labs.translator.nat import NonAutoregressive
 from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary, vocabulary_in
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import load_weights
-from nlplab.engine.nn.memory import keep_freed_memory
+from nlplab.engine.nn.devices import keeping_random_state, load_weights
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.teacher_forcing import shift_right
 from nlplab.engine.runs.models import Model
@@ -32,7 +31,6 @@ SCRIPT_NAMES = {"Han": "Chinese"}
 
 def build_network(settings: TranslatorSettings, vocabulary: Vocabulary) -> Network:
     require_memory(4 * parameter_estimate(settings, vocabulary), "This model")
-    keep_freed_memory()
     if settings.is_lstm:
         return LSTMTranslator(settings, vocabulary)
     return (NonAutoregressive if settings.arch == "nat" else Transformer)(settings, vocabulary)
@@ -139,6 +137,7 @@ class Translator:
 def load_translator(model: Model) -> Translator:
     checkpoint = model.load()
     vocabulary = vocabulary_in(checkpoint, model)
-    network = build_network(model.settings(TranslatorSettings), vocabulary)
+    with keeping_random_state():
+        network = build_network(model.settings(TranslatorSettings), vocabulary)
     load_weights(network, checkpoint.weights)
     return Translator(network.eval().requires_grad_(False), vocabulary)
