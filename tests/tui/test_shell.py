@@ -36,6 +36,7 @@ async def test_a_sentence_that_arrives_in_one_burst_is_not_taken_for_commands(op
 
 async def test_stepping_and_playing_moves_on_a_gold_sentence(open_app):
     async with open_app("parser", TREEBANK, size=(130, 40)) as user:
+        await user.press("escape")  # the preview
         pane = user.pane
         while pane.view.found.gold.words[0] != "I":
             await user.press("down")

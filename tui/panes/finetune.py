@@ -1,12 +1,10 @@
 """The Fine-tune pane: choose a base and some examples, train, and try the result."""
 
-from pathlib import Path
-
 from textual.binding import Binding
 
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.language import main_script
-from nlplab.engine.data.sources import DEMO, Source
+from nlplab.engine.data.sources import DEMO
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
@@ -54,14 +52,12 @@ class FinetunePane(LabPane):
         self.plan_view.plan = Plan(self.lab, values)
         super().update()
 
-    def train_on(self, path: Path) -> None:
-        self._plan_for(Source.named(str(path)).spec)
+    def data_chosen(self) -> None:
+        self.select(PlanView)
 
     def _plan_for(self, data: str) -> None:
-        """Columns and a task that were chosen for other data are dropped."""
-        base = {key: value for key, value in self.training.values.items() if key == "base"}
-        self.training.values = base | {"data": data}
-        self.select(PlanView)
+        self.training.values = self.training.carried_over() | {"data": data}
+        self.data_chosen()
 
     def action_data(self) -> None:
         options = {name: f"{name:<19}{catalogue()[name].about}" for name in self.lab.datasets}

@@ -11,7 +11,7 @@ from textual.widgets import Input
 
 from nlplab.engine import launch
 from nlplab.engine.data.sources import Source
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import EncodingError, InputError
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.labs import find_lab
 from nlplab.engine.models import excuse
@@ -33,6 +33,7 @@ ROOMY = 28  # lines; with fewer, a finished run's curve makes way for a tall vie
 class LabPane(Pane[AnyView]):
     PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
     OPENS: ClassVar[str] = "A data file to train on"
+    OPENS_FOLDERS = True
     BINDINGS = [
         Binding("t", "train", "train", tooltip="Train a new model"),
         Binding("s", "settings", "settings", tooltip="Choose data and settings, then train"),
@@ -81,6 +82,9 @@ class LabPane(Pane[AnyView]):
         """A file or folder that is no run."""
         self.train_on(path)
 
+    def data_chosen(self) -> None:
+        """`training` has other data for the next run."""
+
     def met(self) -> None:
         """Another run is on show, and `dimmed` says which views do not apply to it."""
         able = [view for view in self.views if view not in self.dimmed]
@@ -117,7 +121,10 @@ class LabPane(Pane[AnyView]):
         if (folder / "config.json").is_file():
             opening.open_named(self, str(folder))
         else:
-            self.open_file(path)
+            try:
+                self.open_file(path)
+            except EncodingError:  # the preview is where an encoding is picked
+                self.train_on(path)
             self.ensure_model()
 
     def open_text(self, text: str, name: str) -> None:
@@ -127,8 +134,7 @@ class LabPane(Pane[AnyView]):
         self.set_text(text.strip() if self.view.OWN_TEXT else " ".join(text.split()))
 
     def train_on(self, path: Path) -> None:
-        self.training.values["data"] = Source.named(str(path)).spec
-        self.app.notify(f"Press t to train on {path.name}.")
+        self.training.preview(Source.named(str(path)).spec)
 
     def show_model(self, model: Model) -> None:
         self.timeline.follow(model.run if model.folder else None, model.step)

@@ -29,6 +29,7 @@ W = TypeVar("W", bound=View)
 
 class Pane(Vertical, Generic[V]):
     VIEWS: Sequence[type[V]]
+    OPENS_FOLDERS = False
     BINDINGS = [
         Binding("v", "next_view(1)", "view", tooltip="Next view"),
         Binding("ctrl+v", "next_view(-1)", show=False, tooltip="Previous view"),
@@ -140,7 +141,7 @@ class Pane(Vertical, Generic[V]):
                 with self.reporting():
                     self.open_path(path)
 
-        self.app.push_screen(FilePicker(folders=True), chosen)
+        self.app.push_screen(FilePicker(self.OPENS_FOLDERS), chosen)
 
     def action_export(self) -> None:
         from nlplab.tui.render.export import export_picture

@@ -6,8 +6,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from nlplab.engine import launch
+from nlplab.engine.errors import InputError
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.run import Listing, find_run, list_runs
+from nlplab.engine.runs.undo import take_refusal
 from nlplab.tui.panes import PANES
 from nlplab.tui.panes.pane import Pane
 from nlplab.tui.render.runs import RunList
@@ -99,6 +101,8 @@ class RunsPane(Pane[RunsView]):
             count = f"{self.index + 1:,} of {len(self.listings):,}"
             self.table.show(RunList(self.listings, self.index, self.marked), "Runs", count)
             problem = "" if self.selected.status.state.alive else self.selected.status.message
+            if not self.selected.status.state.alive and (cause := take_refusal(self.selected.run)):
+                self.shell.report(InputError(cause))
         compared = self.marked | {each.run.name: each for each in [panel.followed] if each}
         curve = panel.curve_name, panel.log_scale, panel.smoothing
         self.view.show(Chosen(panel.followed, list(compared.values()), problem, *curve))

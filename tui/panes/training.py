@@ -30,6 +30,7 @@ class Training:
     def __init__(self, pane: "LabPane") -> None:
         self.pane = pane
         self.values: dict[str, str] = {}  # what the user last filled in
+        self.picked: set[str] = set()  # which of those were picked in a preview
 
     @property
     def data(self) -> str:
@@ -52,6 +53,29 @@ class Training:
         fields = [replace(each, default=implied.get(each.name, each.default)) for each in fields]
         form = SettingsForm(f"Train: {lab.name}", fields, self.values, self.start)
         self.pane.app.push_screen(form)
+
+    def preview(self, data: str) -> None:
+        """Show what the lab makes of new data. Unless that is nothing, it is what `t` trains on."""
+        from nlplab.tui.widgets.preview import MORE_SETTINGS, Preview
+
+        kept = self.carried_over() | {"data": data}
+
+        def closed(wish: str | None) -> None:
+            if wish == MORE_SETTINGS or dialog.may_train:
+                self.values, self.picked = kept | dialog.picks.picked, set(dialog.picks.picked)
+                self.pane.data_chosen()
+            if wish == MORE_SETTINGS:
+                self.ask()
+
+        given = self.pane.implied(kept) | kept
+        dialog = Preview(self.pane.lab, data, given, lambda picked: self.start(kept | picked))
+        self.pane.app.push_screen(dialog, closed)
+
+    def carried_over(self) -> dict[str, str]:
+        """The values that still hold for other data: not those that say how to read this."""
+        columns = {name for name, each in describe(self.pane.lab.settings).items() if each.column}
+        stale = self.picked | columns | {"task", "encoding"}
+        return {name: value for name, value in self.values.items() if name not in stale}
 
     def try_to_start(self, values: dict[str, str]) -> None:
         with self.pane.reporting():

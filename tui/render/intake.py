@@ -24,25 +24,32 @@ class IntakePicture:
     def __rich_console__(
         self, console: Console, options: ConsoleOptions
     ) -> Iterator[RenderableType]:
-        report, width = self.report, max(20, min(110, options.max_width) - GUTTER)
+        report = self.report
         yield Text.assemble((visible(report.data), "accent.bold"), "  ", visible(report.task))
-        remarks = [*skips(report.skipped), *report.notes]
-        sections = {
-            "warnings": report.warnings and _sentences(report.warnings, "!", "bad"),
-            "files": report.files and _files(report.files),
-            "read as": _guesses(report),
-            "splits": _splits(report, width),
-            "classes": report.classes and _classes(report, width),
-            "examples": _examples(report, width),
-            "notes": remarks and _sentences(remarks, "·", ""),
-        }
-        for title, body in sections.items():
-            if body:
-                section = Table.grid()
-                section.add_column(width=GUTTER, style="muted")
-                section.add_column(max_width=width)
-                section.add_row(title, body)
-                yield from (Text(), section)
+        for section in sections(report, options.max_width).values():
+            yield from (Text(), section)
+
+
+def sections(report: DataReport, room: int) -> dict[str, Table]:
+    """Those that have something to say, by title. Each has its title in a gutter."""
+    width, remarks = max(20, min(110, room) - GUTTER), [*skips(report.skipped), *report.notes]
+    bodies = {
+        "warnings": report.warnings and _sentences(report.warnings, "!", "bad"),
+        "files": report.files and _files(report.files),
+        "read as": _guesses(report),
+        "splits": _splits(report, width),
+        "classes": report.classes and _classes(report, width),
+        "examples": _examples(report, width),
+        "notes": remarks and _sentences(remarks, "·", ""),
+    }
+    found = {}
+    for title, body in bodies.items():
+        if body:
+            found[title] = section = Table.grid()
+            section.add_column(width=GUTTER, style="muted")
+            section.add_column(max_width=width)
+            section.add_row(title, body)
+    return found
 
 
 def _grid(*justified: str) -> Table:

@@ -32,7 +32,7 @@ class ClosesOnce(ModalScreen[T | None]):
     closed = False
 
     def dismiss(self, result: T | None = None) -> AwaitComplete:
-        if self.closed:
+        if self.closed or self not in self.app.screen_stack:
             return AwaitComplete.nothing()
         self.closed = True
         while self in self.app.screen_stack[:-1]:  # or the one above would be closed in its place

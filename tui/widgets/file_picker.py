@@ -30,15 +30,6 @@ class Entry:
 class FilePicker(Dialog[Path]):
     """The field keeps the focus, so every letter narrows the list and no key is a command."""
 
-    DEFAULT_CSS = """
-    FilePicker {
-        .dialog { height: 92%; max-height: 30; }
-        .dialog OptionList { height: 1fr; max-height: 100%; margin-top: 1; }
-        OptionList { text-wrap: nowrap; text-overflow: ellipsis; }
-        .dialog OptionList > .option-list--option-highlighted { text-style: bold reverse; }
-        Static { height: 1; }
-    }
-    """
     BINDINGS = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),

@@ -14,6 +14,7 @@ from nlplab.engine.settings import Setting, label_of
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.dialogs import Dialog
 from nlplab.tui.widgets.prompt import TextField
+from nlplab.tui.wording import without_options
 
 
 class SettingsForm(Dialog[None]):
@@ -63,7 +64,8 @@ class SettingsForm(Dialog[None]):
         self._keep_focus_in_sight()
         if field := self.fields.get(event.widget.id or ""):
             choices = ", ".join(_choices(field))
-            self._explain(field.help + f" PgDn picks from: {choices}." * bool(choices), error=False)
+            hint = f" PgDn picks from: {choices}." if choices else ""
+            self._explain(without_options(field.help) + hint, error=False)
 
     def _explain(self, text: str, error: bool) -> None:
         self.query_one(".about", Static).set_class(error, "error").update(visible(text))
