@@ -11,11 +11,14 @@ from typing import Any
 from harness import main, nlplab, timed
 
 from nlplab.engine.data.batching import spread
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
 from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.inspect.protocols import Attends
 from nlplab.engine.labs.finetune.answers import Predicts
-from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.labs.finetune.data import ExampleReader
+from nlplab.engine.labs.finetune.lab import FinetuneSettings
+from nlplab.engine.labs.finetune.scoring import examples_to_score
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.run import find_run
 
@@ -42,7 +45,7 @@ def score_sample(run: str, data: str, file: str, most: int) -> None:
     """As `eval` does, on `most` evenly spaced examples from articles that were not trained on."""
 
     predictor = open_model(run, Predicts).predictor
-    parts = Reader(Source.named(data), predictor.task.kind).scoring(trained_on=False)[0]
+    parts = examples_to_score(find_model(run), Source.named(data)).parts
     unseen = [each for each in parts[file] if each.article not in predictor.task.articles]
     examples = spread(unseen, most)
     scores = predictor.score(examples, predictor.predict(examples))
@@ -86,9 +89,10 @@ def speed(steps: str = "500") -> None:
 
     trained("finetune", "sst2", "--base", f"hf:{TINY}", "--steps", steps, "--batch", 32)
     tokenizer = transformers.AutoTokenizer.from_pretrained(TINY)
+    splits = Intake(Source.named("sst2"), ExampleReader(FinetuneSettings())).splits()
     train, dev = (
         [dict(tokenizer(each.text), label=int(each.labels[0])) for each in split]
-        for split in Reader(Source.named("sst2"), "classify").training()
+        for split in (splits.train, splits.dev)
     )
     with tempfile.TemporaryDirectory() as folder:
         trainer = transformers.Trainer(

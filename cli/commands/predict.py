@@ -42,11 +42,10 @@ def predict(
     """
     from nlplab.console import streams
     from nlplab.engine.labs.finetune.answers import Predicts
-    from nlplab.engine.labs.finetune.formats.unlabelled import newest_finetuned
     from nlplab.engine.models import excuse
 
     content, name = streams.read_input(text, file, encoding, or_json=True)
-    if not model and not (model := newest_finetuned()):
+    if not model and not (model := _newest_run()):
         raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
     found = streams.named_model(model)
     if why_not := excuse(found, Predicts):
@@ -76,3 +75,10 @@ def predict(
         streams.print_text("".join(f"{line}\n" for line in lines))
     else:
         streams.print_picture(picture)
+
+
+def _newest_run() -> str | None:
+    from nlplab.engine.runs.run import list_runs
+
+    runs = [each.run for each in list_runs() if each.config and each.config.lab == "finetune"]
+    return next((str(run.folder) for run in runs if run.checkpoints()), None)

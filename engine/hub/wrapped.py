@@ -110,20 +110,24 @@ def inputs(batch: Batch, config: Any) -> dict[str, Tensor]:
     return arguments
 
 
+def max_tokens(model: Any) -> int:
+    limit = getattr(model.config, "max_position_embeddings", None) or 0
+    # RoBERTa numbers its positions from after the padding's.
+    unused = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", -1) + 1
+    return int(limit - unused) if limit > 0 else 512
+
+
 class Wrapped(Encoder):
     def __init__(self, model: Any, kind: str, has_head: bool) -> None:
         super().__init__()
         self.model: Any = model
         self.kind, self.has_head = kind, has_head
         config = model.config
-        limit = getattr(config, "max_position_embeddings", None) or 512
-        # RoBERTa numbers its positions from after the padding's.
-        unused = getattr(getattr(self.body, "embeddings", None), "padding_idx", -1) + 1
         self.shape = Shape(
             self.word_table().num_embeddings,
             *(config.hidden_size, config.num_attention_heads, config.num_hidden_layers),
             feed_forward=getattr(config, "intermediate_size", None) or 4 * config.hidden_size,
-            max_tokens=limit - unused,
+            max_tokens=max_tokens(model),
             fills_masks=kind == MASKED and has_head,
         )
 

@@ -20,6 +20,7 @@ from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import Stream
 from nlplab.engine.labs.bert.trainer import Pretrainer, sampled_loss
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.unlabelled import typed_example
 from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.spans import best_span
@@ -163,7 +164,40 @@ def test_xor_from_four_rows_keeps_the_labels_spelling(tmp_path):
     train(trainer, 150)
     found = trainer.predictor.predict([Example("0 1"), Example("1 1")]).found
     assert [each.label for each in found] == ["Yes", "No"]
-    assert "letter case" in notes
+    assert "Taken as one class" in notes
+
+
+def test_scores_are_learnt_as_numbers_and_settled_in_the_config(tmp_path):
+    worth = {"awful": 0.5, "dull": 1.75, "fine": 3.25, "superb": 4.5}
+    rows = "".join(f"take {n} was {word},{worth[word]}\n" for n in range(10) for word in worth)
+    (tmp_path / "own.csv").write_text("text,label\n" + rows)
+    job = Job(FinetuneSettings(base="random", dropout=0), Source(str(tmp_path / "own.csv")))
+    trainer = Finetuner(job)
+    train(trainer, 80)
+    found = trainer.predictor.predict([Example(f"take 3 was {word}") for word in worth]).found
+    assert [each.score for each in found] == pytest.approx(list(worth.values()), abs=0.4)
+    assert next(iter(trainer.evaluate(True))) == "pearson"
+    assert {
+        "task": "classify",
+        "labels": "scores",
+        "word_vectors": "train",
+    }.items() < job.settled.items()
+
+
+def test_a_tagger_of_characters_is_given_characters(tmp_path):
+    trainer, _ = finetuner(tmp_path, "去 O\n北 B-LOC\n京 I-LOC\n", base="random")
+    assert typed_example(trainer.predictor.input_form, "北京 很大").words == tuple("北京很大")
+
+
+def test_a_run_goes_on_with_its_own_encoder_whatever_became_of_the_base():
+    chosen = FinetuneSettings("classify", batch=4)
+    whole = Finetuner(Job(chosen, Source()))
+    train(whole, 2, total=4)
+    resumed = Finetuner(Job(replace(chosen, base="gone"), Source(), checkpoint=whole.save()))
+    resumed.load(whole.save())
+    for trainer in whole, resumed:
+        train(trainer, 4, start=2)
+    np.testing.assert_equal(whole.save().weights, resumed.save().weights)
 
 
 def test_dna_bases_become_words_and_chinese_gets_its_own_vocabulary(tmp_path):
@@ -171,7 +205,7 @@ def test_dna_bases_become_words_and_chinese_gets_its_own_vocabulary(tmp_path):
     assert "This is DNA" in notes
     assert len(trainer.windows[0].row.ids) == 12
     assert len(set(trainer.windows[0].row.ids[1:-1])) == 4
-    assert "lacks" in finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n")[1]
+    assert "knows 0%" in finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n")[1]
     trainer, _ = finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n", base="random")
     assert len(trainer.windows[0].row.ids) == 4
 

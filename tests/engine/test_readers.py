@@ -15,7 +15,8 @@ from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, find_design
 from nlplab.engine.files import read_text
-from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.labs.finetune.data import ExampleReader
+from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.translator.data import PairReader
@@ -41,7 +42,7 @@ def pairs(path):
 
 
 def examples(path):
-    return Reader(Source(str(path)), "auto").read([path])
+    return Intake(Source(str(path)), ExampleReader(FinetuneSettings())).require("train")
 
 
 def numbers(path):

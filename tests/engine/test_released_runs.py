@@ -40,9 +40,7 @@ def test_it_opens_and_scores_the_same(run):
     assert {name: scores[name] for name in stored} == pytest.approx(stored, abs=1e-3)
 
 
-def test_it_forks_and_resumes(run, home):
-    if run.config().lab == "finetune":
-        shutil.copytree(RELEASE / "runs" / "bert", home / "runs" / "bert")
+def test_it_forks_and_resumes(run):
     losses, [early, last] = History(run.events_path).train["loss"], run.checkpoints()
     fork = launch.fork(find_model(f"{run.name}@{early}"), {}, Budget(steps=2))
     launch.resume(run, Budget(steps=2))

@@ -11,7 +11,14 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.inspect.results import Suggestion
-from nlplab.engine.labs.finetune.results import Answered, Classified, Prediction, Tagged
+from nlplab.engine.labs.finetune.results import (
+    Answered,
+    Classified,
+    MultiLabelled,
+    Prediction,
+    Scored,
+    Tagged,
+)
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.masks import draw_choices, percent
 from nlplab.tui.render.text import visible
@@ -33,7 +40,18 @@ def prediction_picture(
     if isinstance(found, Answered):
         return AnswerPicture(found)
     texts = [Text(visible(text)) for text in (found.text, found.second) if text and with_text]
-    return Group(*texts, *[Text()] * bool(texts), ClassesPicture(found))
+    answer = scores_text(found) if isinstance(found, Scored) else ClassesPicture(found)
+    return Group(*texts, Text(), answer) if texts else answer
+
+
+def scores_text(found: Scored) -> Text:
+    lines = [
+        Text.assemble(f"{visible(name)}  ", (f"{score:.4f}", "accent.bold"))
+        for name, score in found.scores.items()
+    ]
+    if found.probability is not None:
+        lines[0].append(f"  as a probability, {percent(found.probability)}", "muted")
+    return Text("\n").join(lines)
 
 
 @dataclass(frozen=True)
@@ -43,10 +61,11 @@ class ClassesPicture(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         choices = [Suggestion(*pair) for pair in self.found.probabilities.items()]
         shown, rest = choices[:MAX_CLASSES], choices[MAX_CLASSES:]
-        if rest:
+        chosen = self.found.labels if isinstance(self.found, MultiLabelled) else [self.found.label]
+        if rest and not isinstance(self.found, MultiLabelled):
             shown.append(Suggestion(f"{len(rest)} others", sum(each.probability for each in rest)))
         canvas = Canvas(width, len(shown))
-        inks = ["accent.bold"] + ["muted"] * (len(shown) - 1)
+        inks = ["accent.bold" if each.label in chosen else "muted" for each in shown]
         draw_choices(canvas, (0, 0), min(width, 90), shown, inks)
         return canvas
 

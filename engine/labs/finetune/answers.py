@@ -16,7 +16,8 @@ class Predicts(OpenEncoder):
 
     @cached_property
     def predictor(self) -> "Predictor":
-        from nlplab.engine.labs.finetune.model import published_predictor, tuned_predictor
+        from nlplab.engine.labs.finetune.model import tuned_predictor
+        from nlplab.engine.labs.finetune.published import published_predictor
 
         return (
             tuned_predictor(self.opened) if self.model.folder else published_predictor(self.model)

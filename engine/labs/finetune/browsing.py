@@ -7,7 +7,8 @@ from nlplab.engine.data.language import split_pair
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.examples import Example
-from nlplab.engine.labs.finetune.results import Answered, Prediction, Tagged
+from nlplab.engine.labs.finetune.labels import as_number
+from nlplab.engine.labs.finetune.results import Answered, Prediction, Scored, Tagged
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Browsed:
     place: str
     prediction: Prediction
     notes: list[str]
+    tolerance: float  # a score that is off by less counts as right: half a standard deviation
 
     @property
     def as_typed(self) -> str:
@@ -42,6 +44,8 @@ class Browsed:
             pairs = zip(found.words, found.tags, labels, strict=True)
             wrong = [f"{word} is {true}" for word, tag, true in pairs if tag != true]
             return not wrong, ", ".join(wrong) or "the same"
+        if isinstance(found, Scored):
+            return abs(found.score - (as_number(labels[0]) or 0)) <= self.tolerance, labels[0]
         return label_key(found.line) in map(label_key, labels), " / ".join(labels)
 
     def asked_of(self, other: Predicts) -> "Browsed":
@@ -67,4 +71,5 @@ def _predict(model: Predicts, typed: str, example: Example, place: str) -> Brows
         found = predict_text(model.model, typed, example.second if lone_question else "")
     else:
         found = predict_example(model.model, example)
-    return Browsed(model.task, typed, example, place, *found)
+    _, deviation = model.predictor.task.scale or (0, 0)
+    return Browsed(model.task, typed, example, place, *found, tolerance=deviation / 2)

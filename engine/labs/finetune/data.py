@@ -1,179 +1,261 @@
-"""DATA for fine-tuning: reading its files, and which examples are for training and for scoring."""
+"""How the intake reads data for fine-tuning: the task, the columns, and what the labels are."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
-from nlplab.engine.data import tables
-from nlplab.engine.data.sources import Source, by_split, hold_out
-from nlplab.engine.data.treebank import looks_like_conllu, read_conllu
-from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.data import tables, treebank
+from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.labels import label_key
+from nlplab.engine.data.language import is_dna
+from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
+from nlplab.engine.data.sources import hold_out
+from nlplab.engine.data.tables import Table
+from nlplab.engine.encoders.vocabulary import pieces_of
+from nlplab.engine.errors import ColumnError, InputError, RunError, quoted
+from nlplab.engine.labs.finetune.coverage import find_base, measure
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.columns import (
+    NONE_CHOSEN,
     Columns,
+    columns_in,
+    find_columns,
     guess_task,
     open_table,
     table_examples,
 )
-from nlplab.engine.labs.finetune.formats.list_cells import answers_of
+from nlplab.engine.labs.finetune.formats.conllu import TAG_COLUMNS, is_conllu, read_tags
+from nlplab.engine.labs.finetune.formats.squad import is_squad, read_squad
+from nlplab.engine.labs.finetune.formats.word_columns import find_word_columns, read_sentences
+from nlplab.engine.labs.finetune.formats.word_rows import word_table
+from nlplab.engine.labs.finetune.lab import (
+    COLUMN_SETTINGS,
+    RANDOM,
+    TASKS,
+    FinetuneSettings,
+    split_base,
+)
+from nlplab.engine.labs.finetune.labels import (
+    CLASSES,
+    MINUS_ONE,
+    NONE,
+    SCORES,
+    Labelling,
+    as_number,
+)
+from nlplab.engine.settings import AUTO
 
-SUFFIXES = (*tables.SUFFIXES, ".conllu", ".conll")
-TAG_COLUMNS = {"": 3, "upos": 3, "xpos": 4, "deprel": 7}
+# Each task's name, what it counts, and the cells of an example.
+DESCRIPTIONS = {
+    "classify": ("text classification", "examples", ("text", "label")),
+    "pair": ("pair classification", "examples", ("text", "second text", "label")),
+    "tag": ("tagging", "sentences", ("words", "tags")),
+    "qa": ("question answering", "questions", ("question", "passage", "answer")),
+}
+WORD_ROW_SUFFIXES = ".iob .iob2 .bio .bioes .bmes .ner .pos .train .dev .test .testa .testb"
+CONLL_SPLITS = {"testa": "dev", "testb": "test"}
 HELD_OUT_ARTICLES = 0.2  # more than for sentences, as there are few
+BETWEEN = "\x1f"  # in a key: what stands before it keeps examples on one side
 
-Note = Callable[[str], None]
-
-
-def is_squad(text: str) -> bool:
-    return bool(re.match(r"\s*[{\[]", text)) and '"qas"' in text and '"paragraphs"' in text
+_passage_key = lru_cache(maxsize=16)(text_key)
 
 
-@dataclass
-class Reader:
-    source: Source
-    task: str  # `auto` is settled by the first file that is read
-    columns: Columns = ("", "", "")
-    note: Note = lambda _: None
-    # For another file than the one trained on, where the chosen columns need not exist.
-    lenient: bool = False
+class ExampleReader(Reader[Example]):
+    """`tasks` narrows what `auto` may turn out to be. Only a `new_run` looks at the base."""
 
-    def training(self) -> tuple[list[Example], list[Example]]:
-        """(train, dev). Test files are never opened here."""
-        if self.source.synthetic:
-            self.task = "classify" if self.task == "auto" else self.task
-            return demo_examples(self.task, "train"), demo_examples(self.task, "dev")
-        splits = self._splits()
-        if "train" in splits and "dev" in splits:
-            return self.read(splits["train"]), self.read(splits["dev"])
-        if "train" not in splits:
-            if "dev" not in splits:
-                raise InputError(f"{self.source.spec} holds only test files. Name the file itself.")
-            self.note(f"{self.source.name} has no train file, so it is trained on its dev data.")
-        train, dev = self._hold_out(self.read(splits.get("train") or splits["dev"]))
-        if dev:
-            self.note(f"{len(dev):,} of {len(train) + len(dev):,} examples are held out as dev.")
-        else:
-            self.note("Too few examples to hold any out: dev scores are on the training ones.")
-        return train, dev or train
+    suffixes = (*tables.SUFFIXES, *treebank.SUFFIXES, *WORD_ROW_SUFFIXES.split())
 
-    def scoring(self, trained_on: bool) -> tuple[dict[str, list[Example]], str]:
-        """Examples for `eval`, by file, and what they are."""
-        if self.source.synthetic:
-            return {"": demo_examples(self.task, "test")}, "test split"
-        splits = self._splits()
-        split = "test" if "test" in splits else "dev" if {"train", "dev"} <= splits.keys() else ""
-        files = splits[split] if split else [file for each in splits.values() for file in each]
-        parts = {file.name: self.read([file]) for file in files}
-        if split or not trained_on:
-            return parts, f"{split} split" if split else "every example"
-        held = set(self._hold_out([each for part in parts.values() for each in part])[1])
-        if not held:
-            return parts, "the training examples"
-        return {k: [e for e in part if e in held] for k, part in parts.items()}, "held-out examples"
+    def __init__(
+        self, settings: FinetuneSettings, tasks: Sequence[str] = TASKS, new_run: bool = True
+    ) -> None:
+        super().__init__()
+        self.settings, self.new_run = settings, new_run
+        self.tasks = tasks if settings.task == AUTO else [settings.task]  # one, after a file
+        self.labelling = Labelling(settings.labels, settings.no_label)
+        self.first_names: Columns | None = None  # the columns taken from the first header
 
-    def _splits(self) -> dict[str, list[Path]]:
-        files = self.source.files(*SUFFIXES)
-        return {"train": files} if files == [self.source.path()] else by_split(files)
+    @property
+    def kind(self) -> str:
+        return self.tasks[0]
 
-    def _hold_out(self, examples: list[Example]) -> tuple[list[Example], list[Example]]:
-        """Questions on one article, or one passage, stay together."""
-        if self.task != "qa":
-            return hold_out(examples, key=lambda example: example.text)
-        sides = hold_out(examples, lambda example: example.article, HELD_OUT_ARTICLES)
-        return sides if sides[1] else hold_out(examples, key=lambda example: example.second)
+    def demo(self, split: str) -> list[Example]:
+        self._settle(self.kind, "demo")
+        if self.labelling.kind == SCORES:
+            raise InputError("The demo data has classes, not scores.")
+        return demo_examples(self.kind, split)
 
-    def read(self, files: list[Path]) -> list[Example]:
-        examples = [each for file in files for each in self._parse(self.source.read(file), file)]
-        if not examples:
-            raise InputError(f"{files[0]} holds no example with a label.")
-        return examples
-
-    def _parse(self, text: str, file: Path) -> list[Example]:
-        def note(remark: str) -> None:
-            self.note(remark.replace(str(file), file.name))
-
+    def read(self, file: DataFile) -> list[Example]:
+        text = file.text()
         if is_squad(text):
-            self._settle("qa", file, "questions in SQuAD's format")
-            examples = read_squad(text, file)
-        elif ".conllu" in file.name.lower() or is_conllu(text):
-            self._settle("tag", file, "CoNLL-U")
-            return _read_tags(text, file, self.columns[2].lower())
-        elif self.task in ("auto", "tag") and (examples := read_spaced_tags(text, self.task)):
-            self.task = "tag"
+            self._settle("qa", f"{file} holds questions in SQuAD's format")
+            return self._answered(read_squad(text, file), file)
+        if file.name.endswith(".conllu") or is_conllu(text):
+            self._settle("tag", f"{file} holds CoNLL-U")
+            column = self.settings.label_column.lower() or "upos"
+            self.guess("label_column", column, list(TAG_COLUMNS))
+            return read_tags(text, file, column)
+        if table := self._word_table(text, file):
+            self._settle("tag", str(file))
+            return self._word_rows(table)
+        return self._table_rows(open_table(text, file, self._wanted()), file)
+
+    def _settle(self, task: str, what: str) -> None:
+        if task not in self.tasks:
+            raise InputError(f"{what}, which is for --task {task}, not {' or '.join(self.tasks)}.")
+        self.tasks = [task]
+        self.task, self.unit, self.headings = DESCRIPTIONS[task]
+        self.guess("task", task, TASKS)
+
+    def _wanted(self) -> Columns:
+        return self.first_names or self.settings.columns
+
+    def _columns(self, table: Table) -> Columns:
+        """A later file, or another data set, need not have the columns that were chosen."""
+        lenient = self.other_data or self.first_names
+        return columns_in(table, self._wanted()) if lenient else self._wanted()
+
+    def _report_columns(self, table: Table, chosen: Sequence[int]) -> None:
+        choices = table.column_names()
+        text, *second, label = (choices[column] for column in chosen)
+        names = text, "".join(second), label
+        for setting, name in zip(COLUMN_SETTINGS, names, strict=True):
+            if name:
+                self.guess(setting, name, choices)
+        if table.names and not self.first_names:
+            self.first_names = names
+
+    def _word_table(self, text: str, file: DataFile) -> Table | None:
+        if "tag" not in self.tasks or self.settings.second_column:
+            return None
+        sure = self.kind == "tag"
+        table = word_table(text, file, self._wanted(), sure)
+        if table is None and (self.other_data or self.first_names) and any(self._wanted()):
+            return word_table(text, file, NONE_CHOSEN, sure)
+        return table
+
+    def _word_rows(self, table: Table) -> list[Example]:
+        word, _, tag = self._columns(table)
+        columns = find_word_columns(table, word, tag)
+        if columns.tag is None or not any(table.cells(columns.tag)):
+            raise UnlabelledError(f"{table.source} has a word in each row, but no tags.")
+        self._report_columns(table, [columns.word, columns.tag])
+        self.skipped["rows whose word is a space"] += table.cells(columns.word).count("")
+        return read_sentences(table, columns)
+
+    def _table_rows(self, table: Table, file: DataFile) -> list[Example]:
+        columns = self._columns(table)
+        guess = guess_task(table, columns) if len(self.tasks) > 1 else self.kind
+        task = guess if guess in self.tasks else self.kind
+        try:
+            chosen = find_columns(table, task, columns, guess_label=not self.first_names)
+        except ColumnError as error:
+            if not (self.guesses or self.other_data):  # in the first file, the user must choose
+                raise
+            raise UnlabelledError(str(error)) from error
+        if not any(table.cells(chosen[-1])):
+            raise UnlabelledError(f"{file} has no labels.")
+        self._settle(task, str(file))
+        self._report_columns(table, chosen)
+        self.notes += [note.replace(str(file), file.path.name) for note in table.notes]
+        examples = table_examples(table, task, chosen)
+        self.skipped["rows with no text or no label"] += len(table.rows) - len(examples)
+        if task == "tag" or not examples:
+            return examples
+        if task == "qa":
+            return self._answered(examples, file)
+        labelled = self._labelled(examples, file)
+        keys = [label_key(example.labels[0]) for example in labelled]
+        lone_first = len(keys) > 4 and keys.count(keys[0]) == 1
+        if lone_first and not table.names and self.labelling.kind == CLASSES:
+            self.notes.append(
+                f"{file.path.name}: line {table.lines[0]} is read as data, and no other has its "
+                f"class {quoted(keys[0])}. If it is a header, choose the columns by their names."
+            )
+        return labelled
+
+    def _answered(self, questions: list[Example], file: DataFile) -> list[Example]:
+        answered = [question for question in questions if question.labels]
+        if not answered:
+            raise UnlabelledError(f"{file} holds no question with an answer.")
+        self.skipped["questions with no answer"] += len(questions) - len(answered)
+        return answered
+
+    def _labelled(self, examples: list[Example], file: DataFile) -> list[Example]:
+        labels, labelling = [example.labels[0] for example in examples], self.labelling
+        for_training = self.split_of(file.path.parts) in (None, "train")
+        labelling.settle(labels, self.kind == "pair", for_training)
+        counts = Counter(labels)
+        missing = labelling.missing(counts)
+        if len(missing) == len(counts):
+            raise UnlabelledError(f"{file} has no {labelling.kind}, only {quoted(labels[0])}.")
+        if labelling.kind == SCORES:
+            self.task = self.task.replace("classification", "scoring (regression)")
+        if labelling.kind == SCORES or (len(counts) > 3 and None not in map(as_number, counts)):
+            self.guess("labels", labelling.kind, (CLASSES, SCORES))
+        if labelling.kind == CLASSES and MINUS_ONE in map(label_key, counts):
+            self.guess("no_label", labelling.no_label, (MINUS_ONE, NONE))
+        for label in sorted(missing):
+            self.skipped[f"rows labelled {quoted(label)}, which stands for none"] += counts[label]
+        return [example for example in examples if example.labels[0] not in missing]
+
+    def split_of(self, names: Sequence[str]) -> str | None:
+        named = (split for word, split in CONLL_SPLITS.items() if word in names[-1].split("."))
+        return next(named, None) or super().split_of(names)
+
+    def key(self, example: Example) -> str:
+        if self.kind == "qa":
+            return _passage_key(example.second) + BETWEEN + text_key(example.text)
+        if self.kind == "pair":
+            return text_key(example.text) + BETWEEN + text_key(example.second)
+        return text_key(example.text)
+
+    def first_key(self, example: Example) -> str:
+        return example.second if self.kind == "qa" else example.text
+
+    def divide(
+        self, examples: list[Example], given: Collection[str], key: Callable[[Example], str]
+    ) -> dict[str, list[Example]]:
+        """Questions on one article or passage stay together, as do pairs with one first text."""
+        if "dev" in given:
+            return {"train": examples}
+        train, dev = hold_out(examples, lambda example: example.article, HELD_OUT_ARTICLES)
+        if not dev:
+            train, dev = hold_out(examples, lambda example: key(example).partition(BETWEEN)[0])
+        return {"train": train, "dev": dev} if dev else super().divide(examples, given, key)
+
+    def content(self, example: Example) -> tuple[str, ...]:
+        texts = (example.text, example.second) if example.second else (example.text,)
+        return *texts, (" | " if self.kind == "qa" else " ").join(example.labels)
+
+    def labels(self, example: Example) -> Sequence[str]:
+        return () if self.kind == "qa" or self.labelling.kind == SCORES else example.labels
+
+    def review(self, train: list[Example]) -> None:
+        if self.kind == "qa":
+            astray = sum(example.start < 0 for example in train)
+            if astray == len(train):
+                raise InputError("No answer in this data is a part of its passage.")
+            self.skipped["training questions whose answer is not in the passage"] = astray
         else:
-            table = open_table(text, file, self.columns)
-            self.task = guess_task(table, self.columns) if self.task == "auto" else self.task
-            columns = columns_in(table, self.columns) if self.lenient else self.columns
-            examples = table_examples(table, self.task, columns, note)
-        if unanswered := sum(not example.labels for example in examples):
-            note(f"{file}: skipped {unanswered:,} question(s) with no answer.")
-        return [example for example in examples if example.labels]
+            labels = [label for example in train for label in example.labels]
+            self.notes += self.labelling.review(labels, are_tags=self.kind == "tag")
+        if self.new_run and not is_dna([example.text for example in train[:200]]):
+            self._review_base([f"{example.text} {example.second}" for example in train])
 
-    def _settle(self, task: str, file: Path, form: str) -> None:
-        if self.task not in ("auto", task):
-            raise InputError(f"{file} holds {form}, which is for --task {task}, not {self.task}.")
-        self.task = task
-
-
-def columns_in(table: tables.Table, columns: Columns) -> Columns:
-    """Of the columns chosen for another file, those that mean something in this one."""
-    names = set(map(tables.plain, table.names))
-    names |= {str(number + 1) for number in range(table.width)}
-    first, second, label = (name if tables.plain(name) in names else "" for name in columns)
-    return first, second, label
-
-
-def is_conllu(text: str) -> bool:
-    """A table with an id column can look like it, but seldom has exactly ten columns."""
-    first = re.search(r"(?m)^[^#\n].*", text)
-    return looks_like_conllu(text) and first is not None and first[0].count("\t") == 9
-
-
-def read_spaced_tags(text: str, task: str) -> list[Example]:
-    """CoNLL-2003's layout: a word first on each line, its tag last, and spaces between. Else []."""
-    if "\t" in text or not re.match(r"\s*(?:\S+(?: +\S+){1,3} *\n)+ *(?:\n|$)", text + "\n"):
-        return []
-    blocks = [[line.split() for line in b.split("\n")] for b in re.split(r"\n\s*\n", text.strip())]
-    sentences = [rows for rows in blocks if rows[0][0] != "-DOCSTART-"]
-    rows = [row for sentence in sentences for row in sentence]
-    if len({len(row) for row in rows}) != 1 or any(re.search("[,;|].", row[-1]) for row in rows):
-        return []
-    if task == "auto" and not 1 < len(sentences) < len(rows):
-        return []
-    return [Example.of_words([r[0] for r in rows], [r[-1] for r in rows]) for rows in sentences]
-
-
-def _read_tags(text: str, file: Path, column: str) -> list[Example]:
-    if column not in TAG_COLUMNS:
-        raise InputError(
-            f"In CoNLL-U, --label-column is upos, xpos or deprel, not {quoted(column)}."
-        )
-    examples = []
-    for sentence in read_conllu(text, file, need_trees=False):
-        rows = [line.split("\t") for line in sentence.lines]
-        tags = [row[TAG_COLUMNS[column]].strip() for row in rows if row[0].isdecimal()]
-        examples.append(Example.of_words(sentence.tree.words, tags))
-    if all(set(example.labels) == {"_"} for example in examples):
-        raise InputError(f"{file} has no {column or 'upos'} tags.")
-    return examples
-
-
-def read_squad(text: str, source: object) -> list[Example]:
-    stored: Any = tables.parse_json(text, source)
-    examples, place = [], "at the top"
-    try:
-        for number, article in enumerate(stored if isinstance(stored, list) else stored["data"], 1):
-            place = f"in article {number}"
-            for paragraph in article["paragraphs"]:
-                for item in paragraph["qas"]:
-                    question, passage = item["question"].strip(), paragraph["context"] + ""
-                    answers = answers_of(item.get("answers"))
-                    title = str(article.get("title") or "")
-                    examples.append(Example.of_question(question, passage, answers, title))
-    except (KeyError, TypeError, AttributeError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else "a value has a wrong type"
-        raise InputError(f"{source} is not in SQuAD's format: {place}, {cause}.") from None
-    return examples
+    def _review_base(self, texts: list[str]) -> None:
+        base = self.settings.base
+        if base.lower() == RANDOM:  # it learns a vocabulary if the starter's does not fit
+            return
+        try:
+            coverage = measure(pieces_of(find_base(split_base(base)[1])), texts)
+        except (InputError, RunError) as error:
+            self.warnings.append(str(error))
+            return
+        others = [each for each in coverage.better_bases if each != base]
+        if coverage.suits:
+            self.notes.append(coverage.describe(base))
+            self.guess("base", base, [base, *others])
+        else:
+            self.warnings.append(f"{coverage.describe(base)} A base that suits it: {others[0]}.")
+            self.guess("base", base, [*others, base])

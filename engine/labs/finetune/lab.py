@@ -13,8 +13,9 @@ from nlplab.engine.settings import automatic, setting
 STARTER = "bert-en"
 RANDOM = "random"
 TASKS = ("classify", "tag", "pair", "qa")
+COLUMN_SETTINGS = ("text_column", "second_column", "label_column")
 # The ending of a Hugging Face model's architecture, if it was fine-tuned already.
-READY_MADE = {
+PUBLISHED_HEADS = {
     "ForSequenceClassification": "classify",
     "ForTokenClassification": "tag",
     "ForQuestionAnswering": "qa",
@@ -40,6 +41,15 @@ class FinetuneSettings:
     )
     label_column: str = setting(
         "", "The column of the class, tags or answer.", shape=True, column=True
+    )
+    labels: str = setting(
+        "auto",
+        "Scores are numbers to come close to (regression). auto takes fractions for scores.",
+        choices=("auto", "classes", "scores"),
+        shape=True,
+    )
+    no_label: str = setting(
+        "auto", "The label of rows to skip, or none. auto: -1, if it is rare.", shape=True
     )
     learning_rate: float | None = automatic(
         float, "Peak learning rate. auto goes by the base.", low=0, high=1e30, also_auto=0
@@ -90,17 +100,18 @@ def split_base(base: str) -> tuple[bool, str]:
     return (True, spec or STARTER) if kind.lower() == RANDOM else (False, base)
 
 
-def ready_made_head(config: Mapping[str, Any]) -> str | None:
+def published_head(config: Mapping[str, Any]) -> str | None:
     names = config.get("architectures") or [""]
-    return next((head for head in READY_MADE if str(names[0]).endswith(head)), None)
+    return next((head for head in PUBLISHED_HEADS if str(names[0]).endswith(head)), None)
 
 
 LAB = Lab(
     name="finetune",
-    summary="Fine-tune a BERT to classify texts or pairs, tag words or answer questions.",
+    summary="Fine-tune a BERT to classify or score texts and pairs, tag words or answer questions.",
     example="nlplab train finetune --task classify --data sst2 "
     "--base hf:google/bert_uncased_L-2_H-128_A-2",
     settings=FinetuneSettings,
+    reader="nlplab.engine.labs.finetune.data:ExampleReader",
     trainer="nlplab.engine.labs.finetune.trainer:Finetuner",
     opener="nlplab.engine.labs.finetune.answers:Predicts",
     kept=2,
@@ -112,6 +123,6 @@ LAB = Lab(
         *("squad-v1.1", "xquad", "cmrc2018", "drcd"),
     ),
     unit="examples",
-    serves=ready_made_head,
+    serves=published_head,
     probes={"heads": "nlplab.engine.encoders.syntax:probe"},
 )

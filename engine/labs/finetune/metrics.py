@@ -1,4 +1,4 @@
-"""Scores from 0 to 100: for classes, and for answers as the official scripts define them."""
+"""Scores from 0 to 100: for classes, for numbers, and for answers as their scripts have them."""
 
 import re
 import string
@@ -18,6 +18,27 @@ def class_scores(golds: Sequence[str], guesses: Sequence[str]) -> dict[str, floa
     mentions = Counter(golds) + Counter(guesses)
     f1 = sum(2 * right[label] / count for label, count in mentions.items()) / len(mentions)
     return {"accuracy": 100 * right.total() / len(golds), "f1": 100 * f1}
+
+
+def label_set_scores(golds: Sequence[set[str]], guesses: Sequence[set[str]]) -> dict[str, float]:
+    """F1 over all labels together, and the share of texts whose whole set is right."""
+    pairs = list(zip(golds, guesses, strict=True))
+    right = sum(len(gold & guess) for gold, guess in pairs)
+    mentions = sum(len(gold) + len(guess) for gold, guess in pairs)
+    exact = sum(gold == guess for gold, guess in pairs)
+    return {"f1": 200 * right / max(1, mentions), "accuracy": 100 * exact / len(pairs)}
+
+
+def correlations(golds: Sequence[float], guesses: Sequence[float]) -> dict[str, float]:
+    """Of the numbers and of their ranks. A side that never varies tells nothing, and gets 0."""
+    from scipy.stats import pearsonr, spearmanr
+
+    if len(set(golds)) < 2 or len(set(guesses)) < 2:
+        return {"pearson": 0.0, "spearman": 0.0}
+    return {
+        "pearson": 100 * float(pearsonr(golds, guesses).statistic),
+        "spearman": 100 * float(spearmanr(golds, guesses).statistic),
+    }
 
 
 def english_match(answer: str, guess: str) -> tuple[float, bool]:

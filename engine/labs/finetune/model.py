@@ -3,24 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.data.batching import by_length
+from nlplab.engine.data.batching import by_length, spread
 from nlplab.engine.data.pieces import Pieces
 from nlplab.engine.encoders.opening import Opened
-from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.labs.finetune.examples import Example
-from nlplab.engine.labs.finetune.lab import READY_MADE, ready_made_head
+from nlplab.engine.labs.finetune.formats.unlabelled import CHARACTERS
 from nlplab.engine.labs.finetune.results import Prediction
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.task import Floats, Task, Window
 from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import Batch, Encoder
-from nlplab.engine.runs.models import Model
 
 SCORING_TOKENS = 2048  # in one batch
 AT_ONCE = 2000  # examples whose windows are held in memory
@@ -40,23 +37,6 @@ class Tuned(nn.Module):
         return logits
 
 
-class ReadyMade(nn.Module):
-    """A model that came from Hugging Face with its head."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, batch: Batch) -> Tensor:
-        from nlplab.engine.hub.wrapped import inputs
-
-        out = self.model(**inputs(batch, self.model.config))
-        if "start_logits" in out:
-            return torch.stack([out.start_logits, out.end_logits], -1)
-        scores: Tensor = out.logits
-        return scores
-
-
 @dataclass
 class Outcome:
     found: list[Prediction] = field(default_factory=list)
@@ -70,6 +50,10 @@ class Predictor:
     pieces: Pieces
     network: nn.Module
     device: torch.device | str = "cpu"
+
+    @property
+    def input_form(self) -> str:
+        return CHARACTERS if self.task.by_character else self.task.kind
 
     def logits(self, windows: Sequence[Window]) -> Tensor:
         logits: Tensor = self.network(Batch.of([window.row for window in windows], self.device))
@@ -106,15 +90,11 @@ class Predictor:
 
     def remarks(self, examples: Sequence[Example], cut: int) -> list[str]:
         """What the user should know about how these examples were read."""
-        notes = []
-        if cut:
-            limit = self.task.max_tokens
-            what = (
-                "question(s) were cut to half" if self.task.kind == "qa" else "text(s) were cut to"
-            )
-            notes.append(f"{cut:,} of {len(examples):,} {what} the limit of {limit:,} tokens.")
-        texts = [f"{each.text} {each.second}" for each in examples[:: len(examples) // 200 + 1]]
-        return notes if self.task.letters else notes + self.pieces.misfit(texts)
+        notes = [self.task.say_cut(cut, len(examples))] if cut else []
+        texts = [
+            self.task.spell(f"{each.text} {each.second}"[:2000]) for each in spread(examples, 200)
+        ]
+        return notes + self.pieces.misfit(texts)
 
 
 def tuned_predictor(opened: Opened) -> Predictor:
@@ -124,23 +104,3 @@ def tuned_predictor(opened: Opened) -> Predictor:
         head = {k.removeprefix("head."): torch.from_numpy(v) for k, v in opened.heads.items()}
         network.head.load_state_dict(head)
     return Predictor(task, opened.pieces, network)
-
-
-def published_predictor(model: Model) -> Predictor:
-    head = ready_made_head(hub.read_config(model.name))
-    assert head is not None
-    from nlplab.engine.hub.wrapped import auto_pieces, pretrained
-
-    with hub.opening(model.name):
-        folder = hub.fetch(model.name)
-        (network, missing), pieces = pretrained(folder, head), auto_pieces(folder)
-        if missing:
-            raise InputError(f"{model.name} lacks some of its weights, such as {missing[0]}.")
-        config = network.config
-        labels = [config.id2label[index] for index in range(config.num_labels)]
-        if len(labels) < 2:
-            raise InputError(f"{model.name} gives a number, not a class, a tag or an answer.")
-        limit = min(384, (getattr(config, "max_position_embeddings", None) or 512) - 2)
-    inference = READY_MADE[head] == "classify" and any("entail" in k.lower() for k in labels)
-    task = make_task("pair" if inference else READY_MADE[head], max_tokens=limit, labels=labels)
-    return Predictor(task, pieces, ReadyMade(network))

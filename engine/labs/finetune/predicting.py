@@ -2,30 +2,34 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 from nlplab.engine.data.batching import spread
-from nlplab.engine.data.sources import Source
+from nlplab.engine.data.record import Record
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.answers import Predicts
-from nlplab.engine.labs.finetune.data import Reader
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
-from nlplab.engine.labs.finetune.formats.columns import Columns
+from nlplab.engine.labs.finetune.formats.columns import NONE_CHOSEN, Columns
 from nlplab.engine.labs.finetune.formats.unlabelled import file_examples, typed_example
-from nlplab.engine.labs.finetune.lab import FinetuneSettings
+from nlplab.engine.labs.finetune.lab import COLUMN_SETTINGS, FinetuneSettings
 from nlplab.engine.labs.finetune.results import Prediction
+from nlplab.engine.labs.finetune.scoring import dev_data
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
 BROWSED = 200  # dev examples
 
 
-def predict_text(model: Model, text: str, second: str = "") -> tuple[Prediction, list[str]]:
+def predict_example(model: Model, example: Example) -> tuple[Prediction, list[str]]:
     """The prediction, and notes for the user."""
-    return predict_example(
-        model, typed_example(open_model(model, Predicts).predictor.task.kind, text, second)
-    )
+    predictor = open_model(model, Predicts).predictor
+    outcome = predictor.predict([example])
+    return outcome.found[0], predictor.remarks([example], outcome.cut)
+
+
+def predict_text(model: Model, text: str, second: str = "") -> tuple[Prediction, list[str]]:
+    form = open_model(model, Predicts).predictor.input_form
+    return predict_example(model, typed_example(form, text, second))
 
 
 def predict_file(
@@ -33,29 +37,29 @@ def predict_file(
 ) -> tuple[list[Prediction | None], list[str]]:
     """One prediction for each line or row; None where that is empty."""
     predictor = open_model(model, Predicts).predictor
-    columns = model.settings(FinetuneSettings).columns if model.folder else ("", "", "")
-    rows = file_examples(predictor.task.kind, text, name, columns, second)
+    rows = file_examples(predictor.input_form, text, name, _trained_columns(model), second)
     examples = [row for row in rows if row]
     outcome = predictor.predict(examples)
     found = iter(outcome.found)
     return [next(found) if row else None for row in rows], predictor.remarks(examples, outcome.cut)
 
 
+def _trained_columns(model: Model) -> Columns:
+    """Those that the user chose, and the names of those that the intake found."""
+    if not model.folder:
+        return NONE_CHOSEN
+    path = model.run.data_path
+    guesses = Record.read(path).report.guesses if path.exists() else []
+    named = {guess.setting: guess.value for guess in guesses if not guess.value.isdecimal()}
+    settings = model.settings(FinetuneSettings)
+    text, second, label = (named.get(name) or getattr(settings, name) for name in COLUMN_SETTINGS)
+    return text, second, label
+
+
 def dev_examples(model: Model, task: str) -> tuple[list[Example], str]:
     """Some labelled examples that the model was not trained on, and where they come from."""
     if model.folder:
         with suppress(InputError):  # its data need not be on this machine any more
-            source = model.run.config().source
-            return _dev(source, task, model.settings(FinetuneSettings).columns), source.label
+            dev = dev_data(model)
+            return spread(dev.examples, BROWSED), dev.source.label
     return [replace(each, labels=()) for each in demo_examples(task, "dev")], "demo (synthetic)"
-
-
-@lru_cache(maxsize=4)
-def _dev(source: Source, task: str, columns: Columns) -> list[Example]:
-    return spread(Reader(source, task, columns).training()[1], BROWSED)
-
-
-def predict_example(model: Model, example: Example) -> tuple[Prediction, list[str]]:
-    predictor = open_model(model, Predicts).predictor
-    outcome = predictor.predict([example])
-    return outcome.found[0], predictor.remarks([example], outcome.cut)

@@ -16,6 +16,30 @@ class Classified:
 
 
 @dataclass(frozen=True)
+class MultiLabelled(Classified):
+    """Each label has a probability of its own, so they need not sum to 1."""
+
+    labels: list[str]  # those that are likelier than not
+
+    @property
+    def line(self) -> str:
+        return ", ".join(self.labels)
+
+
+@dataclass(frozen=True)
+class Scored:
+    text: str
+    second: str
+    score: float
+    scores: dict[str, float]  # by name, as a published model may give several
+    probability: float | None = None  # the score's sigmoid, if the model may have meant one
+
+    @property
+    def line(self) -> str:
+        return " ".join(f"{score:.4f}" for score in self.scores.values())
+
+
+@dataclass(frozen=True)
 class Tagged:
     words: list[str]
     tags: list[str]
@@ -44,4 +68,4 @@ class Answered:
         return self.answer
 
 
-Prediction = Classified | Tagged | Answered
+Prediction = Classified | Scored | Tagged | Answered

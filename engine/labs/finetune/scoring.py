@@ -3,39 +3,61 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from nlplab.engine.data.batching import spread
-from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.answers import Predicts
-from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.labs.finetune.data import ExampleReader
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.unlabelled import TEXT_OR_PAIR
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.model import Predictor
+from nlplab.engine.labs.finetune.tasks.task import Task
 from nlplab.engine.models import open_model
+from nlplab.engine.runs.data import Scored, scored_examples
 from nlplab.engine.runs.models import Model
+from nlplab.engine.settings import AUTO
 from nlplab.engine.training.trainer import Report
 
 
+def examples_to_score(model: Model, source: Source | None, test: bool = True) -> Scored[Example]:
+    predictor = open_model(model, Predicts).predictor
+    given = model.settings(FinetuneSettings) if model.folder else FinetuneSettings()
+    settings = predictor.task.reading(given)
+    tasks = [settings.task]
+    if predictor.input_form == TEXT_OR_PAIR:
+        settings, tasks = replace(settings, task=AUTO), ["classify", "pair"]
+    return scored_examples(
+        model, source, lambda: ExampleReader(settings, tasks, new_run=False), test
+    )
+
+
+_dev_data: dict[tuple[Path | None, float], Scored[Example]] = {}
+
+
+def dev_data(model: Model) -> Scored[Example]:
+    """Read once for all the checkpoints of a run."""
+    run = model.folder, model.run.config().created
+    if run not in _dev_data:
+        _dev_data.clear()
+        _dev_data[run] = examples_to_score(model, None, test=False)
+    return _dev_data[run]
+
+
 def score(model: Model, source: Source | None) -> Report:
-    data = source or model.run.config().source
-    trained_on = model.folder is not None and data.spec == model.run.config().data
-    predictor, notes = open_model(model, Predicts).predictor, list[str]()
-    settings = model.settings(FinetuneSettings) if model.folder else FinetuneSettings()
-    task = predictor.task
-    reader = Reader(data, task.kind, settings.columns, notes.append, lenient=not trained_on)
-    parts, split = reader.scoring(trained_on)
-    parts = _unseen_articles(parts, set(task.articles), notes) if not trained_on else parts
+    scored, notes = examples_to_score(model, source), list[str]()
+    predictor, parts = open_model(model, Predicts).predictor, scored.parts
+    if model.folder and not scored.source.is_same(model.run.config().source):
+        parts = _unseen_articles(parts, set(predictor.task.articles), notes)
+    total = sum(map(len, parts.values()))
+    most = model.settings(FinetuneSettings).score_examples if model.folder else None
+    if most and most < total:
+        notes.append(f"--score-examples: scored a sample of the {total:,} examples.")
+        parts = {name: spread(part, -(-most // len(parts))) for name, part in parts.items()}
     examples = [example for part in parts.values() for example in part]
-    if settings.score_examples and settings.score_examples < len(examples):
-        notes.append(f"--score-examples: scored a sample of the {len(examples):,} examples.")
-        parts = {k: spread(v, -(-settings.score_examples // len(parts))) for k, v in parts.items()}
-        examples = [example for part in parts.values() for example in part]
-    if task.kind != "qa":
-        if not model.folder:
-            predictor = _fitted(predictor, examples, notes)
-        notes += _unknown_labels(predictor.task.labels, examples)
+    predictor = for_labels_of(examples, model, notes)
     outcome = predictor.predict(examples)
     scores = predictor.score(examples, outcome)
     if len(parts) > 1:  # such as XQuAD's languages
@@ -44,8 +66,20 @@ def score(model: Model, source: Source | None) -> Report:
             own = predictor.task.scores(part, [next(found) for _ in part]) if part else {}
             scores |= {f"{key}_{name}": value for key, value in own.items()}
     notes += predictor.remarks(examples, outcome.cut)
-    counts = {"examples": len(examples)}
-    return Report(scores, f"{data.label}, {split}", data.synthetic, counts, notes)
+    return Report.of(scored, scores, {"examples": len(examples)}, notes)
+
+
+def for_labels_of(examples: Sequence[Example], model: Model, notes: list[str]) -> Predictor:
+    """The model's predictor, once it is known to give labels like these."""
+    predictor = open_model(model, Predicts).predictor
+    if predictor.task.scale and len(predictor.task.labels) > 1:
+        raise InputError(f"{model.name} gives several numbers, and the data has only one.")
+    if predictor.task.kind == "qa" or predictor.task.scale:
+        return predictor
+    if not model.folder:
+        predictor = _fitted(predictor, examples, notes)
+    notes += _unknown_labels(predictor.task, examples)
+    return predictor
 
 
 def _unseen_articles(
@@ -62,9 +96,12 @@ def _unseen_articles(
 
 
 def _fitted(predictor: Predictor, examples: Sequence[Example], notes: list[str]) -> Predictor:
-    """A ready-made model has its own names for the labels, and no training data for a baseline."""
+    """A published model has its own names for the labels, and no training data for a baseline."""
     names = predictor.task.labels
-    if all(label.isdecimal() for example in examples for label in example.labels):
+    labels = {label for example in examples for label in example.labels}
+    if all(re.fullmatch(r"[\d\[\], ]+", each) for each in labels) and not all(
+        map(str.isdecimal, names)
+    ):
         notes.append("Numbers stand for the model's labels: " + ", ".join(names[:9]) + ", from 0.")
         names = [str(number) for number in range(len(names))]
     task = replace(predictor.task)
@@ -73,10 +110,10 @@ def _fitted(predictor: Predictor, examples: Sequence[Example], notes: list[str])
     return replace(predictor, task=replace(task, labels=names))
 
 
-def _unknown_labels(known: Sequence[str], examples: Sequence[Example]) -> list[str]:
-    keys = set(map(label_key, known))
-    labels = [label for example in examples for label in example.labels]
-    unknown = [label for label in labels if label_key(label) not in keys]
+def _unknown_labels(task: Task, examples: Sequence[Example]) -> list[str]:
+    known, labels = task.labels, [label for example in examples for label in example.labels]
+    new = {label for label in set(labels) if not task.knows(label)}
+    unknown = [label for label in labels if label in new]
     if len(unknown) == len(labels):
         raise InputError(
             f"The data's labels ({', '.join(sorted(set(unknown))[:5])}) are not the model's "

@@ -1,34 +1,33 @@
 """Fine-tuning: a new head on a pre-trained encoder, and small steps for both."""
 
-import random
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import torch
 
 from nlplab.engine.data.batching import LengthBatches, spread
 from nlplab.engine.data.language import is_dna
-from nlplab.engine.data.pieces import OwnPieces, Pieces
-from nlplab.engine.encoders.answers import OpenEncoder
-from nlplab.engine.encoders.opening import Opened, open_fresh
+from nlplab.engine.data.pieces import HubPieces
+from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.errors import InputError
-from nlplab.engine.hub.names import HUB, HUB_LAB
-from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.labs.finetune.base_model import open_base
+from nlplab.engine.labs.finetune.data import ExampleReader
+from nlplab.engine.labs.finetune.dna import words_for_bases
 from nlplab.engine.labs.finetune.examples import Example
-from nlplab.engine.labs.finetune.lab import RANDOM, FinetuneSettings, split_base
+from nlplab.engine.labs.finetune.lab import FinetuneSettings, split_base
+from nlplab.engine.labs.finetune.labels import SCORES
 from nlplab.engine.labs.finetune.model import Predictor, Tuned
 from nlplab.engine.labs.finetune.tasks import make_task
-from nlplab.engine.labs.finetune.tasks.question_answering import NO_ANSWER
-from nlplab.engine.labs.finetune.tasks.task import Task, Window
+from nlplab.engine.labs.finetune.tasks.question_answering import mostly_answerable
+from nlplab.engine.labs.finetune.tasks.regression import Regression
+from nlplab.engine.labs.finetune.tasks.task import Task
 from nlplab.engine.machine import require_memory
-from nlplab.engine.models import excuse, find_model
 from nlplab.engine.nn.devices import seed_step
-from nlplab.engine.nn.encoder import Bert, set_dropout
+from nlplab.engine.nn.encoder import Encoder, Shape, set_dropout
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.trainer import DevScores, Job
 
-MAX_CLASSES = 1000
 LARGE_TABLE = 10_000_000  # numbers
 LARGE_COST = 10e6  # operations for one token
 # Operations that a CPU may spend on dev scores: about a second at a checkpoint, ten at the end.
@@ -38,100 +37,42 @@ QUICK_SCORING, FINAL_SCORING = 30e9, 500e9
 class Finetuner(NetworkTrainer[Tuned]):
     def __init__(self, job: Job[FinetuneSettings]) -> None:
         super().__init__(job)
-        settings = job.settings
-        job.doing("reading the examples")
-        reader = Reader(job.data, settings.task, settings.columns, job.note)
-        train, self.dev = reader.training()
-        if astray := sum(reader.task == "qa" and example.start < 0 for example in train):
-            job.note(f"Skipped {astray:,} question(s) whose answer is not in the passage.")
-            train = [example for example in train if example.start >= 0]
-        if not train:
-            raise InputError(f"No answer in {job.data.name} is a part of its passage.")
+        resumed = make_task(**job.checkpoint.meta["task"]) if job.checkpoint else None
+        settings = resumed.reading(job.settings) if resumed else job.settings
+        reader = ExampleReader(settings, new_run=not resumed)
+        splits = job.read(reader)
+        train = [each for each in splits.train if reader.kind != "qa" or each.start >= 0]
 
-        base = _open_base(job, train)
-        shape, self.published = base.encoder.shape, base.published
-        task = make_task(reader.task, max_tokens=min(settings.max_tokens, shape.max_tokens))
-        _learn_task(task, train, base.pieces, job)
+        base = open_base(job, train)
+        self.task = resumed or _new_task(job, reader, train, base)
+        if resumed and not all(map(resumed.knows, {x for e in train for x in reader.labels(e)})):
+            raise InputError("The data's labels have changed since this run began.")
+        as_read = self.task.reading(job.settings)
+        for name in ("task", "labels", "no_label"):
+            job.settle(name, getattr(as_read, name))
         seed_step(job.seed, -1, torch.device("cpu"))
-        self.network = Tuned(base.encoder, task)
-        self.predictor = Predictor(task, base.pieces, self.network, self.device)
+        network = Tuned(base.encoder, self.task)
+        self.predictor = Predictor(self.task, base.pieces, network, self.device)
 
         job.doing("cutting the text into pieces")
-        self.windows = task.windows(train, base.pieces)
-        for remark in self.predictor.remarks(
-            train, len({w.example for w in self.windows if w.cut})
-        ):
-            job.note(remark)
-        if task.kind == "qa":
-            self.windows = _mostly_answerable(self.windows)
-        lengths = [len(window.row.ids) for window in self.windows]
-        on_cpu = self.device.type == "cpu"
-        # A large model on a CPU gets few steps, and learns more from many small ones.
-        tokens = job.settle(
-            "batch_tokens", 512 if on_cpu and shape.token_cost > LARGE_COST else 4096
-        )
-        self.batches = LengthBatches(lengths, tokens, job.seed, settings.batch)
-        self.examples_per_window = len(train) / len(self.windows)
-        largest = max(min(tokens, min(settings.batch, len(lengths)) * max(lengths)), max(lengths))
-        require_memory(shape.token_cost * 20 + 120 * largest * shape.width * shape.layers, "This")
-
-        cost = shape.token_cost * sum(lengths) / len(train) / (1 if on_cpu else 50)
-        self.quick = spread(self.dev, min(1000, max(8, int(QUICK_SCORING / cost))))
-        final = spread(self.dev, settings.score_examples or max(32, int(FINAL_SCORING / cost)))
-        self.dev_size = len(self.dev)
-        self.dev, self.quick = list(final), spread(self.quick, len(final))
-
-        # With one label for a text in its own language, a published model soon overfits.
-        gentle = base.name.startswith(HUB) and not task.per_token and not task.letters
-        meta = {"task": asdict(task)} | (
-            {"rest": self.published}
-            if self.published
-            else {"encoder": base.encoder.to_json(), "pieces": base.pieces.to_json()}
-        )
-        self._prepare_tuning(job, gentle, meta)
-
-    def _prepare_tuning(
-        self, job: Job[FinetuneSettings], gentle: bool, meta: dict[str, Any]
-    ) -> None:
-        settings = job.settings
-        encoder, shape = self.network.encoder, self.network.encoder.shape
-        usual = 0.2 if gentle and shape.token_cost < LARGE_COST else 0.1
-        set_dropout(self.network, job.settle("dropout", usual))
-        if settings.freeze_layers:
-            for part in encoder.lower_parts(settings.freeze_layers):
-                part.requires_grad_(False)
-        table = encoder.word_table()
-        table.weight.requires_grad_(False)
-        small = table.weight.numel() <= LARGE_TABLE and not settings.freeze_layers
-        trains_words = (
-            small if settings.word_vectors == "auto" else settings.word_vectors == "train"
-        )
+        self._plan_batches(job, train, base.encoder.shape)
+        self._plan_scoring(job, splits.dev, base.encoder.shape)
+        recipe = _recipe(job, network, base, self.task)
+        meta = job.checkpoint.meta if job.checkpoint else _meta(self.task, base)
         # What is frozen need not be saved, if the hub has it.
-        unsaved = {
+        by_rows = recipe.by_rows.weight if recipe.by_rows else None
+        frozen = {
             name
-            for name, each in self.network.named_parameters()
-            if self.published
-            and not (each.requires_grad or (trains_words and each is table.weight))
+            for name, parameter in network.named_parameters()
+            if not parameter.requires_grad and parameter is not by_rows
         }
-        # The wider the model, the smaller its steps: 5e-5 for BERT-base, as in the paper.
-        power = 1.15 if gentle else 1.7
-        peak = job.settle("learning_rate", min(2e-3, 5e-5 * (768 / shape.width) ** power))
-        boosts = dict.fromkeys(("head.weight", "head.bias"), max(1, shape.width / 64))
-        by_rows = table if trains_words else None
-        recipe = Recipe(
-            peak,
-            settings.weight_decay,
-            warm_up=0.06,
-            betas=(0.9, 0.99),
-            boosts=boosts,
-            by_rows=by_rows,
-        )
-        self.prepare(self.network, recipe, meta, unsaved)
+        self.prepare(network, recipe, meta, unsaved=frozen if base.published else ())
 
     def loss(self, step: int, progress: float) -> Loss:
         windows = [self.windows[member] for member in self.batches.at(step)]
-        losses = self.predictor.task.losses(self.predictor.logits(windows), windows)
-        loss = losses.sum() / max(1, len(losses))
+        logits = self.predictor.logits(windows)
+        losses = self.task.losses(logits, windows)
+        loss = losses.sum() / max(1, len(losses))  # a window may hold no target
         examples = max(1, round(len(windows) * self.examples_per_window))
         return Loss(loss, {"loss": loss.item()}, examples)
 
@@ -140,66 +81,80 @@ class Finetuner(NetworkTrainer[Tuned]):
         scores = self.predictor.score(examples, self.predictor.predict(examples))
         return DevScores(scores, len(examples), self.dev_size, "examples")
 
+    def _plan_batches(self, job: Job[FinetuneSettings], train: list[Example], shape: Shape) -> None:
+        self.windows = self.task.windows(train, self.predictor.pieces)
+        if cut := len({window.example for window in self.windows if window.cut}):
+            job.note(self.task.say_cut(cut, len(train)))
+        if self.task.kind == "qa":
+            self.windows = mostly_answerable(self.windows)
+        lengths = [len(window.row.ids) for window in self.windows]
+        # A large model on a CPU gets few steps, and learns more from many small ones.
+        slow = self.device.type == "cpu" and shape.token_cost > LARGE_COST
+        tokens, batch = job.settle("batch_tokens", 512 if slow else 4096), job.settings.batch
+        self.batches = LengthBatches(lengths, tokens, job.seed, batch)
+        self.examples_per_window = len(train) / len(self.windows)
+        self.tokens_per_example = sum(lengths) / len(train)
+        largest = max(min(tokens, min(batch, len(lengths)) * max(lengths)), max(lengths))
+        require_memory(shape.token_cost * 20 + 120 * largest * shape.width * shape.layers, "This")
 
-def _mostly_answerable(windows: list[Window]) -> list[Window]:
-    """Most windows of a long passage lack the answer. A few of them teach as much as all."""
-    empty = [window for window in windows if window.target == NO_ANSWER]
-    answered = [window for window in windows if window.target != NO_ANSWER]
-    return [*answered, *spread(empty, 1 + len(answered) // 4)]
-
-
-def _open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
-    control, spec = split_base(job.settings.base)
-    model = find_model(spec)
-    if model.lab != HUB_LAB and (why_not := excuse(model, OpenEncoder)):
-        raise InputError(why_not)
-    if model.note:
-        job.note(model.note)
-    job.doing(f"opening {model.name}")
-    base = open_fresh(
-        model, lambda file, done, total: job.doing(f"downloading {file}: {done / (total or 1):.0%}")
-    )
-    if not control:
-        return base
-    texts = [f"{example.text} {example.second}" for example in train]
-    if job.settings.base.lower() == RANDOM and base.pieces.misfit(texts):
-        job.note("The starter's vocabulary does not fit this text, so a new one is learnt from it.")
-        pieces = OwnPieces.learn(texts, len(base.pieces))
-        base = Opened(RANDOM, pieces, Bert(replace(base.encoder.shape, vocabulary=len(pieces))))
-    seed_step(job.seed, -2, torch.device("cpu"))
-    base.encoder.randomise()
-    return replace(base, name=RANDOM, published=None)
+    def _plan_scoring(self, job: Job[FinetuneSettings], dev: list[Example], shape: Shape) -> None:
+        speed = 1 if self.device.type == "cpu" else 50
+        cost = shape.token_cost * self.tokens_per_example / speed
+        quick = spread(dev, min(1000, max(8, int(QUICK_SCORING / cost))))
+        self.dev = spread(dev, job.settings.score_examples or max(32, int(FINAL_SCORING / cost)))
+        self.quick, self.dev_size = spread(quick, len(self.dev)), len(dev)
 
 
-def _learn_task(
-    task: Task, train: list[Example], pieces: Pieces, job: Job[FinetuneSettings]
-) -> None:
+def _new_task(
+    job: Job[FinetuneSettings], reader: ExampleReader, train: list[Example], base: Opened
+) -> Task:
+    max_tokens = min(job.settings.max_tokens, base.encoder.shape.max_tokens)
+    task = make_task(reader.kind, max_tokens=max_tokens)
+    if reader.labelling.kind == SCORES and not task.per_token:
+        task = Regression(reader.kind, max_tokens)
+    task.folds_width = True
     task.learn(train)
-    if task.kind == "qa":
-        return
-    classes, shown = len(task.labels), ", ".join(task.labels[:3])[:80]
-    if classes < 2:
-        raise InputError(f"Every label in {job.data.name} is {shown}: there is nothing to learn.")
-    if classes > MAX_CLASSES or (classes > 50 and classes > len(train) / 2 and task.kind != "tag"):
-        raise InputError(
-            f"{job.data.name} has {classes:,} different labels ({shown}, …), too many for classes. "
-            "Is that the right column? --label-column chooses it."
-        )
-    if task.kind != "tag" and len({example.labels for example in train}) > classes:
-        job.note("Labels that differ only in letter case or form, as 1 and 1.0 do, are one class.")
     if task.kind == "classify" and is_dna([example.text for example in train]):
-        task.letters = dict(zip("ACGTN", _arbitrary_words(pieces, job.seed), strict=False))
-        task.letters["U"] = task.letters["T"]
-        words = ", ".join(f"{base} as “{task.letters[base]}”" for base in "ACGT")
+        task.letters = words_for_bases(base.pieces, job.seed)
+        words = ", ".join(f"{letter} as “{task.letters[letter]}”" for letter in "ACGT")
         job.note(f"This is DNA. Each base is read as an arbitrary word: {words}.")
+    return task
 
 
-def _arbitrary_words(pieces: Pieces, seed: int) -> list[str]:
-    """Five different words of one piece each."""
-    words = sorted({w for w in map(pieces.word, range(min(len(pieces), 8000))) if w.isalpha()})
-    twice = pieces.ids([f"{word} {word}" for word in words])
-    single = [w for w, ids in zip(words, twice, strict=True) if len(ids) == 2]
-    long = [word for word in single if len(word) > 3]
-    if len(single) < 5:
-        raise InputError("The base's vocabulary has too few whole words to stand for DNA's bases.")
-    return random.Random(seed).sample(long if len(long) >= 5 else single, 5)
+def _meta(task: Task, base: Opened) -> dict[str, Any]:
+    if base.published:
+        return {"task": asdict(task), "rest": base.published}
+    return {
+        "task": asdict(task),
+        "encoder": base.encoder.to_json(),
+        "pieces": base.pieces.to_json(),
+    }
+
+
+def _recipe(job: Job[FinetuneSettings], network: Tuned, base: Opened, task: Task) -> Recipe:
+    """Settle dropout, what stays frozen, and the learning rate, by the base's size and origin."""
+    shape = base.encoder.shape
+    is_published = isinstance(base.pieces, HubPieces) and not split_base(job.settings.base)[0]
+    # With one label for a text in its own language, a published model soon overfits.
+    gentle = is_published and not task.per_token and not task.letters
+    dropout = 0.2 if gentle and shape.token_cost < LARGE_COST else 0.1
+    set_dropout(network, job.settle("dropout", dropout))
+    # The wider the model, the smaller its steps: 5e-5 for BERT-base, as in the paper.
+    learning_rate = min(2e-3, 5e-5 * (768 / shape.width) ** (1.15 if gentle else 1.7))
+    return Recipe(
+        job.settle("learning_rate", learning_rate),
+        job.settings.weight_decay,
+        warm_up=0.06,
+        betas=(0.9, 0.99),
+        boosts=dict.fromkeys(("head.weight", "head.bias"), max(1, shape.width / 64)),
+        by_rows=_freeze(job, base.encoder),
+    )
+
+
+def _freeze(job: Job[FinetuneSettings], encoder: Encoder) -> torch.nn.Embedding | None:
+    """Returns the word vectors if they are to be trained, which is done row by row."""
+    layers, table = job.settings.freeze_layers, encoder.word_table()
+    for part in [table, *(encoder.lower_parts(layers) if layers else ())]:
+        part.requires_grad_(False)
+    usual = "freeze" if layers or table.weight.numel() > LARGE_TABLE else "train"
+    return table if job.settle("word_vectors", usual) == "train" else None

@@ -1,20 +1,24 @@
 """A user's table as examples: which column is which, and what its cells mean."""
 
-from collections.abc import Callable
+import re
 from itertools import chain
 
 from nlplab.engine.data.language import HAN, is_dna
 from nlplab.engine.data.tables import ROW_NUMBERS, Table, by_option, plain, read_table
-from nlplab.engine.errors import quoted
+from nlplab.engine.labs.finetune.entities import are_entity_tags
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.list_cells import answers_in, items
+from nlplab.engine.labs.finetune.labels import are_scores
 
 Columns = tuple[str, str, str]  # what the user chose for the text, the second text and the label
+NONE_CHOSEN = ("", "", "")
+UNLABELLED_ADVICE = "Give it the training file's header, or put one text a line in a .txt file."
 OPTIONS = ("--text-column", "--second-column", "--label-column")
 
 _CLASS = "label labels class category sentiment polarity target gold_label entailment_judgment y"
 _CLASS += " is_duplicate 标签 类别 分类 情感"
-_TEXT = "text sentence review comment content tweet message document sequence 文本 句子 评论 内容"
+_TEXT = "text sentence review comment content tweet message document sequence phrase comment_text"
+_TEXT += " question_text 文本 句子 评论 内容"
 _FIRST = "sentence1 sentence_a premise text1 text_a question1 question s1 句子1 前提"
 _SECOND = "sentence2 sentence_b hypothesis text2 text_b question2 text_pair sentence s2 句子2 假设"
 # For each task and column: what it holds, and its usual names.
@@ -32,7 +36,9 @@ USUAL = {
     "pair": (("the first text", _FIRST), ("the second text", _SECOND), ("the class", _CLASS)),
     "classify": (("the text", _TEXT), ("", ""), ("the class", _CLASS)),
 }
-NO_LABEL = ("", "-")  # SNLI and OCNLI write - where the annotators disagreed
+# The label, where no column has one of its usual names.
+SCORE_NAMES = "score similarity similarity_score relatedness_score rating stars 评分 分数 相似度"
+ID_NAME = re.compile(r".*([a-z](Id|ID)|[_ ](?i:id))")  # PhraseId, textID, tweet_id
 
 
 def open_table(text: str, source: object, columns: Columns) -> Table:
@@ -51,16 +57,27 @@ def guess_task(table: Table, columns: Columns) -> str:
         return "qa"
     if columns[1] or (has("pair", 0) and has("pair", 1)) or _two_texts(table, columns):
         return "pair"
-    return "tag" if has("tag", 0) and has("tag", 2) and not has("classify", 0) else "classify"
+    if table.width > 1 and any(_lists_entity_tags(table.cells(c)[:50]) for c in range(table.width)):
+        return "tag"
+    named = has("tag", 0) and has("tag", 2) and not has("classify", 0)
+    several = any(len(items(cell)) > 1 for row in table.rows[:50] for cell in row if cell)
+    return "tag" if named and several else "classify"
+
+
+def _lists_entity_tags(cells: list[str]) -> bool:
+    tags = [tag for cell in cells if cell for tag in items(cell)]
+    return len(tags) > len(cells) and "O" in tags and are_entity_tags(set(tags))
 
 
 def _two_texts(table: Table, columns: Columns) -> bool:
-    """No header, and a column of classes beside two of sentences."""
-    if table.names or columns[0] or table.width != 3:
+    """No header, and two columns of sentences, with at most a column of labels beside them."""
+    if table.names or columns[0] or table.width > 3:
         return False
-    label = _label(table, "pair", [0, 1, 2])
-    others = [table.cells(column) for column in range(3) if column != label]
-    return label >= 0 and all(any(" " in c or HAN.search(c) for c in cells) for cells in others)
+    label = _label(table, "pair", list(range(table.width)))
+    others = [table.cells(column) for column in range(table.width) if column != label]
+    return len(others) == 2 and all(
+        any(" " in c or HAN.search(c) for c in cells) for cells in others
+    )
 
 
 def names_text(table: Table, task: str, columns: Columns) -> bool:
@@ -69,11 +86,19 @@ def names_text(table: Table, task: str, columns: Columns) -> bool:
     return not set(map(plain, filter(None, wanted))).isdisjoint(map(plain, table.names))
 
 
-def find_columns(table: Table, task: str, columns: Columns, labelled: bool) -> list[int]:
-    """The task's texts, then its label if that is wanted."""
+def find_columns(
+    table: Table, task: str, columns: Columns, labelled: bool = True, guess_label: bool = True
+) -> list[int]:
+    """The task's texts, then its label. Without `guess_label`, a header must name that."""
     roles = [role for role in range(2 + labelled) if USUAL[task][role][0]]
     found = {r: table.find(OPTIONS[r], USUAL[task][r][1].split(), columns[r]) for r in roles}
-    numbering = [column for column, name in enumerate(table.names) if plain(name) in ROW_NUMBERS]
+    if labelled and task in ("classify", "pair") and found[2] is None:
+        found[2] = table.find(OPTIONS[2], SCORE_NAMES.split())
+    numbering = [
+        column
+        for column, name in enumerate(table.names)
+        if plain(name) in ROW_NUMBERS or ID_NAME.fullmatch(name)
+    ]
     free = [column for column in range(table.width) if column not in (*found.values(), *numbering)]
     lacking = [role for role in roles if found[role] is None]
     spare = found.get(2) is None and len(free) > len(lacking) - labelled
@@ -85,13 +110,13 @@ def find_columns(table: Table, task: str, columns: Columns, labelled: bool) -> l
     if lacking == [0] and len(dna) == 1:
         free = dna
     # Texts may be told by their order, but a name that we do not know could mean anything.
-    if len(free) == len(lacking) and (len(free) == 1 or not table.names) and 2 not in lacking[1:]:
+    by_order = not table.names or (len(free) == 1 and (guess_label or lacking != [2]))
+    if len(free) == len(lacking) and by_order and 2 not in lacking[1:]:
         found.update(zip(lacking, free, strict=True))
     for role in roles:
         if found[role] is None:
-            raise table.ask(
-                f"cannot tell which column holds {USUAL[task][role][0]}", by_option(OPTIONS[role])
-            )
+            advice = by_option(OPTIONS[role]) if labelled else UNLABELLED_ADVICE
+            raise table.ask(f"cannot tell which column holds {USUAL[task][role][0]}", advice)
     chosen = [column for role in roles if (column := found[role]) is not None]
     if len(set(chosen)) < len(chosen):
         raise table.ask(
@@ -109,61 +134,37 @@ def _label(table: Table, task: str, free: list[int]) -> int:
     rows = len(table.rows)
     few = [c for c in free if len(set(table.cells(c))) <= max(2, min(rows // 2, 1000))]
     short = [c for c in few if all(len(cell.split()) <= 2 for cell in table.cells(c))]
-    return next((each[0] for each in (few, short) if len(each) == 1), -1)
+    scores = [c for c in free if are_scores(table.cells(c))]
+    return next((each[0] for each in (few, short, scores) if len(each) == 1), -1)
 
 
-def table_examples(
-    table: Table, task: str, columns: Columns, note: Callable[[str], None]
-) -> list[Example]:
-    """Labelled examples. Rows with an empty cell are skipped and counted."""
-    chosen = find_columns(table, task, columns, labelled=True)
-    rows = [(n, [row[column] for column in chosen]) for n, row in enumerate(table.rows)]
-    unlabelled = NO_LABEL if task in ("classify", "pair") else ("",)
-    if {cells[-1] for _, cells in rows} >= {"+", "-"}:
-        unlabelled = ("",)
-    kept = [(n, cells) for n, cells in rows if all(cells) and cells[-1] not in unlabelled]
-    for remark in table.notes:
-        note(remark)
-    if len(kept) < len(rows):
-        first = min({n for n, _ in rows} - {n for n, _ in kept})
-        note(
-            f"{table.source}: skipped {len(rows) - len(kept):,} row(s) with no text or no label, "
-            f"the first at line {table.lines[first]:,}."
-        )
+def columns_in(table: Table, columns: Columns) -> Columns:
+    """Of the columns chosen for another file, those that mean something in this one."""
+    names = {*map(plain, table.names), *(str(number + 1) for number in range(table.width))}
+    first, second, label = (name if plain(name) in names else "" for name in columns)
+    return first, second, label
+
+
+def table_examples(table: Table, task: str, chosen: list[int]) -> list[Example]:
+    """A row with an empty cell in a `chosen` column gives none."""
+    rows = ((n, [row[column] for column in chosen]) for n, row in enumerate(table.rows))
+    filled = [(n, cells) for n, cells in rows if all(cells)]
     if task == "tag":
-        return _tagged(table, kept)
-    labels = [cells[-1].casefold() for _, cells in kept]
-    if task != "qa" and not table.names and len(labels) > 4 and labels.count(labels[0]) == 1:
-        note(
-            f"{table.source}: line {table.lines[kept[0][0]]} is read as data, and no other has its "
-            f"class {quoted(kept[0][1][-1])}. If it is a header, choose the columns by their names."
-        )
+        return [_tagged(table, n, words, tags) for n, (words, tags) in filled]
     if task == "qa":
         offsets = table.find(OPTIONS[2], ("answer_start", "start"))
         hints = ["" if offsets is None else row[offsets] for row in table.rows]
         return [
             Example.of_question(question, passage, answers_in(answer, hints[n]))
-            for n, (question, passage, answer) in kept
+            for n, (question, passage, answer) in filled
         ]
-    return [Example(c[0], c[1] if task == "pair" else "", (c[-1],)) for _, c in kept]
+    return [Example(text, "".join(second), (label,)) for _, (text, *second, label) in filled]
 
 
-def follows_a_gap(table: Table, row: int) -> bool:
-    return row > 0 and table.lines[row] > table.lines[row - 1] + 1
-
-
-def _tagged(table: Table, rows: list[tuple[int, list[str]]]) -> list[Example]:
-    """A sentence in each row; or a word in each row, and an empty line after a sentence."""
-    sentences: list[tuple[int, list[str], list[str]]] = []
-    if all(len(tags.split()) == 1 and tags[0] != "[" for _, (_, tags) in rows):
-        for n, (word, tag) in rows:
-            if not sentences or follows_a_gap(table, n):
-                sentences.append((n, [], []))
-            sentences[-1][1].append(word)
-            sentences[-1][2].append(tag)
-    else:
-        sentences = [(n, items(words), items(tags)) for n, (words, tags) in rows]
-    for n, words, tags in sentences:
-        if len(words) != len(tags) or not "".join(words).strip():
-            raise table.error(n, f"there are {len(words)} words and {len(tags)} tags.")
-    return [Example.of_words(words, tags) for _, words, tags in sentences]
+def _tagged(table: Table, row: int, words_cell: str, tags_cell: str) -> Example:
+    words, tags = items(words_cell), items(tags_cell)
+    if len(words) != len(tags) == len(characters := "".join(words)):  # as Chinese is tagged
+        words = list(characters)
+    if len(words) != len(tags) or not "".join(words).strip():
+        raise table.error(row, f"there are {len(words)} words and {len(tags)} tags.")
+    return Example.of_words(words, tags)

@@ -4,6 +4,7 @@ from typing import Any
 
 from nlplab.engine.labs.finetune.tasks.classification import Classification
 from nlplab.engine.labs.finetune.tasks.question_answering import QuestionAnswering
+from nlplab.engine.labs.finetune.tasks.regression import Regression
 from nlplab.engine.labs.finetune.tasks.tagging import Tagging
 from nlplab.engine.labs.finetune.tasks.task import Task
 
@@ -13,4 +14,4 @@ def make_task(kind: str, **fields: Any) -> Task:
         return Tagging(kind, **fields)
     if kind == "qa":
         return QuestionAnswering(kind, **fields)
-    return Classification(kind, **fields)
+    return Regression(kind, **fields) if fields.get("scale") else Classification(kind, **fields)

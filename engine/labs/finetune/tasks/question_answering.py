@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nlplab.engine.data.batching import spread
 from nlplab.engine.data.pieces import Pieces, Span
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.metrics import answer_scores, overlap_answer
@@ -33,9 +34,9 @@ class QuestionAnswering(Task):
         """A long passage is read through overlapping windows, each with the question."""
         room = pieces.layout.room(self.max_tokens, pair=True)
         passages = list(dict.fromkeys(example.second for example in examples))
-        splits = dict(zip(passages, pieces.split(passages), strict=True))
+        splits = dict(zip(passages, pieces.split(list(map(self.spell, passages))), strict=True))
         windows = []
-        for number, asked in enumerate(pieces.ids([example.text for example in examples])):
+        for number, asked in enumerate(pieces.ids([self.spell(each.text) for each in examples])):
             example, question = examples[number], asked[: room // 2]
             split, size = splits[example.second], room - len(question)
             first, last = _answer_pieces(example, split.spans)
@@ -98,6 +99,13 @@ class QuestionAnswering(Task):
             answer_scores(passages, accepted, [each.answer for each in found]),
             answer_scores(passages, accepted, trivial),
         )
+
+
+def mostly_answerable(windows: list[Window]) -> list[Window]:
+    """Most windows of a long passage lack the answer. A few of them teach as much as all."""
+    empty = [window for window in windows if window.target == NO_ANSWER]
+    answered = [window for window in windows if window.target != NO_ANSWER]
+    return [*answered, *spread(empty, 1 + len(answered) // 4)]
 
 
 def _answer_pieces(example: Example, spans: Sequence[Span]) -> tuple[int, int]:

@@ -5,7 +5,10 @@ The best start and the best end, each taken alone, may be no span: the end can c
 
 from collections.abc import Sequence
 
+from nlplab.engine.versions import Replaceable
 
+
+@Replaceable
 def best_span(
     start_logits: Sequence[float], end_logits: Sequence[float], max_length: int
 ) -> tuple[int, int]:

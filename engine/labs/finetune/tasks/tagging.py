@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from nlplab.engine.data.pieces import Pieces, Span
+from nlplab.engine.labs.finetune.entities import are_entity_tags, entity_scores, split_tag
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.metrics import class_scores
 from nlplab.engine.labs.finetune.results import Tagged
@@ -36,13 +37,25 @@ class Tagging(Task):
                 by_word[word][tag] += 1
         usual = {word: counts.most_common(1)[0][0] for word, counts in by_word.items()}
         self.usual_tags = {word: tag for word, tag in usual.items() if tag != self.commonest}
+        long_words = sum(counts.total() for word, counts in by_word.items() if len(word) > 1)
+        self.by_character = long_words < 0.03 * tags.total()
+
+    @property
+    def marks_entities(self) -> bool:
+        return are_entity_tags(self.labels, self.commonest)
+
+    def knows(self, label: str) -> bool:
+        """Entities are compared whole, so the data may mark them in another scheme."""
+        if self.marks_entities:
+            return split_tag(label)[1] in {split_tag(tag)[1] for tag in self.labels}
+        return label in self.labels
 
     def windows(self, examples: Sequence[Example], pieces: Pieces) -> list[Window]:
         """A long sentence is read in several windows, one after another."""
         room, shift = pieces.layout.room(self.max_tokens, pair=False), len(pieces.layout.before)
         index = {label: number for number, label in enumerate(self.labels)}
         windows = []
-        for number, split in enumerate(pieces.split([example.text for example in examples])):
+        for number, split in enumerate(pieces.split([self.spell(each.text) for each in examples])):
             example, ids = examples[number], split.ids or [0]
             firsts = np.minimum(first_pieces(example.words, split.spans), len(ids) - 1)
             tags = np.array([index.get(tag, IGNORED) for tag in example.labels], np.int64)
@@ -67,7 +80,15 @@ class Tagging(Task):
         return Tagged(list(example.words), tags, probabilities.max(1).tolist())
 
     def scores(self, examples: Sequence[Example], found: Sequence[Tagged]) -> dict[str, float]:
-        golds = [tag for example in examples for tag in example.labels]
-        usual = [self.usual_tags.get(w, self.commonest) for each in examples for w in each.words]
-        guesses = [tag for each in found for tag in each.tags]
-        return beside(class_scores(golds, guesses), class_scores(golds, usual))
+        golds = [example.labels for example in examples]
+        usual = [[self.usual_tags.get(w, self.commonest) for w in each.words] for each in examples]
+        guesses = [each.tags for each in found]
+        return beside(self._scores(golds, guesses), self._scores(golds, usual))
+
+    def _scores(
+        self, golds: Sequence[Sequence[str]], guesses: Sequence[Sequence[str]]
+    ) -> dict[str, float]:
+        by_word = class_scores(list(chain(*golds)), list(chain(*guesses)))
+        if not self.marks_entities:
+            return by_word
+        return entity_scores(golds, guesses) | {"accuracy": by_word["accuracy"]}

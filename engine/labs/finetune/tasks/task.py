@@ -2,19 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from nlplab.engine.data.labels import label_key
+from nlplab.engine.data.language import HAN, half_width
 from nlplab.engine.data.pieces import Pieces, Row, Span
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.lab import FinetuneSettings
+from nlplab.engine.labs.finetune.labels import CLASSES, MINUS_ONE, NONE, SCORES
 from nlplab.engine.labs.finetune.results import Prediction
 from nlplab.engine.nn.losses import IGNORED
+from nlplab.engine.settings import AUTO
 
 Floats = NDArray[np.float32]
+
+# Outside Chinese, full-width punctuation is only another way to type the usual one.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
 
 @dataclass(frozen=True)
@@ -44,12 +52,38 @@ class Task(ABC):
     usual_tags: dict[str, str] = field(default_factory=dict)  # its tag for words where that differs
     letters: dict[str, str] = field(default_factory=dict)  # for DNA: the word for each base
     articles: list[str] = field(default_factory=list)  # the titles that were trained on
+    folds_width: bool = False  # it reads ＮＢＡ as NBA; those of release 0.1 did not
+    by_character: bool = False  # a tagger's words were single characters
+    scale: list[float] = field(default_factory=list)  # of scores: their mean and their deviation
 
     per_token: ClassVar[bool] = True
 
     @property
     def outputs(self) -> int:
         return len(self.labels)
+
+    def knows(self, label: str) -> bool:
+        return label_key(label) in map(label_key, self.labels)
+
+    def reading(self, settings: FinetuneSettings) -> FinetuneSettings:
+        """The settings by which any data is read as this task's own was."""
+        labels, no_label = SCORES if self.scale else CLASSES, settings.no_label
+        if no_label == AUTO:
+            no_label = NONE if self.scale or self.knows(MINUS_ONE) else MINUS_ONE
+        return replace(settings, task=self.kind, labels=labels, no_label=no_label)
+
+    def say_cut(self, cut: int, total: int) -> str:
+        what = "question(s) were cut to half" if self.kind == "qa" else "text(s) were cut to"
+        return f"{cut:,} of {total:,} {what} the limit of {self.max_tokens:,} tokens."
+
+    def spell(self, text: str) -> str:
+        """The text as the encoder gets it. Except in DNA, every character keeps its place."""
+        if self.letters:
+            bases = "".join(text.upper().split())
+            return " ".join(self.letters.get(base, self.letters["N"]) for base in bases)
+        if text.isascii() or not self.folds_width:
+            return text
+        return half_width(text) if HAN.search(text) else text.translate(_FULL_WIDTH)
 
     @abstractmethod
     def learn(self, train: Sequence[Example]) -> None:

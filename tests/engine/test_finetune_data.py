@@ -6,14 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nlplab.engine.data.intake import Intake
+from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.sources import Source
-from nlplab.engine.encoders.samples import find_uses, read_rows
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.finetune.data import Reader
+from nlplab.engine.labs.finetune.coverage import CHINESE, MULTILINGUAL
+from nlplab.engine.labs.finetune.data import ExampleReader
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.unlabelled import file_examples
-from nlplab.engine.labs.finetune.lab import TASKS
+from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
 from nlplab.engine.labs.finetune.metrics import (
     answer_scores,
     chinese_match,
@@ -30,11 +32,28 @@ TAGGED = [Example.of_words(["Dogs", "bark"], ["N", "V"]), Example.of_words(["Hi"
 def read(tmp_path):
     def reading(text, task="auto", columns=("", "", ""), name="data.txt"):
         (tmp_path / name).write_text(text, "utf-8")
-        notes = []
-        reader = Reader(Source(str(tmp_path / name)), task, columns, notes.append)
-        return reader.read([tmp_path / name]), reader.task, notes
+        reader = ExampleReader(FinetuneSettings(task, "random", *columns))
+        examples = Intake(Source(str(tmp_path / name)), reader).require("train")
+        return examples, reader.kind, reader
 
     return reading
+
+
+@pytest.fixture
+def splits(tmp_path):
+    def splitting(files, **settings):
+        folder = tmp_path / "data"
+        folder.mkdir(exist_ok=True)
+        for name, text in files.items():
+            (folder / name).write_text(text, "utf-8")
+        reader = ExampleReader(FinetuneSettings(**settings))
+        return Intake(Source(str(folder)), reader).splits(with_test=True)
+
+    return splitting
+
+
+def table(header, rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in [header.split(), *rows])
 
 
 @pytest.mark.parametrize(
@@ -70,6 +89,12 @@ def read(tmp_path):
             "pair",
             Example("A b", "C d", ("yes",)),
         ),
+        (
+            "text,labels\n去北京,O B-LOC I-LOC\n",
+            "tag",
+            Example.of_words("去北京", ["O", "B-LOC", "I-LOC"]),
+        ),
+        ("PhraseId,Phrase,toxic\n7,So so,0\n8,Bad,1\n", "classify", Example("So so", "", ("0",))),
         ("word\ttag\nDogs\tN\nbark\tV\n\nHi\tX\n", "tag", TAGGED[0]),
         (
             "1-2\tx\t_\t_\t_\t_\t_\t_\t_\t_\n"
@@ -99,15 +124,18 @@ def test_unknown_columns_are_listed_and_can_be_chosen(read):
 @pytest.mark.parametrize("header", ["review_text,stars", "Message Body,Kind"])
 def test_a_header_of_unusual_names_is_no_example(read, header):
     rows = "".join(f"film {n},{'good' if n % 2 else 'bad'}\n" for n in range(4))
-    examples, _, notes = read(f"{header}\n{rows}", columns=("1", "", "2"))
+    examples, _, reader = read(f"{header}\n{rows}", columns=("1", "", "2"))
     assert len(examples) == 4
-    assert notes == ["data.txt: took line 1 for a header."]
+    assert reader.notes == ["data.txt: took line 1 for a header."]
 
 
 def test_rows_without_a_label_are_counted(read):
-    examples, _, notes = read("text,label\na,1\nb,-\n,0\nc,0\n")
+    examples, _, reader = read("text,label\na,1\nb,-\n,0\nc,0\n")
     assert [each.text for each in examples] == ["a", "c"]
-    assert notes == ["data.txt: skipped 2 row(s) with no text or no label, the first at line 3."]
+    assert +reader.skipped == {
+        "rows with no text or no label": 1,
+        "rows labelled '-', which stands for none": 1,
+    }
 
 
 @pytest.mark.parametrize(
@@ -124,18 +152,100 @@ def test_bad_files_name_the_cause(read, text, task, message):
         read(text, task)
 
 
-def test_questions_are_held_out_by_article(tmp_path):
+def test_questions_are_held_out_by_article(splits):
     def article(number):
         item = {"question": "Who?", "answers": [{"text": "Ann", "answer_start": 0}]}
         passages = [{"context": f"Ann {number} {n}", "qas": [item]} for n in range(3)]
         return {"title": f"t{number}", "paragraphs": passages}
 
-    (tmp_path / "q.json").write_text(json.dumps({"data": list(map(article, range(30)))}))
-    reader = Reader(Source(str(tmp_path / "q.json")), "auto")
-    train, dev = reader.training()
-    assert len(dev) == 18
-    assert not {each.article for each in train} & {each.article for each in dev}
-    assert reader.scoring(trained_on=True) == ({"q.json": dev}, "held-out examples")
+    found = splits({"q.json": json.dumps({"data": list(map(article, range(30)))})})
+    assert len(found.dev) == 18
+    assert not {each.article for each in found.train} & {each.article for each in found.dev}
+
+
+@pytest.mark.parametrize("second", ["", "it was so"])
+def test_what_an_uncased_model_sees_as_equal_stays_on_one_side(splits, second):
+    texts = [f"film number {n} was fine" for n in range(100)]
+    copies = [*texts, *map(str.upper, texts), *(f"{text} ." for text in texts)]
+    rows = [(text, second, n % 2) if second else (text, n % 2) for n, text in enumerate(copies)]
+    found = splits({"a.csv": table("premise hypothesis label" if second else "text label", rows)})
+    train, dev = ({each.text.split()[2] for each in side} for side in (found.train, found.dev))
+    assert (len(train), len(dev), train & dev) == (90, 10, set())
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "id,row,body\n1,7,so good\n",
+        "row,body\n7,so good\n",
+        "body\nso good\n",
+        "id,body,verdict\n1,so good,\n",
+        "id,body,verdict\n1,so good,-1\n",
+    ],
+)
+def test_a_competitions_folder_trains_without_its_unlabelled_files(splits, test):
+    files = {"train.csv": table("id body verdict", [(n, f"film {n}", n % 2) for n in range(40)])}
+    files |= {"test.csv": test, "sample_submission.csv": "id,verdict\n1,0\n"}
+    report = splits(files, text_column="body").report
+    uses = {file.name: file.use for file in report.files}
+    assert uses == {
+        "train.csv": "train",
+        "test.csv": "left out",
+        "sample_submission.csv": "left out",
+    }
+    assert set(report.classes) == {"0", "1"}
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "is_a_class"),
+    [
+        ("premise hypothesis label", [0, 1, 2] * 20 + [-1] * 3, False),
+        ("premise hypothesis label", ["yes", "no"] * 20 + [-1], False),
+        ("text other label", [0, 1, 2] * 40 + [-1.0], False),
+        ("text other label", [0, 1] * 40 + [-1], True),
+        ("text other label", [1] * 80 + [-1], True),
+        ("text other label", [0, 1, 2] * 20 + [-1] * 6, True),
+    ],
+)
+def test_minus_one_is_a_class_or_no_label_and_the_report_says_which(
+    splits, header, labels, is_a_class
+):
+    files = {"a.csv": table(header, [(f"text {n}", "more", each) for n, each in enumerate(labels)])}
+    report = splits(files).report
+    assert ("-1" in map(label_key, report.classes)) == is_a_class
+    assert ("which stands for none" in " ".join(report.summary())) != is_a_class
+    assert "-1" in map(label_key, splits(files, no_label="none").report.classes)
+
+
+def test_a_label_in_the_other_script_is_said(splits):
+    labels = ["好评", "差评"] * 100 + ["好評"] * 3
+    report = splits(
+        {"a.csv": table("评论 标签", [(f"第{n}条评论", x) for n, x in enumerate(labels)])}
+    ).report
+    assert "好評" in " ".join(report.warnings + report.notes)
+
+
+@pytest.mark.parametrize("header", ["sentence1 sentence2 label", "s1 s2 score", ""])
+def test_scores_are_not_classes(splits, header):
+    rows = [(f"one {n}", f"two {n}", f"{n % 26 / 5:.3f}") for n in range(60)]
+    report = splits({"a.csv": table(header, rows).lstrip()}).report
+    assert (report.task, report.classes) == ("pair scoring (regression)", {})
+    assert "scores from 0 to 5, not classes" in " ".join(report.summary())
+
+
+@pytest.mark.parametrize(
+    ("text", "known", "first_choice"),
+    [
+        ("the film was a good one", "100%", "bert-en"),
+        ("这家饭馆的菜很好吃", " 0%", CHINESE),
+        ("ፊልሙ በጣም ጥሩ", " 0%", MULTILINGUAL),
+    ],
+)
+def test_the_report_says_what_the_base_knows_and_offers_another(splits, text, known, first_choice):
+    report = splits({"a.csv": table("text label", [(text, 0), (f"{text} {text}", 1)])}).report
+    [base] = (guess for guess in report.guesses if guess.setting == "base")
+    assert (base.value, base.choices[0]) == ("bert-en", first_choice)
+    assert f"{known} of this text" in " ".join(report.notes if known == "100%" else report.warnings)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -154,17 +264,6 @@ def test_a_file_to_predict_gives_one_example_a_line_or_row():
     assert texts("word\ttag\nAnn\tN\nran\tV\n\nHi\tX\n", "a.tsv", "tag") == ["Ann ran", "Hi"]
     with pytest.raises(InputError, match="line 2: This model needs two sentences"):
         texts("a || b\nc\n", "a.txt", "pair")
-
-
-def test_senses_find_the_word_and_its_place():
-    rows = read_rows("river\tThe embankment by the Bank\nA bank, *the bank*\n", "f")
-    assert find_uses("bank", rows).spans == ((22, 26), (8, 16))
-    assert find_uses("", read_rows("I saw a bat. The bat flew.", "f")).word == "bat"
-    assert read_rows("Sense;Sentence\nx;a bat\ny;the bat\n", "f") == [
-        ("x", "a bat"),
-        ("y", "the bat"),
-    ]
-    assert len(find_uses("果").sentences) == len(find_uses("bank").sentences) == 10
 
 
 ANSWERS = st.lists(st.sampled_from(["The", "a", "cat", "Cat,", "U.S.", "it's", "—", "3.5"]))

@@ -1,0 +1,163 @@
+"""Files with a word in each row, cut into cells.
+
+The table reader will not do, since any word may stand there: `"` opens no quotation, `#` no
+comment, and `,` ends no cell. What tells them apart is that every row has equally many cells.
+"""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+
+from nlplab.engine.data.tables import TITLE_ROWS, Row, Table, plain
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.finetune.entities import has_place
+from nlplab.engine.labs.finetune.formats.columns import Columns, open_table
+from nlplab.engine.labs.finetune.formats.word_columns import (
+    TAG_NAMES,
+    WORD_NAMES,
+    WordColumns,
+    find_word_columns,
+    holds_words,
+    is_running_text,
+)
+
+HEAD = 50_000  # characters that decide what a file is
+SPACE = " "
+SEPARATORS = "\t,;|"  # the first that nearly every line has; failing those, spaces
+_NO_WORD = re.compile(r'[\s,;|]*$|"?-DOCSTART-')
+
+
+def word_table(text: str, source: object, columns: Columns, sure: bool) -> Table | None:
+    """The file as a table, if it has a word in each row. `sure`: it is known to be for tagging."""
+    word, _, tag = columns
+    if is_json := re.match(r'\s*(\[\s*)?\{\s*"', text):
+        table: Table | None = open_table(text, source, columns)
+    else:
+        head = text if len(text) < HEAD else text[:HEAD].rpartition("\n")[0]
+        try:
+            table = _read_rows(head, source, word, tag)
+        except InputError:  # a chosen column is not there, which the table reader will say
+            return None
+    if table is None:
+        return None
+    found = find_word_columns(table, word, tag)
+    if not holds_words(table, found) or not (sure or is_running_text(table, found)):
+        return None
+    return table if is_json or len(text) < HEAD else _read_rows(text, source, word, tag)
+
+
+def _read_rows(text: str, source: object, word: str, tag: str) -> Table | None:
+    """None if the rows are too uneven. `word` and `tag` are the columns that the user chose."""
+    lines = [
+        (number, line)
+        for number, line in enumerate(text.split("\n"), 1)
+        if not _NO_WORD.match(line) or line.strip() in (",", ";", "|")
+    ]
+    sample = [line for _, line in lines if line[0] != "#"][:2000]
+    if not sample:
+        return None
+    separator = next((s for s in SEPARATORS if _share(sample, s) > 0.7), SPACE)
+    spreadsheet = separator in ",;" or all('"' in line for line in sample)
+    widths = Counter(len(_cut(line, separator, spreadsheet)) for line in sample)
+    width, count = widths.most_common(1)[0]
+    if count < 0.6 * len(sample):
+        return None
+    if width > 1:  # a separator alone is an empty row, unless there is nothing to separate
+        lines = [(number, line) for number, line in lines if line.strip() != separator]
+    rows = [(number, _cut(line, separator, spreadsheet, width)) for number, line in lines]
+    names, rows = _below_header(rows, width, {plain(word), plain(tag)} - {""})
+    even = [(n, cells) for n, cells in rows if len(cells) == width and cells[0][:1] != "#"]
+    if not even:
+        return None
+    columns = find_word_columns(_table(source, names, even[:2000]), word, tag)
+    rows = _without_comments(rows, even, columns, separator)
+    fitted = [(n, _fitted(cells, width, columns.word, separator)) for n, cells in rows]
+    return _table(source, names, fitted)
+
+
+def _table(source: object, names: list[str], rows: list[Row]) -> Table:
+    return Table(source, names, [cells for _, cells in rows], [number for number, _ in rows])
+
+
+def _share(lines: list[str], separator: str) -> float:
+    return sum(separator in line and line.strip() != separator for line in lines) / len(lines)
+
+
+def _cut(line: str, separator: str, spreadsheet: bool, width: int = 0) -> list[str]:
+    """Quotes are a `spreadsheet`'s only if it wrote the file; elsewhere `"` is a word."""
+    if separator == SPACE or (separator == "\t" and separator not in line):
+        cells = line.split()
+    else:
+        cells = line.split(separator)
+    if '"' in line and (spreadsheet or '""""' in cells):
+        with suppress(csv.Error):
+            unquoted = next(csv.reader([line.strip(SPACE)], delimiter=separator, strict=True))
+            cells = unquoted if len(unquoted) >= width else cells
+    return [cell.strip() for cell in cells]
+
+
+def _below_header(rows: list[Row], width: int, chosen: set[str]) -> tuple[list[str], list[Row]]:
+    """The header, if there is one, and the rows. A first word such as `text` is no header."""
+    for index, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+        if len(cells) != width:
+            continue
+        below = [row for _, row in rows[index + 1 : 2000] if len(row) == width]
+        names = {plain(cell.lstrip("#")) for cell in cells}
+        if width == 1:
+            is_header = plain(cells[0]) in {*WORD_NAMES, *chosen} - {"text", "form", "character"}
+        else:
+            named = not names.isdisjoint({*WORD_NAMES, *chosen})
+            is_header = any(
+                _heads_tags(cell, [row[column] for row in below], named, chosen)
+                for column, cell in enumerate(cells)
+            )
+        if is_header and below:
+            return [cell.removeprefix("#").strip() or cell for cell in cells], rows[index + 1 :]
+        if cells[0][:1] != "#" and any(cells[1:]):
+            break
+    return [], rows
+
+
+def _heads_tags(cell: str, below: list[str], beside_a_name: bool, chosen: set[str]) -> bool:
+    if cell in below or has_place(cell) or cell[:1] == "#":
+        return False
+    if beside_a_name and plain(cell) in {*TAG_NAMES, *chosen, "id", "sentenceid", "sentence#"}:
+        return not cell.isdecimal()
+    return len(below) > 1 and (
+        all(map(has_place, below)) or (all(map(str.isupper, below)) and cell != cell.upper())
+    )
+
+
+def _without_comments(
+    rows: list[Row], even: list[Row], columns: WordColumns, separator: str
+) -> list[Row]:
+    """A line that starts with # is a word only if it has a row's shape and a likely tag."""
+    width, column = len(even[0][1]), columns.tag or 0
+    tags = {"#", *(cells[column] for _, cells in even)}
+
+    def is_a_word(cells: list[str], in_a_sentence: bool) -> bool:
+        if len(cells) != width or 0 in columns.numbering or SPACE in cells[0]:
+            return False
+        tag = cells[column]
+        return separator != SPACE or in_a_sentence or tag in tags or has_place(tag)
+
+    kept: list[Row] = []
+    for number, cells in rows:
+        if cells[0][:1] != "#" or is_a_word(cells, bool(kept) and kept[-1][0] == number - 1):
+            kept.append((number, cells))
+    return kept
+
+
+def _fitted(cells: list[str], width: int, word: int, separator: str) -> list[str]:
+    """A row with too many cells had the separator in its word: `1,000` or `New York`."""
+    if separator == SPACE and len(cells) == width - 1 and has_place(cells[-1]):
+        return [*cells[:word], "", *cells[word:]]  # the word was a space
+    if len(cells) <= width or separator == "\t":
+        return (cells + [""] * width)[:width]
+    index = word
+    while len(cells) > width and cells[index : index + 2] == ["", ""]:
+        cells[index : index + 2] = [separator]
+        index += 1
+    end = word + len(cells) - width + 1
+    return [*cells[:word], separator.join(cells[word:end]), *cells[end:]]
