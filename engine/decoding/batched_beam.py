@@ -61,7 +61,7 @@ def batched_beam_search(
     going, limit = np.arange(len(limits)), np.array(limits)
     best = np.full(len(limits), -np.inf)  # the score to beat
     alive = np.zeros((len(limits), 1), np.float32)  # (sentences, beam): log-probabilities
-    written = np.zeros((len(limits), 0), np.int64)  # (rows, length)
+    prefixes = np.zeros((len(limits), 0), np.int64)  # (rows, length)
     newest = None
     for length in range(1, max(limits, default=0) + 1):
         next_token = decoder.step(newest)
@@ -69,7 +69,7 @@ def batched_beam_search(
         forced = search.prefix[length - 1] if length <= len(search.prefix) else None
         wanted = search.width + (search.width + 2 if watch else 0)
         totals, parents, last = _candidates(next_token, alive, wanted, forced)
-        tokens = np.concatenate([written[parents], last[..., None]], -1)
+        tokens = np.concatenate([prefixes[parents], last[..., None]], -1)
 
         kept = np.isfinite(totals)
         kept[:, search.width :] = False
@@ -91,9 +91,9 @@ def batched_beam_search(
             break
         left = None if len(hopeful) == len(going) else torch.from_numpy(hopeful).to(device)
         going, limit, best, alive = going[hopeful], limit[hopeful], best[hopeful], alive[hopeful]
-        written = tokens[hopeful, : search.width].reshape(-1, length)
+        prefixes = tokens[hopeful, : search.width].reshape(-1, length)
         decoder.keep(torch.from_numpy(parents[hopeful, : search.width].ravel()).to(device), left)
-        newest = torch.from_numpy(written[:, -1].copy()).to(device)
+        newest = torch.from_numpy(prefixes[:, -1].copy()).to(device)
     return [sorted(each, key=lambda hypothesis: -hypothesis.score) for each in found]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from nlplab.engine.decoding.batched_beam import Decoder, Step, batched_beam_search
+from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.decoding.results import (
     BeamTrace,
     Candidate,
@@ -61,14 +62,11 @@ def trace_search(generation: Generation, search: Search, reference: str = "") ->
     if not (finished and greedy):
         raise InputError("The model gives every output a probability of zero.")
     outputs = [generation.output(each) for each in finished]
+    notes = list(generation.notes)
+    if beam_search.is_replaced:
+        notes.append("These steps are those of nlplab's own beam search: only it can be watched.")
     trace = BeamTrace(
-        search,
-        generation.source,
-        steps,
-        outputs,
-        generation.output(greedy[0]),
-        None,
-        list(generation.notes),
+        search, generation.source, steps, outputs, generation.output(greedy[0]), notes=notes
     )
     return replace(trace, verdict=_judge(generation, trace, reference)) if reference else trace
 

@@ -1,7 +1,7 @@
 """AdamW (Loshchilov and Hutter 2019), by torch's own fused update.
 
 It gives the same weights as `torch.optim.AdamW`. Building that class imports a compiler, which
-nearly doubles the wait for a run's first step.
+delays a run's first step by about a second.
 """
 
 from collections.abc import Mapping

@@ -12,7 +12,7 @@ from nlplab.engine.versions import Replaceable, sped_up_by
 KeysAndValues = tuple[Tensor, Tensor]
 
 
-@sped_up_by(scaled_dot_product_attention)  # the same sum, fused: 1.5 times as fast on sentences
+@sped_up_by(scaled_dot_product_attention)  # the same sum, fused: about 1.4 times as fast
 def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
     """Mix the values by how well each key answers the query: all are (batch, heads, length, width).
 

@@ -1,7 +1,7 @@
 """Training a table of word vectors by the rows that a batch used.
 
 Adam would rewrite all 30,000 rows at every step. Here a row moves only when its word is seen, by
-less each time (row-wise Adagrad), and a tiny BERT is fine-tuned 1.2 times as fast.
+less each time (row-wise Adagrad), and a tiny BERT is fine-tuned 10 to 20% faster.
 """
 
 import torch

@@ -1,4 +1,4 @@
-"""Keeping the memory that one step frees for the next: a translator trains 1.2 times as fast.
+"""Keeping the memory that one step frees for the next: training is 10 to 20% faster.
 
 glibc hands large blocks back to the system at once, so that every step would pay again to have
 their pages mapped and zeroed.

@@ -31,7 +31,7 @@ class TranslatorSettings:
     weight_decay: float = setting(0.1, "Pull of the weights towards zero.", low=0, high=10)
     dropout: float = setting(0.0, "Share of each layer's output zeroed.", low=0, high=0.9)
     embedding_dropout: float = setting(0.1, "Share of each embedding zeroed.", low=0, high=0.9)
-    word_dropout: float = setting(0.0, "Share of input tokens hidden.", low=0, high=0.9)
+    word_dropout: float = setting(0.0, "Share of input tokens blanked out.", low=0, high=0.9)
     label_smoothing: float = setting(0.1, "Share of the target spread evenly.", low=0, high=0.9)
     scheduled_sampling: float = setting(
         0.0,
@@ -59,7 +59,7 @@ class TranslatorSettings:
     )
     positions: bool = setting(True, "Add sinusoidal positions to the tokens.", shape=True)
     residuals: bool = setting(True, "Add each sublayer's input to its output.", shape=True)
-    causal_mask: bool = setting(True, "Hide later tokens from the decoder in training.", shape=True)
+    causal_mask: bool = setting(True, "Mask the decoder's later tokens in training.", shape=True)
     nat_length: str = setting(
         "classifier",
         "How nat finds the length: predict it, or fill --nat-slots and cut at the end token.",

@@ -100,9 +100,9 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         inputs, real = shifted(target), target != PAD
         if self.settings.scheduled_sampling:
             inputs = self._with_guesses(source, inputs, self.settings.scheduled_sampling * progress)
-        source, inputs = self._hide_words(source), self._hide_words(inputs)
+        source, inputs = self._drop_words(source), self._drop_words(inputs)
 
-        network = self.network.train()
+        network = self.network.train()  # guessing leaves it in eval mode
         if isinstance(network, NonAutoregressive):
             states, length_loss = network.states_and_length_loss(source, inputs)
         else:
@@ -120,7 +120,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         guesses = self.network.logits(states[swapped])[:, END + 1 :].argmax(-1) + END + 1
         return inputs.masked_scatter(swapped, guesses)
 
-    def _hide_words(self, tokens: Tensor) -> Tensor:
+    def _drop_words(self, tokens: Tensor) -> Tensor:
         share = self.settings.word_dropout
         return tokens.masked_fill(self._chosen(tokens, share), BEGIN) if share else tokens
 
