@@ -41,7 +41,7 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
 
     @cached_property
     def pieces(self) -> Pieces:
-        return pieces_of(self.model)
+        return self.opened.pieces if "opened" in vars(self) else pieces_of(self.model)
 
     def lacks(self, protocol: type) -> bool:
         if protocol in (SwitchesHeads, Walks):
