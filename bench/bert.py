@@ -132,7 +132,6 @@ def equal(*names: str) -> None:
     import torch
     import transformers
 
-    from nlplab.engine.encoders.inside import read
     from nlplab.engine.encoders.opening import open_fresh
     from nlplab.engine.nn.encoder import Batch
 
@@ -145,7 +144,7 @@ def equal(*names: str) -> None:
         model = transformers.AutoModelForMaskedLM.from_pretrained(name, attn_implementation="eager")
         theirs = model(**given, output_attentions=True, output_hidden_states=True)
         opened = open_fresh(find_model(f"hf:{name}"))
-        batch = Batch.of([read(opened, *texts).row])
+        batch = Batch.of([opened.read(*texts).row])
         states, weights = opened.encoder.inspect(batch)
         guesses = opened.encoder.guess(batch, torch.arange(batch.ids.size(1))[None])
         gaps = {

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nlplab.engine.data.language import half_width
 from nlplab.engine.data.pieces import OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
@@ -20,12 +19,12 @@ from nlplab.engine.inspect.protocols import (
     Translates,
     Walks,
 )
+from nlplab.engine.inspect.reading import Input, fold
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Filled, HeadScores, Senses
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
-    from nlplab.engine.encoders.inside import Input
     from nlplab.engine.encoders.opening import Opened
 
 
@@ -63,18 +62,15 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
         return self.prompts["sentence"]
 
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
-        return [
-            (index, self.pieces.piece(index)) for index in self.pieces.ids([half_width(text)])[0]
-        ]
+        [ids] = self.pieces.ids([fold(self.pieces, text)])
+        return [(index, self.pieces.piece(index)) for index in ids]
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
         assert isinstance(self.pieces, OwnPieces)
-        return self.pieces.subwords.merge_steps(half_width(text))
+        return self.pieces.subwords.merge_steps(fold(self.pieces, text))
 
-    def read(self, text: str, second: str | None = None) -> "Input":
-        from nlplab.engine.encoders.inside import read
-
-        return read(self.opened, text, second)
+    def read(self, text: str, second: str | None = None) -> Input:
+        return self.opened.read(text, second)
 
     def observe(self, text: str, second: str | None = None, off: Heads = frozenset()) -> Observed:
         from nlplab.engine.encoders.inside import observe

@@ -12,10 +12,10 @@ from nlplab.engine.data.batching import spread
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import split_sentences
 from nlplab.engine.data.texts import TextReader
-from nlplab.engine.encoders.inside import TYPED_MASK, Input, read
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import samples
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.reading import TYPED_MASK, Input
 from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.nn.losses import log_frequencies
@@ -26,7 +26,7 @@ SHOWN = 12  # held-out sentences
 
 
 def fill_masks(opened: Opened, text: str, top: int, hide: int | None) -> Filled:
-    given = read(opened, text)
+    given = opened.read(text)
     positions = [at for at, index in enumerate(given.row.ids) if index == opened.pieces.mask]
     if not positions and hide is not None:
         words = [at for at, span in enumerate(given.spans) if span]
@@ -83,7 +83,7 @@ def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
         sentences, origin = samples()["masks"][language], "example sentences"
     filled = []
     for sentence in sentences:
-        given = read(opened, sentence)
+        given = opened.read(sentence)
         words = [*map(opened.pieces.word, given.row.ids), ""]
         whole = [
             at

@@ -11,6 +11,7 @@ from nlplab.engine.data.pieces import Pieces, pieces_from_json
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.tokenizer import published_pieces
+from nlplab.engine.inspect.reading import Input, read
 from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Bert, Encoder, Shape
 from nlplab.engine.runs.models import Model
@@ -33,11 +34,15 @@ class Opened:
 
     @property
     def writes(self) -> bool:
-        return self.encoder.kind in (CAUSAL, SEQ2SEQ)
+        """Fine-tuning makes a reader of any model."""
+        return self.encoder.kind in (CAUSAL, SEQ2SEQ) and "task" not in self.meta
 
     @property
     def has_our_blocks(self) -> bool:
         return isinstance(self.encoder, Bert)
+
+    def read(self, text: str, second: str | None = None) -> Input:
+        return read(self.pieces, self.encoder.shape.max_tokens, text, second, prompt=self.writes)
 
 
 def open_fresh(model: Model, on_progress: OnProgress | None = None) -> Opened:

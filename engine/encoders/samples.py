@@ -113,6 +113,6 @@ def is_word(first: str, others: Sequence[str]) -> bool:
 def typed_uses(text: str) -> Uses:
     """`text` is an example's name, or sentences, maybe after `word:`."""
     word, colon, rest = text.replace("：", ":", 1).partition(":")
-    if is_word(word, []) and (word.lower() in rest.lower() or not colon):
+    if is_word(word, []) and (half_width(word).lower() in half_width(rest).lower() or not colon):
         return find_uses(word.strip(), read_rows(rest, "the text"))
     return find_uses("", read_rows(text, "the text"))

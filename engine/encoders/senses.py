@@ -4,10 +4,10 @@ import numpy as np
 import torch
 
 from nlplab.engine.data.labels import label_key
-from nlplab.engine.data.language import half_width
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import Uses
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.inspect.reading import fold
 from nlplab.engine.inspect.results import Senses
 from nlplab.engine.nn.encoder import Batch
 
@@ -18,7 +18,8 @@ AT_ONCE = 10  # sentences
 def compare_senses(opened: Opened, uses: Uses) -> Senses:
     """A word of several pieces gets the mean of their vectors."""
     layout, limit = opened.pieces.layout, opened.encoder.shape.max_tokens
-    rows, places, sentences = [], [], list(map(half_width, uses.sentences))
+    sentences = [fold(opened.pieces, each) for each in uses.sentences]
+    rows, places = [], []
     for number, split in enumerate(opened.pieces.split(sentences)):
         start, end = uses.spans[number]
         rows.append(layout.row(split.ids))

@@ -17,7 +17,7 @@ class AttentionMap:
     queries: Tokens
     keys: Tokens
     weights: Floats  # (layers, heads, queries, keys)
-    hidden: Flags | None = None  # (queries, keys): True where a query may not look
+    masked: Flags | None = None  # (queries, keys): True where a query may not look
     off: tuple[tuple[int, int], ...] = ()  # the (layer, head)s that are switched off
     low: float = 0.0  # the bottom of the colour scale
 
@@ -30,7 +30,7 @@ class AttentionMap:
             queries=Tokens.single(*self.queries.words),
             keys=Tokens.single(*self.keys.words),
             weights=weights.astype(np.float32, copy=False),
-            hidden=None if self.hidden is None else rows @ ~self.hidden @ columns.T == 0,
+            masked=None if self.masked is None else rows @ ~self.masked @ columns.T == 0,
         )
 
     def head(self, layer: int, head: int | None) -> Floats:

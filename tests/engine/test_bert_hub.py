@@ -11,7 +11,6 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import trace_search
-from nlplab.engine.encoders import inside
 from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.encoders.samples import find_uses
 from nlplab.engine.errors import InputError, RunError
@@ -81,7 +80,7 @@ def assert_same_insides(theirs, tokenizer, model, first, second):
     with torch.no_grad():
         wanted = theirs(**given, output_attentions=True, output_hidden_states=True)
         opened = open_model(model, OpenEncoder).opened
-        row = inside.read(opened, first, second).row
+        row = opened.read(first, second).row
         states = opened.encoder.inspect(Batch.of([row]))[0]
     assert row.ids == given["input_ids"][0].tolist()
     torch.testing.assert_close(states, torch.stack(wanted.hidden_states), atol=1e-4, rtol=1e-4)
@@ -159,7 +158,14 @@ def test_our_beam_search_drives_models_that_write(tmp_path, architecture):
     first = open_model(model, Attends).attention("a cat").maps[0]
     wanted = torch.cat(seen.attentions if causal else seen.cross_attentions)
     np.testing.assert_allclose(first.weights, wanted, atol=1e-5)
-    assert (first.hidden is not None) == causal
+    assert (first.masked is not None) == causal
+
+
+def test_a_prompt_reaches_the_model_exactly_as_typed(tmp_path):
+    _, tokenizer, model = saved(tmp_path, "GPT2LMHeadModel")
+    opened, text = open_model(model, OpenEncoder), " a || b\tＡ "
+    assert [index for index, _ in opened.tokenize(text)] == tokenizer(text).input_ids
+    assert opened.read(text).row.ids == tokenizer(text).input_ids
 
 
 def greedy_of(model, text="a cat"):

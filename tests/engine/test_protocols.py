@@ -76,7 +76,7 @@ class Decoder(Recorded):
 def test_a_decoder_only_network_gets_maps_switches_and_the_walk():
     model = Decoder()
     [usual] = model.attention("abcd").maps
-    assert usual.kind == "decoder" and np.array_equal(usual.hidden, usual.weights[0, 0] == 0)
+    assert usual.kind == "decoder" and np.array_equal(usual.masked, usual.weights[0, 0] == 0)
     [changed] = model.attention("abcd", off=frozenset({("decoder", 0, 1)})).maps
     assert not changed.weights[0, 1].any() and changed.off == ((0, 1),)
     assert np.array_equal(changed.weights[0, 0], usual.weights[0, 0])

@@ -41,4 +41,4 @@ def test_rows_still_sum_to_one_by_words_and_masks_survive():
     merged = AttentionMap("decoder", tokens, tokens, weights, hidden).merged()
     assert merged.keys.pieces == ["苹果", "电脑"]
     np.testing.assert_allclose(merged.weights[0, 0], [[1, 0], [7 / 12, 5 / 12]], atol=1e-6)
-    assert merged.hidden.tolist() == [[False, True], [False, False]]
+    assert merged.masked.tolist() == [[False, True], [False, False]]

@@ -20,7 +20,7 @@ KIND_NAMES |= {stack: f"{stack} self-attention" for stack in ("encoder", "decode
 
 def head_heatmap(attention: AttentionMap, layer: int, head: int | None) -> Heatmap:
     queries, keys = attention.queries.pieces, attention.keys.pieces
-    return Heatmap(attention.head(layer, head), queries, keys, attention.hidden, attention.low)
+    return Heatmap(attention.head(layer, head), queries, keys, attention.masked, attention.low)
 
 
 def head_title(attention: AttentionMap, layer: int, head: int | None) -> str:
@@ -67,8 +67,8 @@ class Overview(Drawing):
         tiles = _resized(shown, dots, across)
         # Every third level only: neighbours merge more often, and a frame is a third of the size.
         levels = heat_levels(tiles / tiles.max((2, 3), keepdims=True).clip(1e-9)) // 3 * 3
-        if self.attention.hidden is not None:
-            levels[..., _resized(~self.attention.hidden * np.float32(1), dots, across) == 0] = -1
+        if self.attention.masked is not None:
+            levels[..., _resized(~self.attention.masked * np.float32(1), dots, across) == 0] = -1
         for row, layer in enumerate(layout.rows):
             y = 1 + row * layout.cell_height
             chosen = self.selected is not None and self.selected[0] == layer

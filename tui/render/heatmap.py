@@ -42,7 +42,7 @@ class Heatmap(Drawing):
     values: Floats  # (rows, columns)
     rows: Sequence[str]
     columns: Sequence[str]
-    hidden: Flags | None = None
+    masked: Flags | None = None
     low: float = 0.0
     high: float = 1.0
     cursor: Cell | None = None
@@ -108,7 +108,7 @@ class Heatmap(Drawing):
         self, row: int, column: int, level: int, width: int, middle: bool, plain: bool
     ) -> tuple[str, Ink]:
         ink: Ink
-        if self.hidden is not None and self.hidden[row, column]:
+        if self.masked is not None and self.masked[row, column]:
             fill, ink, number = MASKED, "faint", ""
         else:
             fill, ink = (heat_shade(level), "") if plain else (" ", heat_style(level))

@@ -227,7 +227,7 @@ def _output_lines(found: Maps) -> list[Text]:
 
 def _reading(heatmap: Heatmap) -> Text:
     row, column = cell = heatmap.cursor or (0, 0)
-    masked = heatmap.hidden is not None and heatmap.hidden[cell]
+    masked = heatmap.masked is not None and heatmap.masked[cell]
     return Text.assemble(
         (f"{fit(heatmap.rows[row], 20)} → {fit(heatmap.columns[column], 20)}  ", "text"),
         ("masked" if masked else f"{heatmap.values[cell]:.3f}", "gold.bold"),

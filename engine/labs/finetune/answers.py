@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.encoders.answers import OpenEncoder
+from nlplab.engine.inspect.reading import Input
 
 if TYPE_CHECKING:
-    from nlplab.engine.encoders.inside import Input
     from nlplab.engine.labs.finetune.model import Predictor
 
 
@@ -27,6 +27,6 @@ class Predicts(OpenEncoder):
     def task(self) -> str:
         return self.predictor.task.kind
 
-    def read(self, text: str, second: str | None = None) -> "Input":
+    def read(self, text: str, second: str | None = None) -> Input:
         """A model that was fine-tuned on DNA reads each base as a word."""
         return super().read(self.predictor.task.spell(text) if is_dna([text]) else text, second)

@@ -1,5 +1,6 @@
 """Looking inside a translator at work on one sentence."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice, zip_longest
@@ -134,7 +135,7 @@ def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) ->
         raise InputError(f"Training skips this pair: it has more than {most} pieces.")
     source, target = (padded([each[side][:most] for each in encoded])[:1] for side in (0, 1))
     written = shifted(target)
-    log_probabilities = network.logits(network(source, written))[0].log_softmax(-1)
+    losses = -network.logits(network(source, written))[0].log_softmax(-1)
     positions, piece = [], vocabulary.target.piece
     rows = zip_longest(source[0].tolist(), written[0].tolist(), target[0].tolist())
     for at, (given, read, gold) in enumerate(rows):
@@ -144,18 +145,6 @@ def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) ->
             positions.append(Position(shown, filler, filler))
             continue
         reads = "(a slot)" if network.settings.arch == "nat" else piece(read)
-        guess, log_probability = (
-            piece(int(log_probabilities[at].argmax())),
-            log_probabilities[at, gold],
-        )
-        positions.append(
-            Position(
-                shown,
-                reads,
-                piece(gold),
-                guess,
-                float(log_probability.exp()),
-                -float(log_probability),
-            )
-        )
+        guess, loss = piece(int(losses[at].argmin())), float(losses[at, gold])
+        positions.append(Position(shown, reads, piece(gold), guess, math.exp(-loss), loss))
     return positions

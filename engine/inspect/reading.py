@@ -1,0 +1,67 @@
+"""A typed text as one input of a model, cut to fit, with a label for each token."""
+
+import re
+from dataclasses import dataclass
+
+from nlplab.engine.data.language import half_width, split_pair
+from nlplab.engine.data.lines import MAX_VIEWED
+from nlplab.engine.data.pieces import Pieces, Row, Span
+from nlplab.engine.data.tokens import Tokens
+from nlplab.engine.errors import InputError
+
+MAX_TOKENS = 512  # in a view: a map of BERT-base's heads is 150 MB then
+TYPED_MASK = re.compile(r"(?i)[\[［【][mｍ][aａ][sｓ][kｋ][\]］】]|<mask>")
+
+
+@dataclass(frozen=True)
+class Input:
+    row: Row
+    tokens: Tokens
+    text: str  # both texts, as the model was given them
+    spans: list[Span | None]  # each token's characters in `text`; None for [CLS] and [SEP]
+    notes: list[str]
+
+
+def fold(pieces: Pieces, text: str) -> str:
+    """To half-width, except for GPT's kind: one with no [MASK] must write a text as it is."""
+    return text if pieces.mask is None else half_width(text)
+
+
+def read(
+    pieces: Pieces, max_tokens: int, text: str, second: str | None = None, prompt: bool = False
+) -> Input:
+    """One text, or two: given apart or, if it is no `prompt`, with [SEP] or || between them."""
+    layout = pieces.layout
+    given = [text, second or ""] if second or prompt else split_pair(text)
+    whole = [each for each in given if each.strip()]
+    texts = [each[:MAX_VIEWED] for each in whole]
+    unread = texts != whole
+    if pieces.mask is not None:
+        mask = pieces.piece(pieces.mask)
+        texts = [TYPED_MASK.sub(lambda _: mask, each) for each in texts]
+    folded = [fold(pieces, each) for each in texts]
+    splits = pieces.split(folded)
+    if not any(split.ids for split in splits):
+        raise InputError("The text is empty.")
+    limit = min(MAX_TOKENS, max_tokens)
+    room, lengths = layout.room(limit, len(texts) > 1), [len(split.ids) for split in splits]
+    kept = [min(lengths[0], max(room // 2, room - sum(lengths[1:])))]
+    kept += [min(length, room - kept[0]) for length in lengths[1:]]
+    notes = pieces.misfit(folded)
+    if kept != lengths:
+        total = f"{'over ' if unread else ''}{limit - room + sum(lengths):,}"
+        notes.append(f"The text has {total} tokens, and was cut to the limit of {limit:,}.")
+    elif unread:
+        notes.append(f"The text was cut to the limit of {MAX_VIEWED:,} characters.")
+
+    tokens = Tokens.single(*map(pieces.piece, layout.before))
+    spans: list[Span | None] = [None] * len(layout.before)
+    closings = [layout.between, layout.after][-len(texts) :]
+    shift = 0
+    for each, split, count, closing in zip(texts, splits, kept, closings, strict=True):
+        own = Tokens.of(each, [*map(pieces.piece, split.ids[:count])], split.spans[:count])
+        tokens += own + Tokens.single(*map(pieces.piece, closing))
+        spans += [(a + shift, b + shift) for a, b in split.spans[:count]] + [None] * len(closing)
+        shift += len(each) + 1
+    row = layout.row(*(split.ids[:count] for split, count in zip(splits, kept, strict=True)))
+    return Input(row, tokens, " ".join(texts), spans, notes)
