@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 from nlplab.engine.machine import THREAD_VARIABLES
+from nlplab.engine.versions import replacing
 
 os.environ.update(dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), "1"))
 
@@ -30,6 +32,17 @@ def timed(work, *arguments: object):
     started = time.perf_counter()
     result = work(*arguments)
     return time.perf_counter() - started, result
+
+
+def gain(function, work, *arguments: object) -> float:
+    """How many times as fast `work` usually is as through `function`'s plain version."""
+
+    def least_time() -> float:
+        return min(timeit.repeat(lambda: work(*arguments), timer=time.process_time, number=1))
+
+    usual = least_time()
+    with replacing({function: function.plain}):
+        return least_time() / usual
 
 
 def scratch() -> Path:

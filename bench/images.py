@@ -1,4 +1,4 @@
-"""The two-layer network on CIFAR-10: python bench/images.py [speed|best|classic|knn]...
+"""The two-layer network on CIFAR-10: python bench/images.py [speed|best|classic|knn|plain]...
 
 Needs the data set cifar10. Everything runs on one thread.
 """
@@ -7,13 +7,15 @@ import statistics
 import time
 from collections.abc import Callable
 
-from harness import main, nlplab, timed
+from harness import gain, main, nlplab, timed
 
 # isort: split
 import numpy as np
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.labs.images.backprop import gradients
 from nlplab.engine.labs.images.examples import Examples, flat
+from nlplab.engine.labs.images.knn import nearest, nearest_neighbours
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.trainer import ImageTrainer
 from nlplab.engine.settings import build
@@ -86,5 +88,15 @@ def knn() -> None:
         print(f"5-NN, {metric}: test accuracy {scores['accuracy']:.1f}, in all {seconds:.1f} s")
 
 
+def plain() -> None:
+    """What each fast version gains over the plain one."""
+    for preset in ("classic", "best"):
+        trainer = ImageTrainer(Job(build(ImageSettings, {"preset": preset}), Source(DATA)))
+        print(f"a {preset} step: {gain(gradients, trainer.step, 0, 0.5):.1f}x")
+    known, asked = trainer.train.inputs[:2048], trainer.dev.inputs[:100]
+    for norm in (2, 1):
+        print(f"5-NN, L{norm}: {gain(nearest_neighbours, nearest, known, asked, 5, norm):.1f}x")
+
+
 if __name__ == "__main__":
-    main(speed, best, classic, knn)
+    main(speed, best, classic, knn, plain)

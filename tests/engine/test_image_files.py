@@ -199,6 +199,7 @@ def test_two_data_sets_with_the_same_file_names_are_not_mixed(tmp_path):
         ("train_test_split/train/{}", "train_test_split/test/{}", "train_test_split/.a/1.png"),
         ("images/{}", "test/{}", "notes.docx"),
         ("{}/train", "{}/test", ""),
+        ("训练集/{}", "testset/{}", ""),
     ],
 )
 def test_splits_and_classes_are_found_in_any_usual_layout(tmp_path, packing, train, test, others):

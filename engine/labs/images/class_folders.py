@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import label_key
-from nlplab.engine.data.sources import split_of
+from nlplab.engine.data.sources import split_hinted, split_of
 from nlplab.engine.errors import InputError, quoted
 
 Folders = tuple[str, ...]
@@ -124,4 +124,4 @@ def _tops(tree: Tree) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _split(folder: str) -> str:
-    return split_of(Path(folder)) or ""
+    return split_of(Path(folder)) or split_hinted(folder) or ""

@@ -1,7 +1,7 @@
 """`backprop.gradients` from a forward pass that was already made, into arrays that already exist.
 
-A training step needs that pass for its curves anyway. This makes it 1.4 times as fast on raw
-CIFAR-10 pixels, and 1.2 times on whitened ones.
+A training step needs that pass for its curves anyway. This makes it about 1.5 times as fast on
+raw CIFAR-10 pixels, and 1.2 times on whitened ones.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""`skipgram.update` for a thousand words at once: about 200 times as fast as pair by pair.
+"""`skipgram.update` for a thousand words at once: over 200 times as fast as pair by pair.
 
 The text is cut into short blocks, and each is scored against itself and a few shared negatives in
 one matrix product. The pairs are weighted so that, on average, each counts just as often as

@@ -84,8 +84,9 @@ class WordVectors:
         return self._best(analogy_scores(self.units, *map(self.index, (a, b, c))), count)
 
     def _best(self, cosines: Floats, count: int) -> list[Match]:
-        top = np.argpartition(-cosines, min(count, len(cosines) - 1))[:count].tolist()
-        top.sort(key=lambda index: (-cosines[index], index))
+        last = min(count, len(cosines))
+        good = np.flatnonzero(cosines >= np.partition(cosines, -last)[-last])
+        top = good[np.argsort(-cosines[good], kind="stable")][:count]  # of equals, the commoner
         return [
             Match(self.words[index], round(float(cosines[index]), 4))
             for index in top

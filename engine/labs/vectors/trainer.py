@@ -87,9 +87,9 @@ class SkipGramTrainer(_Trainer):
         from nlplab.engine.labs.vectors.batched_skipgram import SkipGram
         from nlplab.engine.nn.devices import pick_device
 
-        self.pair_by_pair = skipgram_gradients.is_replaced
         # Steps this small are over before a GPU has started on them.
-        device = pick_device("cpu" if job.device == "auto" or self.pair_by_pair else job.device)
+        on_cpu = job.device == "auto" or skipgram_gradients.is_replaced  # which is NumPy
+        device = pick_device("cpu" if on_cpu else job.device)
         self.model = SkipGram(self.text, settings, job.seed, device)
         self.planned_steps = settings.epochs and settings.epochs * self.model.steps_per_epoch
         self.epoch: tuple[int, Blocks] | None = None
@@ -106,7 +106,7 @@ class SkipGramTrainer(_Trainer):
         learning_rate = self.settings.learning_rate * max(1 - progress, 0.004)
         if position == 0 and epoch >= FREE_PASSES:
             self.model.shrink(learning_rate)
-        if self.pair_by_pair:
+        if skipgram_gradients.is_replaced:
             loss = self._learn_pairs(self.text.stretch(start, stop), step, learning_rate)
         else:
             loss = self.model.learn(self._blocks(epoch).part(position, steps), learning_rate)
