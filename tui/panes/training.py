@@ -11,7 +11,7 @@ from nlplab.engine.labs import find_lab
 from nlplab.engine.runs.config import DEVICES, Budget
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
-from nlplab.engine.settings import Setting, describe
+from nlplab.engine.settings import AUTO, Setting, describe
 from nlplab.tui.widgets.dialogs import Choose, Download
 from nlplab.tui.widgets.settings_form import SettingsForm
 
@@ -19,7 +19,15 @@ if TYPE_CHECKING:
     from nlplab.tui.panes.lab import LabPane
 
 SECONDS = Setting("seconds", 60.0, "How long to train, counting only the steps.", 0.1, 1e7)
-STEPS = Setting("steps", 0, "Train for this many steps instead: repeatable with the seed.", 0, 1e12)
+STEPS = Setting(
+    "steps",
+    AUTO,
+    "Train for this many steps instead: repeatable with the seed.",
+    1,
+    1e12,
+    number=int,
+    also_auto=0,
+)
 SEED = Setting("seed", 0, "Decides the first weights and the batches.", 0, 2**32 - 1)
 NAME = Setting("name", "", "A name for the run. Default: the lab's name and a number.")
 DEVICE = Setting("device", "auto", "Where to train.", choices=DEVICES)
@@ -143,7 +151,8 @@ class Training:
 
 
 def _take_budget(values: dict[str, str]) -> Budget:
-    steps = int(STEPS.parse(values.pop("steps", 0))) or None
+    given = STEPS.parse(values.pop("steps", AUTO))
+    steps = None if given == AUTO else int(given)
     seconds = values.pop("seconds", None)
     if steps and seconds:
         raise InputError("Fill in seconds or steps, not both.")
