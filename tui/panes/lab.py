@@ -10,6 +10,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from nlplab.engine import launch
+from nlplab.engine.data.lines import check_lines
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import EncodingError, InputError
 from nlplab.engine.inspect.protocols import Heads
@@ -128,6 +129,7 @@ class LabPane(Pane[AnyView]):
             self.ensure_model()
 
     def open_text(self, text: str, name: str) -> None:
+        check_lines(text, name)
         if not (self.PLACEHOLDER and text.strip()):
             raise InputError(f"{name} holds no text that this pane can show.")
         self.ensure_model()

@@ -5,6 +5,7 @@ from pathlib import Path
 from textual.binding import Binding
 
 from nlplab.engine.data.language import main_script, split_sentences
+from nlplab.engine.data.lines import check_lines
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import looks_like_conllu
 from nlplab.engine.errors import InputError
@@ -41,6 +42,7 @@ class ParserPane(LabPane):
             self.select(SentenceView)
 
     def open_text(self, text: str, name: str) -> None:
+        check_lines(text, name)
         sentences = [each for line in text.split("\n") for each in split_sentences(line)]
         if not sentences or looks_like_conllu(text):
             raise InputError(f"{name} holds no plain text. Open a treebank by its file name.")

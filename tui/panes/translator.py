@@ -4,6 +4,7 @@ from pathlib import Path
 
 from textual.binding import Binding
 
+from nlplab.engine.data.lines import check_lines
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
 from nlplab.tui.panes.lab import LabPane
@@ -29,6 +30,7 @@ class TranslatorPane(LabPane):
     ]
 
     def open_text(self, text: str, name: str) -> None:
+        check_lines(text, name)
         lines = [stripped for line in text.split("\n") if (stripped := line.strip())]
         if not lines:
             raise InputError(f"{name} holds no text.")
