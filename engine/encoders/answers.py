@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from nlplab.engine.data.pieces import OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.decoding.results import Search
 from nlplab.engine.encoders.samples import Uses, samples
 from nlplab.engine.encoders.vocabulary import pieces_of
 from nlplab.engine.inspect.attention_map import Attention
@@ -21,7 +22,7 @@ from nlplab.engine.inspect.protocols import (
 )
 from nlplab.engine.inspect.reading import Input, fold
 from nlplab.engine.inspect.recorded import Observed, Recorded
-from nlplab.engine.inspect.results import Filled, HeadScores, Senses
+from nlplab.engine.inspect.results import Filled, HeadScores, Senses, Translation
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
@@ -125,3 +126,10 @@ class OpenPublished(OpenEncoder, Generates):
         from nlplab.engine.encoders.inside import generation
 
         return generation(self.opened, self.read(text))
+
+    def translate(
+        self, lines: Sequence[str], search: Search
+    ) -> tuple[list[Translation], list[str]]:
+        from nlplab.engine.inspect.writing import write_lines
+
+        return write_lines(self.generation, lines, search)
