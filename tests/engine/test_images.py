@@ -142,6 +142,13 @@ def test_copies_of_a_row_stay_in_one_split(tmp_path):
     assert sum(map(len, seen)) == 60
 
 
+def test_training_never_reads_the_test_file(tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    (folder / "train.csv").write_text("x,label\n0,a\n1,b\n")
+    (folder / "test.csv").write_bytes(b"\xff not even text")
+    assert train(trainer(folder), 50).evaluate(final=True)["accuracy"] == 100
+
+
 def test_it_learns_spirals_and_a_four_row_xor(tmp_path):
     assert train(trainer(demo="spirals", hidden=60), 700).evaluate(True)["accuracy"] > 92
     (tmp_path / "xor.csv").write_text("0,0,0\n0,1,1\n1,0,1\n1,1,0\n")

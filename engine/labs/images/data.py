@@ -135,9 +135,8 @@ class ImageReader(Reader[Example]):
 
         files = [file for file, each in self.placed.items() if each == split]
         side = self.form.shape[-1] if self.form and self.form.shape[1:] else self.settings.side
-        decoded = _cached(
-            files, decode_pictures, files, side, self.form.whites if self.form else {}
-        )
+        whites = self.form.whites if self.form else {}
+        decoded = _cached(files, decode_pictures, files, side, whites)
         images, whites = decoded.weights["inputs"], decoded.meta["whites"]
         damaged = [files[index] for index in decoded.meta["damaged"]]
         if 2 * len(damaged) > len(files):
@@ -193,9 +192,8 @@ def _cached(
 ) -> Checkpoint:
     """A file in an archive has changed if the archive has."""
     on_disk = (next(filter(Path.is_file, (f.where, *f.where.parents))) for f in files)
-    return cached(
-        list(dict.fromkeys(on_disk)), ("images 2", arguments), partial(decode, *arguments)
-    )
+    key = "images 2", arguments
+    return cached(list(dict.fromkeys(on_disk)), key, partial(decode, *arguments))
 
 
 def _class_order(name: str) -> tuple[int, str]:

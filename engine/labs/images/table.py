@@ -105,7 +105,7 @@ def _has_only_inputs(table: Table, label: str, known: Known) -> bool:
         return False
     if names and set(names) <= set(map(plain, known.names)):
         return True
-    numbered = bool(names) and names[0] in ROW_NUMBERS
+    numbered = bool(names) and names[0] in ROW_NUMBERS and label != "1"
     return 0 < len(filled) - numbered == known.inputs
 
 
