@@ -139,6 +139,8 @@ def _own_examples(run: Run, reader: Reader[E], test: bool) -> Scored[E]:
         )
     splits, record, change = _read_again(run, intake)
     notes = [change] if change else []
+    reader.notes.clear()  # those on the training files were given when it trained
+    reader.skipped.clear()
     if test and (examples := intake.read("test")):
         return _checked(intake, examples, "test split", record, notes)
     wanted = ("test", "dev") if test else ("dev",)
@@ -188,7 +190,7 @@ def _checked(
         notes.append(f"Left out {seen:,} {reader.unit} that the model was trained on.")
         examples, seen = fresh, 0
     elif seen:
-        share = f"{seen:,} of these {len(examples):,} {reader.unit} ({seen / len(examples):.0%})"
+        share = f"{seen:,} of these {len(examples):,} {reader.unit} ({seen / len(examples):.1%})"
         notes.append(f"The model was trained on {share}.")
         what = f"{what.replace('held-out ', '')}, {seen:,} of them trained on"
     if record is None:

@@ -184,7 +184,7 @@ def test_a_named_file_is_scored_whole_however_it_is_spelt(tmp_path, data, monkey
     for path in (data, "all.tsv", "../data/all.tsv", "../moved.tsv"):
         scored = scored_examples(model, Source.named(str(path)), Rows)
         assert (len(scored.examples), scored.trained_on) == (200, 180)
-        assert "(90%)" in scored.notes[0] and "held" not in scored.what
+        assert "(90.0%)" in scored.notes[0] and "held" not in scored.what
 
 
 def test_a_test_split_loses_the_examples_that_were_trained_on(tmp_path):
