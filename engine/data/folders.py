@@ -78,10 +78,10 @@ class DataFile:
         if advice := NOT_TEXT.get(PurePosixPath(self.name).suffix):
             raise InputError(f"{self} is {advice}.")
         text = decode(self.read(MAX_TEXT_BYTES), self, self.encoding)
-        if "\0" in text:
+        if 20 * text.count("\0", 0, 10_000) > len(text[:10_000]):  # a stray one is only padding
             cause = "this is not plain text. If it is UTF-16, say so with --encoding."
             raise InputError.at(self, text.count("\n", 0, text.index("\0")) + 1, cause)
-        return text
+        return text.replace("\0", "")
 
 
 def files_of(source: Source) -> list[DataFile]:

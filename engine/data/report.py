@@ -1,6 +1,6 @@
 """What the intake read, inferred and left out. `data show` prints it, and a run stores it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 SPLITS = ("train", "dev", "test")
@@ -47,7 +47,7 @@ class DataReport:
     def from_json(cls, stored: dict[str, Any]) -> "DataReport":
         files = [FileUse(**each) for each in stored["files"]]
         guesses = [Guess(**each) for each in stored["guesses"]]
-        return cls(**stored | {"files": files, "guesses": guesses})
+        return replace(cls(**stored), files=files, guesses=guesses)
 
     def summary(self) -> list[str]:
         """The short form, in sentences."""

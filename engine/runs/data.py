@@ -30,10 +30,10 @@ def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
     splits, record, change = _read_again(run, intake)
     if change:
         raise InputError(f"{change} Put it back as it was, or train a new run.")
-    if not run.data_path.exists():
-        record.write(run.data_path)
     if not record.certain:
         splits.report.warnings.append(UNCERTAIN)
+    elif not run.data_path.exists():
+        record.write(run.data_path)
     return splits
 
 

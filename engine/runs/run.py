@@ -58,7 +58,7 @@ class Status:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Status":
         sample = Sample.from_json(stored.get("sample"))
-        return cls(**stored | {"state": State(stored["state"]), "sample": sample})
+        return replace(cls(**stored), state=State(stored["state"]), sample=sample)
 
 
 @dataclass(frozen=True)

@@ -202,11 +202,12 @@ def test_a_run_of_the_first_release_keeps_its_split(tmp_path, data, edited_later
         os.utime(data, (3e9, 3e9))
     train, dev = hold_out(Intake(Source(str(data)), Rows()).read("train"), lambda row: row[0])
     assert dev != splits(data).dev
-    for _ in ("before it has a record", "after a resume has written one"):
+    for _ in ("before a resume", "after a resume"):
         scored = scored_examples(model, None, Rows)
         assert scored.examples == dev
         assert ("held-out" in scored.what, scored.trained_on == 0) == (not edited_later,) * 2
         assert training_splits(model.run, Rows()).train == train
+    assert model.run.data_path.exists() != edited_later  # a guess is never kept as the record
 
 
 def test_a_damaged_record_is_named(tmp_path, data):

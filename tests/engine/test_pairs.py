@@ -16,7 +16,7 @@ BACK = [pair[::-1] for pair in PAIRS]
 TATOEBA = "".join(f"{en}\t{zh}\tCC-BY 2.0 (France) Attribution\n" for en, zh in PAIRS)
 HEADED = 'ID;Chinese;English\n1;你好。;Hello, you.\n2;说不。;"Say ""no""."\n'
 ROWS = "".join(f"{en}\t{zh}\n" for en, zh in PAIRS)
-OBJECTS = [{"zh": zh, "en": en} for en, zh in PAIRS]
+OBJECTS = [{"en": en, "zh": zh} for en, zh in PAIRS]
 NESTED = "".join(json.dumps({"id": "1", "translation": each}) + "\n" for each in OBJECTS)
 PRINTED = "id\ttranslation\n" + "".join(f"1\t{each}\n" for each in OBJECTS)
 
@@ -40,6 +40,7 @@ def corpus(folder, files, source="", target=""):
         ("\ufeff" + TATOEBA.replace("\n", " \r\n\r\n"), "en", "", PAIRS),
         (HEADED, "", "", BACK),
         (NESTED, "", "", BACK),
+        (ROWS.replace("\t", "\0\t", 1), "", "", PAIRS),
         ("English words/sentences\tChinese text\n" + ROWS, "zh", "", BACK),
         ("Swedish\tHindi\n" + ROWS, "hi", "", BACK),
         ("id\tzh\n" + ROWS, "", "", PAIRS),  # Indonesian

@@ -130,8 +130,8 @@ def _examples(report: DataReport, width: int) -> Group:
     headings = [visible(heading) for heading in report.headings]
     examples = [[visible(cell) for cell in example] for example in report.examples]
     if len(headings) > 3 or (len(headings) > 1 and all(map(_is_tagged, examples))):
-        lines = [line for each in examples[:2] for line in (*_stacked(headings, each, width), "")]
-        return Group(*lines[:-1])
+        stacks = [Group(*_stacked(headings, example, width)) for example in examples[:2]]
+        return Group(stacks[0], *(Group(Text(), stack) for stack in stacks[1:]))
     rows = [headings, *examples] if len(headings) > 1 else examples
     sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=False)]
     while sum(sizes) + 2 * (len(sizes) - 1) > width and max(sizes) > 1:

@@ -144,7 +144,10 @@ def choose_columns(table: Table, asked: Direction, tatoeba: bool = False) -> tup
 
     unasked = asked == Direction()
     source = find("--source", asked.source, "source" if unasked else "-")
-    target = find("--target", asked.target, ("en" if tatoeba else "target") if unasked else "-")
+    # The keys of a JSON object have no order to go by.
+    is_nested = any(name.startswith("translation.") for name in table.names)
+    usual_target = "en" if tatoeba or is_nested else "target"
+    target = find("--target", asked.target, usual_target if unasked else "-")
     others = [column for column in texts if column not in (source, target)]
     if len(others) > (source is None) + (target is None) > 0:
         raise table.ask(
