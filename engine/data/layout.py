@@ -29,7 +29,7 @@ class Layout:
 
 def find_layout(source: Source, reader: Reader[Any]) -> Layout:
     layout = Layout([], {})
-    for part in source.parts():
+    for part in source.parts() if reader.joins_data_sets else [source]:
         files, path = files_of(part), part.path()
         if [file.where for file in files] == [path]:  # named by the user, so it is read
             splits = {"train": reader.choose(files) or files}

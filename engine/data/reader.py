@@ -4,7 +4,6 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from nlplab.engine.data.folders import DataFile
@@ -45,6 +44,7 @@ class Reader(ABC, Generic[E]):
     headings: tuple[str, ...]  # one for each cell of `content`
     suffixes: tuple[str, ...]
     needs_dev = True
+    joins_data_sets = False  # as in wikitext-2+gutenberg
     any_depth = False  # whether files in subfolders join those above them, as books and images do
 
     def __init__(self, settings: Any = None) -> None:
@@ -91,7 +91,7 @@ class Reader(ABC, Generic[E]):
         """The split that a file's folders or, failing them, its own name (the last) speak of."""
         for name in names:
             hinted = None if self.first_release else split_hinted(name)
-            if split := split_of(Path(name)) or hinted:
+            if split := split_of(name) or hinted:
                 return split
         return None
 

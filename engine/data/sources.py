@@ -3,14 +3,13 @@
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.files import read_text
 
 T = TypeVar("T")
 
@@ -26,7 +25,6 @@ SPLIT_HINTS = {
     )
 }
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
-PAPERWORK = re.compile(r"readme|licen[cs]e|_about|^cc-by|^\.", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -103,34 +101,14 @@ class Source:
             )
         return Path(self.spec)
 
-    def files(self, *suffixes: str) -> list[Path]:
-        """The file itself, or a folder's data files (with one of `suffixes`, maybe gzipped)."""
-        path = self.path()
-        if path is None or not path.is_dir():
-            return [path] if path else []
-        found = [
-            file
-            for file in sorted(path.iterdir())
-            if file.is_file()
-            and not PAPERWORK.search(file.name)
-            and file.name.lower().removesuffix(".gz").endswith(suffixes or "")
-        ]
-        if not found:
-            raise InputError(f"{path} holds no {' or '.join(suffixes) or 'data'} file.")
-        return found
-
-    def read(self, file: Path) -> str:
-        recorded = catalogue()[self.spec].encodings if self.spec in catalogue() else {}
-        return read_text(file, recorded.get(file.name, self.encoding))
-
 
 def _is_at(one: Path | None, other: Path | None) -> bool:
     return one is not None and other is not None and one.samefile(other)
 
 
-def split_of(file: Path) -> str | None:
-    """`train`, `dev` or `test`, if a word of the file's name says so."""
-    words = re.findall("[a-z]+", file.name.lower())
+def split_of(name: str) -> str | None:
+    """`train`, `dev` or `test`, if a word of a file's or folder's name says so."""
+    words = re.findall("[a-z]+", name.lower())
     return next((SPLIT_WORDS[word] for word in reversed(words) if word in SPLIT_WORDS), None)
 
 
@@ -138,16 +116,6 @@ def split_hinted(name: str) -> str | None:
     """The same for a name with no such word: TrainingSet.csv, testdata.txt, 测试集.csv."""
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return next((split for split, hint in SPLIT_HINTS.items() if re.search(hint, spaced)), None)
-
-
-def by_split(files: Iterable[Path]) -> dict[str, list[Path]]:
-    """Files by split. Those that name none are training data, unless others are named so."""
-    splits: dict[str | None, list[Path]] = {}
-    for file in files:
-        splits.setdefault(split_of(file), []).append(file)
-    if None in splits:
-        splits.setdefault("train", splits[None])
-    return {split: members for split, members in splits.items() if split}
 
 
 def hold_out(

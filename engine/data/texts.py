@@ -40,7 +40,7 @@ class TextReader(Reader[Paragraph]):
     unit = "paragraphs"
     headings = ("text",)
     suffixes = PROSE + TABLES
-    any_depth = True
+    any_depth = joins_data_sets = True
     demo_sentences = 3000
 
     def __init__(self, settings: Any = None) -> None:

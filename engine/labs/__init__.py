@@ -37,11 +37,11 @@ class Lab(Family):
     summary: str
     example: str  # a `nlplab train` command for --help
     settings: type[Any]
+    reader: str  # (settings) -> Reader, for the intake
     trainer: str  # (Job) -> Trainer
     starter: str  # a folder in assets/models
     datasets: tuple[str, ...]  # catalogue names that suit it, the usual one first
     unit: str  # what throughput counts
-    reader: str = ""  # (settings) -> Reader, for the intake
     exports: Mapping[str, str] = field(default_factory=dict)  # format: (Model, Path) -> None
     probes: Mapping[str, str] = field(default_factory=dict)  # name: (Probing) -> dict of scores
     # Names a model that is no run, such as a file of vectors, or returns None.

@@ -217,7 +217,17 @@ def test_a_damaged_record_is_named(tmp_path, data):
         scored_examples(model, None, Rows)
 
 
-FINGERPRINTS = {}
+FINGERPRINTS = {
+    "parser": "09bc3d57",
+    "translator-transformer": "7a85cce8",
+    "bert": "ea391d8d",
+    "vectors-skipgram": "8601a2d5",
+    "images-table": "70ebd21c",
+    "finetune-classify": "e6802c45",
+    "finetune-pair": "6e8481cd",
+    "finetune-tag": "2c413e06",
+    "finetune-qa": "b9f31030",
+}
 
 
 @pytest.mark.parametrize("run", FINGERPRINTS)
@@ -228,3 +238,20 @@ def test_fingerprints_stay_as_stored_runs_have_them(run):
     reader = entry(lab.reader)(build(lab.settings, config.settings))
     found = Intake(Source(str(RELEASE / config.data)), reader).splits()
     assert Record.of(found, reader).fingerprint[:8] == FINGERPRINTS[run]
+
+
+@pytest.mark.parametrize(
+    ("lab", "row"), [("finetune", "{}\tyes\n{}\tno\n"), ("translator", "{}\tone\n{}\ttwo\n")]
+)
+def test_the_labs_keep_a_respelt_copy_on_the_side_of_its_original(data, lab, row):
+    copy = "ＣＡＦＥ NO {}!" if lab == "finetune" else "CAFÉ NO {}!"
+    data.write_text(
+        "".join(row.format(f"Café no. {n}", copy.format(n)) for n in range(100)), "utf-8"
+    )
+    reader = entry(all_labs()[lab].reader)(all_labs()[lab].settings())
+    found = Intake(Source(str(data)), reader).splits()
+    train, dev = (
+        {each.strip("!").split()[-1] for each, *_ in map(reader.content, side)}
+        for side in (found.train, found.dev)
+    )
+    assert len(dev) == 10 and not train & dev

@@ -1,5 +1,7 @@
 """How the intake reads data for fine-tuning: the task, the columns, and what the labels are."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
@@ -57,8 +59,15 @@ WORD_ROW_SUFFIXES = ".iob .iob2 .bio .bioes .bmes .ner .pos .train .dev .test .t
 CONLL_SPLITS = {"testa": "dev", "testb": "test"}
 HELD_OUT_ARTICLES = 0.2  # more than for sentences, as there are few
 BETWEEN = "\x1f"  # in a key: what stands before it keeps examples on one side
+ACCENTS = re.compile("[\u0300-\u036f]")
 
-_passage_key = lru_cache(maxsize=16)(text_key)
+
+def _uncased_key(text: str) -> str:
+    """An uncased BERT does not see accents either."""
+    return text_key(ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+
+
+_passage_key = lru_cache(maxsize=16)(_uncased_key)
 
 
 class ExampleReader(Reader[Example]):
@@ -205,10 +214,10 @@ class ExampleReader(Reader[Example]):
 
     def key(self, example: Example) -> str:
         if self.kind == "qa":
-            return _passage_key(example.second) + BETWEEN + text_key(example.text)
+            return _passage_key(example.second) + BETWEEN + _uncased_key(example.text)
         if self.kind == "pair":
-            return text_key(example.text) + BETWEEN + text_key(example.second)
-        return text_key(example.text)
+            return _uncased_key(example.text) + BETWEEN + _uncased_key(example.second)
+        return _uncased_key(example.text)
 
     def first_key(self, example: Example) -> str:
         return example.second if self.kind == "qa" else example.text

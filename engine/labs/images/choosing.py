@@ -65,7 +65,7 @@ def _each_once(files: list[DataFile], around: list[DataFile]) -> Placement:
 def _split_named(file: DataFile) -> str:
     if file.name.startswith("t10k"):
         return "test"
-    return split_of(Path(file.name)) or split_of(Path(file.path.parent.name)) or "train"
+    return split_of(file.name) or split_of(file.path.parent.name) or "train"
 
 
 def _beside(file: DataFile) -> list[DataFile]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import label_key
@@ -124,4 +123,4 @@ def _tops(tree: Tree) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _split(folder: str) -> str:
-    return split_of(Path(folder)) or split_hinted(folder) or ""
+    return split_of(folder) or split_hinted(folder) or ""

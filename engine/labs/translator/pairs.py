@@ -97,7 +97,7 @@ def aligned_files(files: list[DataFile]) -> list[dict[str, DataFile]]:
             words, folder = [*words, folder.name], folder.parent
         if words and not name.endswith(SUFFIXES + NO_LANGUAGES) and words[-1].isalpha():
             shared = [word for word in words[:-1] if word not in ("src", "ref")]
-            groups[folder, split_of(file.where), *shared][usual_name(words[-1])] = file
+            groups[folder, split_of(file.name), *shared][usual_name(words[-1])] = file
     whole = [group for group in groups.values() if len(group) > 1]
     return list(groups.values()) if whole and not any(map(_is_table, whole[0].values())) else []
 
