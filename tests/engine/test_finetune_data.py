@@ -227,7 +227,9 @@ def test_a_label_in_the_other_script_is_said(splits):
 
 @pytest.mark.parametrize("header", ["sentence1 sentence2 label", "s1 s2 score", ""])
 def test_scores_are_not_classes(splits, header):
-    rows = [(f"one {n}", f"two {n}", f"{n % 26 / 5:.3f}") for n in range(60)]
+    rows = [(f"one {n}", f"two {n}", f"{n % 26 / 5:.3f}") for n in range(9, 69)] + [
+        ("a b", "c d", "NA")
+    ]
     report = splits({"a.csv": table(header, rows).lstrip()}).report
     assert (report.task, report.classes) == ("pair scoring (regression)", {})
     assert "scores from 0 to 5, not classes" in " ".join(report.summary())

@@ -156,6 +156,10 @@ def test_any_word_in_any_layout(read, layout, tags):
             "Ann\t1\nran\t0\n\nBob\t1\nsat\t0\n",
             [[("Ann", "1"), ("ran", "0")], [("Bob", "1"), ("sat", "0")]],
         ),
+        (
+            "s,word,tag\n1,A,X\n\n1,b,Y\n1,c,Y\n2,D,X\n",
+            [[("A", "X"), ("b", "Y"), ("c", "Y")], [("D", "X")]],
+        ),
         ("Smith\tEnglish\nLi\tChinese\nWu\tChinese\n", ["Smith", "Li", "Wu"]),
         ("Smith\tEn\nBrown\tEn\n\nLi\tZh\nWu\tZh\n", ["Smith", "Brown", "Li", "Wu"]),
         ("word,label\ngood,pos\nbad,neg\n", ["good", "bad"]),

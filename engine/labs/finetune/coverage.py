@@ -45,7 +45,7 @@ class Coverage:
     def describe(self, base: str) -> str:
         share = f"{base} knows {int(100 * self.known)}% of this text's characters"
         if self.known < ENOUGH:
-            return f"{share}, so it will learn little."
+            return f"{share}, and cannot read the rest."
         unit = "character" if self.chinese else "word"
         return f"{share}, and cuts a {unit} into {self.pieces_per_word:.1f} pieces on average."
 

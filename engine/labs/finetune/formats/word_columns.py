@@ -106,14 +106,16 @@ def sentence_starts(table: Table, columns: WordColumns) -> list[int]:
     gaps = [after - before for before, after in pairwise(table.lines)]
     usual_gap = min(gaps, default=1)  # 2 in a file with an empty line after every row
     starts = {row for row, gap in enumerate(gaps, 1) if gap > usual_gap}
+    numbered: set[int] = set()
     for column in columns.numbering:
         filled = [(row, cell) for row, cell in enumerate(table.cells(column)) if cell]
         changes = [(row, a, b) for (_, a), (row, b) in pairwise(filled) if a != b]
         if len(changes) < 0.7 * len(gaps):
-            starts |= {row for row, _, _ in changes}
+            numbered |= {row for row, _, _ in changes}
         elif all(cell.isdecimal() and len(cell) < 10 for _, cell in filled):
             starts |= {row for row, before, after in changes if int(after) < int(before)}
-    return [0, *sorted(starts)]
+    # Beside sentences' numbers an empty line is a stray. Beside documents', there are more.
+    return [0, *sorted(numbered if len(numbered) >= len(starts) else numbered | starts)]
 
 
 def holds_words(table: Table, columns: WordColumns) -> bool:
@@ -123,7 +125,7 @@ def holds_words(table: Table, columns: WordColumns) -> bool:
     return (
         median(len(word) + 3 * len(HAN.findall(word)) for word in words) <= 12
         and sum(" " in word for word in words) <= 0.3 * len(words)
-        and not any(" " in tag or tag[:2] in ("['", '["') for tag in tags[:50])
+        and sum(" " in tag or tag[:2] in ("['", '["') for tag in tags) <= 0.2 * len(tags)
     )
 
 
