@@ -15,11 +15,11 @@ HELP = """A terminal laboratory for NLP, neural networks and contest algorithms.
 Start with: nlplab tui"""
 SECTIONS = {
     "Learn": "exercise",
-    "Every lab": "tui train eval runs experiment data",
+    "Every lab": "tui train eval mistakes runs experiment data",
     "Parser and Translate": "parse translate attend tokenize",
     "BERT": "fill-mask senses predict",
     "Vectors": "neighbours analogy word-map cooccur",
-    "Images": "weights mistakes gradcheck knn",
+    "Images": "weights gradcheck knn",
     "Contests": "solve stress",
 }
 

@@ -1,4 +1,4 @@
-"""`nlplab gradcheck`, `knn`, `weights` and `mistakes`."""
+"""`nlplab gradcheck`, `knn` and `weights`."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -26,7 +26,7 @@ class Split(StrEnum):
 
 
 def register(app: Typer) -> None:
-    for command in (gradcheck, knn, weights, mistakes):
+    for command in (gradcheck, knn, weights):
         app.command()(command)
 
 
@@ -151,38 +151,6 @@ def weights(
     picture = Group(*parts, whole(units_picture(found, strongest)))  # type: ignore[arg-type]
     result = {"model": found.label, "units": strongest, "weights": classifier.templates(strongest)}
     print_result(picture, result, export, as_json)
-
-
-def mistakes(
-    model: ModelName = None,
-    top: Annotated[int, Option(min=1, max=200, help="How many mistakes to show.")] = 8,
-    export: Export = None,
-    as_json: Json = False,
-) -> None:
-    """Draw an images model's confusion matrix on dev data, and the mistakes it was surest of.
-
-    Example: nlplab mistakes --model spirals@20
-    """
-    from rich.console import Group
-
-    from nlplab.console.results import print_result
-    from nlplab.console.streams import named_model
-    from nlplab.engine.labs.images.findings import review
-    from nlplab.tui.render.classifier import CONFUSION, confusion_picture, mistakes_picture, whole
-
-    found = review(named_model(model, "images"))
-    rows, names, guesses = found.worst()[:top], found.classes, found.guesses
-    worst = [
-        {
-            "label": names[found.examples.labels[row]],
-            "guess": names[guesses[row]],
-            "probability": found.probabilities[row].max(),
-        }
-        for row in rows
-    ]
-    pictures = whole(confusion_picture(found)), "", whole(mistakes_picture(found, rows))
-    result = {"classes": names, "confusion": found.confusion(), "worst": worst}
-    print_result(Group(CONFUSION, *pictures), result, export, as_json)
 
 
 def _load(data: str, encoding: str, label: str, with_test: bool) -> "Labelled":

@@ -12,7 +12,7 @@ from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.data import ExampleReader
-from nlplab.engine.labs.finetune.entities import entity_scores
+from nlplab.engine.labs.finetune.entities import entity_scores, scores_by_type
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.columns import NONE_CHOSEN
 from nlplab.engine.labs.finetune.formats.unlabelled import file_examples
@@ -217,6 +217,11 @@ def test_entity_scores_equal_seqeval(places, data):
     for name, score in entity_scores(*sides).items():
         wanted = getattr(seqeval, f"{name}_score")(*theirs, zero_division=0)
         assert score == pytest.approx(100 * wanted)
+    if by_type := scores_by_type(*sides):
+        report = seqeval.classification_report(*theirs, output_dict=True, zero_division=0)
+        for each in by_type:
+            ours = each.precision / 100, each.recall / 100, each.f1 / 100, each.count
+            assert ours == pytest.approx(tuple(report[each.name].values()))
 
 
 def test_entity_f1_is_the_headline_for_entity_tags_only():

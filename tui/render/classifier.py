@@ -17,12 +17,10 @@ from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.heatmap import Heatmap, Whole
-from nlplab.tui.render.number_grid import NumberGrid
 from nlplab.tui.render.pixels import Caption, Gallery
 from nlplab.tui.render.plane import tinted
 
 TABLE_COLUMNS = 8
-CONFUSION = "Rows are the true classes, and columns the guesses"
 
 
 def whole(picture: RenderableType) -> RenderableType:
@@ -52,16 +50,6 @@ def units_picture(model: Model, units: list[int], wanted: int = 24) -> Gallery |
     return Gallery(128 + 44 * templates / np.maximum(spreads, 1e-30), (), wanted, 10)
 
 
-def confusion_picture(review: Review, before: Review | None = None) -> Heatmap:
-    counts = review.confusion()
-    comparable = before is not None and before.classes == review.classes
-    marked = before.confusion() != counts if before and comparable else None
-    values, high = counts.astype(np.float32), float(counts.max())
-    return NumberGrid(
-        values, review.classes, review.classes, high=high, marked=marked, centred=True
-    )
-
-
 def examples_picture(
     inputs: Inputs, captions: Sequence[Caption], columns: list[str], wanted: int
 ) -> Gallery | Table:
@@ -84,7 +72,7 @@ def mistakes_picture(review: Review, rows: list[int], wanted: int = 12) -> Rende
     guesses, labels = review.guesses, review.examples.labels
     captions = []
     for row in rows:
-        guess = f"{review.classes[guesses[row]]} {review.probabilities[row].max():.0%}"
+        guess = f"{review.classes[guesses[row]]} {review.confidence[row]:.0%}"
         truth = f"is {review.classes[labels[row]]}"
         captions.append([_verdict(guess, guesses[row] == labels[row]), (truth, "muted")])
     return examples_picture(review.examples.inputs[rows], captions, review.columns, wanted)

@@ -17,6 +17,7 @@ from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import classifier as pictures
+from nlplab.tui.render.confusion import confusion_picture
 from nlplab.tui.render.curve import Series
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.pixels import Gallery
@@ -139,14 +140,14 @@ class ConfusionView(ModelView[Classifier, Review]):
     def draw(self, found: Review) -> Sheet:
         row, column = (place % len(found.classes) for place in self.cell or found.worst_cell())
         rows = found.in_cell(row, column)
-        grid = replace(pictures.confusion_picture(found), cursor=(row, column))
+        grid = replace(confusion_picture(found), cursor=(row, column))
         inside = pictures.mistakes_picture(found, rows[: TABLE_ROWS * 3], wanted=6)
         title = f"{found.classes[row]} as {found.classes[column]}: {len(rows)}"
         return Sheet([Box(grid, "Dev: true class down, guess across"), Box(inside, title)])
 
     def compare(self, before: Review, after: Review) -> RenderableType:
         alike = before if findings.fixed_and_broken(before, after) else None
-        left, right = pictures.confusion_picture(before), pictures.confusion_picture(after, alike)
+        left, right = confusion_picture(before), confusion_picture(after, alike)
         return self.beside(left, right, _change(before, after))
 
     def action_move(self, down: int, across: int) -> None:

@@ -7,12 +7,15 @@ of right tags flatters a tagger. One rule reads IOB1, IOB2, IOE, BIOES, BILOU an
 import re
 from collections.abc import Collection, Sequence
 
+from nlplab.engine.inspect.confusion import ClassScore
+
 OUTSIDE = "O"
 BEGIN, INSIDE, END, SINGLE = "BIES"
 SYNONYMS = {"M": INSIDE, "L": END, "U": SINGLE, "W": SINGLE}
 _PREFIXED = re.compile(r"([BIESMLUW])(?:[-_](.+))?", re.IGNORECASE)
 
 Entity = tuple[str, int, int]  # its type, its first word and its last
+Sentences = Sequence[Sequence[str]]  # of tags
 
 
 def split_tag(tag: str) -> tuple[str, str]:
@@ -38,20 +41,27 @@ def entities(tags: Sequence[str]) -> list[Entity]:
     return found
 
 
-def entity_scores(
-    golds: Sequence[Sequence[str]], guesses: Sequence[Sequence[str]]
-) -> dict[str, float]:
-    """Over all sentences' entities together, from 0 to 100."""
-    wanted, found = (
-        {(sentence, entity) for sentence, tags in enumerate(side) for entity in entities(tags)}
-        for side in (golds, guesses)
-    )
-    right = len(wanted & found)
-    return {
-        "f1": 200 * right / max(1, len(wanted) + len(found)),
-        "precision": 100 * right / max(1, len(found)),
-        "recall": 100 * right / max(1, len(wanted)),
-    }
+def entity_scores(golds: Sentences, guesses: Sentences) -> dict[str, float]:
+    """Over all entities together, from 0 to 100."""
+    total = _score("", _all_entities(golds), _all_entities(guesses))
+    return {"f1": total.f1, "precision": total.precision, "recall": total.recall}
+
+
+def scores_by_type(golds: Sentences, guesses: Sentences) -> list[ClassScore]:
+    wanted, found = _all_entities(golds), _all_entities(guesses)
+    return [
+        _score(name, {e for e in wanted if e[0] == name}, {e for e in found if e[0] == name})
+        for name in sorted({entity[0] for entity in wanted | found})
+    ]
+
+
+def _all_entities(sentences: Sentences) -> set[Entity]:
+    """With their places counted through all the sentences."""
+    return set(entities([tag for tags in sentences for tag in (*tags, OUTSIDE)]))
+
+
+def _score(name: str, wanted: set[Entity], found: set[Entity]) -> ClassScore:
+    return ClassScore.of(name or "span", len(wanted & found), len(found), len(wanted))
 
 
 def has_place(tag: str) -> bool:

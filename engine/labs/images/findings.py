@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from nlplab.engine.inspect.confusion import Graded
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import ParameterCheck, check_gradients
 from nlplab.engine.labs.images.knn import Neighbours, classify
 from nlplab.engine.labs.images.lab import ImageSettings
-from nlplab.engine.labs.images.model import Labels
 from nlplab.engine.models import open_model
 from nlplab.engine.nn.softmax import Floats
 from nlplab.engine.runs.data import unchanged_splits
@@ -37,50 +37,17 @@ def _data_of(run: Run, _created: float) -> Labelled:
 
 
 @dataclass(frozen=True)
-class Review:
+class Review(Graded):
     examples: Examples
-    classes: list[str]
     columns: list[str]
-    probabilities: Floats  # (examples, classes)
-
-    @property
-    def guesses(self) -> Labels:
-        return np.asarray(self.probabilities.argmax(1))
-
-    @property
-    def right(self) -> Labels:
-        return np.asarray(self.guesses == self.examples.labels)
-
-    def confusion(self) -> Labels:
-        """How often each class (row) was taken for each (column)."""
-        size = len(self.classes)
-        cells = self.examples.labels * size + self.guesses
-        return np.bincount(cells, minlength=size * size).reshape(size, size)
-
-    def worst_cell(self) -> tuple[int, int]:
-        """The (true class, guess) of the commonest mistake."""
-        size = len(self.classes)
-        return divmod(int((self.confusion() * (1 - np.eye(size))).argmax()), size)
-
-    def in_cell(self, label: int, guess: int) -> list[int]:
-        inside = (self.examples.labels == label) & (self.guesses == guess)
-        return list(map(int, np.flatnonzero(inside)))
-
-    def worst(self) -> list[int]:
-        """The mistakes, the surest first."""
-        order = np.argsort(-self.probabilities.max(1), kind="stable")
-        return list(map(int, order[self.right[order] == 0]))
 
 
 @lru_cache(maxsize=26)
 def review(model: Model) -> Review:
     classifier, dev = open_model(model, Classifier), data_of(model).splits["dev"].sample(REVIEWED)
-    return Review(
-        dev,
-        classifier.classes,
-        classifier.form.columns,
-        classifier.probabilities(dev.inputs),
-    )
+    probabilities = classifier.probabilities(dev.inputs)
+    guesses, confidence = probabilities.argmax(1), probabilities.max(1)
+    return Review(classifier.classes, dev.labels, guesses, confidence, dev, classifier.form.columns)
 
 
 def fixed_and_broken(was: Review, now: Review) -> tuple[int, int] | None:
