@@ -83,7 +83,10 @@ class Tagging(Task):
         golds = [example.labels for example in examples]
         usual = [[self.usual_tags.get(w, self.commonest) for w in each.words] for each in examples]
         guesses = [each.tags for each in found]
-        return beside(self._scores(golds, guesses), self._scores(golds, usual))
+        scores = beside(self._scores(golds, guesses), self._scores(golds, usual))
+        return {
+            k: v for k, v in scores.items() if k not in ("baseline_precision", "baseline_recall")
+        }
 
     def _scores(
         self, golds: Sequence[Sequence[str]], guesses: Sequence[Sequence[str]]
