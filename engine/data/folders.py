@@ -61,14 +61,17 @@ class DataFile:
             return self.where.stat().st_size if self.content is None else len(self.content)
 
     def read(self, limit: int = MAX_BYTES) -> bytes:
-        check_size(self.size, self, limit)
+        check_size(size := self.size, self, limit)
         unpack = PACKINGS.get(self.path.suffix.lower())
         with _reading(self.where):
             file: IO[bytes] = (
                 self.where.open("rb") if self.content is None else io.BytesIO(self.content)
             )
             with file:
-                data: bytes = unpack(file).read(limit + 1) if unpack else file.read()
+                # A pipe or a device has no size to tell of its end.
+                data: bytes = (
+                    unpack(file).read(limit + 1) if unpack else file.read(size or limit + 1)
+                )
         check_size(len(data), self, limit)
         if data.startswith(b"version https://git-lfs"):
             raise InputError(f"{self} only points to the data. Fetch that with `git lfs pull`.")
@@ -104,19 +107,22 @@ def files_of(source: Source) -> list[DataFile]:
 
 
 def _walk(top: Path) -> Iterator[Path]:
-    """A hidden folder, such as .git, stands for all that is in it. Links are followed once."""
-    count, visited = 0, set()
-    for folder, folders, names in os.walk(top, followlinks=True):
+    """A folder that is hidden, unreadable or linked to again stands for all that it holds."""
+    count, visited, closed = 0, set(), list[OSError]()
+    for folder, folders, names in os.walk(top, onerror=closed.append, followlinks=True):
         visited.add(os.path.realpath(folder))
-        hidden = [name for name in folders if name.startswith(".")]
-        folders[:] = [
+        skipped = [
             name
-            for name in sorted(folders)
-            if name not in hidden and os.path.realpath(Path(folder, name)) not in visited
+            for name in folders
+            if name.startswith(".") or os.path.realpath(Path(folder, name)) in visited
         ]
+        folders[:] = sorted(set(folders) - set(skipped))
         if (count := count + len(names)) > MAX_FILES:
             raise InputError(f"{top} holds more than the limit of {MAX_FILES:,} files.")
-        yield from (Path(folder, name) for name in [*hidden, *names])
+        yield from (Path(folder, name) for name in [*skipped, *names])
+    if closed and not visited:
+        raise InputError(f"Cannot read {top}: {reason(closed[0])}.")
+    yield from (Path(error.filename) for error in closed)
 
 
 def unpack(archive: DataFile, into: PurePosixPath) -> list[DataFile]:

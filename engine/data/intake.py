@@ -1,6 +1,7 @@
 """The one way from DATA to a lab's examples: files, then examples, then splits, and a report."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic
@@ -78,39 +79,35 @@ class Intake(Generic[E]):
         """Test files are opened only `with_test`, and change nothing in the other splits."""
         reader, given = self.reader, set(self.layout.splits)
         pool, dev = self._train_and_dev()
-        known = {id(example): reader.key(example) for example in [*pool, *dev]}
-
-        def key(example: E) -> str:
-            return known[id(example)] if id(example) in known else reader.key(example)
-
-        def without(held: list[E], examples: list[E]) -> list[E]:
-            if reader.first_release or self.source.synthetic:
-                return examples
-            keys = set(map(key, held))
-            return [each for each in examples if key(each) not in keys or reader.may_repeat(each)]
-
-        if 2 * len(without(dev, pool)) < len(pool):
+        key = _remembered(reader.key, pool + dev)
+        if 2 * len(self._without(dev, pool, key)) < len(pool):
             why = "it repeats most of the training data"
             reader.left_out |= dict.fromkeys(self.layout.splits["dev"], why)
             dev = []
+
         by = reader.first_key if reader.first_release or self.source.published else key
-        divided = reader.divide(pool, given if dev else given - {"dev"}, by)
-        examples = {split: members for split, members in divided.items() if members}
-        held_out = [split for split in SPLITS[1:] if split in examples]
-        if dev:
-            examples["dev"] = dev
+        found = reader.divide(pool, given if dev else given - {"dev"}, by)
+        held_out = [split for split in SPLITS[1:] if found.get(split)]
+        found["dev"] = dev or found.get("dev", [])
+
         # Copies leave the training side, so that dev scores stay comparable with other people's.
-        train = examples["train"]
-        kept = without([*examples.get("dev", ()), *examples.get("test", ())], train)
-        if 2 * len(kept) >= len(train):
-            reader.skipped[f"training copies of held-out {reader.unit}"] = len(train) - len(kept)
-            examples["train"] = kept
-        reader.review(examples["train"])
-        if with_test and "test" in given and (test := self._test()):
-            examples["test"] = test
-        examples = {split: examples[split] for split in SPLITS if split in examples}
+        kept = self._without(found["dev"] + found.get("test", []), found["train"], key)
+        if (copies := len(found["train"]) - len(kept)) <= len(kept):
+            reader.skipped[f"training copies of held-out {reader.unit}"] = copies
+            found["train"] = kept
+        reader.review(found["train"])
+
+        if with_test and "test" in given:
+            found["test"] = self._test()
+        examples = {split: found[split] for split in SPLITS if found.get(split)}
         keys = {split: list(map(key, members)) for split, members in examples.items()}
         return Splits(examples, keys, self._report(examples, keys, held_out))
+
+    def _without(self, held: list[E], examples: list[E], key: Callable[[E], str]) -> list[E]:
+        if self.reader.first_release or self.source.synthetic:
+            return examples
+        keys, may_repeat = set(map(key, held)), self.reader.may_repeat
+        return [example for example in examples if key(example) not in keys or may_repeat(example)]
 
     def _test(self) -> list[E]:
         """A bad test file does not stand in the way of training."""
@@ -161,6 +158,12 @@ class Intake(Generic[E]):
             list(dict.fromkeys(reader.notes + respellings)),
             list(dict.fromkeys(warnings)),
         )
+
+
+def _remembered(key: Callable[[E], str], examples: list[E]) -> Callable[[E], str]:
+    """`key`, worked out once for each of `examples`, which need not be hashable."""
+    known = {id(example): key(example) for example in examples}
+    return lambda example: known[id(example)] if id(example) in known else key(example)
 
 
 def _overlaps(

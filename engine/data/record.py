@@ -52,7 +52,11 @@ class Record:
         old, new = (frozenset[bytes]().union(*each.hashes.values()) for each in (self, now))
         counts = {"new": len(new - old), "gone": len(old - new)}
         said = " and ".join(f"{count:,} {word}" for word, count in counts.items() if count)
-        return f"{self.report.unit}: {said}" if said else f"some {self.report.unit} were edited"
+        if said:
+            return f"{self.report.unit}: {said}"
+        if self.hashes != now.hashes:
+            return "its files now give other splits"
+        return f"some {self.report.unit} were edited or repeated"
 
     def write(self, path: Path) -> None:
         hashes = {split: _packed(each) for split, each in self.hashes.items()}

@@ -106,6 +106,13 @@ def test_every_file_is_used_or_left_out_with_a_reason(tmp_path, uses, zipped):
         assert file.use != "left out" or file.name in " ".join(report.summary())
 
 
+def test_links_that_lead_nowhere_or_in_a_circle_are_named(data):
+    (data.parent / "gone.tsv").symlink_to("nowhere")
+    (data.parent / "again").symlink_to(".")
+    files = splits(data.parent).report.files
+    assert [file.name for file in files if "link" in file.reason] == ["again", "gone.tsv"]
+
+
 def test_training_opens_no_test_file_and_an_unlabelled_one_is_not_scored(tmp_path):
     folder = write(tmp_path / "d", {"train.tsv": rows(0, 100), "test.tsv": "a film\n"})
     model, found = trained(tmp_path, folder)
