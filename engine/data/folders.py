@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -22,6 +22,7 @@ from nlplab.engine.files import MAX_TEXT_BYTES, decode, reason
 
 MAX_BYTES = 2 << 30  # of one file or archive, unpacked
 MAX_FILES = 500_000
+ZIP_NAME_IS_UTF8 = 0x800
 PACKINGS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 NOT_TEXT = {
     suffix: advice
@@ -87,14 +88,14 @@ class DataFile:
         return text.replace("\0", "")
 
 
-def files_of(source: Source) -> list[DataFile]:
+def files_of(source: Source, decode_names: bool = True) -> list[DataFile]:
     """A folder's files, at any depth; an archive's; or the one file."""
     path = source.path()
     if path is None:
         return []
     if not path.is_dir():
         file = DataFile(PurePosixPath(path.name), path, source.encoding)
-        return unpack(file, PurePosixPath()) if file.is_archive else [file]
+        return unpack(file, PurePosixPath(), decode_names) if file.is_archive else [file]
     recorded = catalogue()[source.spec].encodings if source.spec in catalogue() else {}
     return [
         DataFile(
@@ -125,20 +126,25 @@ def _walk(top: Path) -> Iterator[Path]:
     yield from (Path(error.filename) for error in closed)
 
 
-def unpack(archive: DataFile, into: PurePosixPath) -> list[DataFile]:
+def unpack(archive: DataFile, into: PurePosixPath, decode_names: bool) -> list[DataFile]:
+    encoding = archive.encoding if decode_names else "cp437"
     with _reading(archive.where):
-        members = sorted((name.lstrip("/"), data) for name, data in _members(archive.where))
+        members = sorted(
+            (name.lstrip("/"), data) for name, data in _members(archive.where, encoding)
+        )
     return [
         DataFile(into / name, archive.where / name, archive.encoding, data)
         for name, data in members
     ]
 
 
-def _members(path: Path) -> Iterator[tuple[str, bytes]]:
+def _members(path: Path, encoding: str) -> Iterator[tuple[str, bytes]]:
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as zipped:
             check_size(sum(info.file_size for info in zipped.infolist()), path)
-            yield from ((i.filename, zipped.read(i)) for i in zipped.infolist() if not i.is_dir())
+            for entry in zipped.infolist():
+                if not entry.is_dir():
+                    yield _zipped_name(entry, encoding), zipped.read(entry)
         return
     total = 0
     with tarfile.open(path) as archive:
@@ -146,6 +152,15 @@ def _members(path: Path) -> Iterator[tuple[str, bytes]]:
             if info.isfile() and (file := archive.extractfile(info)):
                 check_size(total := total + info.size, path)
                 yield info.name, file.read()
+
+
+def _zipped_name(entry: zipfile.ZipInfo, encoding: str) -> str:
+    """macOS and Windows do not mark the encoding of names, and `zipfile` then assumes DOS's."""
+    if not entry.flag_bits & ZIP_NAME_IS_UTF8:
+        with suppress(UnicodeError, LookupError):
+            stored = entry.filename.encode("cp437")
+            return entry.filename if stored.isascii() else stored.decode(encoding)
+    return entry.filename
 
 
 def check_size(size: int, name: object, limit: int = MAX_BYTES) -> None:

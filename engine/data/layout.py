@@ -30,7 +30,7 @@ class Layout:
 def find_layout(source: Source, reader: Reader[Any]) -> Layout:
     layout = Layout([], {})
     for part in source.parts() if reader.joins_data_sets else [source]:
-        files, path = files_of(part), part.path()
+        files, path = files_of(part, decode_names=not reader.first_release), part.path()
         if [file.where for file in files] == [path]:  # named by the user, so it is read
             splits = {"train": reader.choose(files) or files}
         else:
@@ -71,7 +71,8 @@ def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile],
     archives = [file for file in files if file.is_archive and not why_no_data(file)]
     if chosen or not archives:
         return files, chosen
-    members = [member for archive in archives for member in unpack(archive, archive.path)]
+    decode_names = not reader.first_release
+    members = [file for each in archives for file in unpack(each, each.path, decode_names)]
     return _choose([file for file in files if file not in archives] + members, reader)
 
 

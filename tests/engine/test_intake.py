@@ -106,6 +106,16 @@ def test_every_file_is_used_or_left_out_with_a_reason(tmp_path, uses, zipped):
         assert file.use != "left out" or file.name in " ".join(report.summary())
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+def test_a_zip_that_does_not_mark_the_encoding_of_its_names(tmp_path, encoding):
+    path, name = tmp_path / "d.zip", "验证集".encode(encoding)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("train.tsv", rows(0, 9))
+        archive.writestr("Q" * len(name) + ".tsv", rows(9, 12))
+    path.write_bytes(path.read_bytes().replace(b"Q" * len(name), name))
+    assert len(Intake(Source(str(path), encoding), Rows()).read("dev")) == 3
+
+
 def test_links_that_lead_nowhere_or_in_a_circle_are_named(data):
     (data.parent / "gone.tsv").symlink_to("nowhere")
     (data.parent / "again").symlink_to(".")
