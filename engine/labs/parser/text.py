@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nlplab.engine.data.language import HAN, main_script, split_sentences, split_words
 from nlplab.engine.data.treebank import Sentence, Tree, looks_like_conllu, read_conllu
@@ -37,6 +37,8 @@ def starter_for(text: str) -> str:
 def words_for(parser: Parser, sentence: str) -> list[str]:
     """Split as the parser's treebank would."""
     words = split_words(sentence)
+    if len(words) > 4 * MAX_WORDS:  # it will be refused however it is cut or joined
+        return words
     if HAN.search(sentence):
         return [part for word in words for part in _cut_finer(parser, word)]
     return list(_join_syllables(parser, words)) if parser.vocabulary.spaced_words else words
@@ -76,36 +78,39 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
 def parse_text(text: str, model: Model | None = None, source: object = "the text") -> Parsed:
     """Parse plain text or CoNLL-U. Without a model, each sentence gets its script's starter."""
     starters = {} if model else {name: find_model(name, "parser") for name in STARTERS.values()}
-    sentences: list[Sentence] = []
-    groups: dict[Model, list[int]] = {}
+
+    def model_for(sentence: str) -> Model:
+        return model or starters[starter_for(sentence)]
+
     if looks_like_conllu(text):
-        for sentence in read_conllu(text, source, need_trees=False):
-            chosen = model or starters[starter_for("".join(sentence.tree.words))]
-            groups.setdefault(chosen, []).append(len(sentences))
-            sentences.append(sentence)
+        sentences = read_conllu(text, source, need_trees=False)
+        for sentence in sentences:
+            _check_length(sentence.tree.words, source, sentence.line)
     else:
+        sentences = []
         for number, line in enumerate(text.split("\n"), 1):
             for piece in split_sentences(line):
-                chosen = model or starters[starter_for(piece)]
-                groups.setdefault(chosen, []).append(len(sentences))
-                words = words_for(open_model(chosen, Parser), piece)
-                sentence = Sentence.from_words(words, piece, len(sentences) + 1)
-                sentences.append(replace(sentence, line=number))
+                words = words_for(open_model(model_for(piece), Parser), piece)
+                _check_length(words, source, number)
+                sentences.append(Sentence.from_words(words, piece, len(sentences) + 1))
     if not sentences:
         raise InputError(f"There is nothing to parse in {source}.")
-    for sentence in sentences:
-        if (count := len(sentence.tree.words)) > MAX_WORDS:
-            cause = f"a sentence has {count:,} words; the limit is {MAX_WORDS:,}."
-            raise InputError.at(source, sentence.line, cause)
 
+    groups: dict[Model, list[int]] = {}
+    for index, sentence in enumerate(sentences):
+        groups.setdefault(model_for("".join(sentence.tree.words)), []).append(index)
     trees: dict[int, Tree] = {}
     warnings = []
     for chosen, members in groups.items():
-        parser, batch = (
-            open_model(chosen, Parser),
-            [sentences[index].tree.words for index in members],
-        )
+        parser = open_model(chosen, Parser)
+        batch = [sentences[index].tree.words for index in members]
         trees.update(zip(members, parser.parse(batch), strict=True))
         warnings.append(script_warning(parser, chosen, batch))
     ordered = [trees[index] for index in range(len(sentences))]
     return Parsed(sentences, ordered, [warning for warning in warnings if warning])
+
+
+def _check_length(words: Sequence[str], source: object, line: int) -> None:
+    if len(words) > MAX_WORDS:
+        cause = f"a sentence has {len(words):,} words; the limit is {MAX_WORDS:,}."
+        raise InputError.at(source, line, cause)
