@@ -1,0 +1,50 @@
+"""A corpus as one ring of token ids, from which a language model's windows are cut unpadded."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlplab.engine.errors import InputError
+
+Ids = NDArray[np.int64]
+AT_ONCE = 10_000  # passages that are held as Python lists, which take far more room than arrays
+
+
+class Stream:
+    """A document is a list of passages, such as sentences, and `encode` gives each one's ids."""
+
+    def __init__(
+        self,
+        documents: Iterable[Sequence[str]],
+        encode: Callable[[Sequence[str]], Sequence[Sequence[int]]],
+    ) -> None:
+        chunks, lengths, opens_document = [], [], []
+        for passages in documents:
+            for at in range(0, len(passages), AT_ONCE):
+                rows = [row for row in encode(passages[at : at + AT_ONCE]) if row]
+                chunks.append(np.fromiter(chain.from_iterable(rows), np.int32))
+                lengths += [len(row) for row in rows]
+                opens_document += [at == number == 0 for number in range(len(rows))]
+        if not lengths:
+            raise InputError("The text holds no words.")
+        self.ids = np.concatenate(chunks)
+        # A window prefers to start at a passage that has text of its own document before it.
+        usable = np.array(opens_document) == all(opens_document)
+        self._starts = (np.cumsum(lengths) - lengths)[usable]
+        self._lengths = np.array(lengths)[usable]
+
+    def counts(self, vocabulary_size: int) -> Ids:
+        return np.bincount(self.ids, minlength=vocabulary_size)
+
+    def random_starts(self, random: np.random.Generator, count: int, size: int) -> Ids:
+        """Where passages start. One that is many windows of `size` long is entered anywhere."""
+        anywhere = random.integers(self._starts[0], len(self.ids), count)
+        passage = np.searchsorted(self._starts, anywhere, side="right") - 1
+        return np.where(self._lengths[passage] > 2 * size, anywhere, self._starts[passage])
+
+    def cut(self, start: int | Ids, size: int) -> Ids:
+        """`size` ids from `start` on; for several starts, a row each."""
+        positions = np.add.outer(start, np.arange(size))
+        return self.ids.take(positions, mode="wrap").astype(np.int64)
