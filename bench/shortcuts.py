@@ -1,6 +1,6 @@
 """What each shortcut gains over the plain way or the library's own, in CPU time on one thread.
 
-python bench/shortcuts.py [allocator] [start_up] [row_adagrad] [plain]
+python bench/shortcuts.py [allocator] [start_up] [row_adagrad] [plain] [bert_loss] [parser_moves]
 Needs NLPLAB_DATA.
 """
 
@@ -16,13 +16,20 @@ from harness import main, python
 import torch
 
 from nlplab.engine.data import bpe
+from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.labs.bert.lab import BertSettings
+from nlplab.engine.labs.bert.masking import masked_loss
+from nlplab.engine.labs.bert.trainer import Pretrainer
+from nlplab.engine.labs.parser.data import TreeReader
+from nlplab.engine.labs.parser.parser import Parser
+from nlplab.engine.labs.parser.transitions import transition
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import load_translator
-from nlplab.engine.models import find_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.nn.attention import attention
 from nlplab.engine.nn.chosen_states import pick
 from nlplab.engine.nn.encoder import Batch, Bert, Shape, set_dropout
@@ -161,5 +168,21 @@ def plain() -> None:
     )
 
 
+def bert_loss() -> None:
+    learner = Pretrainer(Job(BertSettings(ease_in=0), Source("wikitext-2")))
+    compare(
+        "Sampled loss: three pre-training steps",
+        lambda: [learner.step(step, 0.1) for step in range(1, 4)],
+        within=partial(replacing, {masked_loss: masked_loss.plain}),
+    )
+
+
+def parser_moves() -> None:
+    trees = Intake(Source("ud-english-ewt"), TreeReader()).read("dev")[:200]
+    work = partial(open_model("parser-en", Parser).parse, [tree.words for tree in trees])
+    plainly = partial(replacing, {transition: transition.plain})
+    compare("Batched moves: 200 sentences", work, within=plainly, tries=2)
+
+
 if __name__ == "__main__":
-    main(allocator, start_up, row_adagrad, plain)
+    main(allocator, start_up, row_adagrad, plain, bert_loss, parser_moves)

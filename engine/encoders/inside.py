@@ -6,6 +6,7 @@ import torch
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.encoders.opening import Opened
+from nlplab.engine.encoders.wiring import wiring_notes
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.inspect.reading import Input
@@ -19,7 +20,7 @@ def observe(opened: Opened, given: Input, off: Heads) -> Observed:
     assert isinstance(bert, Bert)
     bert.stack(bert.embed(Batch.of([given.row])), recorder=recorder.within("encoder"))
     sides = {"encoder": (given.tokens, given.tokens)}
-    return Observed(recorder, sides, bert.stack.shape, notes=given.notes)
+    return Observed(recorder, sides, bert.stack.shape, notes=given.notes + wiring_notes(bert))
 
 
 @torch.no_grad()

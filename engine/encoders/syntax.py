@@ -19,6 +19,7 @@ from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.data.trees import TreebankReader
 from nlplab.engine.encoders.opening import Opened, open_fresh
+from nlplab.engine.encoders.wiring import wiring_notes
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Floats
 from nlplab.engine.inspect.results import HeadScores, Relation
@@ -90,7 +91,7 @@ def score_heads(
             layer, head, offset = own.layer, own.head, own.offset
         found, usual = float(shares[layer, head]), 100 * apart[offset] / count
         relations.append(Relation(label, count, layer, head, found, offset, usual))
-    notes = pieces.misfit(texts)
+    notes = wiring_notes(opened.encoder) + pieces.misfit(texts)
     if len(usable) < len(trees):
         notes.append(
             f"Scored {len(usable):,} of {len(trees):,} sentences: none of one word or too long"

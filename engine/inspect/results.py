@@ -87,6 +87,7 @@ class Walk:
     head: int
     layers: int
     heads: int
+    notes: list[str]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
             stages.append(_residual(own, token))
         if block.norm == "post":
             stages.append(_norm(own["added"][token], own["output"][token]))
-    return Walk(stages, tokens, token, layer, head, layers, block.heads)
+    return Walk(stages, tokens, token, layer, head, layers, block.heads, seen.notes)
 
 
 def _vectors(name: str, formula: str, explanation: str, rows: list[tuple[str, Tensor]]) -> Stage:

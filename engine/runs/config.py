@@ -19,7 +19,10 @@ FORMAT_1_AUTO = {
 DEFAULT_SECONDS = 60.0
 DEVICES = ("auto", "cpu", "cuda", "mps")
 # What every run of format 1 did, where there is now a setting with another default.
-FORMAT_1_FIXED = {"parser": {"transitions": "arc-hybrid"}}
+FORMAT_1_FIXED = {
+    "parser": {"transitions": "arc-hybrid"},
+    "bert": {"ease_in": 0},
+}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The BERT lab through its commands. Only training starts a process: torch loads slowly."""
 
 import json
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -69,3 +70,9 @@ def test_fine_tune_on_a_file_then_predict_and_score(nlplab, tmp_path):
     assert (scores["accuracy"], scores["baseline_accuracy"]) == (100, pytest.approx(200 / 3))
     with pytest.raises(InputError, match="not been fine-tuned"):
         run("predict", "good", "--model", "bert-en")
+
+
+def test_an_exported_picture_of_wired_attention_says_so(tmp_path):
+    wired = Path(__file__).parents[1] / "fixtures" / "release-0.1" / "runs" / "bert"
+    run("attend", "the dog", "--model", wired, "--export", tmp_path / "a.txt")
+    assert "Not all learnt" in (tmp_path / "a.txt").read_text("utf-8")

@@ -11,14 +11,18 @@ from hypothesis import strategies as st
 from nlplab.engine.data.corpus import Document
 from nlplab.engine.data.pieces import OwnPieces
 from nlplab.engine.data.sources import Source
+from nlplab.engine.data.stream import Stream
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.encoders import syntax
 from nlplab.engine.encoders.opening import Opened
+from nlplab.engine.encoders.wiring import wiring_notes
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.bert.head_start import head_start
+from nlplab.engine.labs.bert.data import MaskedText
 from nlplab.engine.labs.bert.lab import BertSettings
-from nlplab.engine.labs.bert.masking import Stream
-from nlplab.engine.labs.bert.trainer import Pretrainer, sampled_loss
+from nlplab.engine.labs.bert.masking import choose_masks, masked_loss
+from nlplab.engine.labs.bert.model import randomise
+from nlplab.engine.labs.bert.sampled_loss import sampled_loss
+from nlplab.engine.labs.bert.trainer import Pretrainer, window_at
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.unlabelled import typed_example
 from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
@@ -27,10 +31,11 @@ from nlplab.engine.labs.finetune.tasks.spans import best_span
 from nlplab.engine.labs.finetune.trainer import Finetuner
 from nlplab.engine.nn.chosen_states import pick
 from nlplab.engine.nn.encoder import Batch, Bert, Shape
+from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.nn.row_adagrad import BOOST, RowAdagrad
 from nlplab.engine.training.trainer import Job
 
-SMALL = BertSettings(width=64, layers=1, vocabulary=900, batch_tokens=256, window=16)
+SMALL = BertSettings(width=64, layers=1, vocabulary=900, batch_tokens=256, window=16, ease_in=4)
 PIECES = OwnPieces.learn(["the cat sat on the mat, 苹果 苹果."] * 3, 100)
 CPU = torch.device("cpu")
 
@@ -42,7 +47,7 @@ def train(trainer, steps, start=0, total=None):
 def small_bert(vocabulary=300, layers=2):
     torch.manual_seed(0)
     bert = Bert(Shape(vocabulary, 64, 2, layers, 32, 64))
-    head_start(bert, torch.zeros(vocabulary))
+    randomise(bert, torch.zeros(vocabulary))
     return bert
 
 
@@ -60,24 +65,54 @@ def test_a_chinese_character_is_a_piece_and_a_typed_mask_is_the_mask():
     assert list(map(PIECES.piece, ids)) == ["the", "苹", "果", "[MASK]"]
 
 
-def test_the_exercise_is_the_papers():
+def test_a_batch_is_the_papers():
     words = [chr(0x4E00 + n) for n in range(2000)]  # one piece each, and in order
     text = "".join(word + "。" * (n % 5 == 4) for n, word in enumerate(words))
     pieces = OwnPieces.learn([text] * 2, 3000)
-    stream = Stream([Document("", [text])], pieces)
-    made = stream.exercise(np.random.default_rng(0), 2000, 23, 0.15, True, CPU)
-    shown = made.batch.ids.gather(1, made.positions)
+    made = MaskedText([Document("", [text])], pieces).batch(
+        np.random.default_rng(0), 2000, 23, 0.15, True, CPU
+    )
+    shown = made.inputs.ids.gather(1, made.positions)
     assert made.positions.shape == (2000, 3)
     assert (shown == pieces.mask).float().mean() == pytest.approx(0.8, abs=0.02)
     assert (shown == made.targets).float().mean() == pytest.approx(0.1, abs=0.02)
     assert made.follows.float().mean() == pytest.approx(0.5, abs=0.04)
-    original = made.batch.ids.scatter(1, made.positions, made.targets)
+    original = made.inputs.ids.scatter(1, made.positions, made.targets)
     for ids, segments, follows in zip(
-        original[:100], made.batch.segments, made.follows, strict=False
+        original[:100], made.inputs.segments, made.follows, strict=False
     ):
         a, b, rest = "".join(map(pieces.piece, ids.tolist())).removeprefix("[CLS]").split("[SEP]")
         assert (rest, a[-1], len(b) + 1) == ("", "。", segments.sum())
         assert (a + b in text * 2) == follows
+
+
+def test_special_tokens_are_never_hidden_even_in_a_row_that_has_too_few_others():
+    ids, is_special = np.array([[0, 5, 6, 7, 1], [0, 1, 8, 1, 1]] * 50), np.arange(9) < 3
+    shown, positions, targets = choose_masks(ids, 2, is_special, 2, np.random.default_rng(0))
+    assert (shown == ids)[is_special[ids]].all()
+    assert (targets[::2] == np.take_along_axis(ids, positions, 1)[::2]).all()
+    assert targets[1::2].tolist() == [[8, IGNORED]] * 50
+
+
+def test_a_stream_is_a_ring_whose_windows_start_at_passages():
+    stream = Stream([["ab", "", "cde"], ["f", "gh"]], lambda texts: [t.encode() for t in texts])
+    starts = stream.random_starts(np.random.default_rng(0), 50, 3)
+    assert {bytes(row) for row in stream.cut(starts, 3).tolist()} == {b"cde", b"gha"}
+
+
+def test_inputs_grow_to_the_window_and_now_and_then_beyond():
+    windows = [window_at(step, BertSettings(ease_in=96)) for step in range(112)]
+    assert (windows[0], windows[95], windows[:96]) == (6, 31, sorted(windows[:96]))
+    assert windows[96:] == ([128] + [32] * 7) * 2
+
+
+def test_a_new_bert_looks_everywhere_alike():
+    bert = Pretrainer(Job(SMALL, Source())).bert
+    ids = torch.randint(5, 300, (16, 32), generator=torch.Generator().manual_seed(0))
+    weights = bert.inspect(Batch(ids, torch.zeros_like(ids)))[1]
+    for distance in range(-3, 4):
+        assert weights.diagonal(distance, -2, -1).mean((1, 3)).max() < 1.3 / 32
+    assert wiring_notes(bert) == []
 
 
 def test_asking_the_last_layer_for_some_positions_changes_nothing():
@@ -93,8 +128,11 @@ def test_the_sampled_loss_is_close_to_the_full_one():
     frequencies = 1 / torch.arange(1, 6001) / (1 / torch.arange(1, 6001)).sum()
     bert.word_bias.data = frequencies.log()
     states, targets = torch.randn(400, 64), torch.multinomial(frequencies, 400, replacement=True)
+    targets[:40] = IGNORED
     full = torch.nn.functional.cross_entropy(bert.word_scores(states), targets).item()
-    assert sampled_loss(bert, states, targets, frequencies).item() == pytest.approx(full, abs=0.05)
+    arguments = bert.word_head(states), bert.words.weight, bert.word_bias, targets
+    assert masked_loss(*arguments).item() == pytest.approx(full)
+    assert sampled_loss(*arguments, frequencies).item() == pytest.approx(full, abs=0.05)
 
 
 def test_row_adagrad_moves_only_the_rows_that_were_seen_as_autograd_says():
@@ -251,8 +289,14 @@ def test_the_best_span_is_the_highest_legal_cell_of_the_table_of_sums(longest):
 
 
 def test_heads_are_scored_against_arcs_and_neighbours(monkeypatch):
-    """At its head start, a model's first head looks at the word before and its second after."""
+    def inspect(batch):
+        """The first head looks at the token before, and the second at the one after."""
+        length = batch.ids.size(1)
+        heads = [torch.ones(length - 1).diag(offset) for offset in (-1, 1)]
+        return None, torch.stack(heads)[None, None]
+
     opened = Opened("fresh", PIECES, small_bert(len(PIECES), layers=1))
+    monkeypatch.setattr(opened.encoder, "inspect", inspect)
     words = ["the", "cat", "sat", "on", "the", "mat"]
     tree = Tree(words, heads=[2, 3, 0, 3, 4, 5], labels=["a", "a", "root", "b", "b", "b:c"])
     found = syntax.score_heads(opened, [tree])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -121,7 +121,9 @@ class HeatmapView(ModelView[M, Maps]):
 
     def compare(self, before: Maps, after: Maps) -> RenderableType:
         place = self.kind, self.layer_number, self.head
-        return self.beside(*compared(before.attention, after.attention, *place))
+        remarks = dict.fromkeys(before.attention.notes + after.attention.notes)
+        both = self.beside(*compared(before.attention, after.attention, *place))
+        return Group(*notes(list(remarks)), both)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "switch_head":

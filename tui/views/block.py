@@ -10,7 +10,7 @@ from nlplab.engine.inspect.results import Walk
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.lessons import EXPLAINS_FROM, LIST_WIDTH, WalkPicture
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import Box, Control, Sheet
+from nlplab.tui.views.view import Box, Control, Sheet, notes
 from nlplab.tui.widgets.picture import Picture
 
 
@@ -61,7 +61,7 @@ class BlockView(ModelView[Walks, Walked]):
         if stacks > 1:
             controls.append(Control("n", stack))
         box = Box(WalkPicture(walk, position), title, explanation)
-        return Sheet([box], controls=controls, steps=True, tall=True)
+        return Sheet([box], notes(walk.notes), controls=controls, steps=True, tall=True)
 
     def action_shift(self, tokens: int, layers: int, heads: int) -> None:
         self.token += tokens

@@ -109,7 +109,7 @@ class SyntaxView(ModelView[OpenEncoder, tuple[HeadScores, Source]]):
         scores, source = found
         title = f"Heads against {scores.arcs:,} arcs of {source.label} · {self.caption}"
         box = Box(syntax.SyntaxPicture(scores), title)
-        return Sheet([box], _headline(syntax.summary(scores)), tall=True)
+        return Sheet([box], _headline(syntax.summary(scores)), notes(scores.notes), tall=True)
 
 
 @lru_cache(maxsize=2)

@@ -18,6 +18,12 @@ class BertSettings:
     )
     learning_rate: float = setting(0.003, "Peak learning rate.", low=0, high=1e30)
     window: int = setting(32, "Tokens in one training input.", low=8, high=MAX_TOKENS)
+    ease_in: int = setting(
+        1500,
+        "Steps over which inputs grow to that size. Next sentences are learnt only after them.",
+        low=0,
+        high=10**9,
+    )
     batch_tokens: int = setting(1024, "Tokens in one step.", low=8, high=1_000_000)
     dropout: float = setting(0.0, "Share of each vector zeroed in training.", low=0, high=0.9)
     weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)

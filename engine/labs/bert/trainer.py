@@ -1,116 +1,42 @@
 """Pre-training: fill in masked tokens, and say whether the second sentence follows the first."""
 
-from collections import Counter
-from typing import Any
-
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 
-from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.corpus import paragraphs
 from nlplab.engine.data.pieces import OwnPieces, pieces_from_json
 from nlplab.engine.data.texts import TextReader, documents
-from nlplab.engine.labs.bert.head_start import head_start
+from nlplab.engine.labs.bert.data import MaskedBatch, MaskedText
 from nlplab.engine.labs.bert.lab import MAX_TOKENS, BertSettings
-from nlplab.engine.labs.bert.masking import SCORED_SHARE, Exercise, Stream
+from nlplab.engine.labs.bert.masking import masked_loss
+from nlplab.engine.labs.bert.model import Pretraining, randomise
+from nlplab.engine.labs.bert.sampled_loss import sampled_loss
+from nlplab.engine.labs.bert.scoring import SCORED_TOKENS, masked_scores
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import load_weights
-from nlplab.engine.nn.encoder import Bert, Encoder, Shape, set_dropout
-from nlplab.engine.nn.losses import IGNORED, log_frequencies
+from nlplab.engine.nn.encoder import Bert, Shape, set_dropout
+from nlplab.engine.nn.losses import log_frequencies
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import DevScores, Job, beside
+from nlplab.engine.training.trainer import DevScores, Job
 
-QUICK_TOKENS, SCORED_TOKENS = 16_000, 200_000  # at a checkpoint; at the end and in `eval`
-RIVALS = 1000  # wrong words that a step draws, besides those in its batch
-NEXT_SENTENCE_WEIGHT = 0.5  # one noisy verdict a row would drown the masks of a small batch
-
-
-class Pretraining(nn.Module):
-    def __init__(self, encoder: Encoder, next_sentence: bool) -> None:
-        super().__init__()
-        self.encoder, self.pairs = encoder, next_sentence
-        self.next_sentence = nn.Linear(encoder.shape.width, 2)
-
-    def forward(self, exercise: Exercise) -> tuple[Tensor, Tensor]:
-        """The states at the chosen positions, and the scores for "b does not follow, b does"."""
-        assert isinstance(self.encoder, Bert)
-        with_first = nn.functional.pad(exercise.positions, (1, 0))
-        states = self.encoder.states_at(exercise.batch, with_first)
-        return states[:, 1:], self.next_sentence(self.encoder.pool(states[:, 0]))
-
-    def load_head(self, weights: Arrays) -> None:
-        head = {name.partition(".")[2]: array for name, array in weights.items()}
-        load_weights(self.next_sentence, head)
+QUICK_TOKENS = 16_000  # scored at each checkpoint but the last
+NEXT_SENTENCE_WEIGHT = 0.5  # one noisy answer a row would drown the masks of a small batch
+FIRST_WINDOW = 6  # tokens
 
 
-@torch.no_grad()
-def masked_scores(
-    network: Pretraining, stream: Stream, baseline: Tensor, window: int, tokens: int
-) -> tuple[dict[str, float], int]:
-    """Scores over the whole vocabulary, on the same masks every time; and how many those were."""
-    encoder, device = network.eval().encoder, network.next_sentence.weight.device
-    random = np.random.default_rng(0)
-    sums: Any = Counter()
-    tokens = max(1, min(tokens, max(4 * len(stream.ids), 2048)))
-    rows, baseline = max(1, min(2048, tokens) // window), baseline.to(device)
-    for _ in range(-(-tokens // (rows * window))):
-        exercise = stream.exercise(random, rows, window, SCORED_SHARE, network.pairs, device)
-        if exercise.follows is not None and isinstance(encoder, Bert):
-            states, verdicts = network(exercise)
-            scores = encoder.word_scores(states)
-            sums["nsp_loss"] += _loss_sum(verdicts, exercise.follows)
-            sums["nsp_right"] += int((verdicts.argmax(1) == exercise.follows).sum())
-            sums.update(pairs=rows, following=int(exercise.follows.sum()))
-        else:
-            scores = encoder.guess(exercise.batch, exercise.positions)
-        real = exercise.targets != IGNORED
-        scores, targets = scores[real], exercise.targets[real]
-        sums.update(
-            masked=len(targets),
-            loss=_loss_sum(scores, targets),
-            right=int((scores.argmax(1) == targets).sum()),
-            baseline_loss=-baseline[targets].sum().item(),
-            baseline_right=int((baseline.argmax() == targets).sum()),
-        )
-    masked = max(1, sums["masked"])
-    found, usual = (
-        {"loss": sums[f"{who}loss"] / masked, "accuracy": 100 * sums[f"{who}right"] / masked}
-        for who in ("", "baseline_")
-    )
-    if pairs := sums["pairs"]:
-        found |= {"nsp_accuracy": 100 * sums["nsp_right"] / pairs}
-        usual |= {"nsp_accuracy": 100 * max(sums["following"], pairs - sums["following"]) / pairs}
-    second = {"nsp_loss": sums["nsp_loss"] / pairs} if pairs else {}
-    return beside(found, usual) | second, sums["masked"]
+def window_at(step: int, settings: BertSettings) -> int:
+    """How many tokens each input of this step has.
 
-
-def _loss_sum(scores: Tensor, targets: Tensor) -> float:
-    return nn.functional.cross_entropy(scores, targets, reduction="sum").item()
-
-
-def sampled_loss(bert: Bert, states: Tensor, targets: Tensor, frequencies: Tensor) -> Tensor:
-    """Cross-entropy against a sample of the vocabulary (Jean et al. 2015), for a third of the work.
-
-    A word that is in the sample with chance p stands for 1/p words like it.
+    Random heads look everywhere alike, and among 32 tokens the few that matter are drowned, for
+    thousands of steps. Among four they are not, and attention sharpens as the inputs grow.
     """
-    drawn = (RIVALS * frequencies.sqrt() / frequencies.sqrt().sum()).clamp(max=1)
-    chance = 1 - (1 - drawn) * torch.exp(-len(targets) * frequencies)  # drawn, or some target
-    chosen = torch.rand_like(drawn) < drawn
-    chosen[targets.clamp(min=0)] = True
-    words, place = chosen.nonzero()[:, 0], chosen.cumsum(0) - 1
-    scores = nn.functional.linear(
-        bert.word_head(states),
-        bert.words.weight.index_select(0, words),
-        bert.word_bias[words] - chance[words].log(),
-    )
-    real = targets != IGNORED
-    wanted = torch.where(real, place[targets.clamp(min=0)], IGNORED)
-    losses = nn.functional.cross_entropy(scores, wanted, reduction="none")[real]
-    own = chance[targets[real]]  # the right word stands only for itself, so undo its correction
-    losses = losses + torch.log((1 - torch.exp(-losses) * (1 - own)) / own)
-    return losses.sum() / max(1, len(losses))
+    if step < settings.ease_in:
+        return int(FIRST_WINDOW * (settings.window / FIRST_WINDOW) ** (step / settings.ease_in))
+    if step % 8 == 0:  # now and then a long one, so that long texts are not strange to it
+        return max(settings.window, min(4 * settings.window, settings.batch_tokens, MAX_TOKENS))
+    return settings.window
 
 
 class Pretrainer(NetworkTrainer[Pretraining]):
@@ -130,42 +56,58 @@ class Pretrainer(NetworkTrainer[Pretraining]):
             job.doing("learning subwords")
             pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary)
         job.doing("cutting the text into pieces")
-        self.train, self.dev = Stream(train, pieces), Stream(dev, pieces)
+        self.train, self.dev = MaskedText(train, pieces), MaskedText(dev, pieces)
         self.baseline = log_frequencies(self.train.counts)
         self.frequencies = self.baseline.exp().to(self.device)
 
         sizes = settings.width, settings.heads, settings.layers, 2 * settings.width
         self.bert = Bert(Shape(len(pieces), *sizes, MAX_TOKENS))
-        head_start(self.bert, self.baseline)
-        network = Pretraining(self.bert, settings.next_sentence)
+        randomise(self.bert, self.baseline)
+        network = Pretraining(self.bert)
         set_dropout(network, settings.dropout)
         meta = {
             "encoder": self.bert.to_json(),
             "pieces": pieces.to_json(),
             "counts": self.train.counts.tolist(),
         }
-        self.prepare(network, Recipe(settings.learning_rate, settings.weight_decay), meta)
+        recipe = Recipe(settings.learning_rate, settings.weight_decay, warm_up=0.01)
+        self.prepare(network, recipe, meta)
 
     def loss(self, step: int, progress: float) -> Loss:
-        settings = self.settings
-        exercise = self.train.exercise(
-            np.random.default_rng([self.seed, step]),
-            max(1, settings.batch_tokens // settings.window),
-            *(settings.window, settings.mask_share, settings.next_sentence, self.device),
-        )
-        states, verdicts = self.network(exercise)
-        targets = exercise.targets.flatten()
-        losses = {"loss": sampled_loss(self.bert, states.flatten(0, 1), targets, self.frequencies)}
-        total = losses["loss"]
-        if exercise.follows is not None:
-            losses["nsp_loss"] = nn.functional.cross_entropy(verdicts, exercise.follows)
-            total = total + NEXT_SENTENCE_WEIGHT * losses["nsp_loss"]
-        values = {name: loss.item() for name, loss in losses.items()}
-        return Loss(total, values, exercise.batch.ids.numel())
+        settings, window = self.settings, window_at(step, self.settings)
+        pairs = settings.next_sentence and step >= settings.ease_in
+        batch = self._batch(step, max(1, settings.batch_tokens // window), window, pairs)
+        states, pair_scores = self.network(batch)
+        total = self._masked_loss(states.flatten(0, 1), batch.targets.flatten())
+        curves = {"loss": total.item()}
+        if batch.follows is not None:
+            next_sentence_loss = cross_entropy(pair_scores, batch.follows)
+            total = total + NEXT_SENTENCE_WEIGHT * next_sentence_loss
+            curves["nsp_loss"] = next_sentence_loss.item()
+        elif settings.next_sentence:
+            curves["nsp_loss"] = self._untaught_next_sentence_loss(step)
+        return Loss(total, curves, batch.inputs.ids.numel())
+
+    def _batch(self, step: int, rows: int, window: int, pairs: bool) -> MaskedBatch:
+        random = np.random.default_rng([self.seed, step])
+        return self.train.batch(random, rows, window, self.settings.mask_share, pairs, self.device)
+
+    @torch.no_grad()
+    def _untaught_next_sentence_loss(self, step: int) -> float:
+        """For its curve alone: short inputs that are half unrelated text teach nothing."""
+        batch = self._batch(step, 2, self.settings.window, pairs=True)
+        assert batch.follows is not None
+        return cross_entropy(self.network(batch)[1], batch.follows).item()
+
+    def _masked_loss(self, states: Tensor, targets: Tensor) -> Tensor:
+        states, words, bias = self.bert.word_head(states), self.bert.words, self.bert.word_bias
+        if masked_loss.is_replaced:
+            return masked_loss(states, words.weight, bias, targets)
+        return sampled_loss(states, words.weight, bias, targets, self.frequencies)
 
     def evaluate(self, final: bool) -> DevScores:
         tokens = SCORED_TOKENS if final else QUICK_TOKENS
         tokens = int(tokens * min(1, 2e6 / self.bert.shape.token_cost))
-        window = self.settings.window
-        scores, masked = masked_scores(self.network, self.dev, self.baseline, window, tokens)
+        window, pairs = self.settings.window, self.settings.next_sentence
+        scores, masked = masked_scores(self.network, self.dev, self.baseline, window, pairs, tokens)
         return DevScores(scores, masked, None, "masked tokens")
