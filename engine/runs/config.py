@@ -19,7 +19,7 @@ FORMAT_1_AUTO = {
 DEFAULT_SECONDS = 60.0
 DEVICES = ("auto", "cpu", "cuda", "mps")
 # What every run of format 1 did, where there is now a setting with another default.
-FORMAT_1_FIXED = {
+FORMAT_1_FIXED: dict[str, dict[str, Value]] = {
     "parser": {"transitions": "arc-hybrid"},
     "bert": {"ease_in": 0},
 }

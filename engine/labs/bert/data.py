@@ -55,9 +55,7 @@ class MaskedText:
         ids = np.array([row.ids for row in built])
         segments = np.arange(window) >= np.array([[row.second_at] for row in built])
         count = max(1, round(mask_share * room))
-        ids, positions, targets = choose_masks(
-            ids, count, self.is_special, self.pieces.mask, random
-        )
+        ids, positions, targets = choose_masks(ids, count, self.is_special, mask_id, random)
         return MaskedBatch(
             inputs=Batch(tensor(ids), tensor(segments)),
             positions=tensor(positions),
