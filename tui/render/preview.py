@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import SegmentLines
 from rich.text import Text
 
 from nlplab.engine.data.report import DataReport
@@ -16,7 +17,7 @@ from nlplab.tui.wording import without_options
 
 # What a pick changes comes first, since a small screen shows no more.
 ORDER = ("warnings", "examples", "splits", "notes", "classes", "files")
-ROOMY = 22  # lines
+ROOMY = 24  # lines; with fewer, sections stand apart only if all still fit
 NARROWEST = 12  # cells of a column, before columns are left out instead
 
 
@@ -30,11 +31,12 @@ class PreviewPicture:
         notes = list(map(without_options, self.report.notes))
         warnings = list(map(without_options, self.report.warnings))
         drawn = sections(replace(self.report, notes=notes, warnings=warnings), options.max_width)
-        for title in ORDER:
-            if title in drawn:
-                if options.max_height >= ROOMY:
-                    yield Text()
-                yield drawn[title]
+        parts = [console.render_lines(drawn[title], options) for title in ORDER if title in drawn]
+        spaced = sum(len(lines) + 1 for lines in parts) <= options.max_height
+        for lines in parts:
+            if spaced or options.max_height >= ROOMY:
+                yield Text()
+            yield SegmentLines(lines, new_lines=True)
 
 
 @dataclass(frozen=True)

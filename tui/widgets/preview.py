@@ -29,6 +29,7 @@ from nlplab.tui.widgets.picture import Picture
 MAX_PICKERS = 8
 SETTLE = 0.12  # seconds: a key that is held down starts no process
 MORE_SETTINGS = "settings"
+WAITING = "\nAll of it is read, so that the counts are true. You need not wait: t trains at once."
 Act = Callable[[dict[str, str]], object]
 
 
@@ -56,7 +57,7 @@ class Preview(Dialog[str]):
         self.lab, self.data, self.train = lab, data, train
         self.picks = Picks(lab, settings)
         self.answer: DataReport | Unreadable | None = None
-        self.reading = True
+        self.reading, self.waited = True, 0  # seconds
         self.current = ""  # the setting that the arrow keys change
         self.pickers = [Picker() for _ in range(MAX_PICKERS)]
         self.picture, self.keys = Picture(classes=None), Bar(classes="keys")
@@ -67,6 +68,12 @@ class Preview(Dialog[str]):
 
     def on_mount(self) -> None:
         self._read(after=0)
+        self.set_interval(1, self._tick)
+
+    def _tick(self) -> None:
+        if self.reading:
+            self.waited += 1
+            self._draw()
 
     # Reading.
 
@@ -77,7 +84,7 @@ class Preview(Dialog[str]):
             source = Source(self.data, settings.pop(ENCODING, "utf-8"))
             self._take(await _ask_process(self.lab.name, source, settings))
 
-        self.reading = True
+        self.reading, self.waited = True, 0
         self._draw()
         self.run_worker(read, exclusive=True)  # type: ignore[arg-type]
 
@@ -104,7 +111,7 @@ class Preview(Dialog[str]):
         elif self.answer:
             self.picture.show(UnreadablePicture(self.answer), self._status())
         else:
-            self.picture.show("", self._status())
+            self.picture.show(Text(WAITING, "muted"), self._status())
         self.call_after_refresh(self._draw_keys)  # by when it is known whether there is more
 
     def _remark(self, setting: str) -> Text:
@@ -114,7 +121,7 @@ class Preview(Dialog[str]):
 
     def _status(self) -> Text:
         if self.reading:
-            return Text(" reading… ", "warm")
+            return Text(f" reading… {self.waited} s " if self.waited > 1 else " reading… ", "warm")
         if isinstance(self.answer, DataReport):
             return Text(f" {visible(self.answer.task)} ", "good.bold")
         return Text(" cannot be read yet ", "bad.bold")
