@@ -86,3 +86,13 @@ def test_a_wrong_encoding_shows_the_text_in_the_right_one(tmp_path, encoding):
     (tmp_path / "a.txt").write_bytes(("plain\n" * 3 + "今天下雨\n" * 50).encode(encoding))
     answer = try_preview("vectors", Source(str(tmp_path / "a.txt")), {})
     assert "今天下雨 今天下雨" in dict(answer.rows)[encoding]
+
+
+def test_a_base_that_does_not_know_the_text_is_named_and_another_is_offered(table):
+    picks = Picks(find_lab("finetune"), {"base": "bert-en"})
+    source = Source(str(table), "gb18030")
+    for column, suits in (("甲", False), ("乙", True)):
+        columns = {"text_column": column, "label_column": "丁"}
+        picks.learn(report := try_preview("finetune", source, picks.given | columns))
+        assert any("bert-en knows" in each for each in report.warnings) != suits
+        assert bool(picks.offer) != suits

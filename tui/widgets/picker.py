@@ -7,11 +7,12 @@ from rich.text import Text
 from textual.message import Message
 
 from nlplab.engine.data.report import Guess
+from nlplab.engine.hub.names import HUB
 from nlplab.engine.settings import label_of
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.widgets.bar import Bar, Item
 
-NAME_WIDTH, CHOICE_WIDTH, REMARK_WIDTH, ARROWS_WIDTH = 17, 44, 9, 4
+NAME_WIDTH, CHOICE_WIDTH, REMARK_WIDTH, ARROWS_WIDTH = 17, 28, 9, 4
 
 
 class Picker(Bar):
@@ -40,7 +41,8 @@ class Picker(Bar):
             return
         guess, choices = self.guess, self.guess.choices
         room = self.size.width - NAME_WIDTH - REMARK_WIDTH - ARROWS_WIDTH
-        labels = [f" {fit(choice, max(4, min(CHOICE_WIDTH, room - 2)))} " for choice in choices]
+        width = max(4, min(CHOICE_WIDTH, room - 2))
+        labels = [f" {fit(_short(choice), width)} " for choice in choices]
         shown = self._in_sight(list(map(cell_len, labels)), room)
         name = f"{'▸' if self.current else ' '} {label_of(guess.setting)}".ljust(NAME_WIDTH)
         items = [self._item(name, "accent.bold" if self.current else "muted", None)]
@@ -72,3 +74,8 @@ class Picker(Bar):
     def _item(self, label: str, ink: str, choice: str | None) -> Item:
         picked = partial(self.Picked, self.guess.setting, choice)
         return Item(Text(label, ink), lambda: self.post_message(picked()))
+
+
+def _short(choice: str) -> str:
+    """A published model, without its owner."""
+    return choice.rpartition("/")[2] if choice.startswith(HUB) else choice
