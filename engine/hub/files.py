@@ -151,5 +151,5 @@ def read_json(path: Path) -> dict[str, Any]:
     """Empty if there is no such file."""
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {reason(error)}") from None

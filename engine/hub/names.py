@@ -17,6 +17,6 @@ def published(spec: str) -> Model | None:
     try:
         if "model_type" in json.loads(config.read_bytes()):
             return Model(HUB_LAB, f"{HUB}{config.parent}", written=config.stat().st_mtime)
-    except (OSError, ValueError, TypeError):
+    except (OSError, ValueError, TypeError, RecursionError):
         pass
     return Model(HUB_LAB, spec) if spec.startswith(HUB) else None

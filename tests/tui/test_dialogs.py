@@ -126,3 +126,11 @@ async def test_the_picker_takes_a_typed_path_and_keeps_its_selection_in_sight(he
         assert (here / chosen).name in shown(pilot.app)
         await together(pilot, "enter")
         assert results == [here / chosen]
+
+
+async def test_a_paste_outside_the_prompt_goes_into_it(open_app):
+    async with open_app("vectors") as user:
+        user.app.post_message(events.Paste("king\nqueen"))
+        await together(user.pilot)
+        await user.press("enter")
+        assert user.pane.text == "king queen"

@@ -295,6 +295,13 @@ class LabPane(Pane[AnyView]):
     def action_type(self) -> None:
         self.prompt.field.focus()
 
+    def on_paste(self, event: events.Paste) -> None:
+        """A paste outside the prompt is meant for it, in place of what it holds."""
+        if self.PLACEHOLDER:
+            self.prompt.field.clear()
+            self.screen.set_focus(self.prompt.field)
+            self.prompt.field.on_paste(event)
+
     def action_leave_prompt(self) -> None:
         self._fill_prompt()
         self.view.focus()

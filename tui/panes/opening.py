@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 
 from nlplab.engine.data.catalogue import DataSet, OnProgress
+from nlplab.engine.destination import inputs
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.names import HUB, published
@@ -32,6 +33,7 @@ class HubFiles(DataSet):
 
 
 def open_named(pane: "LabPane", spec: str) -> None:
+    inputs.add(spec)
     run = None
     with suppress(InputError):
         run = find_run_or_starter(spec)  # it may have no checkpoint yet

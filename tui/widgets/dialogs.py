@@ -33,7 +33,7 @@ class ClosesOnce(ModalScreen[T | None]):
 
     def dismiss(self, result: T | None = None) -> AwaitComplete:
         if self.closed or self not in self.app.screen_stack:
-            return AwaitComplete.nothing()
+            return AwaitComplete()
         self.closed = True
         while self in self.app.screen_stack[:-1]:  # or the one above would be closed in its place
             self.app.pop_screen()

@@ -178,7 +178,9 @@ class Preview(Dialog[str]):
     def action_list_choices(self) -> None:
         if guess := self.picks.guesses.get(self.current):
             dialog = Choose(label_of(guess.setting), "", {each: each for each in guess.choices})
-            self.app.push_screen(dialog, lambda choice: choice and self.action_pick(choice))
+            self.app.push_screen(
+                dialog, lambda choice: self.action_pick(choice) if choice else None
+            )
 
     def action_take_offer(self) -> None:
         if self.picks.offer_for:

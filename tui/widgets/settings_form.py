@@ -62,6 +62,8 @@ class SettingsForm(Dialog[None]):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self._keep_focus_in_sight()
+        for row in self.query(".row"):
+            row.set_class(row is event.widget.parent, "current")
         if field := self.fields.get(event.widget.id or ""):
             choices = ", ".join(_choices(field))
             hint = f" PgDn picks from: {choices}." if choices else ""
