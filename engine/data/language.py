@@ -3,10 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from string import ascii_letters, digits
 
 HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
+_HAN_RUN = re.compile(f"{HAN.pattern}+")
+# OpenCC leaves these, and its rules for Taiwan would spoil the 显著 of a text that is simplified.
+_MAINLAND = {"妳": "你", "牠": "它", "甚么": "什么", "计画": "计划", "著": "着"}
+_TAIWANESE = re.compile("妳|牠|甚么|计画|(?<![显昭卓名原巨专编论土所])著(?![名作称者述])")
 
 _TITLES = "Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gen|Gov|Lt|Col|Capt|Sgt|Rev|St|Mt|vs"
 _ABBREVIATIONS = (
@@ -56,6 +61,22 @@ def half_width(text: str) -> str:
         return text
     folded = text.translate(_FULL_WIDTH)
     return _FULL_WIDTH_INSIDE.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), folded)
+
+
+def simplified(text: str) -> str:
+    """Traditional Chinese in simplified characters, by OpenCC. All else stays as it is."""
+    if text.isascii():
+        return text
+    converted = _HAN_RUN.sub(lambda run: _opencc()(run[0]), text)
+    return _TAIWANESE.sub(lambda word: _MAINLAND[word[0]], converted)
+
+
+@cache
+def _opencc() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
 
 
 @cache

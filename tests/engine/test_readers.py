@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlplab.engine.data.intake import Intake
+from nlplab.engine.data.language import simplified
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.texts import TextReader
 from nlplab.engine.data.treebank import read_conllu
@@ -143,3 +144,15 @@ def test_a_damaged_idx_file_is_read_or_refused_by_name(folder, changes):
         assert numbers(path)[0] == ["0", "1"]
     except InputError as error:
         assert path.name in str(error)
+
+
+@pytest.mark.parametrize(
+    ("typed", "folded"),
+    [
+        ("妳在這裡看著甚麼？", "你在这里看着什么？"),
+        ("這本書很著名，用 Python 寫的", "这本书很著名，用 Python 写的"),
+        ("效果显著，\0乾隆", "效果显著，\0乾隆"),
+    ],
+)
+def test_traditional_chinese_is_simplified_and_all_else_left_alone(typed, folded):
+    assert simplified(typed) == folded
