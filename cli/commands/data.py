@@ -10,7 +10,7 @@ from nlplab.console.options import Encoding, Export, Json
 from nlplab.console.results import print_result
 from nlplab.console.streams import print_json, print_picture, print_text, say
 from nlplab.engine.data.catalogue import DataSet, catalogue, find_data_set
-from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.errors import InputError, RunError, quoted
 
 group = Typer(
     help="See how your own data is read; list the real data sets, and download them.\n\n"
@@ -47,6 +47,8 @@ def list_all(as_json: Json = False) -> None:
     table.columns[0].no_wrap, table.columns[2].justify = True, "right"
     for data, path in sets:
         state = Text("here", "good") if path else Text("get" if data.url else "supply", "muted")
+        if path and data.missing(path):
+            state = Text("part", "warm")
         about = Text.assemble(data.about, (f"\nLicence: {data.licence}. {data.credit}.", "muted"))
         table.add_row(Text(data.name, "accent"), state, f"{data.megabytes:g}", about)
     print_picture(table)
@@ -62,6 +64,13 @@ def get(name: Annotated[str, Argument(help="A name from `nlplab data list`.")]) 
     say(f"{data.name}: {data.about}.\nLicence: {data.licence}.\nCredit: {data.credit}.")
     if data.find() is None:
         _download(data)
+    elif data.find() == data.cache and data.shortfall():
+        try:
+            _download(data)
+        except RunError as error:  # what is there still works
+            say(str(error))
+    if shortfall := data.shortfall():
+        say(shortfall)
     print_text(f"{data.require()}\n")
 
 

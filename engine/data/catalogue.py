@@ -1,5 +1,6 @@
 """The data sets that have a name: where they are, whose they are, and how to fetch them."""
 
+import hashlib
 import os
 import re
 import time
@@ -30,10 +31,12 @@ class DataSet:
     credit: str
     megabytes: float
     url: str = ""
-    files: dict[str, str] = field(default_factory=dict)  # name: checksum
+    files: dict[str, str] = field(default_factory=dict)  # name: SHA-256, md5:... or git:...
     remote_names: dict[str, str] = field(default_factory=dict)
     encodings: dict[str, str] = field(default_factory=dict)  # for files that are not UTF-8
     supply: str = ""
+    bundled: bool = False
+    later: list[str] = field(default_factory=list)  # files that an older copy lacks
 
     @property
     def cache(self) -> Path:
@@ -41,6 +44,8 @@ class DataSet:
 
     def find(self) -> Path | None:
         """Its folder, in $NLPLAB_DATA or else in the cache."""
+        if self.bundled:
+            return ASSETS / "data" / self.name
         shared = os.environ.get("NLPLAB_DATA")
         folders = [Path(shared).expanduser().absolute() / self.name] if shared else []
         return next((folder for folder in [*folders, self.cache] if any(folder.glob("*"))), None)
@@ -50,6 +55,20 @@ class DataSet:
             return folder
         how = f"`nlplab data get {self.name}` downloads it." if self.url else self.by_hand()
         raise InputError(f"{self.name} is not on this machine. {how}")
+
+    def missing(self, folder: Path) -> list[str]:
+        """Of the `later` files. A packed one, such as train.json.gz, counts as there."""
+        return [file for file in self.later if not any(folder.glob(f"{file}*"))]
+
+    def shortfall(self) -> str:
+        """A sentence on what the copy on this machine lacks. Empty if it is whole."""
+        folder = self.require()
+        if not (missing := self.missing(folder)):
+            return ""
+        how = f"`nlplab data get {self.name}` adds it."
+        if folder != self.cache:
+            how = f"It is in {self.url}"
+        return f"This copy of {self.name} lacks {', '.join(missing)}, so the rest is used. {how}"
 
     def by_hand(self) -> str:
         what = self.supply or f"Fetch {', '.join(map(self.remote, self.files))} from {self.url}"
@@ -63,14 +82,20 @@ class DataSet:
         if not self.url:
             raise InputError(f"{self.name} cannot be downloaded as it is. {self.by_hand()}")
         unfinished = self.cache.with_name(f".{self.name}.partial")  # a retry keeps whole files
-        for file, checksum in self.files.items():
-            url = _mirrored(self.url) + quote(self.remote(file))
+        site, is_older_copy = _mirrored(self.url), any(self.cache.glob("*"))
+        wanted = self.missing(self.cache) if is_older_copy else list(self.files)
+        for file in wanted:
+            url = site + quote(self.remote(file))
             try:
-                _fetch(url, checksum, unfinished / file, on_progress)
+                _fetch(url, self.files[file], unfinished / file, on_progress)
             except (OSError, ValueError) as error:
                 problem = f"Cannot get {file} from {_host(url)}: {_cause(error)}."
                 raise RunError(f"{problem} {MIRROR_ADVICE} {self.by_hand()}") from None
-        unfinished.replace(self.cache)
+        if is_older_copy:
+            for file in wanted:
+                (unfinished / file).replace(self.cache / file)
+        else:
+            unfinished.replace(self.cache)
         return self.cache
 
 
@@ -93,16 +118,25 @@ def _fetch(url: str, checksum: str, path: Path, on_progress: OnProgress) -> None
     import pooch
 
     pooch.get_logger().setLevel("ERROR")
+    by_git = checksum.startswith("git:")  # which pooch cannot check
     for pause in (*RETRY_PAUSES, None):
         meter = _Meter(path.name, on_progress)
         downloader = pooch.HTTPDownloader(meter, 1 << 16, timeout=TIMEOUT)
         try:
-            pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
+            known = None if by_git else checksum
+            pooch.retrieve(url, known, path.name, path.parent, downloader=downloader)
+            if by_git and _git_hash(path.read_bytes()) != checksum:
+                path.unlink()
+                raise ValueError("wrong hash")
             return
         except (OSError, ValueError) as error:
             if pause is None or not (meter.begun or _may_pass(error)):
                 raise
             time.sleep(pause)
+
+
+def _git_hash(content: bytes) -> str:
+    return "git:" + hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
 def _may_pass(error: Exception) -> bool:

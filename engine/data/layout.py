@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
+from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.folders import NOT_TEXT, DataFile, files_of, unpack
 from nlplab.engine.data.reader import Reader
 from nlplab.engine.data.report import LEFT_OUT, SPLITS, FileUse
@@ -30,7 +31,7 @@ class Layout:
 def find_layout(source: Source, reader: Reader[Any]) -> Layout:
     layout = Layout([], {})
     for part in source.parts() if reader.joins_data_sets else [source]:
-        files, path = files_of(part, decode_names=not reader.first_release), part.path()
+        files, path = _files_for(part, reader), part.path()
         if [file.where for file in files] == [path]:  # named by the user, so it is read
             splits = {"train": reader.choose(files) or files}
         else:
@@ -44,6 +45,18 @@ def find_layout(source: Source, reader: Reader[Any]) -> Layout:
         for split, members in splits.items():
             layout.splits.setdefault(split, []).extend(members)
     return layout
+
+
+def _files_for(source: Source, reader: Reader[Any]) -> list[DataFile]:
+    """A run keeps its splits when its data set gains a file."""
+    files = files_of(source, decode_names=not reader.first_release)
+    if (data := catalogue().get(source.spec)) is None:
+        return files
+    if (had := reader.began_with) is not None:
+        return [file for file in files if file.name not in data.later or str(file.path) in had]
+    if not reader.other_data and (shortfall := data.shortfall()):
+        reader.notes.append(shortfall)
+    return files
 
 
 def _kinds(reader: Reader[Any]) -> str:

@@ -51,6 +51,7 @@ class Reader(ABC, Generic[E]):
         self.settings = settings
         self.source = Source()  # the intake sets it
         self.first_release = False  # for a run of release 0.1, whose splits must stay as they were
+        self.began_with: Collection[str] | None = None  # the files of a run that is read again
         self.other_data = False  # not the model's own, so it may lack the columns once chosen
         self.left_out: dict[DataFile, str] = {}  # with the reason
         self.companions: dict[DataFile, DataFile] = {}  # each is read along with another file

@@ -54,6 +54,7 @@ def _read_again(run: Run, intake: Intake[E]) -> tuple[Splits[E], Record, str]:
     """The run's data as it is now, the record of what it was, and a sentence on any change."""
     stored = Record.read(run.data_path) if run.data_path.exists() else None
     intake.reader.first_release = stored is None or stored.first_release
+    intake.reader.began_with = [file.name for file in stored.report.files] if stored else []
     splits = intake.splits()
     now = Record.of(splits, intake.reader)
     if stored is None:  # release 0.1 kept no record, so only the files' dates can vouch for them

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import shutil
 import threading
@@ -12,6 +13,11 @@ from nlplab.engine.data.catalogue import DataSet, catalogue
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.files import read_text
+from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.preview import preview
+from nlplab.engine.runs.config import Config
+from nlplab.engine.runs.data import unchanged_splits
+from nlplab.engine.runs.run import Run
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -119,10 +125,47 @@ def test_missing_data_names_the_command_that_gets_it():
 
 def test_the_catalogue_matches_the_real_files(real_data):
     for data in catalogue().values():
-        assert data.find() == real_data / data.name
+        assert data.bundled or data.find() == real_data / data.name
         for file, checksum in data.files.items():
-            if not checksum.startswith("md5:"):
-                assert hashlib.sha256((data.find() / file).read_bytes()).hexdigest() == checksum
+            if ":" not in checksum:
+                path = data.find() / file
+                packed = path.with_name(f"{file}.gz")
+                content = (
+                    path.read_bytes() if path.exists() else gzip.decompress(packed.read_bytes())
+                )
+                assert hashlib.sha256(content).hexdigest() == checksum
+
+
+def test_an_older_copy_gains_a_file_that_git_s_hash_vouches_for(served):
+    old, site, _ = served
+    folder = old.download()
+    hello = "git:ce013625030ba8dba906f756967f9e9ca394464a"  # echo hello | git hash-object --stdin
+    data = replace(old, files=old.files | {"more.txt": hello}, later=["more.txt"])
+    assert "lacks more.txt" in data.shortfall()
+    (site / "more.txt").write_bytes(b"jello\n")
+    with pytest.raises(RunError, match="checksum"):
+        data.download()
+    (site / "more.txt").write_bytes(b"hello\n")
+    assert data.download() == folder
+    assert {path.name for path in folder.iterdir()} == set(data.files)
+    assert not data.shortfall()
+
+
+def test_a_run_keeps_its_splits_when_its_data_set_gains_a_file(tmp_path, monkeypatch):
+    def write(split, count):
+        rows = (f"1\t{split}{n}\t_\tX\t_\t_\t0\troot\t_\t_\n\n" for n in range(count))
+        (folder / f"zh_gsdsimp-ud-{split}.conllu").write_text("".join(rows))
+
+    monkeypatch.setenv("NLPLAB_DATA", str(tmp_path))
+    (folder := tmp_path / "ud-chinese-gsdsimp").mkdir()
+    write("dev", 30)
+    assert "lacks zh_gsdsimp-ud-train" in "".join(preview("parser", Source(folder.name), {}).notes)
+    write("train", 50)
+    assert preview("parser", Source(folder.name), {}).counts["train"] == 50
+    run, lab = Run(tmp_path / "run"), find_lab("parser")
+    run.folder.mkdir()
+    Config("parser", {}, folder.name).write(run.config_path)  # with no record, as in 0.1
+    assert len(unchanged_splits(run, entry(lab.reader)(lab.settings())).train) == 27
 
 
 def test_text_is_never_guessed_at(tmp_path):
