@@ -28,10 +28,14 @@ class _Letters(dict[int, int | None]):
 
 
 _LETTERS = _Letters()
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def text_key(text: str) -> str:
     """Texts that differ only in case, width, spacing or punctuation are one text."""
+    # For ASCII this gives the same, several times sooner.
+    if text.isascii() and (letters := text.encode().translate(None, _ASCII_SIGNS).lower()):
+        return letters.decode()
     folded = unicodedata.normalize("NFKC", text).casefold()
     return folded.translate(_LETTERS) or "".join(folded.split())
 

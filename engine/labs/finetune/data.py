@@ -64,7 +64,7 @@ ACCENTS = re.compile("[\u0300-\u036f]")
 
 def _uncased_key(text: str) -> str:
     """An uncased BERT does not see accents either."""
-    return text_key(ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+    return text_key(text if text.isascii() else ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
 _passage_key = lru_cache(maxsize=16)(_uncased_key)
