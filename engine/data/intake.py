@@ -1,9 +1,9 @@
 """The one way from DATA to a lab's examples: files, then examples, then splits, and a report."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Generic
 
 from nlplab.engine.data.folders import DataFile
@@ -79,35 +79,46 @@ class Intake(Generic[E]):
         """Test files are opened only `with_test`, and change nothing in the other splits."""
         reader, given = self.reader, set(self.layout.splits)
         pool, dev = self._train_and_dev()
-        key = _remembered(reader.key, pool + dev)
-        if 2 * len(self._without(dev, pool, key)) < len(pool):
+        pool_keys = list(map(reader.key, pool))
+        if 2 * len(self._copies(dev, pool, pool_keys)) > len(pool):
             why = "it repeats most of the training data"
             reader.left_out |= dict.fromkeys(self.layout.splits["dev"], why)
             dev = []
 
-        by = reader.first_key if reader.first_release or self.source.published else key
+        by = reader.first_key if reader.first_release or self.source.published else reader.key
         found = reader.divide(pool, given if dev else given - {"dev"}, by)
         held_out = [split for split in SPLITS[1:] if found.get(split)]
         found["dev"] = dev or found.get("dev", [])
+        train = found["train"]
+        train_keys = pool_keys if train is pool else list(map(reader.key, train))
 
         # Copies leave the training side, so that dev scores stay comparable with other people's.
-        kept = self._without(found["dev"] + found.get("test", []), found["train"], key)
-        if (copies := len(found["train"]) - len(kept)) <= len(kept):
-            reader.skipped[f"training copies of held-out {reader.unit}"] = copies
-            found["train"] = kept
+        copies = self._copies(found["dev"] + found.get("test", []), train, train_keys)
+        if 0 < 2 * len(copies) <= len(train):
+            reader.skipped[f"training copies of held-out {reader.unit}"] = len(copies)
+            kept = [place not in copies for place in range(len(train))]
+            found["train"], train_keys = (
+                list(compress(train, kept)),
+                list(compress(train_keys, kept)),
+            )
         reader.review(found["train"])
 
         if with_test and "test" in given:
             found["test"] = self._test()
         examples = {split: found[split] for split in SPLITS if found.get(split)}
-        keys = {split: list(map(key, members)) for split, members in examples.items()}
+        keys = {
+            split: train_keys if split == "train" else list(map(reader.key, members))
+            for split, members in examples.items()
+        }
         return Splits(examples, keys, self._report(examples, keys, held_out))
 
-    def _without(self, held: list[E], examples: list[E], key: Callable[[E], str]) -> list[E]:
+    def _copies(self, held: list[E], examples: list[E], keys: list[str]) -> set[int]:
+        """The places in `examples` of those that are `held` too."""
         if self.reader.first_release or self.source.synthetic:
-            return examples
-        keys, may_repeat = set(map(key, held)), self.reader.may_repeat
-        return [example for example in examples if key(example) not in keys or may_repeat(example)]
+            return set()
+        held_keys = set(map(self.reader.key, held))
+        places = compress(range(len(keys)), map(held_keys.__contains__, keys))
+        return {place for place in places if not self.reader.may_repeat(examples[place])}
 
     def _test(self) -> list[E]:
         """A bad test file does not stand in the way of training."""
@@ -160,17 +171,12 @@ class Intake(Generic[E]):
         )
 
 
-def _remembered(key: Callable[[E], str], examples: list[E]) -> Callable[[E], str]:
-    """`key`, worked out once for each of `examples`, which need not be hashable."""
-    known = {id(example): key(example) for example in examples}
-    return lambda example: known[id(example)] if id(example) in known else key(example)
-
-
 def _overlaps(
     examples: dict[str, list[E]], keys: dict[str, list[str]], reader: Reader[E]
 ) -> list[str]:
     """Copies of training examples, and dev texts that are only parts of training texts."""
-    warnings, trained, unit = [], dict.fromkeys(keys["train"]), reader.unit
+    warnings, unit = [], reader.unit
+    trained = {*keys.get("dev", ()), *keys.get("test", ())}.intersection(keys["train"])
     for split in SPLITS[1:]:
         keyed = zip(examples.get(split, ()), keys.get(split, ()), strict=True)
         copies = [example for example, key in keyed if key in trained]
@@ -178,9 +184,9 @@ def _overlaps(
             copies = [example for example in copies if not reader.may_repeat(example)]
         if copies:
             warnings.append(f"{split.title()} {unit} that are trained on too: {len(copies):,}.")
-    text = "\n".join(trained)
+    text = "\n".join(keys["train"])
     long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12 and key not in trained]
-    most = max(20, min(200, 200_000_000 // (len(text) + 1)))
+    most = max(20, min(200, 100_000_000 // (len(text) + 1)))
     sample = long_enough[:: len(long_enough) // most + 1]
     inside = sum(key in text for key in sample)
     if inside >= max(3, HEAVY_OVERLAP * len(sample)):

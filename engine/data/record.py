@@ -75,7 +75,7 @@ class Record:
 
 
 def _packed(hashes: Iterable[bytes]) -> str:
-    return base64.b64encode(b"".join(sorted(hashes))).decode()
+    return base64.b64encode(b"".join(hashes)).decode()
 
 
 def _unpacked(text: str) -> frozenset[bytes]:
