@@ -238,6 +238,18 @@ def test_a_run_goes_on_with_its_own_encoder_whatever_became_of_the_base():
     np.testing.assert_equal(whole.save().weights, resumed.save().weights)
 
 
+def test_a_fork_may_read_fewer_tokens(tmp_path):
+    parent, _ = finetuner(tmp_path, f"text,label\n{'the ' * 40},a\nshort,b\n")
+    source, saved = Source(str(tmp_path / "own.csv")), parent.save()
+    fork = Finetuner(Job(FinetuneSettings(max_tokens=16), source, checkpoint=saved))
+    fork.load(saved)
+    assert (
+        max(len(each.row.ids) for each in fork.windows)
+        == fork.save().meta["task"]["max_tokens"]
+        == 16
+    )
+
+
 def test_dna_bases_become_words_and_chinese_gets_its_own_vocabulary(tmp_path):
     trainer, notes = finetuner(tmp_path, "text,label\nACGTACGTAC,a\nTTGTACGTAC,b\n")
     assert "This is DNA" in notes

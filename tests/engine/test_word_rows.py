@@ -160,6 +160,14 @@ def test_any_word_in_any_layout(read, layout, tags):
             "s,word,tag\n1,A,X\n\n1,b,Y\n1,c,Y\n2,D,X\n",
             [[("A", "X"), ("b", "Y"), ("c", "Y")], [("D", "X")]],
         ),
+        (
+            "Hi UH\n, ,\n# #\n1 CD\n. .\n",
+            [[("Hi", "UH"), (",", ","), ("#", "#"), ("1", "CD"), (".", ".")]],
+        ),
+        (
+            "user,tweet,label\nann,so good,fun\nal,so so,sad\n\nbob,so bad,sad\n",
+            ["so good", "so so", "so bad"],
+        ),
         ("Smith\tEnglish\nLi\tChinese\nWu\tChinese\n", ["Smith", "Li", "Wu"]),
         ("Smith\tEn\nBrown\tEn\n\nLi\tZh\nWu\tZh\n", ["Smith", "Brown", "Li", "Wu"]),
         ("word,label\ngood,pos\nbad,neg\n", ["good", "bad"]),
@@ -171,6 +179,12 @@ def test_any_word_in_any_layout(read, layout, tags):
 )
 def test_other_columns_and_what_is_no_tagging(read, text, wanted):
     assert read(text) == wanted
+
+
+@pytest.mark.parametrize("layout", ["tabs", "kaggle", "json lines"])
+def test_a_file_is_read_beyond_the_part_that_decides(read, layout):
+    data = sentences('"', ENTITIES) * 500
+    assert read(LAYOUTS[layout](data)) == data
 
 
 def test_a_column_can_be_chosen_and_a_missing_tag_is_named(read):

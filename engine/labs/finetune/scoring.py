@@ -120,7 +120,8 @@ def _unknown_labels(task: Task, examples: Sequence[Example]) -> list[str]:
             f"({', '.join(known[:5])})."
         )
     if not unknown:
-        return []
+        other_scheme = task.kind == "tag" and not {*labels} <= {*known}
+        return ["The data has tags that the model never gives: go by F1."] if other_scheme else []
     return [f"{len(unknown):,} label(s), such as {unknown[0]}, are new to the model: all wrong."]
 
 

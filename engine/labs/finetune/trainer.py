@@ -1,10 +1,11 @@
 """Fine-tuning: a new head on a pre-trained encoder, and small steps for both."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import torch
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import LengthBatches, spread
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.data.pieces import HubPieces
@@ -45,6 +46,7 @@ class Finetuner(NetworkTrainer[Tuned]):
 
         base = open_base(job, train)
         self.task = resumed or _new_task(job, reader, train, base)
+        self.task.max_tokens = min(settings.max_tokens, base.encoder.shape.max_tokens)
         if resumed and not all(map(resumed.knows, {x for e in train for x in reader.labels(e)})):
             raise InputError("The data's labels have changed since this run began.")
         as_read = self.task.reading(job.settings)
@@ -58,15 +60,7 @@ class Finetuner(NetworkTrainer[Tuned]):
         self._plan_batches(job, train, base.encoder.shape)
         self._plan_scoring(job, splits.dev, base.encoder.shape)
         recipe = _recipe(job, network, base, self.task)
-        meta = job.checkpoint.meta if job.checkpoint else _meta(self.task, base)
-        # What is frozen need not be saved, if the hub has it.
-        by_rows = recipe.by_rows.weight if recipe.by_rows else None
-        frozen = {
-            name
-            for name, parameter in network.named_parameters()
-            if not parameter.requires_grad and parameter is not by_rows
-        }
-        self.prepare(network, recipe, meta, unsaved=frozen if base.published else ())
+        self.prepare(network, recipe, _meta(self.task, base), _left_on_hub(network, base, recipe))
 
     def loss(self, step: int, progress: float) -> Loss:
         windows = [self.windows[member] for member in self.batches.at(step)]
@@ -80,6 +74,10 @@ class Finetuner(NetworkTrainer[Tuned]):
         examples = self.dev if final else self.quick
         scores = self.predictor.score(examples, self.predictor.predict(examples))
         return DevScores(scores, len(examples), self.dev_size, "examples")
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        """The task was taken from this checkpoint, and differs only in what a fork changed."""
+        super().load(replace(checkpoint, meta=self.meta))
 
     def _plan_batches(self, job: Job[FinetuneSettings], train: list[Example], shape: Shape) -> None:
         self.windows = self.task.windows(train, self.predictor.pieces)
@@ -108,10 +106,9 @@ class Finetuner(NetworkTrainer[Tuned]):
 def _new_task(
     job: Job[FinetuneSettings], reader: ExampleReader, train: list[Example], base: Opened
 ) -> Task:
-    max_tokens = min(job.settings.max_tokens, base.encoder.shape.max_tokens)
-    task = make_task(reader.kind, max_tokens=max_tokens)
+    task = make_task(reader.kind, max_tokens=job.settings.max_tokens)
     if reader.labelling.kind == SCORES and not task.per_token:
-        task = Regression(reader.kind, max_tokens)
+        task = Regression(task.kind, task.max_tokens)
     task.folds_width = True
     task.learn(train)
     if task.kind == "classify" and is_dna([example.text for example in train]):
@@ -128,6 +125,16 @@ def _meta(task: Task, base: Opened) -> dict[str, Any]:
         "task": asdict(task),
         "encoder": base.encoder.to_json(),
         "pieces": base.pieces.to_json(),
+    }
+
+
+def _left_on_hub(network: Tuned, base: Opened, recipe: Recipe) -> set[str]:
+    """What is frozen need not be saved, if the hub has it."""
+    by_rows = recipe.by_rows.weight if recipe.by_rows else None
+    return {
+        name
+        for name, parameter in network.named_parameters()
+        if base.published and not parameter.requires_grad and parameter is not by_rows
     }
 
 

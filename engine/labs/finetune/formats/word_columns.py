@@ -119,32 +119,37 @@ def sentence_starts(table: Table, columns: WordColumns) -> list[int]:
 
 
 def holds_words(table: Table, columns: WordColumns) -> bool:
-    """Whether a row is a word at all, and no sentence: English has spaces, Chinese is long."""
+    """Whether a row has one word, with at most one tag."""
     words = table.cells(columns.word)
     tags = [] if columns.tag is None else table.cells(columns.tag)
-    return (
-        median(len(word) + 3 * len(HAN.findall(word)) for word in words) <= 12
-        and sum(" " in word for word in words) <= 0.3 * len(words)
-        and sum(" " in tag or tag[:2] in ("['", '["') for tag in tags) <= 0.2 * len(tags)
-    )
+    size = median(len(word) + 3 * len(HAN.findall(word)) for word in words)
+    lists = sum(" " in tag or tag[:2] in ("['", '["') for tag in tags)
+    return size <= 12 and not _is_prose(words) and lists <= 0.2 * len(tags)
 
 
 def is_running_text(table: Table, columns: WordColumns) -> bool:
     """Whether the words form sentences. If not they are one-word texts, such as surnames."""
     starts = [*sentence_starts(table, columns), len(table.rows)]
-    words = table.cells(columns.word)
+    several_sentences = len(starts) > 2
     if columns.tag is None:
-        return len(starts) > 2
-    tags = table.cells(columns.tag)
-    mixed = sum(len(set(tags[start:end])) > 1 for start, end in pairwise(starts))
+        return several_sentences
+    words, tags = table.cells(columns.word), table.cells(columns.tag)
+    if are_entity_tags(set(tags)) and any(len(tag) > 2 or tag == OUTSIDE for tag in tags):
+        return True
+    others = (table.cells(c) for c in range(table.width) if c not in columns.numbering)
+    if any(_is_prose(cells) for cells in others):  # then the word is its author, or its topic
+        return False
     names = [plain(name) for name in table.names] or [""] * table.width
-    return (
-        (are_entity_tags(set(tags)) and any(len(tag) > 2 or tag == "O" for tag in tags))
-        or (names[columns.tag] in {*TAG_NAMES} - {*CLASS_NAMES} and names[columns.word] != "text")
-        or not COMMON_TAGS.isdisjoint(tags)
-        or sum(word in FULL_STOPS for word in words) > 0.015 * len(words)
-        or (len(starts) > 2 and mixed >= (len(starts) - 1) / 4 and len(words) < 300 * len(starts))
-    )
+    named_so = names[columns.tag] in {*TAG_NAMES} - {*CLASS_NAMES} and names[columns.word] != "text"
+    punctuated = sum(word in FULL_STOPS for word in words) > 0.015 * len(words)
+    mixed = sum(len(set(tags[start:end])) > 1 for start, end in pairwise(starts))
+    parted = several_sentences and 4 * mixed >= len(starts) - 1 and len(words) < 300 * len(starts)
+    return named_so or punctuated or parted or not COMMON_TAGS.isdisjoint(tags)
+
+
+def _is_prose(cells: list[str]) -> bool:
+    """English sentences have spaces, and Chinese ones are long. So are a few words."""
+    return sum(" " in cell or len(HAN.findall(cell)) > 4 for cell in cells) > 0.4 * len(cells)
 
 
 def read_sentences(table: Table, columns: WordColumns) -> list[Example]:

@@ -22,29 +22,30 @@ from nlplab.engine.labs.finetune.formats.word_columns import (
     is_running_text,
 )
 
-HEAD = 50_000  # characters that decide what a file is
+HEAD, SAMPLE = 50_000, 2000  # the characters, and the rows, that decide what a file is
 SPACE = " "
 SEPARATORS = "\t,;|"  # the first that nearly every line has; failing those, spaces
-_NO_WORD = re.compile(r'[\s,;|]*$|"?-DOCSTART-')
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
 def word_table(text: str, source: object, columns: Columns, sure: bool) -> Table | None:
     """The file as a table, if it has a word in each row. `sure`: it is known to be for tagging."""
     word, _, tag = columns
-    if is_json := re.match(r'\s*(\[\s*)?\{\s*"', text):
-        table: Table | None = open_table(text, source, columns)
-    else:
-        head = text if len(text) < HEAD else text[:HEAD].rpartition("\n")[0]
-        try:
-            table = _read_rows(head, source, word, tag)
-        except InputError:  # a chosen column is not there, which the table reader will say
-            return None
-    if table is None:
+    json = _JSON.match(text)
+
+    def read(part: str) -> Table | None:
+        return open_table(part, source, columns) if json else _read_rows(part, source, word, tag)
+
+    is_array = json and json[1]
+    head = text if is_array else text[: max(0, text.find("\n", HEAD))] or text
+    try:
+        table = read(head)
+        found = table and find_word_columns(table, word, tag)
+    except InputError:  # such as a chosen column that is not there: the table reader will say it
         return None
-    found = find_word_columns(table, word, tag)
-    if not holds_words(table, found) or not (sure or is_running_text(table, found)):
-        return None
-    return table if is_json or len(text) < HEAD else _read_rows(text, source, word, tag)
+    if table and found and holds_words(table, found) and (sure or is_running_text(table, found)):
+        return table if head == text else read(text)
+    return None
 
 
 def _read_rows(text: str, source: object, word: str, tag: str) -> Table | None:
@@ -52,25 +53,24 @@ def _read_rows(text: str, source: object, word: str, tag: str) -> Table | None:
     lines = [
         (number, line)
         for number, line in enumerate(text.split("\n"), 1)
-        if not _NO_WORD.match(line) or line.strip() in (",", ";", "|")
+        if line.strip() and "-DOCSTART-" not in line
     ]
-    sample = [line for _, line in lines if line[0] != "#"][:2000]
+    sample = [line for _, line in lines if line[0] != "#"][:SAMPLE]
     if not sample:
         return None
     separator = next((s for s in SEPARATORS if _share(sample, s) > 0.7), SPACE)
+    lines = [(number, line) for number, line in lines if line.strip(separator + SPACE)]
     spreadsheet = separator in ",;" or all('"' in line for line in sample)
     widths = Counter(len(_cut(line, separator, spreadsheet)) for line in sample)
     width, count = widths.most_common(1)[0]
     if count < 0.6 * len(sample):
         return None
-    if width > 1:  # a separator alone is an empty row, unless there is nothing to separate
-        lines = [(number, line) for number, line in lines if line.strip() != separator]
     rows = [(number, _cut(line, separator, spreadsheet, width)) for number, line in lines]
     names, rows = _below_header(rows, width, {plain(word), plain(tag)} - {""})
     even = [(n, cells) for n, cells in rows if len(cells) == width and cells[0][:1] != "#"]
     if not even:
         return None
-    columns = find_word_columns(_table(source, names, even[:2000]), word, tag)
+    columns = find_word_columns(_table(source, names, even[:SAMPLE]), word, tag)
     rows = _without_comments(rows, even, columns, separator)
     fitted = [(n, _fitted(cells, width, columns.word, separator)) for n, cells in rows]
     return _table(source, names, fitted)
@@ -81,7 +81,7 @@ def _table(source: object, names: list[str], rows: list[Row]) -> Table:
 
 
 def _share(lines: list[str], separator: str) -> float:
-    return sum(separator in line and line.strip() != separator for line in lines) / len(lines)
+    return sum(separator in line for line in lines) / len(lines)
 
 
 def _cut(line: str, separator: str, spreadsheet: bool, width: int = 0) -> list[str]:
@@ -102,7 +102,7 @@ def _below_header(rows: list[Row], width: int, chosen: set[str]) -> tuple[list[s
     for index, (_, cells) in enumerate(rows[:TITLE_ROWS]):
         if len(cells) != width:
             continue
-        below = [row for _, row in rows[index + 1 : 2000] if len(row) == width]
+        below = [row for _, row in rows[index + 1 : SAMPLE] if len(row) == width]
         names = {plain(cell.lstrip("#")) for cell in cells}
         if width == 1:
             is_header = plain(cells[0]) in {*WORD_NAMES, *chosen} - {"text", "form", "character"}
