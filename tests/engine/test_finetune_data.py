@@ -214,7 +214,7 @@ def test_minus_one_is_a_class_or_no_label_and_the_report_says_which(
     report = splits(files).report
     assert ("-1" in map(label_key, report.classes)) == is_a_class
     assert ("which stands for none" in " ".join(report.summary())) != is_a_class
-    assert "-1" in map(label_key, splits(files, no_label="none").report.classes)
+    assert "-1" in map(label_key, splits(files, skip_label="none").report.classes)
 
 
 def test_a_label_in_the_other_script_is_said(splits):

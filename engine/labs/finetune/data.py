@@ -81,7 +81,7 @@ class ExampleReader(Reader[Example]):
         super().__init__()
         self.settings, self.new_run = settings, new_run
         self.tasks = tasks if settings.task == AUTO else [settings.task]  # one, after a file
-        self.labelling = Labelling(settings.labels, settings.no_label)
+        self.labelling = Labelling(settings.labels, settings.skip_label)
         self.first_names: Columns | None = None  # the columns taken from the first header
 
     @property
@@ -203,7 +203,7 @@ class ExampleReader(Reader[Example]):
         if labelling.kind == SCORES or (len(counts) > 3 and None not in map(as_number, counts)):
             self.guess("labels", labelling.kind, (CLASSES, SCORES))
         if labelling.kind == CLASSES and MINUS_ONE in map(label_key, counts):
-            self.guess("no_label", labelling.no_label, (MINUS_ONE, NONE))
+            self.guess("skip_label", labelling.skip_label, (MINUS_ONE, NONE))
         for label in sorted(missing):
             self.skipped[f"rows labelled {quoted(label)}, which stands for none"] += counts[label]
         return [example for example in examples if example.labels[0] not in missing]

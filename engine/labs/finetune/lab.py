@@ -48,7 +48,7 @@ class FinetuneSettings:
         choices=("auto", "classes", "scores"),
         shape=True,
     )
-    no_label: str = setting(
+    skip_label: str = setting(
         "auto", "The label of rows to skip, or none. auto: -1, if it is rare.", shape=True
     )
     learning_rate: float | None = automatic(

@@ -21,18 +21,18 @@ class Labelling:
     """What is `auto` is settled by the first labels that can tell."""
 
     kind: str  # CLASSES or SCORES
-    no_label: str
+    skip_label: str
 
     def settle(self, labels: Sequence[str], pairs: bool, for_training: bool) -> None:
         if self.kind == AUTO:
             self.kind = SCORES if are_scores(labels) else CLASSES
-        if self.kind == CLASSES and self.no_label == AUTO and MINUS_ONE in map(label_key, labels):
+        if self.kind == CLASSES and self.skip_label == AUTO and MINUS_ONE in map(label_key, labels):
             is_class = for_training and _minus_one_is_a_class(labels, pairs)
-            self.no_label = NONE if is_class else MINUS_ONE
+            self.skip_label = NONE if is_class else MINUS_ONE
 
     def missing(self, labels: Collection[str]) -> set[str]:
         """Those that are no label. SNLI and OCNLI write - where the annotators disagreed."""
-        marks = set() if self.no_label in (AUTO, NONE) else {label_key(self.no_label)}
+        marks = set() if self.skip_label in (AUTO, NONE) else {label_key(self.skip_label)}
         if "+" not in labels:
             marks.add("-")
         return {

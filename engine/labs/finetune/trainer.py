@@ -50,7 +50,7 @@ class Finetuner(NetworkTrainer[Tuned]):
         if resumed and not all(map(resumed.knows, {x for e in train for x in reader.labels(e)})):
             raise InputError("The data's labels have changed since this run began.")
         as_read = self.task.reading(job.settings)
-        for name in ("task", "labels", "no_label"):
+        for name in ("task", "labels", "skip_label"):
             job.settle(name, getattr(as_read, name))
         seed_step(job.seed, -1, torch.device("cpu"))
         network = Tuned(base.encoder, self.task)

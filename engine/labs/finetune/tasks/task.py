@@ -67,10 +67,10 @@ class Task(ABC):
 
     def reading(self, settings: FinetuneSettings) -> FinetuneSettings:
         """The settings by which any data is read as this task's own was."""
-        labels, no_label = SCORES if self.scale else CLASSES, settings.no_label
-        if no_label == AUTO:
-            no_label = NONE if self.scale or self.knows(MINUS_ONE) else MINUS_ONE
-        return replace(settings, task=self.kind, labels=labels, no_label=no_label)
+        labels, skip_label = SCORES if self.scale else CLASSES, settings.skip_label
+        if skip_label == AUTO:
+            skip_label = NONE if self.scale or self.knows(MINUS_ONE) else MINUS_ONE
+        return replace(settings, task=self.kind, labels=labels, skip_label=skip_label)
 
     def say_cut(self, cut: int, total: int) -> str:
         what = "question(s) were cut to half" if self.kind == "qa" else "text(s) were cut to"
