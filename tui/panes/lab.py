@@ -1,4 +1,4 @@
-"""A lab's pane: a run's timeline and a prompt, above views of the checkpoint at the cursor."""
+"""A lab's pane: a prompt, views of one checkpoint, and under them the timeline of its run."""
 
 from functools import partial
 from pathlib import Path
@@ -95,7 +95,7 @@ class LabPane(Pane[AnyView]):
     # Opening.
 
     def compose(self) -> ComposeResult:
-        yield from (self.timeline, self.prompt, self.view_bar, self.body)
+        yield from (self.view_bar, self.prompt, self.body, self.timeline)
 
     def on_show(self) -> None:
         self.timeline.poll()

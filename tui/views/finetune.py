@@ -87,7 +87,7 @@ def _keys(**labels: str) -> Text:
 class PredictView(ModelView[Predicts, Browsed]):
     NAME, NEEDS = "predict", Predicts
     OWN_TEXT = "A text to label, or two with || between them"
-    ADVICE = "Fine-tuning teaches it one: classes, tags, sentence pairs or answers. ^f goes there."
+    ADVICE = "Press ^f to teach it one: classes, tags, sentence pairs or answers to questions."
     BINDINGS = browse_keys("Next dev example", "Previous dev example")
 
     def __init__(self) -> None:

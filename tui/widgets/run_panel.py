@@ -1,4 +1,4 @@
-"""The strip at the top of a training pane: the run's state, its curve and its dev scores."""
+"""The strip at the foot of a lab's pane: the run's state, its curve and its dev scores."""
 
 from dataclasses import replace
 
