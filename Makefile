@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STAGE := build/lint/nlplab
 
-.PHONY: run test lint install-check bench screenshot format clean
+.PHONY: run test lint install-check bench screenshot snapshots format clean
 
 run: .venv/.run
 	$(BIN)/nlplab tui
@@ -29,6 +29,9 @@ bench: .venv/.dev
 
 screenshot: .venv/.dev
 	$(BIN)/python docs/screenshot.py
+
+snapshots: .venv/.dev
+	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
 
 format: .venv/.dev
 	$(BIN)/ruff format .

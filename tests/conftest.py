@@ -125,6 +125,12 @@ class User:
 
 
 @pytest.fixture
+def user_of():
+    """For an app that something else runs: `user_of(app, pilot)`."""
+    return User
+
+
+@pytest.fixture
 def open_app():
     """`async with open_app("parser") as user:`"""
     from nlplab.tui.app import LabApp

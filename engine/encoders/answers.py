@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nlplab.engine.data.language import split_pair
 from nlplab.engine.data.pieces import OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
@@ -20,7 +21,7 @@ from nlplab.engine.inspect.protocols import (
     Translates,
     Walks,
 )
-from nlplab.engine.inspect.reading import Input, fold
+from nlplab.engine.inspect.reading import TYPED_MASK, Input, fold
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Filled, HeadScores, Senses, Translation
 
@@ -67,8 +68,10 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
         return [(index, self.pieces.piece(index)) for index in ids]
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
+        """[MASK] and [SEP] are tokens from the start: no merge builds them."""
         assert isinstance(self.pieces, OwnPieces)
-        return self.pieces.subwords.merge_steps(fold(self.pieces, text))
+        words = TYPED_MASK.sub(" ", " ".join(split_pair(text))).split()
+        return self.pieces.subwords.merge_steps(fold(self.pieces, " ".join(words)))
 
     def read(self, text: str, second: str | None = None) -> Input:
         return self.opened.read(text, second)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.machine import runs_folder
 from nlplab.engine.runs.run import Run, find_run
 from nlplab.engine.settings import build
 
@@ -55,7 +56,9 @@ class Model:
     @property
     def spec(self) -> str:
         """A MODEL that names it from any folder."""
-        return f"{self.folder}@{self.step}" if self.folder and not self.is_starter else self.name
+        if self.folder is None or self.is_starter:
+            return self.name
+        return self.label if self.folder.parent == runs_folder() else f"{self.folder}@{self.step}"
 
     @property
     def is_starter(self) -> bool:

@@ -10,9 +10,9 @@ async def test_every_view_of_the_starter_shows_something_real(open_app):
         assert "of 12 right" in user.screen
         await user.press("enter")
         await user.type("In New York [/x]")
-        assert "hid “new”" in user.screen
+        assert "was “new”" in user.screen
         await user.press("right")
-        assert "hid “york”" in user.screen
+        assert "was “york”" in user.screen
         await user.press("v")
         assert "[CLS] → [CLS]" in user.screen
         await user.press("right")
@@ -34,7 +34,7 @@ async def test_every_view_of_the_starter_shows_something_real(open_app):
 
 async def test_fine_tuning_from_the_pane(open_app):
     async with open_app("finetune") as user:
-        assert "Press t to fine-tune" in user.screen and "not downloaded yet" in user.screen
+        assert "Press t to fine-tune" in user.screen and "not here yet" in user.screen
         user.pane.training.start({"data": "demo", "task": "qa", "steps": "2"})
         await user.until(lambda: user.pane.model.step == 2 and user.pane.model.lab == "finetune")
         await user.settle()

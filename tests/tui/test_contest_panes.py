@@ -150,7 +150,7 @@ async def test_dragging_the_start_and_turning_the_wheel(open_app, tmp_path):
         async def mouse(kind, cell, button=1):
             column, row = field.viewport().place_of(cell)
             x, y = field.content_region.x + int(column), field.content_region.y + int(row)
-            user.app.screen._forward_event(kind(None, x, y, 0, 0, button, False, False, False))
+            user.app.post_message(kind(None, x, y, 0, 0, button, False, False, False))
             await user.settle()
 
         await mouse(events.MouseDown, 0)

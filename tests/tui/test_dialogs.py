@@ -6,6 +6,7 @@ from textual.app import App
 
 from nlplab.engine.settings import Setting
 from nlplab.tui.app import LabApp
+from nlplab.tui.capture import screen_rows
 from nlplab.tui.widgets import prompt
 from nlplab.tui.widgets.dialogs import Ask, Choose, Page, SaveAs
 from nlplab.tui.widgets.file_picker import FilePicker
@@ -33,7 +34,7 @@ async def together(pilot, *keys):
 
 
 def shown(app):
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+    return "\n".join(row.text for row in screen_rows(app))
 
 
 class Bare(App):

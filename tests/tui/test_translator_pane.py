@@ -70,9 +70,6 @@ async def test_every_other_view_shows_its_lesson(open_app):
             (["v"], "mean loss"),
             (["v", "n"], "Subwords of the target"),
             (["v"], "positional encoding"),
-            (["v"], "has no gates"),
         ):
             await user.press(*keys)
             assert expected in user.screen
-        await user.press("g")
-        assert "forget" in user.screen

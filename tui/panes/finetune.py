@@ -8,6 +8,7 @@ from nlplab.engine.data.sources import DEMO
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
+from nlplab.tui.render.canvas import fit
 from nlplab.tui.views.attention import AttentionView
 from nlplab.tui.views.finetune import Plan, PlanView, PredictView
 from nlplab.tui.widgets.dialogs import Choose
@@ -60,7 +61,8 @@ class FinetunePane(LabPane):
         self.data_chosen()
 
     def action_data(self) -> None:
-        options = {name: f"{name:<19}{catalogue()[name].about}" for name in self.lab.datasets}
-        options[DEMO] = f"{DEMO:<19}Made-up reviews (synthetic, offline)"
+        about = {name: catalogue()[name].about for name in self.lab.datasets}
+        about[DEMO] = "Made-up reviews (synthetic, offline)"
+        options = {name: f"{name:<19}{fit(text, 50)}" for name, text in about.items()}
         dialog = Choose("Fine-tune on", "For your own file, press o.", options)
         self.app.push_screen(dialog, lambda name: self._plan_for(name) if name else None)

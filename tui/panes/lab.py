@@ -58,7 +58,7 @@ class LabPane(Pane[AnyView]):
         self.labs = PANES[name].labs
         self.lab = find_lab(name)  # the one that it trains
         self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt("", self.PLACEHOLDER)
-        self.prompt.display = bool(self.PLACEHOLDER)
+        self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
         self.training = Training(self)
         self.model: Model | None = None
         self.pinned: Model | None = None
@@ -85,6 +85,10 @@ class LabPane(Pane[AnyView]):
 
     def data_chosen(self) -> None:
         """`training` has other data for the next run."""
+
+    def take_text(self, text: str, name: str) -> None:
+        """A file's text, or standard input."""
+        self.set_text(text.strip() if self.view.OWN_TEXT else " ".join(text.split()))
 
     def met(self) -> None:
         """Another run is on show, and `dimmed` says which views do not apply to it."""
@@ -129,11 +133,11 @@ class LabPane(Pane[AnyView]):
             self.ensure_model()
 
     def open_text(self, text: str, name: str) -> None:
-        check_lines(text, name)
         if not (self.PLACEHOLDER and text.strip()):
             raise InputError(f"{name} holds no text that this pane can show.")
+        check_lines(text, name)
         self.ensure_model()
-        self.set_text(text.strip() if self.view.OWN_TEXT else " ".join(text.split()))
+        self.take_text(text, name)
 
     def train_on(self, path: Path) -> None:
         self.training.preview(Source.named(str(path)).spec)
@@ -191,10 +195,11 @@ class LabPane(Pane[AnyView]):
 
     @on(View.Painted)
     def _painted(self) -> None:
-        self.make_room()
         self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
-        if self.screen.focused is not self.prompt.field:
-            self._fill_prompt()
+        if not self.view.waiting:  # or the layout would jump twice
+            self.make_room()
+            if self.screen.focused is not self.prompt.field:
+                self._fill_prompt()
 
     def make_room(self) -> None:
         foreign = self.model is not None and self.timeline.followed is None

@@ -5,7 +5,6 @@ from pathlib import Path
 from textual.binding import Binding
 
 from nlplab.engine.data.language import main_script, split_sentences
-from nlplab.engine.data.lines import check_lines
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import looks_like_conllu
 from nlplab.engine.errors import InputError
@@ -41,13 +40,11 @@ class ParserPane(LabPane):
         else:
             self.select(SentenceView)
 
-    def open_text(self, text: str, name: str) -> None:
-        check_lines(text, name)
-        sentences = [each for line in text.split("\n") for each in split_sentences(line)]
-        if not sentences or looks_like_conllu(text):
+    def take_text(self, text: str, name: str) -> None:
+        if looks_like_conllu(text):
             raise InputError(f"{name} holds no plain text. Open a treebank by its file name.")
-        self.ensure_model()
-        self.set_lines(sentences)
+        sentences = [each for line in text.split("\n") for each in split_sentences(line)]
+        self.set_lines(sentences or [text])
 
     def open_file(self, path: Path) -> None:
         if path.is_file() and not looks_like_conllu(text := read_text(path)):

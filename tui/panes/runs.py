@@ -37,7 +37,6 @@ class RunsPane(Pane[RunsView]):
     RunsPane {
         #list { height: 1fr; min-height: 6; overflow-y: hidden; }
         #body { max-height: 5; }
-        &.comparing RunPanel { display: none; }
         &.comparing #list { max-height: 25%; }
         &.comparing #body { max-height: 100%; }
     }
@@ -51,7 +50,7 @@ class RunsPane(Pane[RunsView]):
         self.selected: Listing | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.view_bar, self.panel, self.table, self.body)
+        yield from (self.view_bar, self.table, self.body, self.panel)
 
     def on_mount(self) -> None:
         self.set_interval(1, self.poll)
@@ -107,6 +106,7 @@ class RunsPane(Pane[RunsView]):
         curve = panel.curve_name, panel.log_scale, panel.smoothing
         self.view.show(Chosen(panel.followed, list(compared.values()), problem, *curve))
         self.set_class(self.view.sheet.tall, "comparing")
+        panel.display = panel.followed is not None and not self.view.sheet.tall
         panel.redraw()
 
     def pictures(self) -> list[Picture]:

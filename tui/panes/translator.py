@@ -4,8 +4,6 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from nlplab.engine.data.lines import check_lines
-from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views.attention import AttentionView, GatesView, PositionsView
@@ -29,13 +27,8 @@ class TranslatorPane(LabPane):
         Binding("ctrl+k", "line(-1)", show=False, tooltip="Previous line of the file"),
     ]
 
-    def open_text(self, text: str, name: str) -> None:
-        check_lines(text, name)
-        lines = [stripped for line in text.split("\n") if (stripped := line.strip())]
-        if not lines:
-            raise InputError(f"{name} holds no text.")
-        self.ensure_model()
-        self.set_lines(lines)
+    def take_text(self, text: str, name: str) -> None:
+        self.set_lines([stripped for line in text.split("\n") if (stripped := line.strip())])
 
     def open_file(self, path: Path) -> None:
         """A table or a folder is for training. Other text is for translating."""

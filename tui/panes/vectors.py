@@ -18,9 +18,9 @@ class VectorsPane(LabPane):
         chinese = main_script(self.prompt.field.value) == "Han"
         return "chinese-classics" if chinese else super().usual_data()
 
-    def open_text(self, text: str, name: str) -> None:
+    def take_text(self, text: str, name: str) -> None:
         self.select(CountsView)
-        super().open_text(text, name)
+        super().take_text(text, name)
 
     def open_file(self, path: Path) -> None:
         if looks_like_vectors(path):

@@ -30,6 +30,11 @@ def candidates_by_path(trace: BeamTrace) -> dict[Path, Candidate]:
     return {each.tokens: each for step in trace.steps for each in step}
 
 
+def _shared(one: Path, other: Path) -> int:
+    """How many tokens two different paths of one length begin with alike."""
+    return next(n for n, (a, b) in enumerate(zip(one, other, strict=True)) if a != b)
+
+
 @dataclass(frozen=True)
 class BeamTree(Drawing):
     """One row for each candidate of the step, and for earlier hypotheses while there is room."""
@@ -44,7 +49,7 @@ class BeamTree(Drawing):
         return candidates_by_path(self.trace)
 
     def leaves(self, height: int) -> list[Candidate]:
-        """In the tree's order: at each fork, the branch with the best hypothesis comes first."""
+        """In the tree's order: where paths part, the one with the best hypothesis comes first."""
         leaves = list(self.trace.steps[self.step])
         past = [each for step in reversed(self.trace.steps[: self.step]) for each in step]
         if not self.whole:
@@ -76,12 +81,14 @@ class BeamTree(Drawing):
         starts = self._columns(leaves)
         room = max(8, width - FIGURES_WIDTH)
         # The newest tokens stay in sight, so the oldest columns go first.
-        fitting = (n for n, x in enumerate(starts[:-1]) if starts[-1] - x + 2 * bool(n) <= room)
-        first = next(fitting, self.step)
-        shift = starts[first] - 2 * bool(first)
+        for first in range(self.step + 1):
+            cut = self._cut_labels(leaves, first)
+            shift = starts[first] - max(map(cell_len, cut.values()))
+            if starts[-1] - shift <= room:
+                break
         right = min(room, starts[-1] - shift)
         tree = Canvas(right, len(rows))
-        self._draw_branches(tree, leaves, [x - shift for x in starts], first, rows.start)
+        self._draw_paths(tree, leaves, [x - shift for x in starts], cut, rows.start)
         for y, row in enumerate(rows):
             if len(path := leaves[row].tokens) <= first:  # it ended to the left of what is shown
                 last = [self.nodes[path[: n + 1]].piece for n in range(len(path))][-3:]
@@ -96,6 +103,19 @@ class BeamTree(Drawing):
             self._draw_figures(canvas, right, y, leaves[row])
         return canvas
 
+    def _cut_labels(self, leaves: list[Candidate], first: int) -> dict[Path, str]:
+        """What stands for each beginning that is out of sight: the piece that tells it apart."""
+        cut = list(
+            dict.fromkeys(each.tokens[:first] for each in leaves if len(each.tokens) > first)
+        )
+        if len(cut) == 1:
+            return {cut[0]: "… " if first else ""}
+        labels = {}
+        for number, path in enumerate(cut):
+            shared = max(_shared(path, other) for other in cut[:number] or cut[1:2])
+            labels[path] = f"…{fit(self.nodes[path[: shared + 1]].piece, 9)}… "
+        return labels
+
     def _columns(self, leaves: list[Candidate]) -> list[int]:
         """Where each step's column starts, and where the last ends. Each begins with a joint."""
         starts = [0]
@@ -105,9 +125,15 @@ class BeamTree(Drawing):
             starts.append(starts[-1] + widest + 3)
         return starts
 
-    def _draw_branches(
-        self, canvas: Canvas, leaves: list[Candidate], starts: list[int], first: int, top: int
+    def _draw_paths(
+        self,
+        canvas: Canvas,
+        leaves: list[Candidate],
+        starts: list[int],
+        cut: dict[Path, str],
+        top: int,
     ) -> None:
+        first = len(next(iter(cut)))
         row_of: dict[Path, int] = {}
         children: dict[Path, list[Path]] = {}
         for row, leaf in enumerate(leaves):
@@ -125,8 +151,7 @@ class BeamTree(Drawing):
             if len(parent) < first:
                 continue
             x, rows = starts[len(parent)], [row_of[path] for path in paths]
-            if first and len(parent) == first:
-                canvas.put(0, rows[0], "…", "muted")
+            canvas.put(0, rows[0], cut.get(parent, ""), "muted")
             for y in range(max(0, rows[0]), min(canvas.height, rows[-1])):
                 canvas.put(x, y, "│", "faint")
             for path, y in zip(paths, rows, strict=True):

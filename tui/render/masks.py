@@ -76,7 +76,7 @@ class Candidates(Drawing):
             blank = blanks[index]
             title = f"[MASK] {index + 1}" if len(blanks) > 1 else "[MASK]"
             if blank.true:
-                title = f"hid “{blank.true.label}”: no. {blank.true_rank:,}"
+                title = f"was “{blank.true.label}”: no. {blank.true_rank:,}"
             canvas.put(x, y, fit(title, column - 2), "warm")
             ranks = range(1, len(blank.candidates) + 1)
             inks = ["good.bold" if rank == blank.true_rank else "accent" for rank in ranks]
@@ -112,7 +112,7 @@ class HeldOut(Drawing):
         model_end = usual_end - 10 - meter
         hidden_at = model_end - 19
         canvas.put(0, 0, "best guess", "muted")
-        canvas.put(hidden_at, 0, "hidden", "muted")
+        canvas.put(hidden_at, 0, "masked", "muted")
         canvas.put_right(model_end, 0, "model", "muted")
         canvas.put_right(usual_end, 0, "frequency" * has_baseline, "muted")
         for y, filled in enumerate(shown, 1):

@@ -16,6 +16,7 @@ from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
 from nlplab.tui.render.text import clock, compact, metric_name, metric_value, sample_note, visible
 
+IN_FULL = {"forced": "teacher-forced", "free": "free-running"}  # where there is room
 SMOOTHING = 200
 BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
 
@@ -84,7 +85,9 @@ def score_texts(
         value = scores[name]
         number = metric_value(name, value)
         label = "baseline" if name == BASELINE + previous else metric_name(name)
-        if len(label) + len(number) + 3 > width:
+        if len(IN_FULL.get(name, label)) + len(number) + 3 <= width:
+            label = IN_FULL.get(name, label)
+        else:
             label = fit(label.replace("accuracy", "acc."), max(2, width - len(number) - 3))
         text = Text.assemble((label, "muted"), " ", (number, "" if BASELINE in name else "bold"))
         if name in before and value != before[name]:

@@ -85,7 +85,7 @@ def race_page(study: Study, count: int) -> Page:
         for i, (name, ink) in enumerate(inks.items())
     ]
     curve = Curve(series, x_end=max(map(len, study.probes.values())), x_start=1, x_unit=" probes")
-    words = "Bisection gains one bit a probe. Dinkelbach jumps to the ratio it has just found."
+    words = "Bisection gains one bit a probe. Dinkelbach jumps to the ratio just found."
     return Page(tables, [(curve, "Correct digits of λ (the top is exact)")], Text(words, "muted"))
 
 

@@ -1,4 +1,4 @@
-"""What an encoder such as BERT knows: hidden words, the senses of a word, and syntax."""
+"""What an encoder such as BERT knows: masked words, the senses of a word, and syntax."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Masks(NamedTuple):
 
 class MasksView(ModelView[FillsMasks, Masks]):
     NAME, NEEDS, STARTER = "masks", FillsMasks, FillsMasks.starter
-    BINDINGS = browse_keys("Hide the next word", "Hide the word before")
+    BINDINGS = browse_keys("Mask the next word", "Mask the word before")
     DEFAULT_CSS = """
     MasksView {
         .boxes { layout: vertical; }
@@ -40,13 +40,13 @@ class MasksView(ModelView[FillsMasks, Masks]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.hidden_word, self.top = 1, 3
+        self.masked_word, self.top = 1, 3
 
     def compute(self, model: FillsMasks, subject: Subject) -> Masks:
-        return Masks(model.fill(subject.text, self.top, self.hidden_word), *model.fill_held_out())
+        return Masks(model.fill(subject.text, self.top, self.masked_word), *model.fill_held_out())
 
     def draw(self, found: Masks) -> Sheet:
-        hint = "←→ hide another word" if found.filled.blanks[0].true else ""
+        hint = "←→ mask another word" if found.filled.blanks[0].true else ""
         right = sum(each.blanks[0].true_rank == 1 for each in found.held_out)
         boxes = [
             Box(FilledPicture(found.filled), f"Fill in · {self.caption}", hint),
@@ -66,7 +66,7 @@ class MasksView(ModelView[FillsMasks, Masks]):
             self.recompute()
 
     def browse(self, by: int) -> None:
-        self.hidden_word += by
+        self.masked_word += by
         self.recompute()
 
 

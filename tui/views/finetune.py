@@ -1,7 +1,6 @@
 """Fine-tuning: what is about to be learnt, and what a fine-tuned model predicts."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple
 
 from rich.console import Group, RenderableType
@@ -11,7 +10,6 @@ from rich.text import Text
 from nlplab.engine.data.catalogue import DataSet, catalogue
 from nlplab.engine.data.report import DataReport
 from nlplab.engine.data.sources import DEMO, Source
-from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.protocols import OpenModel
 from nlplab.engine.labs import Lab
 from nlplab.engine.labs.finetune.answers import Predicts
@@ -50,8 +48,6 @@ class PlanView(ModelView[OpenModel, Planned]):
     def compute(self, model: OpenModel, subject: Subject) -> Planned:
         assert self.plan
         lab, values = self.plan.lab, self.plan.values
-        if not lab.reader:
-            raise InputError("Press t to fine-tune the model, or s for the settings.")
         known = catalogue().get(values["data"])
         missing = known if known and not known.find() else None
         source = Source.named(DEMO if missing else values["data"], values.get("encoding", "utf-8"))
@@ -64,19 +60,22 @@ class PlanView(ModelView[OpenModel, Planned]):
         sizes = ", ".join(f"{count:,} {split}" for split, count in report.counts.items())
         data = f"{report.data}: {report.task}; {sizes}"
         if found.missing:
-            data = f"{found.missing.name}: {found.missing.about}; not downloaded yet"
+            data = f"{found.missing.name}: not here yet, so t offers to fetch it"
         steps = Table.grid(padding=(0, 2), expand=True)
         steps.add_column(no_wrap=True)
         steps.add_column(ratio=1)
         steps.add_column(no_wrap=True)
         for step, value, keys in (
-            ("1 Base", Text(visible(Path(found.base).name)), _keys(o="a run", j="published")),
+            ("1 Base", Text(visible(found.base)), _keys(o="a run", j="published")),
             ("2 Data", Text(visible(data)), _keys(o="a file", d="a data set")),
             ("3 Train", Text("Press t to fine-tune it.", "good.bold"), _keys(s="settings")),
         ):
             steps.add_row(Text(step, "accent.bold"), value, keys)
-        box = Box(IntakePicture(report), f"What it will learn from · {report.data}")
-        return Sheet([box], above=[steps], tall=True)
+        # How the files were read is left to the preview, so that the examples are in sight.
+        brief = replace(report, files=[], guesses=[], warnings=[], notes=[])
+        warnings = [] if found.missing else notes(report.warnings)
+        title = "Meanwhile, the demo data" if found.missing else "What it will learn from"
+        return Sheet([Box(IntakePicture(brief), title)], [steps], warnings, tall=True)
 
 
 def _keys(**labels: str) -> Text:

@@ -90,9 +90,9 @@ class LearnedView(ModelView[Classifier, Learned]):
         return Learned(units, len(order), plane, review)
 
     def draw(self, found: Learned) -> Sheet:
-        place = f"↑↓ from {self.start + 1:,} of {found.total:,}"
+        place = f"↑↓ {self.start + 1:,} of {found.total:,}"
         if self.ranked_by:
-            place += ", strongest first"
+            place += ", by strength"
         if found.plane is None:
             return Sheet([Box(found.units, f"First-layer weights · {self.caption}", place)])
         boundary = Box(PlanePicture(found.plane), f"Boundary · {self.caption}")
@@ -125,7 +125,6 @@ class ConfusionView(ModelView[Classifier, Review]):
         Binding("right", "move(0, 1)", show=False, tooltip="Next guess"),
         Binding("left", "move(0, -1)", show=False, tooltip="Previous guess"),
     ]
-    DEFAULT_CSS = "ConfusionView .box.side { width: 40%; }"
 
     def __init__(self) -> None:
         super().__init__()

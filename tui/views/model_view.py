@@ -71,7 +71,7 @@ class ModelView(View, Generic[M, Found]):
         self.moment: int | None = None  # where the stepper goes when the next answer comes
         self.answer: Answer[Found] | None = None
         self.pinned_answer: Answer[Found] | None = None
-        self.refusal = "Loading…"  # why there is no answer
+        self.refusal = ""  # why there is no answer, unless it is still to come
         self.applies = True
         self._kept: dict[Model, Answer[Found]] = {}
         self._fresh = True  # no answer has come for this input yet
@@ -150,8 +150,12 @@ class ModelView(View, Generic[M, Found]):
 
     def blank(self) -> None:
         """Until the next answer, so that the last is not taken for it."""
-        self.answer, self.refusal, self.applies, self._kept = None, "Loading…", True, {}
+        self.answer, self.refusal, self.applies, self._kept = None, "", True, {}
         self.redraw()
+
+    @property
+    def waiting(self) -> bool:
+        return self.answer is None and not self.refusal
 
     @property
     def found(self) -> Found | None:
@@ -184,7 +188,7 @@ class ModelView(View, Generic[M, Found]):
         return self.applies and super().check_action(action, parameters)
 
     def _explanation(self) -> RenderableType:
-        lines = [*notes([self.refusal]), Text()]
+        lines = [*(notes([self.refusal]) or [Text("Working…", "muted")]), Text()]
         if not self.applies and self.ADVICE:
             lines += [Text(self.ADVICE), Text()]
         if not self.applies and self.STARTER:

@@ -58,7 +58,7 @@ class WordsView(ModelView[WordVectors, queries.Answer]):
 
     def draw_lists(self, found: queries.Answer) -> Sheet:
         box = Box(MatchLists(found.lists, fitted=True), f"Nearest by cosine · {self.caption}")
-        return Sheet([box], below=notes([found.remark]))
+        return Sheet([box], below=notes([found.remark]), tall=True)
 
     def compare(self, before: queries.Answer, after: queries.Answer) -> RenderableType:
         new = after.newcomers(before)

@@ -29,6 +29,8 @@ CURVE_KEYS = [
 
 
 class RunPanel(Horizontal):
+    IDLE_KEYS = "enter opens it"
+
     class Scrubbed(Message):
         def __init__(self, step: int) -> None:
             super().__init__()
@@ -63,14 +65,10 @@ class RunPanel(Horizontal):
         self.redraw()
 
     def redraw(self) -> None:
-        if self.followed is None:
-            self.about.show(Text("No run to show.\nPress t to train.", "muted"), "Train")
-            self.plot.show(Curve([]), "loss")
-            self.scores.show("", "dev")
-            return
-        self._draw_about(self.followed)
-        self._draw_curve(self.followed)
-        self._draw_scores(self.followed)
+        if self.followed:
+            self._draw_about(self.followed)
+            self._draw_curve(self.followed)
+            self._draw_scores(self.followed)
 
     def _draw_about(self, followed: Followed) -> None:
         config, status = followed.config, followed.status
@@ -88,7 +86,7 @@ class RunPanel(Horizontal):
         if self.about.size.height > len(lines) + 1:
             remarks = [status.message] * (not status.state.alive) + followed.history.notes
             lines += [Text(), *(Text(visible(remark), "muted") for remark in remarks if remark)]
-        keys = "p pause  x stop" if status.state.alive else "t train  s settings"
+        keys = "p pause  x stop" if status.state.alive else self.IDLE_KEYS
         if status.state in (State.PAUSED, State.STOPPED, State.INTERRUPTED):
             keys = "p resume"
         self.about.show(Group(*lines), followed.run.name, keys)

@@ -20,6 +20,8 @@ FILM_FRAME = 0.7
 class Timeline(RunPanel):
     """Calls `show` with the checkpoint at its cursor, and `lost` with a run that is no more."""
 
+    IDLE_KEYS = "t train  s settings"
+
     def __init__(self, show: Callable[[Model], object], lost: Callable[[Run], object]) -> None:
         super().__init__()
         self._show, self._lost = show, lost

@@ -1,0 +1,89 @@
+"""Every view of every pane at 80×24. After a change that is meant, run `make snapshots`.
+
+A pane's snapshot holds its views one under another. They show the tiny runs that release 0.1.0
+stored, which never change, and have no colour, so that glyphs carry the pictures and a change
+can be read in a diff.
+"""
+
+import inspect
+import shutil
+from html import escape
+from pathlib import Path
+
+import pytest
+
+from nlplab.tui.app import LabApp
+from nlplab.tui.panes import PANES
+
+RELEASE = Path(__file__).parents[1] / "fixtures" / "release-0.1"
+EXPERIMENT = """
+claim = "More hidden units fit the spirals better."
+lab = "images"
+metric = "accuracy"
+smallest_effect = 1.0
+expect = ["wide > narrow"]
+quick.steps = 10
+full.steps = 100
+arms.narrow.settings = { hidden = 2 }
+arms.wide.settings = { hidden = 50 }
+"""
+# Each view is shown on the first of these that it applies to. Any other pane opens as it likes.
+TARGETS = {
+    "vectors": ["vectors-svd"],
+    "parser": ["parser"],
+    "translator": ["translator-transformer", "translator-lstm"],
+    "bert": ["bert", "finetune-tag"],
+    "finetune": ["bert", "finetune-classify"],
+    "images": ["images-spirals"],
+    "runs": ["parser"],
+}
+
+
+class Album(LabApp):
+    """Its screenshot is the text of the screens that it was given."""
+
+    CSS_PATH = Path(inspect.getfile(LabApp)).with_name("app.tcss")
+
+    def __init__(self, pane, target):
+        super().__init__(pane, target and (lambda each: each.open_target(target)))
+        self.screens = {}
+
+    def export_screenshot(self, **_):
+        views = self.panes[self.current].views
+        lines = [line for view in views for line in (*self.screens[view.NAME], "")]
+        rows = (
+            f'<text y="{18 * y}">{escape(line.rstrip(), quote=False)}</text>\n'
+            for y, line in enumerate(lines, 1)
+        )
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 740 {18 * len(lines)}" '
+            f'font-family="monospace" font-size="15" xml:space="preserve">\n{"".join(rows)}</svg>\n'
+        )
+
+
+@pytest.mark.parametrize("name", PANES)
+def test_views(name, snap_compare, user_of, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.chdir(RELEASE)
+    design = tmp_path / "width.toml"
+    design.write_text(EXPERIMENT)
+    monkeypatch.setattr("nlplab.engine.experiments.design.SHIPPED", tmp_path)
+    targets = TARGETS.get(name, [None])
+    for run in filter(None, targets):
+        shutil.copytree(RELEASE / "runs" / run, home / "runs" / run)
+    app = Album(name, targets[0])
+
+    async def photograph(pilot):
+        user = user_of(app, pilot)
+        await user.settle()
+        for target in targets:
+            if target != targets[0]:
+                user.pane.open_target(target)
+                await user.settle()
+            for view in user.pane.views:
+                applies = view not in user.pane.dimmed or target == targets[-1]
+                if applies and view.NAME not in app.screens:
+                    await user.choose(view.NAME)
+                    app.screens[view.NAME] = user.screen.split("\n")[1:]  # the tabs have a test
+
+    assert snap_compare(app, terminal_size=(80, 24), run_before=photograph)
