@@ -11,9 +11,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.sources import ARCHIVES, Source
@@ -36,12 +36,19 @@ NOT_TEXT = {
 }
 
 
+class Member(NamedTuple):
+    """A file in an archive. That of a zip is unpacked only when it is read."""
+
+    size: int
+    read: Callable[[], bytes]
+
+
 @dataclass(frozen=True)
 class DataFile:
     path: PurePosixPath  # inside the folder or archive
     where: Path  # for messages; outside an archive, the file itself
     encoding: str = "utf-8"
-    content: bytes | None = field(default=None, compare=False, repr=False)  # in an archive
+    member: Member | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         return str(self.where)
@@ -54,19 +61,19 @@ class DataFile:
 
     @property
     def is_archive(self) -> bool:
-        return self.content is None and self.path.name.lower().endswith(ARCHIVES)
+        return self.member is None and self.path.name.lower().endswith(ARCHIVES)
 
     @property
     def size(self) -> int:
         with _reading(self.where):
-            return self.where.stat().st_size if self.content is None else len(self.content)
+            return self.where.stat().st_size if self.member is None else self.member.size
 
     def read(self, limit: int = MAX_BYTES) -> bytes:
         check_size(size := self.size, self, limit)
         unpack = PACKINGS.get(self.path.suffix.lower())
         with _reading(self.where):
             file: IO[bytes] = (
-                self.where.open("rb") if self.content is None else io.BytesIO(self.content)
+                self.where.open("rb") if self.member is None else io.BytesIO(self.member.read())
             )
             with file:
                 # A pipe or a device has no size to tell of its end.
@@ -129,29 +136,30 @@ def _walk(top: Path) -> Iterator[Path]:
 def unpack(archive: DataFile, into: PurePosixPath, decode_names: bool) -> list[DataFile]:
     encoding = archive.encoding if decode_names else "cp437"
     with _reading(archive.where):
-        members = sorted(
-            (name.lstrip("/"), data) for name, data in _members(archive.where, encoding)
-        )
+        members = {name.lstrip("/"): member for name, member in _members(archive.where, encoding)}
     return [
-        DataFile(into / name, archive.where / name, archive.encoding, data)
-        for name, data in members
+        DataFile(into / name, archive.where / name, archive.encoding, members[name])
+        for name in sorted(members)
     ]
 
 
-def _members(path: Path, encoding: str) -> Iterator[tuple[str, bytes]]:
+def _members(path: Path, encoding: str) -> Iterator[tuple[str, Member]]:
     if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as zipped:
-            check_size(sum(info.file_size for info in zipped.infolist()), path)
-            for entry in zipped.infolist():
-                if not entry.is_dir():
-                    yield _zipped_name(entry, encoding), zipped.read(entry)
+        zipped = zipfile.ZipFile(path)  # it closes when its last member is dropped
+        check_size(sum(entry.file_size for entry in zipped.infolist()), path)
+        for entry in zipped.infolist():
+            if not entry.is_dir():
+                yield (
+                    _zipped_name(entry, encoding),
+                    Member(entry.file_size, partial(zipped.read, entry)),
+                )
         return
     total = 0
-    with tarfile.open(path) as archive:
+    with tarfile.open(path) as archive:  # a packed tar cannot even be listed without unpacking it
         for info in archive:
             if info.isfile() and (file := archive.extractfile(info)):
                 check_size(total := total + info.size, path)
-                yield info.name, file.read()
+                yield info.name, Member(info.size, partial(bytes, file.read()))
 
 
 def _zipped_name(entry: zipfile.ZipInfo, encoding: str) -> str:

@@ -99,7 +99,7 @@ def why_no_data(file: DataFile) -> str:
         return advice
     if SUBMISSION.search(file.name):
         return "a form for submitting answers"
-    if file.content is None and not os.path.isfile(file.where):  # noqa: PTH113 (it never raises)
+    if file.member is None and not os.path.isfile(file.where):  # noqa: PTH113 (it never raises)
         return "a link that is broken or repeated, or no file that can be opened"
     return ""
 

@@ -3,7 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from nlplab.engine.data.folders import DataFile
@@ -112,6 +112,10 @@ class Reader(ABC, Generic[E]):
     def first_key(self, example: E) -> str:
         """What release 0.1 held examples out by. Its runs and the catalogue keep those splits."""
         return self.key(example)
+
+    def matches_first_release(self, train: list[E], meta: Mapping[str, Any]) -> bool | None:
+        """Whether a checkpoint of release 0.1 was trained on these, if its `meta` can tell."""
+        return None
 
     def review(self, train: list[E]) -> None:
         """A last look at the training examples, to add warnings or refuse them."""

@@ -57,11 +57,19 @@ def _read_again(run: Run, intake: Intake[E]) -> tuple[Splits[E], Record, str]:
     intake.reader.began_with = [file.name for file in stored.report.files] if stored else []
     splits = intake.splits()
     now = Record.of(splits, intake.reader)
-    if stored is None:  # release 0.1 kept no record, so only the files' dates can vouch for them
-        return splits, replace(now, first_release=True, certain=_untouched(run, intake)), ""
-    how = stored.change_to(now)
+    if stored:
+        how = stored.change_to(now)
+    else:  # release 0.1 kept no record: the files' dates must vouch for them, or a lab's checksum
+        same = _untouched(run, intake) or _matches_checkpoint(run, splits, intake.reader)
+        stored = replace(now, first_release=True, certain=bool(same))
+        how = "its checksum differs" if same is False else ""
     change = f"The data changed since training began ({intake.source.name}; {how})."
     return splits, stored, change if how else ""
+
+
+def _matches_checkpoint(run: Run, splits: Splits[E], reader: Reader[E]) -> bool | None:
+    meta = Model.of(run, 0).load().meta
+    return reader.matches_first_release(splits.train, meta) if "fingerprint" in meta else None
 
 
 def _untouched(run: Run, intake: Intake[E]) -> bool:
@@ -69,7 +77,7 @@ def _untouched(run: Run, intake: Intake[E]) -> bool:
     if path is None:
         return True
     read = [*intake.parts, *intake.reader.companions]
-    on_disk = [path, *(file.where for file in read if file.content is None)]
+    on_disk = [path, *(file.where for file in read if file.member is None)]
     return max(each.stat().st_mtime for each in on_disk) <= _began(run)
 
 
@@ -151,7 +159,7 @@ def _own_examples(run: Run, reader: Reader[E], test: bool) -> Scored[E]:
         return _checked(intake, splits.train, what, record, notes, keep_all=True)
     if split not in record.report.held_out and (examples := intake.read(split)):
         return _checked(intake, examples, f"{split} split", record, notes)
-    if change:  # an edited training example has a new key, so only the old keys can be trusted
+    if change and record.certain:  # an edited training example has a new key: trust only old ones
         pool = [example for each in splits.examples.values() for example in each]
         examples = [example for example in pool if record.has(split, reader.key(example))]
         if not examples:

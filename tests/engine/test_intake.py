@@ -4,10 +4,12 @@ import gzip
 import os
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
 from nlplab.engine.data.record import Record
@@ -75,7 +77,7 @@ def trained(tmp_path, path, with_record=True):
     (run.folder / "checkpoints").mkdir(parents=True)
     Config("parser", {}, Source.named(str(path)).spec, created=2e9).write(run.config_path)
     found = training_splits(run, Rows()) if with_record else None
-    run.checkpoint_path(1).touch()
+    Checkpoint({}, {}).write(run.checkpoint_path(1))
     return Model.of(run), found
 
 
@@ -225,6 +227,23 @@ def test_a_run_of_the_first_release_keeps_its_split(tmp_path, data, edited_later
         assert ("held-out" in scored.what, scored.trained_on == 0) == (not edited_later,) * 2
         assert training_splits(model.run, Rows()).train == train
     assert model.run.data_path.exists() != edited_later  # a guess is never kept as the record
+
+
+@pytest.mark.parametrize("name", ["images-table", "vectors-skipgram", "vectors-svd"])
+def test_the_checksum_of_a_first_release_run_tells_an_edit_from_a_copy(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(RELEASE / "data", "data", copy_function=shutil.copy)
+    run = Run(shutil.copytree(RELEASE / "runs" / name, tmp_path / name))
+    config = replace(run.config(), created=0.0)
+    config.write(run.config_path)
+    lab, data = all_labs()[config.lab], Path(config.data)
+    settings, original = build(lab.settings, config.settings), data.read_bytes()
+    data.write_bytes(original[: original.index(b"\n", len(original) // 2)])
+    with pytest.raises(InputError, match="The data changed"):
+        training_splits(run, entry(lab.reader)(settings))
+    data.write_bytes(original)
+    training_splits(run, entry(lab.reader)(settings))
+    assert Record.read(run.data_path).certain
 
 
 def test_a_damaged_record_is_named(tmp_path, data):

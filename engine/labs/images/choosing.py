@@ -70,7 +70,7 @@ def _split_named(file: DataFile) -> str:
 
 def _beside(file: DataFile) -> list[DataFile]:
     """For a batch or IDX file that was named alone: the files that may hold its labels."""
-    if file.content is not None:
+    if file.member is not None:
         return []
     found = (path for path in sorted(file.where.parent.iterdir()) if path.is_file())
     return [DataFile(PurePosixPath(path.name), path) for path in found]

@@ -2,10 +2,11 @@
 
 import math
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -78,6 +79,11 @@ class ImageReader(Reader[Example]):
 
     def first_key(self, example: Example) -> str:
         return str(zlib.crc32(example.inputs.tobytes()))
+
+    def matches_first_release(self, train: list[Example], meta: Mapping[str, Any]) -> bool:
+        arrays = Examples.of(train, meta["classes"])
+        checksum = zlib.crc32(arrays.inputs.ravel().data, zlib.crc32(arrays.labels.tobytes()))
+        return bool(checksum == meta["fingerprint"])
 
     def content(self, example: Example) -> tuple[str, str]:
         numbers = " ".join(map(str, example.inputs.flat[:SHOWN]))

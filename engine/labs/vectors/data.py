@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+import zlib
 from array import array
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,10 @@ class CorpusReader(TextReader):
 
     def first_key(self, example: Paragraph) -> str:
         return example.text
+
+    def matches_first_release(self, train: list[Paragraph], meta: Mapping[str, Any]) -> bool:
+        text = Text.of(paragraph.text for paragraph in train).within(meta["words"])
+        return bool(zlib.crc32(text.ids.tobytes()) == meta["fingerprint"])
 
     def divide(
         self, examples: list[Paragraph], given: Collection[str], key: Callable[[Paragraph], str]
