@@ -10,11 +10,11 @@ from functools import lru_cache
 from typing import Any
 
 from tokenizers import Tokenizer
-from tokenizers.decoders import ByteLevel
 
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import HAN, half_width
-from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords, shown
+from nlplab.engine.data.spelling import Spelling
+from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords
 
 MASK = "[MASK]"
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", MASK)
@@ -79,6 +79,10 @@ class Pieces(ABC):
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]: ...
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        """The pieces of a text."""
+        return [self.piece(index) for index in ids]
 
     def word(self, index: int) -> str:
         """The piece as it would stand in a sentence."""
@@ -193,7 +197,7 @@ class HubPieces(Pieces):
     def __init__(self, tokenizer: Tokenizer, roles: dict[str, str]) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        self.tokenizer, self.roles = tokenizer, roles
+        self.tokenizer, self.roles, self.spelling = tokenizer, roles, Spelling(tokenizer)
         found = {role: tokenizer.token_to_id(token) for role, token in roles.items()}
         ids = {role: index for role, index in found.items() if index is not None}
         self.mask, self.unknown = ids.get("mask"), {ids.get("unk", -1)} - {ids.get("eos", -1)}
@@ -217,11 +221,12 @@ class HubPieces(Pieces):
         return [Split(each.ids, each.offsets) for each in encoded]
 
     def piece(self, index: int) -> str:
-        token = str(self.tokenizer.id_to_token(index) or f"<{index}>")
-        if isinstance(self.tokenizer.decoder, ByteLevel):  # it spells a space as Ġ, and 果 as æŀľ
-            text = self.tokenizer.decode([index], skip_special_tokens=False)
-            return token if "\ufffd" in text else shown(text).replace("\n", "\\n")
-        return token
+        if self.spelling.byte_level:  # it stores a space as Ġ, and 果 as æŀľ
+            return self.spelling.label(index)
+        return str(self.tokenizer.id_to_token(index) or f"<{index}>")
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        return self.spelling.labels(ids) if self.spelling.byte_level else super().labels(ids)
 
     def word(self, index: int) -> str:
         text = self.tokenizer.decode([index], skip_special_tokens=False).strip()

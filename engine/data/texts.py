@@ -134,7 +134,9 @@ class ExactTextReader(TextReader):
     unit = "passages"
 
     def read(self, file: DataFile) -> list[Paragraph]:
-        texts = self.texts(file)
+        return self.passages(self.texts(file))
+
+    def passages(self, texts: list[str]) -> list[Paragraph]:
         text = texts[0] if len(texts) == 1 else "".join(f"{each}\n\n" for each in texts if each)
         document = next(self.numbers)
         return [Paragraph(passage, document) for passage in _passages(text)]

@@ -1,1 +1,1 @@
-"""The one beam search, for any model that writes a token at a time."""
+"""Beam search and sampling, for any model that writes a token at a time."""

@@ -65,7 +65,7 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
 
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
         [ids] = self.pieces.ids([fold(self.pieces, text)])
-        return [(index, self.pieces.piece(index)) for index in ids]
+        return list(zip(ids, self.pieces.labels(ids), strict=True))
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
         """[MASK] and [SEP] are tokens from the start: no merge builds them."""

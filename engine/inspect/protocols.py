@@ -13,8 +13,10 @@ from nlplab.engine.runs.models import Model
 if TYPE_CHECKING:
     from nlplab.engine.data.subwords import MergeStep
     from nlplab.engine.decoding.results import Search
+    from nlplab.engine.decoding.sampling import Sampled, Sampling
     from nlplab.engine.decoding.trace import Generation
     from nlplab.engine.inspect.attention_map import Attention
+    from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
     from nlplab.engine.inspect.results import Filled, Translation, Walk
 
 Head = tuple[str, int, int]  # the kind of attention, the layer and the head, from 0
@@ -113,6 +115,53 @@ class Generates(Translates):
     @abstractmethod
     def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
         """`off` is for a model that also switches heads. `writing.write_lines` translates by it."""
+
+
+class Samples(OpenModel, ABC):
+    lacking = "does not continue a text. A GPT does, and so does hf:distilbert/distilgpt2"
+    starter = "gpt-stories"
+
+    @abstractmethod
+    def sample(
+        self,
+        text: str,
+        sampling: "Sampling",
+        length: int,
+        chosen: Sequence[int] = (),
+        trace: bool = False,
+    ) -> "Sampled":
+        """At most `length` new tokens, of which the first are the `chosen` ones.
+
+        With `trace`, every step's logits are kept.
+        """
+
+    @abstractmethod
+    def label(self, token: int, after: Sequence[int] = ()) -> str:
+        """How to show a candidate that would come `after` those new tokens. It needs no torch."""
+
+
+class Surprises(OpenModel, ABC):
+    lacking = "does not predict the next token, so nothing surprises it. A GPT does"
+    starter = Samples.starter
+
+    @abstractmethod
+    def surprise(self, text: str) -> "Surprise": ...
+
+
+class HasLens(OpenModel, ABC):
+    lacking = "has no logit lens. A GPT has, and so has hf:distilbert/distilgpt2"
+    starter = Samples.starter
+
+    @abstractmethod
+    def lens(self, text: str) -> "Lens": ...
+
+
+class Induces(OpenModel, ABC):
+    lacking = "has no heads to give induction scores to. A GPT has"
+    starter = Samples.starter
+
+    @abstractmethod
+    def induction(self) -> "Induction": ...
 
 
 class FillsMasks(OpenModel, ABC):

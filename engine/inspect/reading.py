@@ -59,7 +59,7 @@ def read(
     closings = [layout.between, layout.after][-len(texts) :]
     shift = 0
     for each, split, count, closing in zip(texts, splits, kept, closings, strict=True):
-        own = Tokens.of(each, [*map(pieces.piece, split.ids[:count])], split.spans[:count])
+        own = Tokens.of(each, pieces.labels(split.ids)[:count], split.spans[:count])
         tokens += own + Tokens.single(*map(pieces.piece, closing))
         spans += [(a + shift, b + shift) for a, b in split.spans[:count]] + [None] * len(closing)
         shift += len(each) + 1

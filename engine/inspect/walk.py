@@ -10,7 +10,12 @@ from nlplab.engine.inspect.recorded import SLOT, Observed
 from nlplab.engine.inspect.results import Stage, Walk
 
 KEY_COLUMNS = ["q · k", "scaled", "masked", "weight"]
-FEED_FORWARD = {"relu": "max(0, x W1) W2", "gelu": "GELU(x W1) W2"}
+FEED_FORWARD = {
+    "relu": "max(0, x W1) W2",
+    "gelu": "GELU(x W1) W2",
+    "gelu_tanh": "GELU(x W1) W2",
+    "swiglu": "(SiLU(x Wg) × x W1) W2",
+}
 
 
 def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
@@ -19,6 +24,7 @@ def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
     layers = len(seen.recorder.layers("output", stack))
     layer, head, token = layer % layers, head % block.heads, token % len(tokens)
     stages: list[Stage] = []
+    norm = _rms_norm if block.rms_norm else _norm
     for name, kind in (("self", stack), ("cross", "cross"), ("feed_forward", "")):
         path = f"{stack}.{layer}.{name}."
         own = {
@@ -29,16 +35,17 @@ def walk(seen: Observed, stack: str, layer: int, head: int, token: int) -> Walk:
         if not own:
             continue
         if block.norm == "pre":
-            stages.append(_norm(own["input"][token], own["read"][token]))
+            stages.append(norm(own["input"][token], own["read"][token]))
         if kind:
             keys = seen.sides[kind][1].pieces
-            stages += _attention(own, keys, head, token, seen.causal and kind == "decoder", name)
+            causal = seen.causal and kind == "decoder"
+            stages += _attention(own, keys, head, token, causal, name, turned=block.rotary > 0)
         else:
             stages.append(_feed_forward(own, token, block.activation))
         if block.residuals:
             stages.append(_residual(own, token))
         if block.norm == "post":
-            stages.append(_norm(own["added"][token], own["output"][token]))
+            stages.append(norm(own["added"][token], own["output"][token]))
     return Walk(stages, tokens, token, layer, head, layers, block.heads, seen.notes)
 
 
@@ -59,8 +66,24 @@ def _norm(before: Tensor, after: Tensor) -> Stage:
     )
 
 
+def _rms_norm(before: Tensor, after: Tensor) -> Stage:
+    size = before.square().mean().sqrt()
+    return _vectors(
+        "RMS norm",
+        f"x / {size:.2f} × gain",
+        "The vector is divided by the root of its mean square, then gets a learnt gain.",
+        [("x", before), ("scaled", before / size), ("result", after)],
+    )
+
+
 def _attention(
-    own: dict[str, Tensor], keys: list[str], head: int, token: int, causal: bool, name: str
+    own: dict[str, Tensor],
+    keys: list[str],
+    head: int,
+    token: int,
+    causal: bool,
+    name: str,
+    turned: bool,
 ) -> Iterator[Stage]:
     query, key, value = (own[each][head] for each in ("query", "key", "value"))
     keys = keys + [SLOT] * (len(key) - len(keys))
@@ -71,10 +94,11 @@ def _attention(
         [products, scaled, scaled.masked_fill(later, -math.inf), weights], 1
     ).numpy()
     whose = "each source token" if name == "cross" else "each token"
+    turning = ", turned by its position" if turned else ""
     yield _vectors(
         f"{name} query",
-        "q = x Wq,  k = x Wk",
-        f"The token asks with a query, and {whose} offers a key.",
+        "q = turn(x Wq),  k = turn(x Wk)" if turned else "q = x Wq,  k = x Wk",
+        f"The token asks with a query, and {whose} offers a key{turning}.",
         [("query", query[token]), *zip(keys, key, strict=True)],
     )
     masking = (

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 LABS = (
     "bert",
     "finetune",
+    "gpt",
     "images",
     "parser",
     "translator",

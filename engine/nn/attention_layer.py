@@ -15,6 +15,7 @@ from nlplab.engine.nn.attention import (
 )
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.nn.rotary import rotate
 
 
 @dataclass
@@ -23,6 +24,10 @@ class Cache:
 
     stored: KeysAndValues | None = None
 
+    @property
+    def length(self) -> int:
+        return self.stored[0].size(1) if self.stored else 0
+
     def keep(self, rows: Tensor) -> None:
         if self.stored is not None:
             key, value = self.stored
@@ -30,9 +35,9 @@ class Cache:
 
 
 class AttentionLayer(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, rotary: float = 0.0) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.rotary = heads, rotary
         self.query = nn.Linear(width, width)
         self.key_value = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, width)
@@ -49,12 +54,14 @@ class AttentionLayer(nn.Module):
         query = self.query(x)
         if memory is None and cache is not None:
             key, value = self._keys_and_values(x)
+            query, key = self._turned(query, cache.length), self._turned(key, cache.length)
             mixed, cache.stored = cached_attention(query, key, value, cache.stored, self.heads)
             key, value = cache.stored
             if recorder:
                 mask = causal_mask(key.size(1))[-x.size(1) :].to(x.device)
         else:
             key, value = self._keys_and_values(x if memory is None else memory, cache)
+            query, key = self._turned(query, 0), self._turned(key, 0)
             # In beam search, the hypotheses that share a source ask it their queries together.
             query = query.view(len(key), -1, x.size(-1))
             mixed = multi_head_attention(query, key, value, mask, self.heads)
@@ -65,6 +72,11 @@ class AttentionLayer(nn.Module):
             mixed = record(recorder, query, key, value, mask, mixed).transpose(1, 2)
         output: Tensor = self.output(mixed.reshape(x.shape))
         return output
+
+    def _turned(self, x: Tensor, first: int) -> Tensor:
+        if not self.rotary:
+            return x
+        return rotate(x.unflatten(-1, (self.heads, -1)), first, self.rotary).flatten(-2)
 
     def _keys_and_values(self, x: Tensor, cache: Cache | None = None) -> KeysAndValues:
         if cache is not None and cache.stored is not None:

@@ -36,6 +36,20 @@ def without_residuals(
     return x
 
 
+def swiglu(x: Tensor) -> Tensor:
+    """The first half of the numbers are gates for the second half (Shazeer 2020)."""
+    gate, value = x.chunk(2, -1)
+    return nn.functional.silu(gate) * value
+
+
+ACTIVATIONS: dict[str, Layer] = {
+    "relu": torch.relu,
+    "gelu": nn.functional.gelu,
+    "gelu_tanh": partial(nn.functional.gelu, approximate="tanh"),
+    "swiglu": swiglu,
+}
+
+
 @dataclass(frozen=True)
 class BlockShape:
     width: int
@@ -44,7 +58,13 @@ class BlockShape:
     dropout: float = 0.0
     norm: str = "pre"  # pre, post or none
     residuals: bool = True
-    activation: str = "relu"  # or gelu
+    activation: str = "relu"  # one of ACTIVATIONS
+    rotary: float = 0.0  # the base of rotary positions; 0 means that the input holds the positions
+    rms_norm: bool = False  # in place of layer norm: it does not take the mean away
+    epsilon: float = 1e-5  # of the norms
+
+    def new_norm(self) -> nn.Module:
+        return (nn.RMSNorm if self.rms_norm else LayerNorm)(self.width, self.epsilon)
 
 
 @dataclass(frozen=True)
@@ -56,8 +76,9 @@ class BlockCache:
 class FeedForward(nn.Module):
     def __init__(self, shape: BlockShape) -> None:
         super().__init__()
-        self.widen = nn.Linear(shape.width, shape.feed_forward)
-        self.activation = {"relu": torch.relu, "gelu": nn.functional.gelu}[shape.activation]
+        self.activation = ACTIVATIONS[shape.activation]
+        halves = 2 if self.activation is swiglu else 1
+        self.widen = nn.Linear(shape.width, halves * shape.feed_forward)
         self.output = nn.Linear(shape.feed_forward, shape.width)
 
     def forward(self, x: Tensor, *, recorder: Recorder | None = None) -> Tensor:
@@ -74,7 +95,7 @@ class Sublayer(nn.Module):
     def __init__(self, layer: nn.Module, shape: BlockShape) -> None:
         super().__init__()
         self.layer = layer
-        self.norm = nn.Identity() if shape.norm == "none" else LayerNorm(shape.width)
+        self.norm = nn.Identity() if shape.norm == "none" else shape.new_norm()
         self.dropout = nn.Dropout(shape.dropout)
 
     def forward(self, x: Tensor, *, recorder: Recorder | None = None, **context: Any) -> Tensor:
@@ -90,11 +111,11 @@ class Block(nn.Module):
     def __init__(self, shape: BlockShape, cross: bool = False) -> None:
         super().__init__()
 
-        def attention() -> Sublayer:
-            return Sublayer(AttentionLayer(shape.width, shape.heads), shape)
+        def attention(rotary: float = 0.0) -> Sublayer:
+            return Sublayer(AttentionLayer(shape.width, shape.heads, rotary), shape)
 
         self.shape = shape
-        self.self_attention = attention()
+        self.self_attention = attention(shape.rotary)
         self.cross_attention = attention() if cross else None
         self.feed_forward = Sublayer(FeedForward(shape), shape) if shape.feed_forward else None
         named = {
@@ -148,7 +169,7 @@ class Stack(nn.Module):
         super().__init__()
         self.shape = shape
         self.blocks = nn.ModuleList(Block(shape, cross) for _ in range(layers))
-        self.norm = LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
+        self.norm = shape.new_norm() if shape.norm == "pre" else nn.Identity()
 
     def forward(
         self,

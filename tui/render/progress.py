@@ -14,7 +14,15 @@ from nlplab.engine.runs.run import State, Status
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
-from nlplab.tui.render.text import clock, compact, metric_name, metric_value, sample_note, visible
+from nlplab.tui.render.text import (
+    clock,
+    compact,
+    is_a_loss,
+    metric_name,
+    metric_value,
+    sample_note,
+    visible,
+)
 
 IN_FULL = {"forced": "teacher-forced", "free": "free-running"}  # where there is room
 SMOOTHING = 200
@@ -92,7 +100,7 @@ def score_texts(
         text = Text.assemble((label, "muted"), " ", (number, "" if BASELINE in name else "bold"))
         if name in before and value != before[name]:
             rose = value > before[name]
-            text.append(" ▲" if rose else " ▼", "good" if rose != ("loss" in name) else "bad")
+            text.append(" ▲" if rose else " ▼", "good" if rose != is_a_loss(name) else "bad")
         texts.append(text)
     return texts
 

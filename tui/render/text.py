@@ -28,10 +28,15 @@ def metric_name(key: str) -> str:
     return " ".join("chrF" if w == "chrf" else w.upper() if w in _ACRONYMS else w for w in words)
 
 
+def is_a_loss(key: str) -> bool:
+    """Lower is better, and it is no share of 100."""
+    return "loss" in key or "bits" in key
+
+
 def metric_value(key: str, value: float, decimals: int = 1) -> str:
     if abs(value) >= 1e5:
         return f"{value:.2g}"
-    return f"{value:.3f}" if "loss" in key else f"{value:.{decimals}f}"
+    return f"{value:.3f}" if is_a_loss(key) else f"{value:.{decimals}f}"
 
 
 def scores_line(scores: Mapping[str, float], decimals: int = 1) -> str:

@@ -1,0 +1,85 @@
+"""From tokens back to text, where a token may hold only some of a character's bytes."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+
+from tokenizers import Tokenizer
+from tokenizers.decoders import ByteLevel
+
+from nlplab.engine.data.subwords import BYTES, SPACE, shown
+
+# GPT-2 stores a byte as a letter: a printable one as itself, and the rest as those from 256 on.
+_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_OTHERS = sorted(set(range(256)) - set(_PRINTABLE))
+BYTE_OF = {chr(b): b for b in _PRINTABLE} | {chr(256 + n): b for n, b in enumerate(_OTHERS)}
+
+_Reader = codecs.getincrementaldecoder("utf-8")
+
+
+class Spelling:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.byte_level = isinstance(tokenizer.decoder, ByteLevel)
+        self.added = tokenizer.get_added_tokens_decoder()
+
+    def __len__(self) -> int:
+        return int(self.tokenizer.get_vocab_size())
+
+    def bytes_of(self, token: int) -> bytes:
+        stored: str = self.tokenizer.id_to_token(token) or ""  # a model may have spare rows
+        if token in self.added:
+            return stored.encode()
+        if self.byte_level:
+            return bytes(map(BYTE_OF.__getitem__, stored))
+        if stored in BYTES:
+            return bytes([BYTES.index(stored)])
+        return stored.replace(SPACE, " ").encode()
+
+    def join(self, ids: Sequence[int]) -> bytes:
+        return b"".join(map(self.bytes_of, ids))
+
+    def text(self, ids: Sequence[int]) -> str:
+        """Bytes that make no character, as when the last is cut short, are left out."""
+        return self.join(ids).decode(errors="ignore")
+
+    def groups(self, ids: Sequence[int]) -> Iterator[tuple[str, int]]:
+        """The shortest runs of tokens that split no character: each one's text and length."""
+        reader, text, count = _Reader("surrogateescape"), "", 0
+        for index, token in enumerate(ids, 1):
+            text += reader.decode(self.bytes_of(token), final=index == len(ids))
+            count += 1
+            if not reader.getstate()[0]:
+                yield re.sub("[\udc80-\udcff]", _stray_byte, text), count
+                text, count = "", 0
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        """One for each token. Those that share a character all show it whole: 果¹ 果² 果³."""
+        return [
+            _visible(text) + (str(part).translate(_RAISED) if count > 1 else "")
+            for text, count in self.groups(ids)
+            for part in range(1, count + 1)
+        ]
+
+    def label(self, token: int, after: Sequence[int] = ()) -> str:
+        """The character that it would complete `after` those tokens, or else its own bytes."""
+        reader = _Reader("ignore")
+        reader.decode(self.join(after[-3:]))
+        data, begun = self.bytes_of(token), reader.getstate()[0]
+        if not (data and data[0] & 0xC0 == 0x80):  # it does not go on with a character
+            begun = b""
+        text = (begun + data).decode(errors="surrogateescape")
+        if re.match("[\udc80-\udcff]", text):
+            text = data.decode(errors="surrogateescape")
+        return _visible(re.sub("[\udc80-\udcff]", _stray_byte, text)) or f"<{token}>"
+
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _stray_byte(escaped: re.Match[str]) -> str:
+    return BYTES[ord(escaped[0]) - 0xDC00]
+
+
+def _visible(text: str) -> str:
+    return shown(text).replace("\n", "\\n")

@@ -1,0 +1,121 @@
+"""How a GPT answers the protocols. Its tokens need no torch, so the rest loads late."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nlplab.engine.data.record import Record
+from nlplab.engine.decoding.results import Search
+from nlplab.engine.decoding.sampling import Sampled, Sampling
+from nlplab.engine.hub.files import opening
+from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
+from nlplab.engine.inspect.protocols import (
+    Generates,
+    HasLens,
+    Heads,
+    Induces,
+    Samples,
+    Surprises,
+    Tokenizes,
+)
+from nlplab.engine.inspect.recorded import Observed, Recorded
+from nlplab.engine.inspect.results import Translation
+from nlplab.engine.labs.gpt.lab import GptSettings
+from nlplab.engine.labs.gpt.vocabulary import END, Vocabulary
+
+if TYPE_CHECKING:
+    from nlplab.engine.decoding.trace import Generation
+    from nlplab.engine.labs.gpt.model import Gpt
+
+EXAMPLE = "Once upon a time, there was a little"
+EXAMPLE_LENGTH = 40  # characters
+
+
+class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Tokenizes):
+    lacking = "is no GPT"
+    starter = Samples.starter
+    stacks = ("decoder",)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        with opening(self.model.label):
+            return Vocabulary.from_json(self.model.load().meta)
+
+    @cached_property
+    def network(self) -> "Gpt":
+        from nlplab.engine.labs.gpt.model import Gpt, GptShape
+        from nlplab.engine.nn.devices import keeping_random_state, load_weights
+
+        given = self.model.settings(GptSettings)
+        with opening(self.model.label), keeping_random_state():
+            assert given.context and given.layers and given.width and given.heads, "it has no sizes"
+            sizes = given.context, given.layers, given.width, given.heads
+            network = Gpt(GptShape.ours(len(self.vocabulary), *sizes))
+        load_weights(network, self.model.load().weights)
+        return network.eval().requires_grad_(False)
+
+    def example(self) -> str:
+        """The beginning of some of its training text, which its run keeps."""
+        if self.model.is_starter or not self.model.run.data_path.exists():
+            return EXAMPLE
+        shown = Record.read(self.model.run.data_path).report.examples
+        text = shown[len(shown) // 2][0].replace(END, "").strip()
+        if self.vocabulary.items:
+            return text[: max(1, min(EXAMPLE_LENGTH, len(text) * 2 // 3))]
+        line = max(text.splitlines()[:4] or [EXAMPLE], key=len)[:EXAMPLE_LENGTH]
+        return line.rpartition(" ")[0] or line[:12]
+
+    def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
+        [ids] = self.vocabulary.pieces.ids([text])
+        return list(zip(ids, self.vocabulary.pieces.labels(ids), strict=True))
+
+    def label(self, token: int, after: Sequence[int] = ()) -> str:
+        return self.vocabulary.pieces.spelling.label(token, after)
+
+    def sample(
+        self,
+        text: str,
+        sampling: Sampling,
+        length: int,
+        chosen: Sequence[int] = (),
+        trace: bool = False,
+    ) -> Sampled:
+        from nlplab.engine.labs.gpt.writing import sample
+
+        return sample(self.network, self.vocabulary, text, sampling, length, chosen, trace)
+
+    def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
+        from nlplab.engine.labs.gpt.writing import generation
+
+        return generation(self.network, self.vocabulary, text, off)
+
+    def translate(
+        self, lines: Sequence[str], search: Search
+    ) -> tuple[list[Translation], list[str]]:
+        from nlplab.engine.inspect.writing import write_lines
+
+        return write_lines(self.generation, lines, search)
+
+    def observe(self, text: str, second: str | None = None, off: Heads = frozenset()) -> Observed:
+        from nlplab.engine.labs.gpt.inside import observe
+
+        return observe(self.network, self.vocabulary, text, second, off)
+
+    def surprise(self, text: str) -> Surprise:
+        from nlplab.engine.labs.gpt.inside import surprise_of
+
+        return surprise_of(self.network, self.vocabulary, text)
+
+    def lens(self, text: str) -> Lens:
+        from nlplab.engine.labs.gpt.inside import lens_of
+
+        return lens_of(self.network, self.vocabulary, text)
+
+    @cached_property
+    def _induction(self) -> Induction:
+        from nlplab.engine.labs.gpt.inside import induction_of
+
+        return induction_of(self.network, self.vocabulary)
+
+    def induction(self) -> Induction:
+        return self._induction

@@ -1,0 +1,98 @@
+"""Reading a GPT's text exactly as it was written: as running text, or an item a line."""
+
+import random
+import string
+from collections.abc import Callable, Collection
+
+from nlplab.engine.data.batching import spread
+from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.sources import hold_out
+from nlplab.engine.data.texts import ExactTextReader, Paragraph
+from nlplab.engine.labs.gpt.lab import GptSettings
+
+ITEM_LENGTH = 40  # characters: nearly every line of a list is shorter
+REPEAT_LETTERS = string.ascii_letters + string.digits + "+/"
+REPEAT_LENGTH, REPEAT_PERIODS = 63, (8, 30)
+
+
+def is_a_list(text: str) -> bool:
+    """Short lines that stand alone: no paragraphs, no indentation, and few of them sentences."""
+    lines = text[:200_000].strip().split("\n")
+
+    def share(test: Callable[[str], object]) -> float:
+        return sum(bool(test(line)) for line in lines) / len(lines)
+
+    return (
+        len(lines) > 2
+        and share(lambda line: len(line) > ITEM_LENGTH) < 0.05
+        and share(lambda line: not line or (line[0].isspace() and line.strip())) < 0.05
+        and share(lambda line: line.rstrip().endswith(tuple(".,;:!?。，；：！？"))) < 0.3
+    )
+
+
+def repeats(split: str) -> list[str]:
+    """Random letters that repeat at a random period. Only copying can predict any of them."""
+    dice = random.Random(split)
+    periods = (dice.randint(*REPEAT_PERIODS) for _ in range(20_000 if split == "train" else 400))
+    units = ("".join(dice.choices(REPEAT_LETTERS, k=period)) for period in periods)
+    return [(unit * REPEAT_LENGTH)[:REPEAT_LENGTH] for unit in units]
+
+
+class GptReader(ExactTextReader):
+    """An item keeps the line break after it. Items are held out at random, not from the end."""
+
+    settings: GptSettings
+    demo_sentences = 12_000
+
+    def __init__(self, settings: GptSettings) -> None:
+        super().__init__(settings)
+        self.items: bool | None = None  # the first file decides
+
+    def _decide(self, looks_like_items: bool) -> None:
+        if self.items is None:
+            given = self.settings.lines
+            self.items = looks_like_items if given == "auto" else given == "items"
+            self.guess("lines", "items" if self.items else "text", ["items", "text"])
+            if self.items:
+                self.task, self.unit = "an item a line", "items"
+
+    def read(self, file: DataFile) -> list[Paragraph]:
+        texts = self.texts(file)
+        if self.items is not False and any(map(str.strip, texts)):
+            self._decide(is_a_list("\n".join(texts)))
+        if not self.items:
+            return self.passages(texts)
+        lines = (line for text in texts for line in text.split("\n"))
+        return [Paragraph(f"{line}\n", 0) for line in lines if line.strip()]
+
+    def demo(self, split: str) -> list[Paragraph]:
+        self._decide(self.settings.demo == "repeats")
+        if self.settings.demo == "repeats":
+            return [Paragraph(f"{line}\n", 0) for line in repeats(split)]
+        return super().demo(split)
+
+    def key(self, example: Paragraph) -> str:
+        return example.text if self.items else super().key(example)
+
+    def may_repeat(self, example: Paragraph) -> bool:
+        return not self.items and super().may_repeat(example)
+
+    def divide(
+        self, examples: list[Paragraph], given: Collection[str], key: Callable[[Paragraph], str]
+    ) -> dict[str, list[Paragraph]]:
+        if not self.items or "dev" in given:
+            return super().divide(examples, given, key)
+        train, dev = hold_out(examples, key)
+        return {"train": train, "dev": dev}
+
+
+def at_most(passages: list[Paragraph], characters: int) -> list[str]:
+    """Their texts; of too many, about so many characters in long runs, spread evenly."""
+    texts = [passage.text for passage in passages]
+    total = sum(map(len, texts))
+    if total <= characters:
+        return texts
+    run = max(1, len(texts) * characters // total // 100)
+    starts = range(0, len(texts), run)
+    kept = spread(starts, max(1, len(starts) * characters // total))
+    return [text[:characters] for start in kept for text in texts[start : start + run]]

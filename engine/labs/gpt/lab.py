@@ -1,0 +1,79 @@
+"""The GPT lab's entry in the catalogue."""
+
+from dataclasses import dataclass
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs import Lab
+from nlplab.engine.settings import automatic, setting
+
+
+@dataclass(frozen=True)
+class GptSettings:
+    tokens: str = setting(
+        "auto",
+        "Characters, or byte-level BPE. auto: characters, unless it is a long text of words.",
+        choices=("auto", "char", "bpe"),
+        shape=True,
+    )
+    lines: str = setting(
+        "auto",
+        "Whether each line is an item of its own, such as a name, or part of a running text.",
+        choices=("auto", "items", "text"),
+        shape=True,
+    )
+    demo: str = setting(
+        "sentences",
+        "What the demo data is: made-up sentences, or random tokens that repeat.",
+        choices=("sentences", "repeats"),
+        shape=True,
+    )
+
+    layers: int | None = automatic(int, "Transformer blocks.", low=1, high=48, shape=True)
+    width: int | None = automatic(int, "Width of a token's vector.", low=2, high=4096, shape=True)
+    heads: int | None = automatic(int, "Attention heads in a layer.", low=1, high=64, shape=True)
+    context: int | None = automatic(int, "Tokens that it sees.", low=4, high=8192, shape=True)
+    pieces: int | None = automatic(
+        int, "The most tokens in a BPE vocabulary.", low=257, high=100_000, shape=True
+    )
+
+    learning_rate: float | None = automatic(float, "Peak learning rate.", low=0, high=1e30)
+    optimiser: str = setting(
+        "muon", "How the layers' matrices are updated.", choices=("muon", "adamw"), shape=True
+    )
+    batch_tokens: int | None = automatic(int, "Tokens in one step.", low=1, high=1_000_000)
+    weight_decay: float | None = automatic(
+        float, "Pull of the weights towards zero.", low=0, high=10
+    )
+    dropout: float | None = automatic(
+        float, "Share of each layer's output zeroed.", low=0, high=0.9
+    )
+    max_characters: int = setting(
+        20_000_000,
+        "Of a longer text, learn from so many, spread evenly over it.",
+        low=1000,
+        high=2_000_000_000,
+        shape=True,
+    )
+
+    def __post_init__(self) -> None:
+        if self.width and self.width % (2 * (self.heads or 1)):
+            heads = f"each of --heads {self.heads}" if self.heads else "a head"
+            raise InputError(
+                f"--width {self.width} must give {heads} an even share: rotary positions turn "
+                "its numbers in pairs."
+            )
+
+
+LAB = Lab(
+    name="gpt",
+    summary="A GPT that learns to continue any text, or to make up more lines like a list's.",
+    example="nlplab train gpt --data tinyshakespeare",
+    settings=GptSettings,
+    reader="nlplab.engine.labs.gpt.data:GptReader",
+    trainer="nlplab.engine.labs.gpt.trainer:GptTrainer",
+    opener="nlplab.engine.labs.gpt.answers:OpenGpt",
+    scorer="nlplab.engine.labs.gpt.scoring:score",
+    starter="gpt-stories",
+    datasets=("tinyshakespeare", "names", "tinystories"),
+    unit="tokens",
+)
