@@ -181,7 +181,7 @@ def test_a_resumed_run_ends_with_the_same_weights(kind, chosen):
 @pytest.mark.parametrize("task", TASKS)
 def test_each_task_is_learnt_beyond_its_baseline(task):
     trainer = Finetuner(Job(FinetuneSettings(task, batch=16), Source()))
-    train(trainer, {"classify": 90, "pair": 40, "tag": 40, "qa": 45}[task])
+    train(trainer, {"classify": 90, "pair": 40, "tag": 60, "qa": 45}[task])
     scores = trainer.evaluate(True)
     headline, baseline = list(scores.values())[:2]
     # The demo's words nearly always have one tag, so that baseline is all but perfect.

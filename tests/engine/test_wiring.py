@@ -12,7 +12,9 @@ from nlplab.engine.models import open_model
 RUNS = Path(__file__).parents[1] / "fixtures" / "release-0.1" / "runs"
 
 
-@pytest.mark.parametrize(("spec", "wired"), [(RUNS / "bert", True), (RUNS / "finetune-qa", True)])
+@pytest.mark.parametrize(
+    ("spec", "wired"), [(RUNS / "bert", True), (RUNS / "finetune-qa", True), ("bert-en", False)]
+)
 def test_only_a_wired_model_says_that_it_is(spec, wired):
     model = open_model(str(spec), OpenEncoder)
     results = (
