@@ -34,6 +34,8 @@ def as_floats(value: Any) -> NDArray[np.float64]:
 
 def shown(value: Any) -> str:
     """As it would be typed, cut short if it is long."""
+    if callable(value):  # a stand-in for a model, which describes itself
+        return str(value)
     if is_array(value):
         array = value.detach().numpy() if is_tensor(value) else value
         with np.printoptions(formatter={"float_kind": lambda x: f"{x:.5g}"}):

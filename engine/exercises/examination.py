@@ -64,7 +64,7 @@ class Examination:
             passed,
             f"Line {line}: {message}" if line else message,
             line=line,
-            given={name: shown(value) for name, value in given.items() if not callable(value)},
+            given={name: shown(value) for name, value in given.items()},
             printed=self.learner.printed,
         )
 
@@ -108,10 +108,10 @@ class Examination:
     def _watching(self, number: int) -> AbstractContextManager[None]:
         if number >= WATCHED:
             return nullcontext()
-        return self.learner.noting_calls(self.exercise.ready_made, self.exercise.solution)
+        return self.learner.noting_calls(self.exercise.ready_made, self.exercise.plain)
 
     def _function_in(self, names: dict[str, Any]) -> Function:
-        solution = self.exercise.solution
+        solution = self.exercise.plain
         arguments = list(inspect.signature(solution).parameters)
         wanted = f"{solution.__name__}({', '.join(arguments)})"
         function: Function | None = names.get(solution.__name__)
@@ -143,7 +143,7 @@ class Examination:
             message, line = self.learner.explain(outcome.error)
             message = message if line else f"Its result cannot be used. {message}"
             return Failure(case, outcome, Difference(message), f"{type(outcome.error)} {line}")
-        right = self.attempt(self.exercise.solution, case)
+        right = self.attempt(self.exercise.plain, case)
         if right.error:
             raise right.error
         if difference := self.exercise.compare(outcome.result, right.result):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nlplab.engine.exercises.comparing import difference
 from nlplab.engine.exercises.dice import Dice, Recipe, UnfairError
 from nlplab.engine.exercises.findings import Difference
+from nlplab.engine.versions import Replaceable
 
 Array = NDArray[np.float64]
 Function = Callable[..., Any]
@@ -53,6 +54,11 @@ class Exercise:
     compare: Callable[[Any, Any], Difference | None] = difference  # yours, then the right one
     tries: int = 80
     mistakes: list[Mistake] = field(default_factory=list)
+
+    @property
+    def plain(self) -> Function:
+        """The solution as it is written: calling a `Replaceable` may run a faster version."""
+        return self.solution.plain if isinstance(self.solution, Replaceable) else self.solution
 
     def mistake(self, name: str, explanation: str = "") -> Callable[[F], F]:
         """Register a wrong version. Another way to make the same mistake needs only the name."""

@@ -91,6 +91,8 @@ class Learner(io.TextIOBase):
                 name, module = frame.f_code.co_name, frame.f_globals.get("__name__", "")
                 direct = frame.f_back is not None and frame.f_back.f_code.co_filename == self.path
                 ours = module.startswith("nlplab.") and ".exercises." not in module and direct
+                if ours and name == "__call__":  # a Replaceable
+                    name = getattr(frame.f_locals.get("self"), "__name__", name)
                 ours = ours or frame.f_code is getattr(solution, "__code__", None)
             else:
                 return
