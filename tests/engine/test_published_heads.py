@@ -81,12 +81,14 @@ def test_texts_and_pairs_in_one_file_get_transformers_answers(tmp_path, family):
     [
         ("question1,question2\nthe cat,a dog\n", "a.csv", ""),
         ("the cat\ta dog\n", "a.tsv", ""),
+        ("the cat\ta dog\nthe cat\tthe dog\nthe cat\tcat sat\n", "a.tsv", ""),
         ("the cat\n", "a.txt", "a dog"),
+        ("id,text\n1,the cat\n", "a.csv", "a dog"),
     ],
 )
 def test_a_pair_is_a_pair_however_it_comes(tmp_path, text, name, second):
     model, logits = saved(tmp_path, "Bert")
-    [found], _ = predict_file(model, text, name, second)
+    [found, *_], _ = predict_file(model, text, name, second)
     assert_probabilities(found, logits("the cat", "a dog").softmax(-1))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import lru_cache
 
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.sources import Source
@@ -18,6 +18,7 @@ from nlplab.engine.labs.finetune.tasks.task import Task
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.data import Scored, scored_examples
 from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.run import Run
 from nlplab.engine.settings import AUTO
 from nlplab.engine.training.trainer import Report
 
@@ -34,16 +35,14 @@ def examples_to_score(model: Model, source: Source | None, test: bool = True) ->
     )
 
 
-_dev_data: dict[tuple[Path | None, float], Scored[Example]] = {}
-
-
 def dev_data(model: Model) -> Scored[Example]:
     """Read once for all the checkpoints of a run."""
-    run = model.folder, model.run.config().created
-    if run not in _dev_data:
-        _dev_data.clear()
-        _dev_data[run] = examples_to_score(model, None, test=False)
-    return _dev_data[run]
+    return _dev_data(model.run, model.run.config().created)
+
+
+@lru_cache(maxsize=2)
+def _dev_data(run: Run, _created: float) -> Scored[Example]:
+    return examples_to_score(Model.of(run), None, test=False)
 
 
 def score(model: Model, source: Source | None) -> Report:
@@ -57,7 +56,7 @@ def score(model: Model, source: Source | None) -> Report:
         notes.append(f"--score-examples: scored a sample of the {total:,} examples.")
         parts = {name: spread(part, -(-most // len(parts))) for name, part in parts.items()}
     examples = [example for part in parts.values() for example in part]
-    predictor = for_labels_of(examples, model, notes)
+    predictor = _for_labels_of(examples, model, notes)
     outcome = predictor.predict(examples)
     scores = predictor.score(examples, outcome)
     if len(parts) > 1:  # such as XQuAD's languages
@@ -69,7 +68,7 @@ def score(model: Model, source: Source | None) -> Report:
     return Report.of(scored, scores, {"examples": len(examples)}, notes)
 
 
-def for_labels_of(examples: Sequence[Example], model: Model, notes: list[str]) -> Predictor:
+def _for_labels_of(examples: Sequence[Example], model: Model, notes: list[str]) -> Predictor:
     """The model's predictor, once it is known to give labels like these."""
     predictor = open_model(model, Predicts).predictor
     if predictor.task.scale and len(predictor.task.labels) > 1:
@@ -98,10 +97,8 @@ def _unseen_articles(
 def _fitted(predictor: Predictor, examples: Sequence[Example], notes: list[str]) -> Predictor:
     """A published model has its own names for the labels, and no training data for a baseline."""
     names = predictor.task.labels
-    labels = {label for example in examples for label in example.labels}
-    if all(re.fullmatch(r"[\d\[\], ]+", each) for each in labels) and not all(
-        map(str.isdecimal, names)
-    ):
+    labels = "".join(label for example in examples for label in example.labels)
+    if re.fullmatch(r"[\d\[\], ]+", labels) and not "".join(names).isdecimal():
         notes.append("Numbers stand for the model's labels: " + ", ".join(names[:9]) + ", from 0.")
         names = [str(number) for number in range(len(names))]
     task = replace(predictor.task)

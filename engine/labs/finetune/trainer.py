@@ -43,12 +43,13 @@ class Finetuner(NetworkTrainer[Tuned]):
         reader = ExampleReader(settings, new_run=not resumed)
         splits = job.read(reader)
         train = [each for each in splits.train if reader.kind != "qa" or each.start >= 0]
+        labels = {label for example in train for label in reader.labels(example)}
+        if resumed and not all(map(resumed.knows, labels)):  # runs of 0.1 have no fingerprint
+            raise InputError("The data's labels have changed since this run began.")
 
         base = open_base(job, train)
         self.task = resumed or _new_task(job, reader, train, base)
         self.task.max_tokens = min(settings.max_tokens, base.encoder.shape.max_tokens)
-        if resumed and not all(map(resumed.knows, {x for e in train for x in reader.labels(e)})):
-            raise InputError("The data's labels have changed since this run began.")
         as_read = self.task.reading(job.settings)
         for name in ("task", "labels", "skip_label"):
             job.settle(name, getattr(as_read, name))

@@ -69,15 +69,18 @@ def _lists_entity_tags(cells: list[str]) -> bool:
     return len(tags) > len(cells) and "O" in tags and are_entity_tags(set(tags))
 
 
+def is_prose(cells: list[str]) -> bool:
+    """English sentences have spaces, and Chinese ones are long. So are a few words."""
+    return sum(" " in cell or len(HAN.findall(cell)) > 4 for cell in cells) > 0.4 * len(cells)
+
+
 def _two_texts(table: Table, columns: Columns) -> bool:
-    """No header, and two columns of sentences, with at most a column of labels beside them."""
-    if table.names or columns[0] or table.width > 3:
+    """No header, and a column of labels beside two of sentences."""
+    if table.names or columns[0] or table.width != 3:
         return False
-    label = _label(table, "pair", list(range(table.width)))
-    others = [table.cells(column) for column in range(table.width) if column != label]
-    return len(others) == 2 and all(
-        any(" " in c or HAN.search(c) for c in cells) for cells in others
-    )
+    label = _label(table, "pair", [0, 1, 2])
+    others = [table.cells(column) for column in range(3) if column != label]
+    return label >= 0 and all(any(" " in c or HAN.search(c) for c in cells) for cells in others)
 
 
 def names_text(table: Table, task: str, columns: Columns) -> bool:

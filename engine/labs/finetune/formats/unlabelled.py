@@ -14,6 +14,7 @@ from nlplab.engine.labs.finetune.formats.columns import (
     columns_in,
     find_columns,
     guess_task,
+    is_prose,
     names_text,
     open_table,
 )
@@ -65,9 +66,10 @@ def file_examples(
     if task == "tag" and (rows := _sentences_of_rows(text, name, columns)):
         return list(rows)
     if table := _as_table(text, name, [task, "pair"] if form == TEXT_OR_PAIR else [task], columns):
-        if form == TEXT_OR_PAIR and guess_task(table, columns) == "pair":
-            task = "pair"
-        return _table_examples(form, task, table, columns)
+        task = "pair" if form == TEXT_OR_PAIR and _holds_pairs(table) else task
+        chosen = find_columns(table, task, columns_in(table, columns), labelled=False)
+        cells = ([row[column] for column in chosen] for row in table.rows)
+        return [_row_example(form, each, second) if all(each) else None for each in cells]
     examples: list[Example | None] = []
     for number, line in enumerate(text.removesuffix("\n").split("\n") if text else [], 1):
         try:
@@ -90,23 +92,21 @@ def _sentences_of_rows(text: str, name: str, columns: Columns) -> list[Example]:
     return []
 
 
-def _table_examples(form: str, task: str, table: Table, columns: Columns) -> list[Example | None]:
-    chosen = find_columns(table, task, columns_in(table, columns), labelled=False)
-    rows = [[row[column] for column in chosen] for row in table.rows]
-    return [_row_example(form, *cells) if all(cells) else None for cells in rows]
+def _holds_pairs(table: Table) -> bool:
+    if not table.names and table.width == 2:
+        return is_prose(table.cells(0)) and is_prose(table.cells(1))
+    return guess_task(table, NONE_CHOSEN) == "pair"
 
 
-def _row_example(form: str, first: str, second: str = "") -> Example:
+def _row_example(form: str, cells: list[str], second: str) -> Example:
+    text = cells[0]
+    if len(cells) == 2:
+        return Example(text, cells[1])
     if form in ("tag", CHARACTERS):
-        words = items(first)
-        return (
-            Example.of_words(words)
-            if len(words) > 1
-            else typed_example(form, "".join(words) or first)
-        )
-    if form == TEXT_OR_PAIR and "||" in first and not second:
-        return typed_example(form, first)
-    return Example(first, second)
+        if len(words := items(text)) > 1:
+            return Example.of_words(words)
+        text = "".join(words) or text
+    return typed_example(form, text, second)
 
 
 def _as_table(text: str, name: str, tasks: list[str], columns: Columns) -> Table | None:

@@ -12,6 +12,7 @@ from nlplab.engine.data.tables import Table, plain
 from nlplab.engine.errors import quoted
 from nlplab.engine.labs.finetune.entities import OUTSIDE, are_entity_tags, split_tag
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.columns import is_prose
 
 # As `plain` spells them, the likeliest first.
 WORD_NAMES = ["word", "words", "token", "tokens", "form", "char", "character", "text"]
@@ -124,7 +125,7 @@ def holds_words(table: Table, columns: WordColumns) -> bool:
     tags = [] if columns.tag is None else table.cells(columns.tag)
     size = median(len(word) + 3 * len(HAN.findall(word)) for word in words)
     lists = sum(" " in tag or tag[:2] in ("['", '["') for tag in tags)
-    return size <= 12 and not _is_prose(words) and lists <= 0.2 * len(tags)
+    return size <= 12 and not is_prose(words) and lists <= 0.2 * len(tags)
 
 
 def is_running_text(table: Table, columns: WordColumns) -> bool:
@@ -137,7 +138,7 @@ def is_running_text(table: Table, columns: WordColumns) -> bool:
     if are_entity_tags(set(tags)) and any(len(tag) > 2 or tag == OUTSIDE for tag in tags):
         return True
     others = (table.cells(c) for c in range(table.width) if c not in columns.numbering)
-    if any(_is_prose(cells) for cells in others):  # then the word is its author, or its topic
+    if any(is_prose(cells) for cells in others):  # then the word is its author, or its topic
         return False
     names = [plain(name) for name in table.names] or [""] * table.width
     named_so = names[columns.tag] in {*TAG_NAMES} - {*CLASS_NAMES} and names[columns.word] != "text"
@@ -145,11 +146,6 @@ def is_running_text(table: Table, columns: WordColumns) -> bool:
     mixed = sum(len(set(tags[start:end])) > 1 for start, end in pairwise(starts))
     parted = several_sentences and 4 * mixed >= len(starts) - 1 and len(words) < 300 * len(starts)
     return named_so or punctuated or parted or not COMMON_TAGS.isdisjoint(tags)
-
-
-def _is_prose(cells: list[str]) -> bool:
-    """English sentences have spaces, and Chinese ones are long. So are a few words."""
-    return sum(" " in cell or len(HAN.findall(cell)) > 4 for cell in cells) > 0.4 * len(cells)
 
 
 def read_sentences(table: Table, columns: WordColumns) -> list[Example]:
