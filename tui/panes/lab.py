@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input
 
-from nlplab.engine import launch
 from nlplab.engine.data.lines import check_lines
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import EncodingError, InputError
@@ -24,7 +23,7 @@ from nlplab.tui.panes.training import Training
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import View
 from nlplab.tui.widgets.prompt import Prompt
-from nlplab.tui.widgets.run_panel import CURVE_KEYS
+from nlplab.tui.widgets.run_panel import RUN_KEYS
 from nlplab.tui.widgets.timeline import Timeline
 
 AnyView = ModelView[Any, Any]
@@ -38,8 +37,6 @@ class LabPane(Pane[AnyView]):
     BINDINGS = [
         Binding("t", "train", "train", tooltip="Train a new model"),
         Binding("s", "settings", "settings", tooltip="Choose data and settings, then train"),
-        Binding("p", "pause", show=False, tooltip="Pause or resume the run"),
-        Binding("x", "stop", show=False, tooltip="Stop the run and save it"),
         Binding("b", "fork", show=False, tooltip="Fork this checkpoint, with other settings"),
         Binding("o", "choose", "open", tooltip="Open a run, a starter or a file"),
         Binding("g", "take_offer", "starter", tooltip="Open a starter that has this view"),
@@ -50,14 +47,14 @@ class LabPane(Pane[AnyView]):
         Binding("enter,i", "type", show=False, tooltip="Type your own text"),
         Binding("escape", "leave_prompt", show=False),
         Binding("z", "zoom", show=False, tooltip="Give the picture the whole pane"),
-        *CURVE_KEYS,
+        *RUN_KEYS,
     ]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.labs = PANES[name].labs
         self.lab = find_lab(name)  # the one that it trains
-        self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt("", self.PLACEHOLDER)
+        self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt(self.PLACEHOLDER)
         self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
         self.training = Training(self)
         self.model: Model | None = None
@@ -246,31 +243,16 @@ class LabPane(Pane[AnyView]):
             with self.reporting():
                 self.training.ask_to_fork(self.model)
 
-    def action_pause(self) -> None:
-        if followed := self.timeline.followed:
-            with self.reporting():
-                launch.pause_or_resume(followed.run)
-                self.timeline.poll()
-
-    def action_stop(self) -> None:
-        if followed := self.timeline.followed:
-            with self.reporting():
-                followed.run.stop()
+    async def action_panel(self, action: str) -> None:
+        with self.reporting():
+            await self.timeline.run_action(action)
+            self.timeline.poll()
 
     def action_checkpoint(self, by: int) -> None:
         self.timeline.move(by)
 
     def action_film(self) -> None:
         self.timeline.toggle_film()
-
-    def action_next_curve(self) -> None:
-        self.timeline.next_curve()
-
-    def action_toggle_log(self) -> None:
-        self.timeline.toggle_log()
-
-    def action_next_smoothing(self) -> None:
-        self.timeline.next_smoothing()
 
     # The prompt.
 
@@ -302,7 +284,7 @@ class LabPane(Pane[AnyView]):
 
     def on_paste(self, event: events.Paste) -> None:
         """A paste outside the prompt is meant for it, in place of what it holds."""
-        if self.PLACEHOLDER:
+        if self.prompt.display:
             self.prompt.field.clear()
             self.screen.set_focus(self.prompt.field)
             self.prompt.field.on_paste(event)
@@ -312,18 +294,7 @@ class LabPane(Pane[AnyView]):
         self.view.focus()
 
     def route_key(self, event: events.Key) -> bool:
-        field, letter = self.prompt.field, event.character or ""
-        if event.key == "enter" and self.screen.focused is field:
-            field.call_later(field.action_submit)  # after the letters that are still on their way
-            self.screen.set_focus(self.view)
-            return True
-        if self.prompt.display and self.screen.focused is self.view:
-            if event.key in ("enter", "i"):
-                self.screen.set_focus(field)
-                return True
-            if letter.isalpha() and not letter.islower():  # no command: it begins a sentence
-                self.screen.set_focus(field)
-        return False
+        return self.prompt.route_key(event, self.view)
 
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:

@@ -1,11 +1,12 @@
 """The Runs pane: every run, with its curves."""
 
+from dataclasses import replace
+
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from nlplab.engine import launch
 from nlplab.engine.errors import InputError
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.run import Listing, find_run, list_runs
@@ -16,7 +17,7 @@ from nlplab.tui.render.runs import RunList
 from nlplab.tui.views.runs import ByStepView, ByTimeView, Chosen, RunsView, SettingsView
 from nlplab.tui.widgets.dialogs import Choose
 from nlplab.tui.widgets.picture import Picture
-from nlplab.tui.widgets.run_panel import CURVE_KEYS, RunPanel
+from nlplab.tui.widgets.run_panel import RUN_KEYS, RunPanel
 
 
 class RunsPane(Pane[RunsView]):
@@ -28,10 +29,8 @@ class RunsPane(Pane[RunsView]):
         Binding("up", "select(-1)", show=False, tooltip="Previous run"),
         Binding("pagedown", "select(10)", show=False),
         Binding("pageup", "select(-10)", show=False),
-        Binding("p", "pause", "pause/resume", tooltip="Pause or resume the run"),
-        Binding("x", "stop", "stop", tooltip="Stop the run and save it"),
         Binding("delete,r", "remove", "remove", key_display="r", tooltip="Delete the run"),
-        *CURVE_KEYS,
+        *(replace(key, show=bool(key.description)) for key in RUN_KEYS),
     ]
     DEFAULT_CSS = """
     RunsPane {
@@ -131,27 +130,10 @@ class RunsPane(Pane[RunsView]):
         if self.selected and self.selected.config and self.selected.config.lab in PANES:
             await self.shell.action_pane(self.selected.config.lab, str(self.selected.run.folder))
 
-    def action_next_curve(self) -> None:
-        self.panel.next_curve()
+    async def action_panel(self, action: str) -> None:
+        with self.reporting():
+            await self.panel.run_action(action)
         self.update()
-
-    def action_toggle_log(self) -> None:
-        self.panel.toggle_log()
-        self.update()
-
-    def action_next_smoothing(self) -> None:
-        self.panel.next_smoothing()
-        self.update()
-
-    def action_pause(self) -> None:
-        if self.selected:
-            with self.reporting():
-                launch.pause_or_resume(self.selected.run)
-
-    def action_stop(self) -> None:
-        if self.selected:
-            with self.reporting():
-                self.selected.run.stop()
 
     def action_remove(self) -> None:
         if (listing := self.selected) is None:

@@ -18,7 +18,7 @@ from nlplab.tui.render.lessons import changed_words
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.translations import compared
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.views.view import CURSOR_KEYS, Box, Control, Sheet, notes
 from nlplab.tui.widgets.picture import Picture
 
 M = TypeVar("M")
@@ -39,10 +39,7 @@ class HeatmapView(ModelView[M, Maps]):
     """A cursor on one layer and head, or all of them at a glance."""
 
     BINDINGS = [
-        Binding("up", "move(-1, 0)", show=False, tooltip="Cursor up"),
-        Binding("down", "move(1, 0)", show=False, tooltip="Cursor down"),
-        Binding("left", "move(0, -1)", show=False, tooltip="Cursor left"),
-        Binding("right", "move(0, 1)", show=False, tooltip="Cursor right"),
+        *CURSOR_KEYS,
         Binding("pageup", "move(-10, 0)", show=False, tooltip="Cursor ten rows up"),
         Binding("pagedown", "move(10, 0)", show=False, tooltip="Cursor ten rows down"),
         Binding("comma", "move(0, -10)", show=False, tooltip="Cursor ten columns left"),
@@ -56,14 +53,12 @@ class HeatmapView(ModelView[M, Maps]):
     ]
     DEFAULT_CSS = "HeatmapView Picture { overflow-y: hidden; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.kind = 0
-        self.layer_number = -1  # the last
-        self.head: int | None = None  # None is their mean
-        self.cursor: Cell = (0, 0)
-        self.origin: Cell = (0, 0)
-        self.overview = self.words = False
+    kind = 0
+    layer_number = -1  # the last
+    head: int | None = None  # None is their mean
+    cursor: Cell = (0, 0)
+    origin: Cell = (0, 0)
+    overview = words = False
 
     @property
     def map(self) -> AttentionMap | None:

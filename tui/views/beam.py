@@ -17,7 +17,7 @@ from nlplab.tui.render.beam import (
 )
 from nlplab.tui.render.lessons import changed_words
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.views.view import Box, Control, Sheet, browse_keys, notes
 from nlplab.tui.widgets.dialogs import Ask
 from nlplab.tui.widgets.picture import Picture
 
@@ -31,8 +31,7 @@ class BeamView(ModelView[Generates, BeamTrace]):
     NAME, NEEDS = "beam", Generates
     ADVICE = "A Transformer or LSTM translator does, and so do GPT-2 and T5."
     BINDINGS = [
-        Binding("up", "move(-1)", show=False, tooltip="Select the hypothesis above"),
-        Binding("down", "move(1)", show=False, tooltip="Select the hypothesis below"),
+        *browse_keys("hypothesis"),
         Binding("w", "widen(1)", show=False, tooltip="A wider beam"),
         Binding("n", "widen(-1)", show=False, tooltip="A narrower beam"),
         Binding("a", "next_penalty", show=False, tooltip="Next length penalty"),
@@ -42,16 +41,11 @@ class BeamView(ModelView[Generates, BeamTrace]):
         Binding("u,backspace", "unforce", show=False, tooltip="Stop forcing"),
         Binding("r", "ask_reference", show=False, tooltip="See where a reference fell off"),
     ]
-    DEFAULT_CSS = """
-    BeamView Picture { overflow-y: hidden; }
-    BeamView .box.side { width: 36%; }
-    """
+    DEFAULT_CSS = "BeamView Picture { overflow-y: hidden; } BeamView .box.side { width: 36%; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.search, self.reference = Search(width=4), ""
-        self.prefix: str | tuple[int, ...] = ()  # as typed, or as the tokens of a hypothesis
-        self.selected: Path = ()
+    search, reference = Search(width=4), ""
+    prefix: str | tuple[int, ...] = ()  # as typed, or as the tokens of a hypothesis
+    selected: Path = ()
 
     def compute(self, model: Generates, subject: Subject) -> BeamTrace:
         from nlplab.engine.decoding.trace import trace_search
@@ -173,11 +167,11 @@ class BeamView(ModelView[Generates, BeamTrace]):
         message = "The output that you expected. Leave it empty for none."
         self.app.push_screen(Ask("Reference", message, self.reference, take))
 
-    def action_move(self, down: int) -> None:
+    def action_browse(self, by: int) -> None:
         if isinstance(tree := self.main.renderable, BeamTree):
             paths = [leaf.tokens for leaf in tree.leaves(self.main.size.height)]
             at = paths.index(self.selected) if self.selected in paths else 0
-            self.selected = paths[max(0, min(len(paths) - 1, at + down))]
+            self.selected = paths[max(0, min(len(paths) - 1, at + by))]
             self.redraw()
 
     def point(self, event: Picture.Pointed) -> None:
@@ -189,10 +183,10 @@ class BeamView(ModelView[Generates, BeamTrace]):
                 self.redraw()
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
+        self.action_browse(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
+        self.action_browse(-1)
 
 
 def _best(trace: BeamTrace) -> Path:

@@ -10,7 +10,7 @@ from nlplab.engine.inspect.results import Walk
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.lessons import EXPLAINS_FROM, LIST_WIDTH, WalkPicture
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.views.view import Box, Control, Sheet, browse_keys, notes
 from nlplab.tui.widgets.picture import Picture
 
 
@@ -24,16 +24,13 @@ class BlockView(ModelView[Walks, Walked]):
     NAME, NEEDS, STARTER = "block", Walks, Walks.starter
     UNIT, SPEED = "stage", 0.5
     BINDINGS = [
-        Binding("up", "shift(-1, 0, 0)", show=False, tooltip="The token before"),
-        Binding("down", "shift(1, 0, 0)", show=False, tooltip="The next token"),
-        Binding("y", "shift(0, 1, 0)", show=False, tooltip="Next layer"),
-        Binding("h", "shift(0, 0, 1)", show=False, tooltip="Next head"),
+        *browse_keys("token"),
+        Binding("y", "next_layer", show=False, tooltip="Next layer"),
+        Binding("h", "next_head", show=False, tooltip="Next head"),
         Binding("n", "next_stack", show=False, tooltip="The encoder or the decoder"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.stack, self.layer_number, self.head, self.token = 0, 0, 0, 2  # they all go round
+    stack, layer_number, head, token = 0, 0, 0, 2  # they all go round
 
     def compute(self, model: Walks, subject: Subject) -> Walked:
         stack = model.stacks[self.stack % len(model.stacks)]
@@ -63,10 +60,16 @@ class BlockView(ModelView[Walks, Walked]):
         box = Box(WalkPicture(walk, position), title, explanation)
         return Sheet([box], notes(walk.notes), controls=controls, steps=True, tall=True)
 
-    def action_shift(self, tokens: int, layers: int, heads: int) -> None:
-        self.token += tokens
-        self.layer_number += layers
-        self.head += heads
+    def action_browse(self, by: int) -> None:
+        self.token += by
+        self.recompute()
+
+    def action_next_layer(self) -> None:
+        self.layer_number += 1
+        self.recompute()
+
+    def action_next_head(self) -> None:
+        self.head += 1
         self.recompute()
 
     def action_next_stack(self) -> None:

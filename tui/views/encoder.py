@@ -28,7 +28,7 @@ class Masks(NamedTuple):
 
 class MasksView(ModelView[FillsMasks, Masks]):
     NAME, NEEDS, STARTER = "masks", FillsMasks, FillsMasks.starter
-    BINDINGS = browse_keys("Mask the next word", "Mask the word before")
+    BINDINGS = browse_keys("word to mask", across=True)
     DEFAULT_CSS = """
     MasksView {
         .boxes { layout: vertical; }
@@ -38,9 +38,7 @@ class MasksView(ModelView[FillsMasks, Masks]):
     }
     """
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.masked_word, self.top = 1, 3
+    masked_word, top = 1, 3
 
     def compute(self, model: FillsMasks, subject: Subject) -> Masks:
         return Masks(model.fill(subject.text, self.top, self.masked_word), *model.fill_held_out())
@@ -65,7 +63,7 @@ class MasksView(ModelView[FillsMasks, Masks]):
             self.top = top
             self.recompute()
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.masked_word += by
         self.recompute()
 
@@ -73,11 +71,9 @@ class MasksView(ModelView[FillsMasks, Masks]):
 class SensesView(ModelView[OpenEncoder, Senses]):
     NAME, NEEDS = "senses", OpenEncoder
     OWN_TEXT = "A word, a colon, and sentences with | between them"
-    BINDINGS = browse_keys("Next layer", "Previous layer")
+    BINDINGS = browse_keys("layer", across=True)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.layer_number = -1
+    layer_number = -1
 
     def example(self, model: OpenEncoder) -> str:
         return model.prompts["senses"]
@@ -91,7 +87,7 @@ class SensesView(ModelView[OpenEncoder, Senses]):
         box = Box(senses.SensesPicture(found, layer), title, "←→ layer")
         return Sheet([box], _headline(senses.verdict(found, layer)), notes(found.notes), tall=True)
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.layer_number += by
         self.redraw()
 

@@ -41,9 +41,7 @@ class Planned(NamedTuple):
 class PlanView(ModelView[OpenModel, Planned]):
     NAME, NEEDS, TAKES_TEXT = "plan", OpenModel, False
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.plan: Plan | None = None
+    plan: Plan | None = None
 
     def compute(self, model: OpenModel, subject: Subject) -> Planned:
         assert self.plan
@@ -87,11 +85,9 @@ class PredictView(ModelView[Predicts, Browsed]):
     NAME, NEEDS = "predict", Predicts
     OWN_TEXT = "A text to label, or two with || between them"
     ADVICE = "Press ^f to teach it one: classes, tags, sentence pairs or answers to questions."
-    BINDINGS = browse_keys("Next dev example", "Previous dev example")
+    BINDINGS = browse_keys("dev example", "next", across=True)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.number = 0
+    number = 0
 
     def example(self, model: Predicts) -> str:
         return ""  # a dev example, with its gold answer
@@ -117,7 +113,7 @@ class PredictView(ModelView[Predicts, Browsed]):
 
         return self.beside(side(before, after), side(after, before))
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.number += by
         if self.subject and self.subject.text:
             self.steer(replace(self.subject, text=""))

@@ -207,9 +207,7 @@ class DrawView(GridView):
             super().__init__()
             self.cell, self.stroke = cell, stroke
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.cursor: tuple[int, int] | None = None  # None is the middle
+    cursor: tuple[int, int] | None = None  # None is the middle
 
     def place(self, scene: Scene) -> tuple[int, int]:
         board = scene.board

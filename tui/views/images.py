@@ -24,17 +24,13 @@ from nlplab.tui.render.pixels import Gallery
 from nlplab.tui.render.plane import PlanePicture
 from nlplab.tui.render.progress import SMOOTHING, curve_legend, run_curve
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import Box, Sheet
+from nlplab.tui.views.view import CURSOR_KEYS, Box, Sheet, browse_keys
 from nlplab.tui.widgets.picture import Picture
 from nlplab.tui.widgets.run_panel import SMOOTHINGS
 
 PAGE = 120  # the most tiles that a screen is offered
 TABLE_ROWS = 10
 NEIGHBOURS = 7
-MORE_KEYS = [
-    Binding("down", "browse(1)", "more", key_display="↑↓", tooltip="Next page or example"),
-    Binding("up", "browse(-1)", show=False, tooltip="Previous page or example"),
-]
 
 
 def _turned(start: int, pages: int, count: int, picture: Picture) -> int:
@@ -61,15 +57,13 @@ class Learned(NamedTuple):
 class LearnedView(ModelView[Classifier, Learned]):
     NAME, NEEDS = "learned", Classifier
     BINDINGS = [
-        *MORE_KEYS,
+        *browse_keys("page of units", "more"),
         Binding("r", "rank", "rank", tooltip="Show the strongest hidden units first, or not"),
     ]
     DEFAULT_CSS = "LearnedView .box.side { width: 40%; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.start = 0
-        self.ranked_by: Model | None = None  # units keep their places while checkpoints change
+    start = 0
+    ranked_by: Model | None = None  # units keep their places while checkpoints change
 
     def forget(self) -> None:
         """A finished run's units are ranked by its last checkpoint."""
@@ -105,7 +99,7 @@ class LearnedView(ModelView[Classifier, Learned]):
             return self.beside(PlanePicture(before.plane), hatched, change)
         return self.beside(before.units, after.units, change)
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         if self.found:
             picture = self.pictures[1 if self.found.plane else 0]
             self.start = _turned(self.start, by, self.found.total, picture)
@@ -119,16 +113,9 @@ class LearnedView(ModelView[Classifier, Learned]):
 
 class ConfusionView(ModelView[Classifier, Review]):
     NAME, NEEDS = "confusion", Classifier
-    BINDINGS = [
-        Binding("down", "move(1, 0)", "cell", key_display="↑↓←→", tooltip="Next true class"),
-        Binding("up", "move(-1, 0)", show=False, tooltip="Previous true class"),
-        Binding("right", "move(0, 1)", show=False, tooltip="Next guess"),
-        Binding("left", "move(0, -1)", show=False, tooltip="Previous guess"),
-    ]
+    BINDINGS = [*CURSOR_KEYS]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.cell: tuple[int, int] | None = None  # None is the worst
+    cell: tuple[int, int] | None = None  # None is the worst
 
     def forget(self) -> None:
         self.cell = None
@@ -163,11 +150,9 @@ class ConfusionView(ModelView[Classifier, Review]):
 
 class MistakesView(ModelView[Classifier, Review]):
     NAME, NEEDS = "mistakes", Classifier
-    BINDINGS = [*MORE_KEYS]
+    BINDINGS = browse_keys("page", "more")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.start = 0
+    start = 0
 
     def forget(self) -> None:
         self.start = 0
@@ -187,7 +172,7 @@ class MistakesView(ModelView[Classifier, Review]):
         left, right = (self.draw(each).boxes[0].picture for each in (before, after))
         return self.beside(left, right, _change(before, after))
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         if self.found:
             self.start = _turned(self.start, by, len(self.found.worst()), self.main)
             self.redraw()
@@ -197,11 +182,12 @@ class NearestView(ModelView[Classifier, Box]):
     """The baseline that learns nothing: the most similar training examples vote."""
 
     NAME, NEEDS = "neighbours", Classifier
-    BINDINGS = [*MORE_KEYS, Binding("n", "metric", "L1/L2", tooltip="Measure by L1 or by L2")]
+    BINDINGS = [
+        *browse_keys("example", "next"),
+        Binding("n", "metric", "L1/L2", tooltip="L1 or L2"),
+    ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.number, self.metric = 0, "l2"
+    number, metric = 0, "l2"
 
     def compute(self, model: Classifier, subject: Subject) -> Box:
         review, data = findings.review(subject.model), findings.data_of(subject.model)
@@ -219,7 +205,7 @@ class NearestView(ModelView[Classifier, Box]):
     def draw(self, found: Box) -> Sheet:
         return Sheet([found])
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.number += by
         self.recompute()
 
@@ -234,9 +220,7 @@ class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
     NAME, NEEDS = "curves", Classifier
     BINDINGS = [Binding("m", "smooth", show=False, tooltip="More or less smoothing")]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.smoothing = SMOOTHING
+    smoothing = SMOOTHING
 
     def compute(self, model: Classifier, subject: Subject) -> tuple[Followed, int]:
         known = self.found and self.found[0].run == subject.model.run and self.found[0]
@@ -271,11 +255,9 @@ class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
 
 class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
     NAME, NEEDS = "gradient check", Classifier
-    BINDINGS = [*MORE_KEYS]
+    BINDINGS = browse_keys("batch", "next")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.seed = 0
+    seed = 0
 
     def compute(self, model: Classifier, subject: Subject) -> list[ParameterCheck]:
         return findings.gradient_checks(subject.model, seed=self.seed)
@@ -284,6 +266,6 @@ class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
         title, place = f"Gradient check · {self.caption}", f"↑↓ batch {self.seed + 1}"
         return Sheet([Box(pictures.checks_picture(found), title, place)])
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.seed = max(0, self.seed + by)
         self.recompute()

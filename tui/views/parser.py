@@ -1,5 +1,6 @@
 """A sentence's tree and the moves that build it: the user's own, or the worst dev sentences."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rich.console import RenderableType
@@ -16,7 +17,7 @@ from nlplab.tui.render.text import visible
 from nlplab.tui.render.transitions import KEYS, MOVES_ROW, TransitionsPicture, arc_text
 from nlplab.tui.render.tree import TreePair, TreePicture
 from nlplab.tui.views.model_view import Answer, ModelView, Subject
-from nlplab.tui.views.view import Box, Sheet, View, notes
+from nlplab.tui.views.view import Box, Sheet, View, browse_keys, notes
 from nlplab.tui.widgets.picture import Picture
 
 EXAMPLE = "I saw the man with a telescope."
@@ -35,8 +36,7 @@ class TreeView(ModelView[Parser, Parse]):
         Binding(KEYS[Move.LEFT], "move(1)", show=False, tooltip="Play LEFT yourself"),
         Binding(KEYS[Move.RIGHT], "move(2)", show=False, tooltip="Play RIGHT yourself"),
         Binding("u,backspace", "undo", "undo", tooltip="Take your last move back"),
-        Binding("down", "browse(1)", "next", tooltip="Next sentence"),
-        Binding("up", "browse(-1)", show=False, tooltip="Previous sentence"),
+        *browse_keys("sentence", "next"),
     ]
     DEFAULT_CSS = """
     TreeView {
@@ -46,11 +46,9 @@ class TreeView(ModelView[Parser, Parse]):
     }
     """
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.opening: list[Move] = []  # the moves up to the last that the user played
-        self.ranked: Ranked | None = None
-        self.number = 0
+    opening: Sequence[Move] = ()  # the moves up to the last that the user played
+    ranked: Ranked | None = None
+    number = 0
 
     def compute(self, model: Parser, subject: Subject) -> Parse:
         ranked = self.ranked or worst_sentences(subject.model, subject.data)
@@ -123,7 +121,7 @@ class TreeView(ModelView[Parser, Parse]):
         possible = {"undo": bool(self.opening), "browse": self.ranked is not None}
         return possible.get(action, True) and super().check_action(action, parameters)
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         if self.ranked:
             self.number = max(0, min(len(self.ranked.trees) - 1, self.number + by))
             self.opening = []
@@ -141,7 +139,7 @@ class TreeView(ModelView[Parser, Parse]):
     def action_undo(self) -> None:
         self._replay(self.opening[:-1])
 
-    def _replay(self, opening: list[Move]) -> None:
+    def _replay(self, opening: Sequence[Move]) -> None:
         self.opening, self.moment = opening, len(opening)
         self.stepper.play(False)
         self.recompute_now()

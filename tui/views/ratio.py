@@ -27,11 +27,9 @@ class RatioView(View):
     ]
     DEFAULT_CSS = "RatioView .top { height: 4fr; } RatioView .bottom { height: 3fr; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.study: Study | None = None
-        self.about = ""
-        self.own: Attempt | None = None  # a guess of the user's
+    study: Study | None = None
+    about = ""
+    own: Attempt | None = None  # a guess of the user's
 
     def steps(self, study: Study) -> int:
         return len(study.probes[self.SEARCH])

@@ -25,9 +25,7 @@ class Chosen:
 
 
 class RunsView(View):
-    def __init__(self) -> None:
-        super().__init__()
-        self.chosen = Chosen()
+    chosen = Chosen()
 
     def draw(self, chosen: Chosen) -> Sheet:
         raise NotImplementedError

@@ -21,9 +21,7 @@ class SubwordsView(ModelView[Merges, Merged]):
     NAME, NEEDS, UNIT = "subwords", Merges, "merge"
     BINDINGS = [Binding("n", "other_side", show=False, tooltip="The text, or its translation")]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.translated = False
+    translated = False
 
     def compute(self, model: Merges, subject: Subject) -> Merged:
         text, side = subject.text, model.side_for(subject.text)

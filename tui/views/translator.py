@@ -11,7 +11,7 @@ from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.tui.render.attention import head_heatmap, head_title
 from nlplab.tui.render.lessons import PairPicture, SamplesPicture
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import Box, Control, Sheet
+from nlplab.tui.views.view import Box, Control, Sheet, browse_keys
 from nlplab.tui.widgets.dialogs import Ask
 from nlplab.tui.widgets.picture import Picture
 
@@ -24,15 +24,10 @@ class Sampled(NamedTuple):
 
 class SamplesView(ModelView[OpenTranslator, Sampled]):
     NAME, NEEDS, TAKES_TEXT = "samples", OpenTranslator, False
-    BINDINGS = [
-        Binding("up", "move(-1)", show=False, tooltip="The sentence before"),
-        Binding("down", "move(1)", "next", key_display="↑↓", tooltip="The next sentence"),
-    ]
+    BINDINGS = browse_keys("sentence", "next")
     DEFAULT_CSS = "SamplesView Picture { overflow-y: hidden; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.selected = 0
+    selected = 0
 
     def compute(self, model: OpenTranslator, subject: Subject) -> Sampled:
         samples = model.samples()
@@ -47,7 +42,7 @@ class SamplesView(ModelView[OpenTranslator, Sampled]):
             boxes.append(Box(head_heatmap(shown, last, None), head_title(shown, last, None)))
         return Sheet(boxes)
 
-    def action_move(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.selected += by
         self.recompute()
 
@@ -55,26 +50,23 @@ class SamplesView(ModelView[OpenTranslator, Sampled]):
         if isinstance(picture := event.picture.renderable, SamplesPicture):
             shown, lines = picture.shown(self.main.size.height)
             if event.at.y // lines < len(shown):
-                self.action_move(shown[event.at.y // lines] - self.selected)
+                self.action_browse(shown[event.at.y // lines] - self.selected)
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
+        self.action_browse(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
+        self.action_browse(-1)
 
 
 class PairView(ModelView[OpenTranslator, list[Position]]):
     NAME, NEEDS = "pair", OpenTranslator
     BINDINGS = [
-        Binding("up", "move(-1)", show=False, tooltip="The pair before"),
-        Binding("down", "move(1)", show=False, tooltip="The next pair"),
+        *browse_keys("pair"),
         Binding("r", "ask_reference", show=False, tooltip="Type your own translation"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.number, self.reference = 0, ""
+    number, reference = 0, ""
 
     def compute(self, model: OpenTranslator, subject: Subject) -> list[Position]:
         if self.reference:
@@ -92,7 +84,7 @@ class PairView(ModelView[OpenTranslator, list[Position]]):
         own = Control("r", "your sentence, with your translation")
         return Sheet([box], controls=[Control("down", "another pair"), own], tall=True)
 
-    def action_move(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.number, self.reference = self.number + by, ""
         self.recompute()
 

@@ -12,7 +12,7 @@ from nlplab.engine.labs.vectors.projection import WordMap
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.word_map import MapPicture, MatchLists, grid_picture
 from nlplab.tui.views.model_view import Answer, ModelView, Subject
-from nlplab.tui.views.view import Box, Control, Sheet, notes
+from nlplab.tui.views.view import CURSOR_KEYS, Box, Control, Sheet, browse_keys, notes
 from nlplab.tui.widgets.picture import Picture
 
 SENTENCES = "Cats chase mice. Dogs chase balls. Cats eat fish. Dogs eat meat."
@@ -25,10 +25,8 @@ class WordsView(ModelView[WordVectors, queries.Answer]):
     NEEDS = WordVectors
     DEFAULT_CSS = "WordsView .box.side { width: 28%; min-width: 24; overflow-y: hidden; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.map: WordMap | None = None  # the next is turned to match it
-        self.selected = 0
+    map: WordMap | None = None  # the next is turned to match it
+    selected = 0
 
     def compute_pinned(
         self, model: WordVectors, subject: Subject, current: queries.Answer
@@ -69,10 +67,7 @@ class WordsView(ModelView[WordVectors, queries.Answer]):
 
 class MapView(WordsView):
     NAME, OWN_TEXT = "map", "Words to draw; a comma starts a new colour"
-    BINDINGS = [
-        Binding("down", "browse(1)", "word", key_display="↑↓", tooltip="Next word"),
-        Binding("up", "browse(-1)", show=False, tooltip="Previous word"),
-    ]
+    BINDINGS = browse_keys("word", "word")
 
     def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
         return queries.ask_words(subject.model, subject.text, for_map=True)
@@ -84,7 +79,7 @@ class MapView(WordsView):
         second = MapPicture(after.map.aligned_to(first), marked=moved)
         return self.beside(MapPicture(first), second, f"≠ {len(moved)} have a new nearest word")
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         self.selected += by
         self.redraw()
 
@@ -93,7 +88,7 @@ class MapView(WordsView):
         if isinstance(picture, MapPicture) and (
             word := picture.word_at(*event.at, *self.main.size)
         ):
-            self.browse(picture.map.words.index(word) - self.selected)
+            self.action_browse(picture.map.words.index(word) - self.selected)
 
 
 class NeighboursView(WordsView):
@@ -119,19 +114,14 @@ class CountsView(ModelView[object, CountGrid]):
 
     NAME, NEEDS, OWN_TEXT = "counts", object, "A few sentences"
     BINDINGS = [
-        Binding("down", "move(1, 0)", show=False, tooltip="Next row"),
-        Binding("up", "move(-1, 0)", show=False, tooltip="Previous row"),
-        Binding("right", "move(0, 1)", show=False, tooltip="Next column"),
-        Binding("left", "move(0, -1)", show=False, tooltip="Previous column"),
+        *CURSOR_KEYS,
         Binding("w", "window", show=False, tooltip="Count over a wider window"),
         Binding("r", "weighting", show=False, tooltip="Raw counts, or positive PMI"),
     ]
     DEFAULT_CSS = "CountsView .box.side { width: 36%; }"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.cell, self.window, self.weighted = (0, 1), WINDOWS[0], False
-        self.map: WordMap | None = None
+    cell, window, weighted = (0, 1), WINDOWS[0], False
+    map: WordMap | None = None
 
     def example(self, model: object) -> str:
         return SENTENCES

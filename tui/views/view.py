@@ -53,19 +53,29 @@ def notes(texts: Sequence[str | None]) -> list[Text]:
     return [Text(visible(without_options(text)), "warm") for text in texts if text]
 
 
-def browse_keys(forward: str, back: str) -> list[BindingType]:
-    """For a view with a `browse`, and no other use for the arrows."""
+def browse_keys(what: str, label: str = "", across: bool = False) -> list[BindingType]:
+    """↑ and ↓ for `action_browse`; with `across`, ← and → too. A `label` goes in the footer."""
+    forward, back = ("down,right", "up,left") if across else ("down", "up")
     return [
-        Binding("right,down", "browse(1)", show=False, tooltip=forward),
-        Binding("left,up", "browse(-1)", show=False, tooltip=back),
+        Binding(forward, "browse(1)", label, bool(label), "↓", tooltip=f"Next {what}"),
+        Binding(back, "browse(-1)", show=False, tooltip=f"Previous {what}"),
     ]
+
+
+CURSOR_KEYS = [
+    Binding("up", "move(-1, 0)", show=False, tooltip="Cursor up"),
+    Binding("down", "move(1, 0)", show=False, tooltip="Cursor down"),
+    Binding("left", "move(0, -1)", show=False, tooltip="Cursor left"),
+    Binding("right", "move(0, 1)", show=False, tooltip="Cursor right"),
+]
 
 
 class View(Vertical, can_focus=True):
     """The view on show holds the focus, so its keys come before its pane's.
 
     A binding's description goes in the footer if it is shown; its tooltip goes in the help and
-    the palette. Its DEFAULT_CSS sizes the boxes, which have the classes `main` and `side`.
+    the palette. Its DEFAULT_CSS sizes the boxes, which have the classes `main` and `side`. The
+    user's choices, such as a layer, are attributes whose first values stand in the class.
     """
 
     NAME: ClassVar[str]
@@ -106,13 +116,13 @@ class View(Vertical, can_focus=True):
     def take_over(self, previous: "View") -> None:
         """Keep the user's place, if the view that was on show has one that means the same here."""
 
-    def browse(self, by: int) -> None:
+    def action_browse(self, by: int) -> None:
         """Go to the next or the previous of whatever it shows one of."""
 
     def point(self, event: Picture.Pointed) -> None:
         """The mouse is pressed on a picture. A click browses: back, in the left third."""
         if not event.dragging:
-            self.browse(-1 if event.at.x < event.picture.size.width / 3 else 1)
+            self.action_browse(-1 if event.at.x < event.picture.size.width / 3 else 1)
 
     def stepped(self) -> None:
         self.redraw()
@@ -150,8 +160,7 @@ class View(Vertical, can_focus=True):
     def on_hide(self) -> None:
         self.stepper.play(False)
 
-    @on(Stepper.Moved)
-    def _stepper_moved(self) -> None:
+    def on_stepper_moved(self) -> None:
         self.stepped()
 
     @on(Picture.Pointed, ".box")
@@ -164,9 +173,6 @@ class View(Vertical, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.sheet.steps if action in ("play", "step", "leap", "speed") else True
-
-    def action_browse(self, by: int) -> None:
-        self.browse(by)
 
     def action_play(self) -> None:
         self.stepper.play(not self.stepper.playing)

@@ -3,6 +3,7 @@
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from nlplab.tui.render.text import visible
@@ -38,9 +39,9 @@ class TextField(Input):
 
 
 class Prompt(Horizontal):
-    def __init__(self, text: str, placeholder: str) -> None:
+    def __init__(self, placeholder: str) -> None:
         super().__init__()
-        self.field = TextField(text, placeholder)
+        self.field = TextField(placeholder=placeholder)
         self.hint = Static(" enter to type ", classes="hint")
 
     def compose(self) -> ComposeResult:
@@ -57,3 +58,17 @@ class Prompt(Horizontal):
     def count(self, index: int, total: int) -> None:
         place = f" {index + 1:,} of {total:,} ·" if total > 1 else ""
         self.hint.update(f"{place} enter to type ")
+
+    def route_key(self, event: events.Key, home: Widget) -> bool:
+        """Move the focus between the field and `home`. True if that uses the key up."""
+        letter, focused = event.character or "", self.screen.focused
+        if event.key == "enter" and focused is self.field:
+            self.field.call_later(self.field.action_submit)  # after the letters still on their way
+            self.screen.set_focus(home)
+            return True
+        opens = event.key in ("enter", "i")
+        begins_sentence = letter.isalpha() and not letter.islower()  # which no command does
+        if self.display and focused is home and (opens or begins_sentence):
+            self.screen.set_focus(self.field)
+            return opens
+        return False

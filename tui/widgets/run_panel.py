@@ -10,6 +10,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.message import Message
 
+from nlplab.engine import launch
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
 from nlplab.engine.runs.run import State
@@ -21,10 +22,13 @@ from nlplab.tui.render.text import compact, metric_name, visible
 from nlplab.tui.widgets.picture import Picture
 
 SMOOTHINGS = (progress.SMOOTHING, 20, 1)
-CURVE_KEYS = [
-    Binding("c", "next_curve", show=False, tooltip="Next curve"),
-    Binding("l", "toggle_log", show=False, tooltip="Log scale on or off"),
-    Binding("m", "next_smoothing", show=False, tooltip="More or less smoothing"),
+# For the pane that holds the panel, whose `action_panel` passes them on.
+RUN_KEYS = [
+    Binding("p", "panel('pause')", "pause/resume", show=False, tooltip="Pause or resume the run"),
+    Binding("x", "panel('stop')", "stop", show=False, tooltip="Stop the run and save it"),
+    Binding("c", "panel('next_curve')", show=False, tooltip="Next curve"),
+    Binding("l", "panel('toggle_log')", show=False, tooltip="Log scale on or off"),
+    Binding("m", "panel('next_smoothing')", show=False, tooltip="More or less smoothing"),
 ]
 
 
@@ -49,18 +53,26 @@ class RunPanel(Horizontal):
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
-    def next_curve(self) -> None:
+    def action_pause(self) -> None:
+        if self.followed:
+            launch.pause_or_resume(self.followed.run)
+
+    def action_stop(self) -> None:
+        if self.followed:
+            self.followed.run.stop()
+
+    def action_next_curve(self) -> None:
         names = progress.curve_names(self.followed.history) if self.followed else ["loss"]
         index = names.index(self.curve_name) + 1 if self.curve_name in names else 0
         self.curve_name = names[index % len(names)]
         self.log_scale = "loss" in self.curve_name  # a loss falls by factors; a score does not
         self.redraw()
 
-    def toggle_log(self) -> None:
+    def action_toggle_log(self) -> None:
         self.log_scale = not self.log_scale
         self.redraw()
 
-    def next_smoothing(self) -> None:
+    def action_next_smoothing(self) -> None:
         self.smoothing = SMOOTHINGS[(SMOOTHINGS.index(self.smoothing) + 1) % len(SMOOTHINGS)]
         self.redraw()
 
