@@ -73,7 +73,7 @@ async def test_the_images_pane_opens_on_spirals_and_moves_through_the_run(open_a
         await user.press("k")
         assert abs(pane.view.main.renderable.plane.probabilities - last).max() > 0.5
         for expected in (
-            "true class down",
+            "True class down",
             "the surest first",
             "7 neighbours",
             "layer 2",

@@ -111,6 +111,16 @@ async def test_a_runs_name_may_be_reused_by_another_lab(open_app, stored, key, e
         assert user.pane.model.name == "parser-en"
 
 
+async def test_a_sentence_typed_at_a_view_without_a_prompt_finds_one_that_takes_it(
+    open_app, stored
+):
+    async with open_app("finetune", stored("finetune-classify")) as user:
+        await user.press("v")
+        assert "precision" in user.screen and not user.pane.prompt.display
+        await user.press("T", "o", "t", "enter")
+        assert user.view.found.prediction.text == "Tot" and len(list_runs()) == 1
+
+
 async def test_bert_hands_its_model_and_a_table_to_fine_tuning(open_app, stored):
     async with open_app("bert", stored("bert", "mine")) as user:
         user.pane.open_path(Path("data/classify.csv"))

@@ -10,12 +10,12 @@ from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.views.attention import AttentionView
-from nlplab.tui.views.finetune import Plan, PlanView, PredictView
+from nlplab.tui.views.finetune import Plan, PlanView, PredictView, TextConfusionView
 from nlplab.tui.widgets.dialogs import Choose
 
 
 class FinetunePane(LabPane):
-    VIEWS = (PlanView, PredictView, AttentionView)
+    VIEWS = (PlanView, PredictView, TextConfusionView, AttentionView)
     PLACEHOLDER = "A sentence, or two with || between them"
     OPENS = "Your own examples: a table, tagged words or questions"
     BINDINGS = [

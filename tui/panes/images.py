@@ -4,14 +4,7 @@ from textual.binding import Binding
 
 from nlplab.engine.data.sources import DEMO
 from nlplab.tui.panes.lab import LabPane
-from nlplab.tui.views.images import (
-    ConfusionView,
-    CurvesView,
-    GradientCheckView,
-    LearnedView,
-    MistakesView,
-    NearestView,
-)
+from nlplab.tui.views import images
 from nlplab.tui.widgets.dialogs import Choose
 
 DEMO_SECONDS = "20"
@@ -23,7 +16,10 @@ DATA = {
 
 
 class ImagesPane(LabPane):
-    VIEWS = (LearnedView, ConfusionView, MistakesView, NearestView, CurvesView, GradientCheckView)
+    VIEWS = (
+        *(images.LearnedView, images.ImageConfusionView, images.MistakesView),
+        *(images.NearestView, images.CurvesView, images.GradientCheckView),
+    )
     OPENS = "Images or a table to train on"
     BINDINGS = [Binding("d", "data", "data", tooltip="Train on spirals, shapes or CIFAR-10")]
 

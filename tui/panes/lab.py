@@ -192,10 +192,9 @@ class LabPane(Pane[AnyView]):
 
     @on(View.Painted)
     def _painted(self) -> None:
-        self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
         if not self.view.waiting:  # or the layout would jump twice
             self.make_room()
-            if self.screen.focused is not self.prompt.field:
+            if not self.prompt.in_use:
                 self._fill_prompt()
 
     def make_room(self) -> None:
@@ -207,7 +206,7 @@ class LabPane(Pane[AnyView]):
         possible = {
             "take_offer": not self.view.applies and bool(self.view.STARTER),
             "leave_prompt": self.screen.focused is self.prompt.field,
-            "type": self.prompt.display,
+            "type": bool(self.PLACEHOLDER),
             "line": len(self.lines) > 1,
         }
         return possible.get(action, True)
@@ -261,6 +260,9 @@ class LabPane(Pane[AnyView]):
         return self.typed.get(self.view.OWN_TEXT, "")
 
     def set_text(self, text: str) -> None:
+        if not self.view.TAKES_TEXT:
+            able = (view for view in self.views if view.TAKES_TEXT and view not in self.dimmed)
+            self.select(type(next(able, self.view)))
         self.typed[self.view.OWN_TEXT] = text
         self.update()
 
@@ -276,17 +278,18 @@ class LabPane(Pane[AnyView]):
 
     def _fill_prompt(self) -> None:
         view = self.view
+        self.prompt.display = bool(self.PLACEHOLDER) and view.TAKES_TEXT
         text = view.asked(view.answer) if view.answer else self.text
         self.prompt.offer(text, view.OWN_TEXT or self.PLACEHOLDER)
 
     def action_type(self) -> None:
-        self.prompt.field.focus()
+        self.prompt.enter()
 
     def on_paste(self, event: events.Paste) -> None:
         """A paste outside the prompt is meant for it, in place of what it holds."""
-        if self.prompt.display:
+        if self.PLACEHOLDER:
             self.prompt.field.clear()
-            self.screen.set_focus(self.prompt.field)
+            self.prompt.enter()
             self.prompt.field.on_paste(event)
 
     def action_leave_prompt(self) -> None:
@@ -294,7 +297,7 @@ class LabPane(Pane[AnyView]):
         self.view.focus()
 
     def route_key(self, event: events.Key) -> bool:
-        return self.prompt.route_key(event, self.view)
+        return bool(self.PLACEHOLDER) and self.prompt.route_key(event, self.view)
 
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:

@@ -32,7 +32,7 @@ def confusion_picture(graded: Graded, before: Graded | None = None) -> Heatmap:
     )
 
 
-def class_scores_picture(scores: Sequence[ClassScore]) -> Table:
+def class_scores_picture(scores: Sequence[ClassScore], bar_width: int = BAR) -> Table:
     table = Table(box=None, header_style="muted", pad_edge=False)
     table.add_column(no_wrap=True)
     for name in ("count", "precision", "recall", "F1"):
@@ -40,7 +40,7 @@ def class_scores_picture(scores: Sequence[ClassScore]) -> Table:
     table.add_column(no_wrap=True, overflow="crop")
     for each in scores:
         numbers = (Text(f"{number:.1f}") for number in (each.precision, each.recall, each.f1))
-        bar = Text("━" * round(BAR * each.f1 / 100), "accent")
+        bar = Text("━" * round(bar_width * each.f1 / 100), "accent")
         table.add_row(Text(fit(each.name, 24)), Text(f"{each.count:,}", "muted"), *numbers, bar)
     return table
 

@@ -1,7 +1,7 @@
 """Fine-tuning: what is about to be learnt, and what a fine-tuned model predicts."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -16,11 +16,17 @@ from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.browsing import Browsed, browse_examples
 from nlplab.engine.preview import preview
 from nlplab.engine.settings import describe
+from nlplab.tui.render.confusion import TextMistakes, class_scores_picture
 from nlplab.tui.render.intake import IntakePicture
 from nlplab.tui.render.predictions import prediction_picture
 from nlplab.tui.render.text import visible
+from nlplab.tui.views.confusion import ConfusionView
 from nlplab.tui.views.model_view import Answer, ModelView, Subject
 from nlplab.tui.views.view import Box, Sheet, browse_keys, notes
+from nlplab.tui.widgets.picture import Lines
+
+if TYPE_CHECKING:
+    from nlplab.engine.labs.finetune.mistakes import TextReview
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,23 @@ class PredictView(ModelView[Predicts, Browsed]):
             self.steer(replace(self.subject, text=""))
         else:
             self.recompute()
+
+
+class TextConfusionView(ConfusionView[Predicts, "TextReview"]):
+    NEEDS = Predicts
+    DEFAULT_CSS = "TextConfusionView .box.side { width: 62%; }"
+
+    def compute(self, model: Predicts, subject: Subject) -> "TextReview":
+        from nlplab.engine.labs.finetune.mistakes import review
+
+        return review(subject.model)
+
+    def draw(self, found: "TextReview") -> Sheet:
+        matrix, rows, _ = self.matrix(found)
+        rows.sort(key=lambda row: -found.confidence[row])
+        table = class_scores_picture(found.by_class(), bar_width=max(0, self.size.width - 90) // 2)
+        scores = Box(table, self.caption, found.about)
+        return Sheet([matrix, scores], below=[TextMistakes(found, rows[: Lines.MOST])], tall=True)
 
 
 def _gold_line(found: Browsed) -> list[Text]:

@@ -17,14 +17,13 @@ from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render import classifier as pictures
-from nlplab.tui.render.confusion import confusion_picture
 from nlplab.tui.render.curve import Series
-from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.pixels import Gallery
 from nlplab.tui.render.plane import PlanePicture
 from nlplab.tui.render.progress import SMOOTHING, curve_legend, run_curve
+from nlplab.tui.views.confusion import ConfusionView
 from nlplab.tui.views.model_view import ModelView, Subject
-from nlplab.tui.views.view import CURSOR_KEYS, Box, Sheet, browse_keys
+from nlplab.tui.views.view import Box, Sheet, browse_keys
 from nlplab.tui.widgets.picture import Picture
 from nlplab.tui.widgets.run_panel import SMOOTHINGS
 
@@ -111,41 +110,16 @@ class LearnedView(ModelView[Classifier, Learned]):
             self.recompute()
 
 
-class ConfusionView(ModelView[Classifier, Review]):
-    NAME, NEEDS = "confusion", Classifier
-    BINDINGS = [*CURSOR_KEYS]
-
-    cell: tuple[int, int] | None = None  # None is the worst
-
-    def forget(self) -> None:
-        self.cell = None
+class ImageConfusionView(ConfusionView[Classifier, Review]):
+    NEEDS = Classifier
 
     def compute(self, model: Classifier, subject: Subject) -> Review:
         return findings.review(subject.model)
 
     def draw(self, found: Review) -> Sheet:
-        row, column = (place % len(found.classes) for place in self.cell or found.worst_cell())
-        rows = found.in_cell(row, column)
-        grid = replace(confusion_picture(found), cursor=(row, column))
+        matrix, rows, about = self.matrix(found)
         inside = pictures.mistakes_picture(found, rows[: TABLE_ROWS * 3], wanted=6)
-        title = f"{found.classes[row]} as {found.classes[column]}: {len(rows)}"
-        return Sheet([Box(grid, "Dev: true class down, guess across"), Box(inside, title)])
-
-    def compare(self, before: Review, after: Review) -> RenderableType:
-        alike = before if findings.fixed_and_broken(before, after) else None
-        left, right = confusion_picture(before), confusion_picture(after, alike)
-        return self.beside(left, right, _change(before, after))
-
-    def action_move(self, down: int, across: int) -> None:
-        if self.found:
-            row, column = self.cell or self.found.worst_cell()
-            self.cell = row + down, column + across
-            self.redraw()
-
-    def point(self, event: Picture.Pointed) -> None:
-        if isinstance(grid := event.picture.renderable, Heatmap):
-            self.cell = grid.layout(*self.main.size).cell_at(*event.at) or self.cell
-            self.redraw()
+        return Sheet([matrix, Box(inside, about)])
 
 
 class MistakesView(ModelView[Classifier, Review]):

@@ -5,6 +5,7 @@ It needs no pane. Mount one anywhere, and call `show` with a model, a text and a
 
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from rich.console import Group, RenderableType
@@ -166,7 +167,9 @@ class ModelView(View, Generic[M, Found]):
         if self.answer is None:
             return ""
         model = self.answer.subject.model
-        return f"{model.name} at step {model.step:,}" if model.folder else model.name
+        if model.folder:
+            return f"{model.name} at step {model.step:,}"
+        return Path(model.name).name if Path(model.name).is_absolute() else model.name
 
     def beside(self, left: RenderableType, right: RenderableType, change: str = "") -> SideBySide:
         assert self.answer and self.pinned_answer

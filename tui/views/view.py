@@ -156,6 +156,7 @@ class View(Vertical, can_focus=True):
 
     def on_resize(self) -> None:
         self.redraw()
+        self.refresh_bindings()  # which did nothing, if it painted before it was mounted
 
     def on_hide(self) -> None:
         self.stepper.play(False)

@@ -59,6 +59,15 @@ class Prompt(Horizontal):
         place = f" {index + 1:,} of {total:,} ·" if total > 1 else ""
         self.hint.update(f"{place} enter to type ")
 
+    @property
+    def in_use(self) -> bool:
+        """Also just after enter, while letters are on their way to the field."""
+        return self.screen.focused is self.field or self.field.has_focus
+
+    def enter(self) -> None:
+        self.display = True
+        self.screen.set_focus(self.field)
+
     def route_key(self, event: events.Key, home: Widget) -> bool:
         """Move the focus between the field and `home`. True if that uses the key up."""
         letter, focused = event.character or "", self.screen.focused
@@ -68,7 +77,7 @@ class Prompt(Horizontal):
             return True
         opens = event.key in ("enter", "i")
         begins_sentence = letter.isalpha() and not letter.islower()  # which no command does
-        if self.display and focused is home and (opens or begins_sentence):
-            self.screen.set_focus(self.field)
+        if focused is home and (opens or begins_sentence):
+            self.enter()
             return opens
         return False
