@@ -1,6 +1,7 @@
 """The list of panes, in the order of their tabs. Each is imported when it is first opened."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from nlplab.engine.hub.names import HUB_LAB
 from nlplab.engine.labs import LABS
@@ -28,5 +29,6 @@ _TABS = (
     PaneEntry("ctrl+f", "finetune", "Fine-tune", "Tune", ("finetune", "bert", HUB_LAB)),
 )
 PANES = {entry.name: entry for entry in _TABS}
-# A lab with no line above still gets a tab, though no key.
-PANES |= {lab: PaneEntry("", lab, lab.title(), lab[:5], (lab,)) for lab in LABS if lab not in PANES}
+for _lab in LABS:  # one with a pane here but no line above still gets a tab, though no key
+    if _lab not in PANES and find_spec(f"{__name__}.{_lab}"):
+        PANES[_lab] = PaneEntry("", _lab, _lab.title(), _lab[:5].title(), (_lab,))

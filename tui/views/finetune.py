@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 
 from nlplab.engine.data.catalogue import DataSet, catalogue
 from nlplab.engine.data.report import DataReport
@@ -23,7 +25,7 @@ from nlplab.tui.render.text import visible
 from nlplab.tui.views.confusion import ConfusionView
 from nlplab.tui.views.model_view import Answer, ModelView, Subject
 from nlplab.tui.views.view import Box, Sheet, browse_keys, notes
-from nlplab.tui.widgets.picture import Lines
+from nlplab.tui.widgets.picture import Picture
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.finetune.mistakes import TextReview
@@ -65,9 +67,9 @@ class PlanView(ModelView[OpenModel, Planned]):
         data = f"{report.data}: {report.task}; {sizes}"
         if found.missing:
             data = f"{found.missing.name}: not here yet, so t offers to fetch it"
-        steps = Table.grid(padding=(0, 2), expand=True)
+        steps = Table.grid(padding=(0, 2))
         steps.add_column(no_wrap=True)
-        steps.add_column(ratio=1)
+        steps.add_column(min_width=40)
         steps.add_column(no_wrap=True)
         for step, value, keys in (
             ("1 Base", Text(visible(found.base)), _keys(o="a run", j="published")),
@@ -131,17 +133,23 @@ class TextConfusionView(ConfusionView[Predicts, "TextReview"]):
     NEEDS = Predicts
     DEFAULT_CSS = "TextConfusionView .box.side { width: 62%; }"
 
+    def make_pictures(self) -> list[Picture]:
+        return [*super().make_pictures(), Picture(classes="box")]
+
+    def compose_pictures(self) -> ComposeResult:
+        yield from (Horizontal(*self.pictures[:2]), self.pictures[2])
+
     def compute(self, model: Predicts, subject: Subject) -> "TextReview":
         from nlplab.engine.labs.finetune.mistakes import review
 
         return review(subject.model)
 
     def draw(self, found: "TextReview") -> Sheet:
-        matrix, rows, _ = self.matrix(found)
+        matrix, rows, about = self.matrix(found)
         rows.sort(key=lambda row: -found.confidence[row])
         table = class_scores_picture(found.by_class(), bar_width=max(0, self.size.width - 90) // 2)
         scores = Box(table, self.caption, found.about)
-        return Sheet([matrix, scores], below=[TextMistakes(found, rows[: Lines.MOST])], tall=True)
+        return Sheet([matrix, scores, Box(TextMistakes(found, rows[:100]), about)], tall=True)
 
 
 def _gold_line(found: Browsed) -> list[Text]:

@@ -52,8 +52,9 @@ class SettingsView(RunsView):
         settings = chosen.selected.choices() if chosen.selected else {}
         lines = [Text(visible(without_options(chosen.problem)), "bad")] if chosen.problem else []
         pairs = (
-            Text.assemble((visible(f"{label_of(key)} "), "muted"), visible(str(value)))
+            Text.assemble((visible(f"{label_of(key)} "), "muted"), _shown(value))
             for key, value in settings.items()
+            if value != ""
         )
         return Sheet([Box(Group(*lines, Text("  ").join(pairs)), "Settings")])
 
@@ -70,3 +71,7 @@ class ByTimeView(RunsView):
 
     def draw(self, chosen: Chosen) -> Sheet:
         return self.overlay(chosen, by_time=True)
+
+
+def _shown(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else visible(str(value))
