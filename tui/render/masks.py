@@ -9,16 +9,10 @@ from rich.text import Text
 
 from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
-from nlplab.tui.render.text import visible
+from nlplab.tui.render.text import percent, visible
 
 COLUMN = 56  # cells for one list of candidates, at most
 NARROWEST = 22
-
-
-def percent(share: float) -> str:
-    if share < 0.00095:
-        return f"{share:.2%}"[1:] if share >= 0.00005 else "<.01%"
-    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}"
 
 
 def draw_choices(

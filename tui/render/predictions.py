@@ -20,8 +20,8 @@ from nlplab.engine.labs.finetune.results import (
     Tagged,
 )
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
-from nlplab.tui.render.masks import draw_choices, percent
-from nlplab.tui.render.text import visible
+from nlplab.tui.render.masks import draw_choices
+from nlplab.tui.render.text import percent, visible
 from nlplab.tui.render.theme import SERIES
 
 MAX_CLASSES = 12

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 # C0 and C1 controls, line separators, the marks that reverse a line, and stray surrogates.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 _UNSAFE = {True: f"[{_CONTROLS}]", False: f"[\t\n{_CONTROLS}]"}
+BREAKS = {"\n": "↵", "\t": "⇥"}
 _ACRONYMS = {"las", "uas", "upos", "bleu", "f1", "em", "nsp", "mlm"}
 
 
@@ -16,6 +17,11 @@ def visible(text: str, keep_lines: bool = False) -> str:
     that Rich or Textual would parse.
     """
     return text if text.isprintable() else re.sub(_UNSAFE[keep_lines], _symbol, text)
+
+
+def with_breaks_shown(text: str) -> str:
+    """On one line, for a text whose line breaks and tabs matter."""
+    return visible(text.translate(str.maketrans(BREAKS)))
 
 
 def _symbol(match: re.Match[str]) -> str:
@@ -46,6 +52,12 @@ def scores_line(scores: Mapping[str, float], decimals: int = 1) -> str:
 def sample_note(sample: object) -> str:
     """To follow scores that come from a sample of the dev data."""
     return f"  on {visible(str(sample))}" if sample else ""
+
+
+def percent(share: float) -> str:
+    if share < 0.00095:
+        return f"{share:.2%}"[1:] if share >= 0.00005 else "<.01%"
+    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}"
 
 
 def clock(seconds: float) -> str:

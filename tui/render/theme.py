@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from rich.color import Color
+from rich.color import Color, blend_rgb
 from rich.console import Console
 from rich.style import Style
 from rich.theme import Theme
@@ -29,6 +29,7 @@ class Palette:
         roles = ("text", "muted", "faint", "accent", "warm", "good", "bad", "violet", "gold")
         styles = {role: Style(color=getattr(self, role)) for role in roles}
         styles |= {f"{role}.bold": style + Style(bold=True) for role, style in styles.items()}
+        styles["page"] = Style(bgcolor=self.background)
         styles["muted.strike"] = styles["muted"] + Style(strike=True)
         styles["selected"] = styles["accent.bold"] + Style(reverse=True)
         for heading in ("h1", "h2", "h3", "item.bullet", "table.header"):
@@ -103,3 +104,19 @@ def heat_style(level: int) -> Style:
 def heat_shade(level: int) -> str:
     """That level as a glyph, for a plain console."""
     return SHADES[round(level / (HEAT_LEVELS - 1) * (len(SHADES) - 1))]
+
+
+def tint(console: Console, role: str, share: float) -> Style:
+    """A background for text, from the page's own colour at 0 to nearly the role's at 1."""
+    page, colour = console.get_style("page").bgcolor, console.get_style(role).color
+    assert page and colour
+    if page.is_default:  # outside the app the page is unknown, so bring one
+        return _tinted(Color.parse(DARK.background), Color.parse(getattr(DARK, role)), share)
+    return _tinted(page, colour, share)
+
+
+def _tinted(page: Color, colour: Color, share: float) -> Style:
+    under = page.get_truecolor()
+    mixed = blend_rgb(under, colour.get_truecolor(), 0.6 * heat_level(share) / (HEAT_LEVELS - 1))
+    ink = LIGHT.text if under.green > 127 else "#ffffff"
+    return Style(color=ink, bgcolor=Color.from_triplet(mixed))
