@@ -23,9 +23,9 @@ from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import masked_loss
 from nlplab.engine.labs.bert.trainer import Pretrainer
+from nlplab.engine.labs.parser.arc_standard import transition
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.parser import Parser
-from nlplab.engine.labs.parser.transitions import transition
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import load_translator

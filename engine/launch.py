@@ -21,6 +21,7 @@ from nlplab.engine.runs.models import Model, starter_names
 from nlplab.engine.runs.run import Run, State, Status, is_run_name
 from nlplab.engine.runs.undo import Undo, take_refusal
 from nlplab.engine.settings import build, describe, parse_values, stored
+from nlplab.engine.stand_ins import STAND_INS, listed
 
 NO_BUDGET = Budget()
 
@@ -70,6 +71,7 @@ def resume(run: Run, budget: Budget = NO_BUDGET) -> None:
         raise InputError(f"{run.name} was exported without its optimiser. Use `nlplab runs fork`.")
     if (run.folder / "checkpoints").is_symlink():
         raise InputError(f"{run.name} links its checkpoints to another folder. Fork it instead.")
+    _require_own_code(run.name, config)
     config.source.check()  # fails now, not in the worker, if the data has moved
     if budget.given and run.resume_path.exists():
         from nlplab.engine.checkpoint import Checkpoint
@@ -114,6 +116,7 @@ def fork(
             raise InputError(
                 f"{setting.option} sets the length of a new run. Give a fork --steps or --seconds."
             )
+    _require_own_code(parent.name, config)
     config.source.check()
     checkpoint = model.load()
     if not budget.given and 0 <= config.budget.progress(checkpoint.step, checkpoint.seconds) < 1:
@@ -157,6 +160,16 @@ def raise_if_failed(run: Run, status: Status) -> None:
             raise RunError(f"{run.name} was removed.")
         advice = f"{run.name} was interrupted; `nlplab runs resume {run.name}` goes on with it."
         raise RunError(f"{status.message} {advice}".strip())
+
+
+def _require_own_code(name: str, config: Config) -> None:
+    """The file may have been mended since: the run then records both versions."""
+    given = {each.credit.function for each in STAND_INS}
+    if missing := [each for each in config.own_code if each.function not in given]:
+        raise InputError(
+            f"{name} was trained with {listed(missing)}, and no code is ever run from a run. "
+            f"To go on, it needs --with {missing[-1].file} again."
+        )
 
 
 def _has_nothing_of_its_own(run: Run, status: Status) -> bool:
@@ -203,4 +216,5 @@ def _claim(draft: Path, target: Path) -> bool:
 
 
 def _spawn(run: Run) -> None:
-    detach("nlplab.engine.worker", [str(run.folder)], run.log_path, run.config().threads)
+    own_code = [word for each in STAND_INS for word in (each.exercise, str(each.path))]
+    detach("nlplab.engine.worker", [str(run.folder), *own_code], run.log_path, run.config().threads)

@@ -66,6 +66,11 @@ def usable_memory() -> float:
     return min(limits)
 
 
+def resident_memory() -> int:
+    """Bytes that this process holds, or 0 where the system does not say."""
+    return sum(pages * mmap.PAGESIZE for pages in _numbers(PROCESS / "statm")[1:2])
+
+
 def require_memory(size: float, what: str) -> None:
     """Refuse `size` bytes before they are asked for, if we may not have them."""
     if size > (memory := usable_memory()):

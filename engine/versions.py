@@ -36,7 +36,8 @@ def replacing(stand_ins: Mapping[Replaceable[..., Any], Callable[..., Any]]) -> 
     """Within this, and in every thread, each function's work is done by its stand-in."""
     before = {function: function.chosen for function in stand_ins}
     for function, stand_in in stand_ins.items():
-        function.chosen = functools.partial(stand_in)  # a new object, even if it is `plain`
+        fresh = functools.partial(stand_in)  # a new object, even if it is `plain`
+        function.chosen = functools.update_wrapper(fresh, stand_in, updated=())
     try:
         yield
     finally:

@@ -1,4 +1,7 @@
-"""The detached process that trains one run: `python -m nlplab.engine.worker FOLDER`."""
+"""The detached process that trains one run: `python -m nlplab.engine.worker FOLDER`.
+
+After FOLDER may come EXERCISE FILE, for each function of a learner's that is to stand in.
+"""
 
 import gc
 import sys
@@ -19,6 +22,7 @@ from nlplab.engine.runs.events import EventWriter
 from nlplab.engine.runs.run import Run, State
 from nlplab.engine.runs.undo import Undo
 from nlplab.engine.settings import build
+from nlplab.engine.stand_ins import StandIn
 from nlplab.engine.training.trainer import Job, build_trainer
 
 
@@ -46,7 +50,7 @@ def train(run: Run) -> None:
         run=run,
     )
     trainer = build_trainer(entry(lab.trainer), job)
-    config = replace(config, settings=config.settings | job.settled)
+    config = replace(run.config(), settings=config.settings | job.settled)
     del job  # and with it a second copy of the weights
     gc.freeze()
     gc.enable()
@@ -58,6 +62,21 @@ def train(run: Run) -> None:
         Driver(run, trainer, config.budget, events).train()
     except DivergenceError as error:
         announce(run, State.DIVERGED, str(error))
+
+
+def train_with(run: Run, answers: list[str]) -> None:
+    from nlplab.engine.exercises.own_code import running, stand_in
+
+    def record(used: StandIn) -> None:
+        config = run.config()
+        if used.credit not in config.own_code:
+            replace(config, own_code=(*config.own_code, used.credit)).write(run.config_path)
+            EventWriter(run.events_path).write("note", text=f"Trained with {used.credit}.")
+
+    announce(run, State.LOADING, "loading your code")
+    pairs = zip(answers[::2], map(Path, answers[1::2]), strict=True)
+    with running([stand_in(*pair) for pair in pairs], record):
+        train(run)
 
 
 def serve(run: Run, work: Callable[[], None]) -> None:
@@ -108,5 +127,5 @@ def _end(run: Run, undo: Undo | None, state: State, message: str) -> None:
 
 
 if __name__ == "__main__":
-    chosen = Run(Path(sys.argv[1]))
-    serve(chosen, partial(train, chosen))
+    chosen, own_code = Run(Path(sys.argv[1])), sys.argv[2:]
+    serve(chosen, partial(train_with, chosen, own_code) if own_code else partial(train, chosen))

@@ -18,8 +18,10 @@ from textual.theme import Theme
 from textual.widgets import Input
 
 from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.stand_ins import STAND_INS, blamed
 from nlplab.tui.background import Background
 from nlplab.tui.panes import PANES
+from nlplab.tui.render.credit import stand_ins_line
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.theme import DARK, LIGHT, Palette
 from nlplab.tui.widgets.bar import Bar, Item, key_item
@@ -86,13 +88,14 @@ class LabApp(App[InputError | RunError | None]):
         self.running_runs = 0
         self.tabs, self.stage, self.keys = Bar("tabs"), Container(id="stage"), Bar("keys")
         self.error, self._error_text = Lines("error"), ""
+        self.own_code = Lines("own-code")
         self.animation_level = "none"
         self.register_theme(_theme("nlplab-dark", DARK))
         self.register_theme(_theme("nlplab-light", LIGHT))
         self.theme = "nlplab-light" if light else "nlplab-dark"
 
     def compose(self) -> ComposeResult:
-        yield from (self.tabs, self.stage, self.error, self.keys)
+        yield from (self.tabs, self.stage, self.own_code, self.error, self.keys)
 
     def on_mount(self) -> None:
         self._draw_tabs()
@@ -100,6 +103,9 @@ class LabApp(App[InputError | RunError | None]):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self._draw_keys())
         self.call_after_refresh(self._open_first)
         self.set_interval(2, self.count_runs)
+        self._draw_own_code()
+        if STAND_INS:
+            self.set_interval(0.5, self._draw_own_code)
         self.set_interval(1, self._leave_if_hung_up)
 
     async def _open_first(self) -> None:
@@ -141,7 +147,7 @@ class LabApp(App[InputError | RunError | None]):
 
     def report(self, error: Exception) -> None:
         """Show the user's kind of error until it is dismissed. Any other is a bug."""
-        if not isinstance(error, USER_ERRORS):
+        if not isinstance(error := blamed(error), USER_ERRORS):
             raise error
         self._error_text = visible(without_options(str(error)), keep_lines=True)
         self._draw_error()
@@ -154,6 +160,9 @@ class LabApp(App[InputError | RunError | None]):
     def _draw_error(self) -> None:
         line = Text.assemble(("✕ ", "bad.bold"), self._error_text, ("  esc dismisses", "muted"))
         self.error.show_lines([line] if self._error_text else [], self.size.width)
+
+    def _draw_own_code(self) -> None:
+        self.own_code.show_lines([stand_ins_line()] if STAND_INS else [], self.size.width)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw_tabs)

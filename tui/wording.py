@@ -22,6 +22,8 @@ def without_options(message: str) -> str:
     """`--min-count` becomes the form's field “min count”. What is quoted is the user's own."""
 
     def reworded(match: re.Match[str]) -> str:
+        if match["option"] == "with":
+            return "nlplab started with"
         if match["option"]:
             return f"“{match['option'].replace('-', ' ')}”"
         return KEYS[match["command"]] if match["command"] else match["quotation"]

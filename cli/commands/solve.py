@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 from nlplab.console.options import Encoding, Export, Json
 from nlplab.engine.contest import PROBLEMS, RATIO_PROBLEMS, find_problem
 from nlplab.engine.errors import InputError
+from nlplab.engine.stand_ins import STAND_INS
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.problem import Problem
@@ -57,16 +58,34 @@ def solve(
     )
     if isinstance(found, RatioProblem):
         found.search = SEARCHES[search]
+        if STAND_INS and (export or animate):
+            streams.say("The picture is of nlplab's own search: only it can be watched.")
     if export:
         from nlplab.tui.render.solved import solved_picture
 
         streams.save_picture(solved_picture(found, source, search), export)
     if as_json:
-        streams.print_json(found.explain())
-    elif animate:
+        streams.print_json(_explanation(found))
+        return
+    print(_answer(found), flush=True)  # it is there on the screen when the app closes
+    if animate:
         _animate(found, source, search)
-    else:
-        print(found.answer())
+
+
+def _answer(problem: "Problem") -> str:
+    if not STAND_INS:  # which spares loading NumPy
+        return problem.answer()
+    from nlplab.engine.exercises.contest.solving import answer
+
+    return answer(problem)
+
+
+def _explanation(problem: "Problem") -> dict[str, object]:
+    if not STAND_INS:
+        return problem.explain()
+    from nlplab.engine.exercises.contest.solving import explanation
+
+    return explanation(problem)
 
 
 def _animate(problem: "Problem", source: str, search: Method) -> None:
@@ -78,5 +97,4 @@ def _animate(problem: "Problem", source: str, search: Method) -> None:
         pane.follow_search(search)
         pane.show_problem(problem, source, play=True)
 
-    print(problem.answer(), flush=True)  # it is there on the screen when the app closes
     run_app(pane_of(problem), play)

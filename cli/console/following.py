@@ -12,6 +12,7 @@ from nlplab.engine.launch import raise_if_failed, wait
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Run, State, Status
+from nlplab.engine.stand_ins import STAND_INS
 from nlplab.tui.render.text import sample_note, scores_line
 
 Show = Callable[[Status, History], None]
@@ -30,6 +31,7 @@ def summary(run: Run, config: Config | None, status: Status) -> dict[str, Any]:
         "scores": status.scores,
         "sample": status.sample and status.sample._asdict(),
         "message": status.message,
+        "own_code": config.own_code if config else (),
         "folder": str(run.folder),
     }
 
@@ -42,6 +44,9 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
     else:
         status = _watch(run, config, owner)
     raise_if_failed(run, status)
+    config = run.config()  # in which the worker has noted whose code it used
+    for each in STAND_INS:
+        each.used = each.credit in config.own_code
     if status.state.alive:
         say(f"{run.name} goes on in the background. `nlplab runs attach {run.name}` watches it.")
     elif status.state is State.STOPPED:

@@ -14,6 +14,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_stream, read_text
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.models import Model
+from nlplab.engine.stand_ins import listed
 from nlplab.tui.render.text import visible
 
 if TYPE_CHECKING:
@@ -55,9 +56,10 @@ def _plain(value: Any) -> Any:
 
 
 def print_picture(picture: "RenderableType") -> None:
+    from nlplab.tui.render.credit import credited
     from nlplab.tui.render.theme import terminal_console
 
-    terminal_console().print(picture)
+    terminal_console().print(credited(picture))
 
 
 def save_picture(picture: "RenderableType", export: Destination | None) -> None:
@@ -96,4 +98,6 @@ def named_model(spec: str | None, *labs: str) -> Model:
     model = find_model(spec, *labs)
     if model.note:
         say(model.note)
+    if model.own_code:
+        say(f"{model.name} was trained with {listed(model.own_code)}.")
     return model

@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from typer import Option, Typer
 
+from nlplab.console.own_code import taking_own_code
 from nlplab.engine.destination import Destination, inputs
 
 FOLDER_ARGUMENTS = ("data", "tests", "target")
@@ -22,7 +23,7 @@ _guards: WeakSet[Callable[..., Any]] = WeakSet()
 def guard_commands(app: Typer) -> None:
     for command in app.registered_commands:
         if command.callback and command.callback not in _guards:  # groups outlive an app
-            command.callback = _guarded(command.callback)
+            command.callback = _guarded(taking_own_code(command.callback))
             _guards.add(command.callback)
     for group in app.registered_groups:
         if group.typer_instance:

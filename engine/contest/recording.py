@@ -82,7 +82,7 @@ class Recording:
         self.times: dict[int, Ints] = {}  # for each kind of step: when, to which node, how far
         self.nodes: dict[int, Ints] = {}
         self.distances: dict[int, Ints] = {}
-        self._fronts_leave = self.settled_at[:0]
+        self.fronts_leave = self.settled_at[:0]  # when each push on the front is popped
         self._slices: list[list[Ints]] = [[] for _ in range(COMPARE + 1)]
 
     @classmethod
@@ -99,7 +99,7 @@ class Recording:
             slices.clear()
             yield self.length
         self.deepest = int(self.distances[POP].max())
-        self._fronts_leave = self.settled_at[self.nodes[PUSH_FRONT]]
+        self.fronts_leave = self.settled_at[self.nodes[PUSH_FRONT]]
         return self
 
     def _keep(self, some: list["Step"]) -> None:
@@ -163,7 +163,7 @@ class Recording:
     def moment(self, time: int, shown: int) -> Moment:
         """What was pushed on the front is a stack, and behind it the rest is a queue."""
         fronts, backs = self.count(time, PUSH_FRONT), self.count(time, PUSH_BACK)
-        stack = np.flatnonzero(self._fronts_leave[:fronts] >= time)[::-1]
+        stack = np.flatnonzero(self.fronts_leave[:fronts] >= time)[::-1]
         queue = range(self.count(time, POP, STALE) - (fronts - len(stack)), backs)
         since = self._last_pop(time)[0]
 

@@ -128,6 +128,12 @@ def sheets_answered(source: str, path: Path) -> list[Sheet]:
     return named or [sheet for sheet in defined if sheet.function not in helpers] or defined
 
 
+def sheets_written(source: str) -> list[Sheet]:
+    """The exercises for which a file has a `def`, if only as a helper."""
+    names = re.findall(r"(?m)^def\s+(\w+)", source)
+    return [sheet for sheet in all_sheets().values() if sheet.function in names]
+
+
 def _definitions(module: ast.Module) -> dict[str, set[str]]:
     """Each name that the file's top level binds, and the names that its definition mentions."""
     uses: dict[str, set[str]] = {}

@@ -61,6 +61,24 @@ def difference(yours: Any, right: Any, name: str = "the result") -> Difference |
     return None
 
 
+def misshapen(yours: Any, right: Any, name: str = "the result") -> Difference | None:
+    """As `difference`, but of kinds and shapes alone. A list may have any length."""
+    if is_tensor(right) and not is_tensor(yours):
+        return _wrong_kind(yours, "a tensor", name)
+    if is_array(right) or isinstance(right, Real):
+        return _misshapen_numbers(yours, tuple(np.shape(right)), name)
+    if isinstance(right, str) and not isinstance(yours, str):
+        return _wrong_kind(yours, "a string", name)
+    if isinstance(right, SEQUENCES) and not (isinstance(yours, SEQUENCES) or is_array(yours)):
+        return _wrong_kind(yours, f"a {type(right).__name__}", name)
+    if not isinstance(right, tuple):
+        return None
+    if len(yours) != len(right):
+        return _sequences(yours, right, name)
+    found = (misshapen(yours[index], each, f"{name}[{index}]") for index, each in enumerate(right))
+    return next(filter(None, found), None)
+
+
 def _capital(name: str) -> str:
     return "The" + name[3:] if name.startswith("the ") else name
 
@@ -70,18 +88,25 @@ def _wrong_kind(yours: object, wanted: str, name: str) -> Difference:
     return Difference(f"{_capital(name)} is {kind}, and should be {wanted}.")
 
 
-def _numbers(yours: Any, right: Any, name: str) -> Difference | None:
-    wanted = as_floats(right)
-    kind = "an array of numbers" if wanted.ndim else "a number"
+def _misshapen_numbers(yours: Any, shape: tuple[int, ...], name: str) -> Difference | None:
+    kind = "an array of numbers" if shape else "a number"
     if yours is None or isinstance(yours, str):
         return _wrong_kind(yours, kind, name)
     try:
-        found = as_floats(yours)
+        found = tuple(yours.shape if is_tensor(yours) else as_floats(yours).shape)
     except (TypeError, ValueError, OverflowError):
         return _wrong_kind(yours, kind, name)
-    if found.shape != wanted.shape:
-        should = f"have shape {wanted.shape}" if wanted.ndim else "be one number"
-        return Difference(f"{_capital(name)} has shape {found.shape}, and should {should}.")
+    if found != shape:
+        should = f"have shape {shape}" if shape else "be one number"
+        return Difference(f"{_capital(name)} has shape {found}, and should {should}.")
+    return None
+
+
+def _numbers(yours: Any, right: Any, name: str) -> Difference | None:
+    wanted = as_floats(right)
+    if wrong_shape := _misshapen_numbers(yours, wanted.shape, name):
+        return wrong_shape
+    found = as_floats(yours)
     # Where large numbers cancel, a small result has their rounding error.
     largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=1)
     whole = isinstance(right, int) or np.issubdtype(np.asarray(right).dtype, np.integer)

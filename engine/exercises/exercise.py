@@ -17,6 +17,7 @@ Array = NDArray[np.float64]
 Function = Callable[..., Any]
 Arguments = dict[str, Any]  # by name, in the function's order
 F = TypeVar("F", bound=Function)
+PATIENCE = 15.0  # seconds of CPU time, for one call in a real model
 
 
 class WrongError(Exception):
@@ -53,6 +54,7 @@ class Exercise:
     run: Callable[[Function, Arguments], Any] = call
     compare: Callable[[Any, Any], Difference | None] = difference  # yours, then the right one
     tries: int = 80
+    patience: float = PATIENCE  # more for a function that is given a whole corpus or search
     mistakes: list[Mistake] = field(default_factory=list)
 
     @property

@@ -13,6 +13,11 @@ from typing import Any
 from nlplab.engine.errors import quoted
 
 MAX_PRINTED = 600  # characters that are kept
+ENDLESS = "It did not finish in time. Does a loop never end?"
+
+
+class StoppedError(BaseException):
+    """Raised inside a call that has run for too long."""
 
 
 class ReadsInputError(BaseException):
@@ -36,6 +41,7 @@ class Learner(io.TextIOBase):
 
     def __init__(self, path: str, source: str) -> None:
         self.path, self.source = path, source
+        self.name = Path(path).name
         self.printed = ""
         self.printed_at: int | None = None
         self.borrowed: tuple[str, int | None] | None = None  # a ready-made function, and the line
@@ -72,6 +78,8 @@ class Learner(io.TextIOBase):
             return f"{type(error).__name__}: {error.msg.rstrip('.')}.", error.lineno
         if is_out_of_memory(error):
             return "It ran out of memory. Does something grow without end?", line
+        if isinstance(error, StoppedError):
+            return ENDLESS, line
         if isinstance(error, ReadsInputError):
             return "It waits for input(), but all that it needs comes as arguments.", line
         if isinstance(error, NotImplementedError) and not said:

@@ -23,10 +23,10 @@ from nlplab.engine.exercises.checker import CRASHED, Request
 from nlplab.engine.exercises.examination import Examination
 from nlplab.engine.exercises.exercise import Exercise
 from nlplab.engine.exercises.findings import Finding
-from nlplab.engine.exercises.learner import Learner, NoInput
+from nlplab.engine.exercises.learner import ENDLESS, Learner, NoInput
+from nlplab.engine.exercises.watchdog import WAITING
 
 MEMORY = 512 << 20  # bytes that an answer may add to what the libraries hold
-WAITING = 5  # times its allowance of CPU time, which a call may take by the clock
 ANSWERED = 77  # an exit status that no answer is likely to use
 
 
@@ -68,8 +68,7 @@ def _answer(request: Request, exercise: Exercise, replies: BinaryIO) -> NoReturn
 
     def give_up(_: int, frame: FrameType | None) -> None:
         """Raising would not do: the loop may catch every exception."""
-        message = "It did not finish in time. Does a loop never end?"
-        finish(examination.finding(message, learner.line_of(frame)))
+        finish(examination.finding(ENDLESS, learner.line_of(frame)))
 
     @contextmanager
     def timed(patience: float) -> Iterator[None]:

@@ -8,6 +8,7 @@ from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import reason, write_atomically
 from nlplab.engine.settings import AUTO, Value
+from nlplab.engine.stand_ins import Credit
 
 FORMAT = 2
 # Format 1 wrote these numbers for "auto". Any negative number stood for -1.
@@ -69,6 +70,7 @@ class Config:
     device: str = "auto"
     created: float = 0.0
     parent: str | None = None  # RUN@STEP, for a fork
+    own_code: tuple[Credit, ...] = ()  # a learner's functions that have had a part in it
     format: int = FORMAT  # of the file that this was read from
 
     @property
@@ -88,7 +90,10 @@ class Config:
                     f"{path.parent} has format {stored['format']} and this nlplab reads up to "
                     f"{FORMAT}. Upgrade nlplab to open it."
                 )
-            config = cls(**stored | {"budget": Budget(**stored["budget"])})
+            own_code = tuple(Credit(**each) for each in stored.get("own_code", ()))
+            config = cls(**stored | {"budget": Budget(**stored["budget"]), "own_code": own_code})
+            for credit in own_code:
+                check_types(credit, function=str, file=str, sha256=str)
             check_types(config, lab=str, settings=dict, data=str, seed=int, created=int | float)
             if any(isinstance(value, list | dict) for value in config.settings.values()):
                 raise TypeError("a setting has the wrong type")

@@ -1,11 +1,14 @@
 """Runs as they are followed and compared: config, status and curves, read together."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from nlplab.engine.errors import InputError
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Run, Status
+from nlplab.engine.stand_ins import listed
 
 
 @dataclass
@@ -28,8 +31,12 @@ class Followed:
     def refresh(self) -> bool:
         """True if anything changed."""
         before, self.status = self.status, self.run.status()
+        notes = len(self.history.notes)
         if not self.history.refresh() and before == self.status:
             return False
+        if len(self.history.notes) > notes:  # one may say that a learner's code has joined in
+            with suppress(InputError):  # removed just now
+                self.config = self.run.config()
         checkpoints = self.run.checkpoints()
         if checkpoints != self.checkpoints or self.status.scores != before.scores:
             self.checkpoints, self.size = checkpoints, self.run.size()
@@ -40,7 +47,8 @@ class Followed:
         config = self.config
         chosen = {"lab": config.lab, "data": config.source.label, "budget": str(config.budget)}
         forked = {"forked from": config.parent} if config.parent else {}
-        return {**forked, **chosen, "seed": config.seed, **config.settings}
+        own = {"own code": listed(config.own_code)} if config.own_code else {}
+        return {**forked, **own, **chosen, "seed": config.seed, **config.settings}
 
 
 def differences(runs: Sequence[Followed]) -> dict[str, list[object]]:

@@ -10,6 +10,7 @@ from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.machine import runs_folder
 from nlplab.engine.runs.run import Run, find_run
 from nlplab.engine.settings import build
+from nlplab.engine.stand_ins import Credit
 
 if TYPE_CHECKING:
     from nlplab.engine.checkpoint import Checkpoint
@@ -28,15 +29,17 @@ class Model:
     step: int = 0
     written: float = 0.0  # tells apart the checkpoints of a removed run and of its namesake
     note: str = ""  # for the user, when this is not exactly what they asked for
+    own_code: tuple[Credit, ...] = ()  # a learner's functions that it was trained with
 
     @classmethod
     def of(cls, run: Run, step: int | None = None) -> "Model":
         """The checkpoint nearest to `step`, or the newest."""
-        lab, kept = run.config().lab, run.checkpoints()
+        config, kept = run.config(), run.checkpoints()
         if not kept:
             raise InputError(f"{run.name} has no checkpoint yet.")
         nearest = kept[-1] if step is None else min(kept, key=lambda each: abs(each - step))
-        return cls(lab, run.name, run.folder, nearest, run.checkpoint_path(nearest).stat().st_mtime)
+        written = run.checkpoint_path(nearest).stat().st_mtime
+        return cls(config.lab, run.name, run.folder, nearest, written, own_code=config.own_code)
 
     @property
     def run(self) -> Run:

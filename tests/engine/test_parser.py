@@ -17,6 +17,7 @@ from nlplab.engine.data.language import half_width, main_script, split_sentences
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser.arc_standard import oracle, transition
 from nlplab.engine.labs.parser.crossing import has_crossing, projectivise
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import ParserSettings
@@ -30,8 +31,6 @@ from nlplab.engine.labs.parser.transitions import (
     SYSTEMS,
     Move,
     gold_moves,
-    oracle,
-    transition,
 )
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.training.trainer import Job
@@ -126,9 +125,9 @@ def test_the_batch_the_single_sentence_and_the_stepper_agree(starter, system):
 def test_the_parser_runs_through_a_learners_transition(starter):
     played = []
 
-    def theirs(stack, buffer, move, system):
-        played.append(move)
-        return transition.plain(stack, buffer, move, system)
+    def theirs(stack, buffer, move):
+        played.append(Move[move])
+        return transition.plain(stack, buffer, move)
 
     with replacing({transition: theirs}):
         trees = starter.parse([["Dogs", "bark"]])
@@ -137,7 +136,7 @@ def test_the_parser_runs_through_a_learners_transition(starter):
 
 def test_a_learners_oracle_is_told_of_an_illegal_move():
     trainer = untrained(hidden=8, embedding=8)
-    with replacing({oracle: lambda *_: Move.SHIFT}), pytest.raises(InputError, match="not legal"):
+    with replacing({oracle: lambda *_: "SHIFT"}), pytest.raises(InputError, match="not legal"):
         trainer.step(0, 0)
 
 

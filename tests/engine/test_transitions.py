@@ -4,16 +4,15 @@ from itertools import combinations, product
 
 import pytest
 
+from nlplab.engine.labs.parser import arc_hybrid, arc_standard
 from nlplab.engine.labs.parser.crossing import has_crossing, projectivise
 from nlplab.engine.labs.parser.transitions import (
-    HYBRID,
     STANDARD,
     SYSTEMS,
     Move,
     State,
     gold_moves,
     lost_arcs,
-    transition,
 )
 
 LENGTHS = range(1, 6)
@@ -63,8 +62,8 @@ def test_gold_moves_are_legal_for_every_tree(length, system):
 
 
 def test_left_joins_the_top_two_words_in_arc_standard_and_the_buffers_first_in_arc_hybrid():
-    assert transition([0, 1, 2], [3], Move.LEFT, STANDARD) == ([0, 2], [3], (2, 1))
-    assert transition([0, 1, 2], [3], Move.LEFT, HYBRID) == ([0, 1], [3], (3, 2))
+    assert arc_standard.transition([0, 1, 2], [3], "LEFT") == ([0, 2], [3], (2, 1))
+    assert arc_hybrid.transition([0, 1, 2], [3], "LEFT") == ([0, 1], [3], (3, 2))
 
 
 def test_the_oracle_on_a_sentence_worked_by_hand():

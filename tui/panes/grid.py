@@ -6,11 +6,11 @@ from textual import on
 from textual.binding import Binding
 
 from nlplab.engine.contest import SEARCH_PROBLEMS
-from nlplab.engine.contest.bfs import zero_one_bfs
 from nlplab.engine.contest.problem import Problem
-from nlplab.engine.contest.recording import Pausing, Recording, in_slices
+from nlplab.engine.contest.recording import Pausing
 from nlplab.engine.contest.searching import SearchProblem
 from nlplab.engine.errors import InputError
+from nlplab.engine.exercises.contest.solving import quick_solution, recorded
 from nlplab.tui.panes.puzzles import PuzzlePane
 from nlplab.tui.render.search import Scene
 from nlplab.tui.render.viewport import Camera
@@ -69,13 +69,15 @@ class GridPane(PuzzlePane[GridView]):
         assert self.scene
         problem = self.scene.problem
         if self.scene.solution is None:
-            solution = yield from in_slices(problem.solving())
+            solution = yield from quick_solution(problem)
             self.scene = replace(self.scene, solution=solution)
             self.call_later(self.show_progress)
         if (kept := self.scene.recording) is None:
             yield 0
-            kept = yield from Recording.of(problem, problem.graph(), zero_one_bfs)
-            self.scene = replace(self.scene, recording=kept)
+            kept, solution = yield from recorded(problem)
+            self.scene = replace(
+                self.scene, recording=kept, solution=solution or self.scene.solution
+            )
         self.scene = yield from self.view.compute(self.scene, kept)
         return self.scene
 

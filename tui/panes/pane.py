@@ -21,7 +21,6 @@ from nlplab.tui.views.view import View
 from nlplab.tui.widgets.bar import Bar, Item
 from nlplab.tui.widgets.dialogs import SaveAs
 from nlplab.tui.widgets.picture import Picture, palette_of
-from nlplab.tui.wording import USER_ERRORS
 
 V = TypeVar("V", bound=View)
 W = TypeVar("W", bound=View)
@@ -93,7 +92,7 @@ class Pane(Vertical, Generic[V]):
     def reporting(self) -> Iterator[None]:
         try:
             yield
-        except USER_ERRORS as error:
+        except Exception as error:  # which `report` raises again, if it is a bug
             self.shell.report(error)
 
     def view_of(self, kind: type[W]) -> W:

@@ -137,6 +137,9 @@ class PuzzlePane(Pane[V]):
             except StopIteration as finished:
                 self._work = None
                 done(finished.value)
+            except Exception as error:  # a learner's search may be at work
+                self._work = None
+                self.shell.report(error)
             return self._work is work
 
         async def go_on() -> None:

@@ -8,6 +8,7 @@ from rich.terminal_theme import TerminalTheme
 
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
+from nlplab.tui.render.credit import credited
 from nlplab.tui.render.svg import to_svg
 from nlplab.tui.render.theme import DARK, Palette, make_console
 
@@ -26,6 +27,7 @@ def as_document(
         color_system="truecolor",
         no_color=kind == ".txt",
     )
+    picture = credited(picture)
     if kind == ".svg":
         return to_svg(console.render_lines(picture, pad=False), width, palette)
     console.print(picture)

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.run import Listing, State, Status
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.text import clock, scores_line, visible
@@ -34,13 +35,18 @@ def progress_bar(status: Status, width: int) -> Text:
     return Text.assemble(("━" * done, ink), ("─" * (width - done), "faint"))
 
 
+def trained_on(config: Config) -> str:
+    files = dict.fromkeys(each.version for each in config.own_code)
+    return " + ".join([config.source.label, *files])
+
+
 def run_cells(listing: Listing) -> list[Text]:
     config, status = listing.config, listing.status
     headline = dict(list(status.scores.items())[:1])
     return [
         Text(visible(listing.run.name), "bold"),
         Text(visible(config.lab if config else "")),
-        Text(visible(config.source.label if config else ""), "muted"),
+        Text(visible(trained_on(config) if config else ""), "muted"),
         state_text(status),
         Text(f"{status.step:,}", justify="right"),
         Text(clock(status.seconds), justify="right"),

@@ -2,12 +2,12 @@
 
 from rich.console import Group, RenderableType
 
-from nlplab.engine.contest.bfs import drain, zero_one_bfs
+from nlplab.engine.contest.bfs import drain
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.contest.ratio import RatioProblem
-from nlplab.engine.contest.recording import Recording
 from nlplab.engine.contest.searching import SearchProblem
 from nlplab.engine.contest.study import study
+from nlplab.engine.exercises.contest.solving import recorded
 from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.render.search import Scene
 from nlplab.tui.render.study import search_page
@@ -18,8 +18,8 @@ def solved_picture(problem: Problem, source: str, search: str) -> RenderableType
     """Of an input with many cases, the first."""
     if isinstance(problem, SearchProblem):
         scene = Scene.of(problem, source)
-        kept = drain(Recording.of(problem, problem.graph(), zero_one_bfs))
-        scene = Scene(problem, scene.board, drain(problem.solving()), kept)
+        kept, solution = drain(recorded(problem))
+        scene = Scene(problem, scene.board, solution or drain(problem.solving()), kept)
         return Group(scene.title(source), scene.picture(scene.search_panels(kept.length), Camera()))
     assert isinstance(problem, RatioProblem)
     found = drain(study(problem, problem.cases[0]))

@@ -18,6 +18,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.protocols import Heads, OpenModel
 from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
+from nlplab.engine.stand_ins import blamed
 from nlplab.tui.app import shell_of
 from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.views.view import Box, Sheet, View, notes
@@ -249,7 +250,7 @@ class ModelView(View, Generic[M, Found]):
 
     def _failed(self, subject: Subject, error: Exception) -> None:
         """The picture of the input before must not stay, as if it were this one's."""
-        if not isinstance(error, USER_ERRORS):
+        if not isinstance(error := blamed(error), USER_ERRORS):
             raise error
         if self.subject and subject.input == self.subject.input:
             self.answer, self.refusal = None, str(error)

@@ -95,6 +95,11 @@ class RunPanel(Horizontal):
             Text(f"step {status.step:,}") + Text(f" · {compact(followed.size)}B", "muted"),
             Text(fit(doing or speed, width), "muted"),
         ]
+        if config.own_code:
+            own = Text(fit(config.own_code[-1].version, width), "violet")
+            lines[-1:] = (
+                [own, *lines[-1:]] if doing or self.about.size.height > len(lines) else [own]
+            )
         if self.about.size.height > len(lines) + 1:
             remarks = [status.message] * (not status.state.alive) + followed.history.notes
             lines += [Text(), *(Text(visible(remark), "muted") for remark in remarks if remark)]

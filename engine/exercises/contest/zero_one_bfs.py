@@ -13,8 +13,9 @@ from collections import deque
 from dataclasses import replace
 from functools import partial
 
+from nlplab.engine.contest.distances import Edges, distances
 from nlplab.engine.exercises.comparing import difference
-from nlplab.engine.exercises.contest.watching import Edges, Watched, deque_lines, watch
+from nlplab.engine.exercises.contest.watching import Watched, deque_lines, watch
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function
 from nlplab.engine.exercises.findings import Difference, Steps
@@ -35,23 +36,6 @@ HINTS = [
     "Pop from the front. Whenever an edge improves a neighbour's distance, even one that was seen "
     "before, push that neighbour: on the front for weight 0, on the back for weight 1.",
 ]
-
-
-def distances(edges: Edges, start: int) -> list[float]:
-    distance = [math.inf] * len(edges)
-    distance[start] = 0
-    waiting = deque([start])
-    while waiting:
-        node = waiting.popleft()
-        for neighbour, weight in edges[node]:
-            # Not "if unseen": a node first seen over a paid edge may have a free one too.
-            if distance[node] + weight < distance[neighbour]:
-                distance[neighbour] = distance[node] + weight
-                if weight == 0:
-                    waiting.appendleft(neighbour)
-                else:
-                    waiting.append(neighbour)
-    return distance
 
 
 def generate(dice: Dice) -> Arguments:
@@ -83,6 +67,7 @@ EXERCISE = Exercise(
     run=run,
     compare=compare,
     tries=400,
+    patience=30,
 )
 
 

@@ -1,1 +1,1 @@
-"""A transition-based dependency parser. Read transitions.py first, then network.py."""
+"""A transition-based dependency parser. Read arc_standard.py first, then model.py."""

@@ -7,7 +7,6 @@ import torch
 
 from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.treebank import Tree
-from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.crossing import projectivise
 from nlplab.engine.labs.parser.model import Batch
 from nlplab.engine.labs.parser.transitions import gold_moves
@@ -47,11 +46,7 @@ class Examples:
     def _states(self, tree: Tree) -> Ids:
         rows = []
         for state, move in gold_moves(projectivise(tree.heads), self.system):
-            legal = state.legal_moves()
-            if move not in legal:  # a learner's oracle may be at work
-                where = f"stack {state.stack} and buffer {state.buffer}"
-                raise InputError(f"The oracle chose {move!r}, which is not legal with {where}.")
-            if len(legal) > 1:  # or there is nothing to learn
+            if len(state.legal_moves()) > 1:  # or there is nothing to learn
                 rows.append((*state.focus, move))
         return np.array(rows, np.int64).reshape(-1, 4)
 

@@ -8,11 +8,11 @@ from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser.arc_standard import transition
 from nlplab.engine.labs.parser.batched_moves import greedy_heads
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.numpy_network import NumpyNetwork
 from nlplab.engine.labs.parser.trace import trace
-from nlplab.engine.labs.parser.transitions import legal_moves, transition
 from nlplab.engine.labs.parser.vocabulary import Vocabulary
 from nlplab.engine.runs.models import Model
 
@@ -28,7 +28,7 @@ class Parser:
         """A tree for each list of words, in the same order."""
         if not all(sentences):
             raise InputError("A sentence needs at least one word.")
-        if transition.is_replaced or legal_moves.is_replaced:
+        if transition.is_replaced:
             return [trace(self, words).tree for words in sentences]
         return self._parse_in_batches(sentences)
 

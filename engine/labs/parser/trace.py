@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.labs.parser.arc_standard import Arc
 from nlplab.engine.labs.parser.crossing import projectivise
-from nlplab.engine.labs.parser.transitions import Arc, Move, State, lost_arcs
+from nlplab.engine.labs.parser.transitions import Move, State, lost_arcs
 from nlplab.engine.nn.softmax import softmax
 
 if TYPE_CHECKING:

@@ -1,18 +1,6 @@
-"""Building a tree by moves: the transition systems, and the oracle that knows the right move.
+"""Building a tree by moves, in either transition system. Read `arc_standard.py` first.
 
-Words wait in a buffer and pass over a stack, whose bottom is the root, word 0. In arc-standard
-(Nivre 2004), the system that CS224n teaches:
-
-    SHIFT  moves the buffer's first word onto the stack.
-    LEFT   makes the top word the head of the word below it, which leaves the stack.
-    RIGHT  makes the word below the top the head of the top word, which leaves the stack.
-
-Arc-hybrid (Kuhlmann, Gómez-Rodríguez and Satta 2011) differs in one move:
-
-    LEFT   makes the buffer's first word the head of the top word, which leaves the stack.
-
-Every word is shifted once and leaves once, so n words take 2n moves. In a gold tree, word w has
-the head `heads[w - 1]`.
+Every word is shifted once and leaves the stack once, so n words take 2n moves.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,12 +8,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeVar
 
-from nlplab.engine.versions import Replaceable
+from nlplab.engine.errors import InputError
+from nlplab.engine.labs.parser import arc_hybrid, arc_standard
+from nlplab.engine.labs.parser.arc_standard import Arc, Words
 
 STANDARD, HYBRID = SYSTEMS = ("arc-standard", "arc-hybrid")
 
-Arc = tuple[int, int]  # (head, dependent)
-Words = list[int]
 Position = TypeVar("Position")  # of one word, or an array of them
 
 
@@ -35,8 +23,7 @@ class Move(IntEnum):
     RIGHT = 2
 
 
-@Replaceable
-def legal_moves(stack: Words, buffer: Words, system: str = STANDARD) -> list[Move]:
+def legal_moves(stack: Words, buffer: Words, system: str) -> list[Move]:
     """The root gets no head and only the very last word, so legal moves always end in a tree."""
     words = len(stack) - 1
     moves = []
@@ -47,37 +34,6 @@ def legal_moves(stack: Words, buffer: Words, system: str = STANDARD) -> list[Mov
     if words >= 2 or (words == 1 and not buffer):
         moves.append(Move.RIGHT)
     return moves
-
-
-@Replaceable
-def transition(
-    stack: Words, buffer: Words, move: Move, system: str = STANDARD
-) -> tuple[Words, Words, Arc | None]:
-    """The stack and the buffer after a legal move, and the arc that it adds."""
-    if move == Move.SHIFT:
-        return [*stack, buffer[0]], buffer[1:], None
-    *rest, below, top = stack
-    if move == Move.RIGHT:
-        return [*rest, below], buffer, (below, top)
-    if system == STANDARD:
-        return [*rest, top], buffer, (top, below)
-    return [*rest, below], buffer, (buffer[0], top)
-
-
-@Replaceable
-def oracle(stack: Words, buffer: Words, heads: Sequence[int], system: str = STANDARD) -> Move:
-    """A move towards the gold tree, which has no crossing arcs, if only such were played so far."""
-    if len(stack) == 1:
-        return Move.SHIFT
-    below, top = stack[-2:]
-    if system == STANDARD and below != 0 and heads[below - 1] == top:
-        return Move.LEFT
-    if system == HYBRID and buffer and heads[top - 1] == buffer[0]:
-        return Move.LEFT
-    # A word that has left the stack takes no more dependents, so RIGHT must wait for them.
-    if heads[top - 1] == below and all(heads[word - 1] != top for word in buffer):
-        return Move.RIGHT
-    return Move.SHIFT
 
 
 def left_arc(
@@ -115,7 +71,8 @@ class State:
         return legal_moves(self.stack, self.buffer, self.system)
 
     def after(self, move: Move) -> "State":
-        stack, buffer, arc = transition(self.stack, self.buffer, move, self.system)
+        transition = arc_standard.transition if self.system == STANDARD else arc_hybrid.transition
+        stack, buffer, arc = transition(self.stack, self.buffer, move.name)
         arcs = (*self.arcs, arc) if arc else self.arcs
         return State(self.system, self.length, stack, buffer, arcs)
 
@@ -127,8 +84,13 @@ class State:
 def gold_moves(heads: Sequence[int], system: str) -> Iterator[tuple[State, Move]]:
     """Each state on the way to a tree without crossing arcs, and the oracle's move there."""
     state = State.first(len(heads), system)
+    oracle = arc_standard.oracle if system == STANDARD else arc_hybrid.oracle
     for _ in range(2 * len(heads)):
-        move = oracle(state.stack, state.buffer, heads, system)
+        name = oracle(state.stack, state.buffer, heads)
+        move = Move.__members__.get(name)
+        if move is None or move not in state.legal_moves():  # a learner's oracle may be at work
+            where = f"stack {state.stack} and buffer {state.buffer}"
+            raise InputError(f"The oracle chose {name!r}, which is not legal with {where}.")
         yield state, move
         state = state.after(move)
 

@@ -1,0 +1,70 @@
+"""`--with FILE`, for every command in whose work an exercise's function has a place."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+# By the names of their functions.
+COMMANDS = {
+    *("tui", "train", "evaluate", "resume", "fork", "solve", "parse", "translate", "attend"),
+    *("tokenize", "generate", "lens", "fill_mask", "predict", "analogy", "gradcheck", "knn"),
+}
+Files = Annotated[
+    list[Path] | None,
+    Option("--with", metavar="FILE", help="Run your answer to an exercise in place of our code."),
+]
+
+
+def taking_own_code(command: Callable[..., Any]) -> Callable[..., Any]:
+    if command.__name__ not in COMMANDS:
+        return command
+
+    @wraps(command)
+    def run(own_files: list[Path] | None = None, **arguments: Any) -> Any:
+        if not own_files:
+            return command(**arguments)
+        with _standing_in(own_files, detached=arguments.get("detach", False)):
+            return command(**arguments)
+
+    signature, kind = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
+    files = inspect.Parameter("own_files", kind, default=None, annotation=Files)
+    parameters = [*signature.parameters.values(), files]
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | {"own_files": Files}
+    return run
+
+
+@contextmanager
+def _standing_in(files: list[Path], detached: bool) -> Iterator[None]:
+    from nlplab.console.streams import say
+    from nlplab.engine.exercises.own_code import check_files, running, stand_in
+
+    stand_ins = []
+    for found in check_files(files):
+        assert found.exercise
+        stand_ins.append(stand_in(found.exercise, Path(found.file), found))
+        if found.passed:
+            say(f"{found.file} passes the {found.exercise} check.")
+        else:
+            why = f"{found.mistake}. {found.explanation}" if found.mistake else found.message
+            say(f"{found.file} does not pass the {found.exercise} check, and is taken as it is.")
+            say(f"  {why}")
+    with running(stand_ins) as learners:
+        try:
+            yield
+        finally:
+            for learner in learners:
+                if learner.printed.strip():
+                    say(f"{learner.name} printed:\n{learner.printed.rstrip()}")
+    for each in stand_ins:
+        if each.used:
+            say(f"Used {each}.")
+        elif detached:
+            say(f"{each.credit} is not used so far. The run will record it if it is.")
+        else:
+            say(f"{each.credit} was never used: nothing that this command did calls it.")

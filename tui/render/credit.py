@@ -1,0 +1,21 @@
+"""Saying whose code made a picture."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from nlplab.engine.stand_ins import STAND_INS, credit_line
+from nlplab.tui.render.text import visible
+
+
+def credited(picture: RenderableType) -> RenderableType:
+    line = credit_line()
+    return Group(picture, Text(visible(line), "violet")) if line else picture
+
+
+def stand_ins_line() -> Text:
+    """For the app, in which a function may wait long for its first use."""
+    parts = [
+        Text(visible(str(each)), "violet") + Text("" if each.used else " not used yet", "muted")
+        for each in STAND_INS
+    ]
+    return Text("your ", "violet") + Text(" · ", "muted").join(parts)
