@@ -33,6 +33,7 @@ from nlplab.engine.labs.parser.transitions import (
     gold_moves,
 )
 from nlplab.engine.models import find_model, open_model
+from nlplab.engine.nn.devices import weights_of
 from nlplab.engine.training.trainer import Job
 from nlplab.engine.versions import replacing
 
@@ -122,16 +123,17 @@ def test_the_batch_the_single_sentence_and_the_stepper_agree(starter, system):
     assert together == [trace(parser, words).tree for words in sentences]
 
 
-def test_the_parser_runs_through_a_learners_transition(starter):
-    played = []
+def test_the_parser_runs_through_a_learners_transition():
+    played, trainer = [], untrained(hidden=8, embedding=8)
+    parser = Parser(weights_of(trainer.network), trainer.vocabulary, "arc-standard")
 
     def theirs(stack, buffer, move):
         played.append(Move[move])
         return transition.plain(stack, buffer, move)
 
     with replacing({transition: theirs}):
-        trees = starter.parse([["Dogs", "bark"]])
-    assert (trees, set(played)) == (starter.parse([["Dogs", "bark"]]), set(Move))
+        trees = parser.parse([["Dogs", "bark"]])
+    assert (trees, set(played)) == (parser.parse([["Dogs", "bark"]]), set(Move))
 
 
 def test_a_learners_oracle_is_told_of_an_illegal_move():
