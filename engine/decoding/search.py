@@ -1,4 +1,4 @@
-"""Each input's best output: by the batched beam search, unless the plain one has been replaced."""
+"""Each input's best output: by the batched beam search, unless a plain one has been replaced."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ import torch
 
 from nlplab.engine.decoding.batched_beam import Decoder, batched_beam_search
 from nlplab.engine.decoding.beam import Prefix, beam_search
+from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.errors import InputError
 
@@ -17,8 +18,12 @@ def best_hypotheses(
     start: Callable[[Sequence[int]], Decoder], limits: Sequence[int], search: Search
 ) -> list[Hypothesis]:
     """`start(numbers)` gives a fresh decoder that has read those of the inputs."""
+    if search.threshold and (beam_search.is_replaced or beam_step.is_replaced):
+        raise InputError("The plain beam search has no threshold. Set it to 0.")
     if beam_search.is_replaced:
         found = [_plainly(partial(start, [n]), limit, search) for n, limit in enumerate(limits)]
+    elif beam_step.is_replaced:
+        found = [_stepwise(start([n]), limit, search) for n, limit in enumerate(limits)]
     else:
         found = batched_beam_search(start(range(len(limits))), limits, search)
     if not all(found):
@@ -35,9 +40,6 @@ def next_log_probabilities(decoder: Decoder, prefix: Sequence[int]) -> list[floa
 
 
 def _plainly(start: Callable[[], Decoder], limit: int, search: Search) -> list[Hypothesis]:
-    if search.threshold:
-        raise InputError("The plain beam search has no threshold. Set it to 0.")
-
     def allowed_after(prefix: Prefix) -> list[float]:
         expected = next_log_probabilities(start(), prefix)
         if len(prefix) >= len(search.prefix):
@@ -50,3 +52,31 @@ def _plainly(start: Callable[[], Decoder], limit: int, search: Search) -> list[H
     if not tokens:
         return []
     return [Hypothesis(tuple(tokens), total, search.score(total, len(tokens)), tokens[-1] != end)]
+
+
+def _stepwise(decoder: Decoder, limit: int, search: Search) -> list[Hypothesis]:
+    """Each hypothesis's state is the number of its row in the decoder."""
+    rows = torch.arange(search.width)[:, None]
+    prefixes, totals = rows[:, :0], torch.where(rows[:, 0] == 0, 0, -math.inf)
+    expected = decoder.step(None).expand(search.width, -1)
+    device, found = expected.device, []
+    decoder.keep(torch.zeros(search.width, dtype=torch.long, device=device), None)
+    for length in range(1, limit + 1):
+        expected = expected.cpu()
+        if length <= len(search.prefix):
+            others = torch.arange(expected.size(1)) != search.prefix[length - 1]
+            expected = expected.masked_fill(others, -math.inf)
+        prefixes, totals, states = beam_step(prefixes, totals, rows.float(), expected)
+        finished = totals.isfinite() & ((prefixes[:, -1] == decoder.end) | (length == limit))
+        for tokens, total in zip(
+            prefixes[finished].tolist(), totals[finished].tolist(), strict=True
+        ):
+            score = search.score(total, length)
+            found.append(Hypothesis(tuple(tokens), total, score, tokens[-1] != decoder.end))
+        totals = totals.masked_fill(finished, -math.inf)
+        best = max((each.score for each in found), default=-math.inf)
+        if search.score(float(totals.max()), limit) <= best:
+            break
+        decoder.keep(states[:, 0].long().to(device), None)
+        expected = decoder.step(prefixes[:, -1].to(device))
+    return sorted(found, key=lambda hypothesis: -hypothesis.score)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from nlplab.engine.decoding.batched_beam import Decoder, Step, batched_beam_search
 from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import (
     BeamTrace,
     Candidate,
@@ -63,7 +64,7 @@ def trace_search(generation: Generation, search: Search, reference: str = "") ->
         raise InputError("The model gives every output a probability of zero.")
     outputs = [generation.output(each) for each in finished]
     notes = list(generation.notes)
-    if beam_search.is_replaced:
+    if beam_search.is_replaced or beam_step.is_replaced:
         notes.append("These steps are those of nlplab's own beam search: only it can be watched.")
     trace = BeamTrace(
         search, generation.source, steps, outputs, generation.output(greedy[0]), notes=notes

@@ -6,6 +6,7 @@ import torch
 
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Fate, Search
 from nlplab.engine.decoding.search import best_hypotheses
 from nlplab.engine.decoding.trace import Generation, trace_search
@@ -87,14 +88,15 @@ def test_beam_one_equals_greedy(seed):
 
 @pytest.mark.parametrize("prefix", [(), (B, A)])
 @pytest.mark.parametrize(("width", "penalty"), [(1, 1), (2, 0), (3, 1), (5, 2)])
-def test_the_plain_search_finds_what_the_batched_one_does(width, penalty, prefix):
+@pytest.mark.parametrize("part", [beam_search, beam_step])
+def test_the_plain_search_finds_what_the_batched_one_does(part, width, penalty, prefix):
     def search_each():
         search = Search(width, penalty, prefix=prefix)
         starts = (lambda _, seed=seed: Lookup(random_probabilities(seed)) for seed in range(8))
         return [best_hypotheses(start, [6], search)[0] for start in starts]
 
     batched = search_each()
-    with replacing({beam_search: beam_search.plain}):
+    with replacing({part: part.plain}):
         plain = search_each()
     assert [(h.tokens, h.cut) for h in plain] == [(h.tokens, h.cut) for h in batched]
     assert [h.score for h in plain] == pytest.approx([h.score for h in batched], abs=1e-5)
