@@ -72,6 +72,10 @@ class Exercise:
 
         return register
 
+    def mistakes_named(self, name: str, explanation: str, *versions: Function) -> None:
+        """Register all the ways to make one mistake."""
+        self.mistakes.extend(Mistake(name, explanation, version) for version in versions)
+
     def case(self, recipe: Recipe) -> Case | None:
         dice = Dice(recipe)
         with suppress(UnfairError):

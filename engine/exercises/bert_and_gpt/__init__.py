@@ -1,0 +1,1 @@
+"""What BERT and a GPT add to the Transformer."""

@@ -1,0 +1,1 @@
+"""A translator: its subwords, its layers and its search."""
