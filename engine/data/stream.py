@@ -1,6 +1,7 @@
 """A corpus as one ring of token ids, from which a language model's windows are cut unpadded."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -44,7 +45,20 @@ class Stream:
         passage = np.searchsorted(self._starts, anywhere, side="right") - 1
         return np.where(self._lengths[passage] > 2 * size, anywhere, self._starts[passage])
 
+    def epoch_starts(self, seed: int, step: int, count: int, size: int) -> Ids:
+        """A step's windows, where an epoch reads each token once: in a new order, and cut anew."""
+        windows = -(-len(self.ids) // size)
+        epochs, places = np.divmod(np.arange(step * count, (step + 1) * count), windows)
+        chosen = zip(epochs.tolist(), places, strict=True)
+        return np.array([_shuffled(seed, epoch, windows, size)[place] for epoch, place in chosen])
+
     def cut(self, start: int | Ids, size: int) -> Ids:
         """`size` ids from `start` on; for several starts, a row each."""
         positions = np.add.outer(start, np.arange(size))
         return self.ids.take(positions, mode="wrap").astype(np.int64)
+
+
+@lru_cache(maxsize=2)
+def _shuffled(seed: int, epoch: int, windows: int, size: int) -> Ids:
+    random = np.random.default_rng([seed, epoch])
+    return random.permutation(windows) * size + random.integers(size)

@@ -6,13 +6,21 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
+from nlplab.engine.nn.bfloat16 import attention_in_bfloat16
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.versions import Replaceable, sped_up_by
 
 KeysAndValues = tuple[Tensor, Tensor]
 
 
-@sped_up_by(scaled_dot_product_attention)  # the same sum, fused: about 1.4 times as fast
+def _fused(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    """Torch's own, which is about 1.4 times as fast."""
+    if torch.is_autocast_enabled("cpu"):
+        return attention_in_bfloat16(query, key, value, mask)
+    return scaled_dot_product_attention(query, key, value, mask)
+
+
+@sped_up_by(_fused)
 def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
     """Mix the values by how well each key answers the query: all are (batch, heads, length, width).
 

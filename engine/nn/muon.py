@@ -25,8 +25,10 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon:
-    def __init__(self, matrices: Sequence[Tensor], weight_decay: float) -> None:
-        self.weight_decay = weight_decay
+    def __init__(
+        self, matrices: Sequence[Tensor], weight_decay: float, dtype: torch.dtype = torch.float32
+    ) -> None:
+        self.weight_decay, self.dtype = weight_decay, dtype
         self.groups: dict[str, list[Tensor]] = {}  # matrices of one shape go together
         for matrix in matrices:
             self.groups.setdefault(f"momentum/{list(matrix.shape)}", []).append(matrix)
@@ -41,7 +43,7 @@ class Muon:
                 [torch.zeros_like(m) if m.grad is None else m.grad for m in group]
             )
             momentum = self.state[name].lerp_(gradients, 1 - MOMENTUM)
-            updates = orthogonalised(gradients.lerp_(momentum, MOMENTUM))
+            updates = orthogonalised(gradients.lerp_(momentum, MOMENTUM).to(self.dtype)).float()
             # An update becomes about as large as AdamW's, so the two can share a learning rate.
             size = 0.2 * max(group[0].shape) ** 0.5
             for matrix, update in zip(group, updates, strict=True):

@@ -21,6 +21,7 @@ class Recipe:
     boosts: Mapping[str, float] = field(default_factory=dict)  # AdamW's learning rate times this
     muon: bool = False  # for every matrix without "embedding" in its name
     by_rows: nn.Embedding | None = None  # a table too large for AdamW
+    bfloat16: bool = False  # for the products of matrices: see bfloat16.py
 
 
 class Optimiser:
@@ -34,7 +35,10 @@ class Optimiser:
         others = dict(self.parameters)
         if recipe.muon:
             names = [name for name, p in others.items() if p.ndim == 2 and "embedding" not in name]
-            self.parts.append(Muon([others.pop(name) for name in names], recipe.weight_decay))
+            dtype = torch.bfloat16 if recipe.bfloat16 else torch.float32
+            self.parts.append(
+                Muon([others.pop(name) for name in names], recipe.weight_decay, dtype)
+            )
         self.parts.append(AdamW(others, recipe.weight_decay, recipe.betas, recipe.boosts))
         self.state: dict[str, Tensor] = {
             name: tensor for part in self.parts for name, tensor in part.state.items()

@@ -29,7 +29,8 @@ def _as_complex_numbers(x: Tensor, first: int, base: float) -> Tensor:
     """Turning a pair is one complex multiplication, which is several times as fast."""
     end = first + x.size(1)
     turns = _turns(2 ** end.bit_length(), x.size(-1), base, x.device)[first:end]
-    return torch.view_as_real(torch.view_as_complex(x.unflatten(-1, (-1, 2))) * turns).flatten(-2)
+    pairs = torch.view_as_complex(x.float().unflatten(-1, (-1, 2)))
+    return torch.view_as_real(pairs * turns).flatten(-2)
 
 
 @sped_up_by(_as_complex_numbers)

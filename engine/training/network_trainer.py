@@ -5,7 +5,7 @@ A lab's own trainer adds its data, its network and a loss.
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -57,7 +57,12 @@ class NetworkTrainer(ABC, Generic[N]):
             self.network.train()
         learning_rate = self.recipe.learning_rate * warm_then_decay(progress, self.recipe.warm_up)
 
-        loss = self.loss(step, progress)
+        with (
+            torch.autocast(self.device.type, torch.bfloat16)
+            if self.recipe.bfloat16
+            else nullcontext()
+        ):
+            loss = self.loss(step, progress)
         loss.objective.backward()
         self.optimiser.step(learning_rate)
         self.optimiser.zero_grad()

@@ -47,6 +47,11 @@ class GptSettings:
     dropout: float | None = automatic(
         float, "Share of each layer's output zeroed.", low=0, high=0.9
     )
+    precision: str = setting(
+        "auto",
+        "Of the products in training. auto: bfloat16, if the processor has instructions for it.",
+        choices=("auto", "float32", "bfloat16"),
+    )
     max_characters: int = setting(
         20_000_000,
         "Of a longer text, learn from so many, spread evenly over it.",

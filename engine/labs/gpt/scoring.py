@@ -16,7 +16,7 @@ from nlplab.engine.labs.gpt.data import GptReader, at_most
 from nlplab.engine.labs.gpt.inside import induction_of
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.model import Gpt
-from nlplab.engine.labs.gpt.vocabulary import Vocabulary, encode
+from nlplab.engine.labs.gpt.vocabulary import Vocabulary, stream_of
 from nlplab.engine.models import open_model
 from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.runs.data import scored_examples
@@ -39,7 +39,7 @@ class Windows:
     @classmethod
     def of(cls, texts: Sequence[str], vocabulary: Vocabulary, context: int) -> "Windows":
         """Each item is scored alone."""
-        ids = np.insert(encode(vocabulary.pieces.tokenizer, texts), 0, vocabulary.start)
+        ids = np.insert(stream_of(vocabulary.pieces.tokenizer, texts).ids, 0, vocabulary.start)
         edges = np.flatnonzero(ids == vocabulary.start) if vocabulary.items else [0, len(ids) - 1]
         rows = [
             ids[start : min(start + context, last) + 1]

@@ -1,17 +1,20 @@
 """Training a GPT: cut windows from the text at random, and predict every next token in them."""
 
+import random
+
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from nlplab.engine.data.stream import Ids, Stream
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.gpt import sizes
 from nlplab.engine.labs.gpt.data import GptReader, at_most
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.model import Gpt, GptShape
 from nlplab.engine.labs.gpt.scoring import Windows, measure, repeat_scores
-from nlplab.engine.labs.gpt.vocabulary import Vocabulary, encode, learn_bpe, learn_characters
+from nlplab.engine.labs.gpt.vocabulary import Vocabulary, learn_bpe, learn_characters, stream_of
 from nlplab.engine.machine import require_memory
+from nlplab.engine.nn import bfloat16
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
@@ -39,9 +42,9 @@ class GptTrainer(NetworkTrainer[Gpt]):
             )
 
         job.doing("cutting the text into tokens")
-        self.vocabulary, self.ids = self._tokenize(job, texts, items)
-        # Where each item ends; in a running text, nowhere.
-        self.item_ends = np.flatnonzero(self.ids == self.vocabulary.start) + 1 if items else None
+        if items:  # or else a sorted list would give away how the next item begins
+            random.Random(0).shuffle(texts)
+        self.vocabulary, self.stream = self._tokenize(job, texts, items)
         shape = self._choose_sizes(job)
         dev = at_most(splits.dev, DEV_CHARACTERS)
         self.dev = Windows.of(dev, self.vocabulary, shape.context)
@@ -50,49 +53,52 @@ class GptTrainer(NetworkTrainer[Gpt]):
         network = Gpt(shape)
         weights = sum(parameter.numel() for parameter in network.parameters())
         job.note(
-            f"{len(self.ids):,} tokens of {shape.vocabulary - len(self.vocabulary.unseen):,} "
+            f"{len(self.stream.ids):,} tokens of {shape.vocabulary - len(self.vocabulary.unseen):,} "
             f"kinds. {shape.layers} layers of width {shape.block.width}, with {weights:,} "
             f"weights, see {shape.context} tokens."
         )
         optimiser = job.settings.optimiser
+        precision = "bfloat16" if bfloat16.is_native(self.device) else "float32"
         recipe = Recipe(
             job.settle("learning_rate", sizes.learning_rate_for(shape.block.width, optimiser)),
             job.settle("weight_decay", 0.05),
             warm_up=0.02,
             muon=optimiser == "muon",
             boosts={"embedding.weight": 8.0},
+            bfloat16=job.settle("precision", precision) == "bfloat16",
         )
         self.prepare(network, recipe, self.vocabulary.to_json())
 
     def _tokenize(
         self, job: Job[GptSettings], texts: list[str], items: bool
-    ) -> tuple[Vocabulary, NDArray[np.int32]]:
+    ) -> tuple[Vocabulary, Stream]:
         if job.checkpoint:
             vocabulary = Vocabulary.from_json(job.checkpoint.meta)
-            return vocabulary, encode(vocabulary.pieces.tokenizer, texts)
+            return vocabulary, stream_of(vocabulary.pieces.tokenizer, texts)
         kind = "bpe" if job.settings.pieces else sizes.tokens_for(texts, items)
         if job.settle("tokens", kind) == "bpe":
             most = job.settle("pieces", sizes.pieces_for(sizes.seconds_of(self.budget)))
             tokenizer = learn_bpe(texts, most)
         else:
             tokenizer = learn_characters(texts)
-        ids = encode(tokenizer, texts)
-        if len(ids) < 2:
+        stream = stream_of(tokenizer, texts)
+        if len(stream.ids) < 2:
             raise InputError(f"{job.data.name} has only one token, so nothing comes next in it.")
-        return Vocabulary.of(tokenizer, items, np.flatnonzero(np.bincount(ids)).tolist()), ids
+        return Vocabulary.of(tokenizer, items, np.unique(stream.ids).tolist()), stream
 
     def _choose_sizes(self, job: Job[GptSettings]) -> GptShape:
-        seconds, tokens = sizes.seconds_of(self.budget), len(self.ids)
+        seconds, tokens = sizes.seconds_of(self.budget), len(self.stream.ids)
         size = sizes.SIZES[0] if self.on_repeats else sizes.size_for(seconds, tokens)
         share = 2 * (job.settings.heads or 1)
         width = job.settle("width", -(-size.width // share) * share)
         heads = job.settle("heads", sizes.heads_for(width))
         layers = job.settle("layers", size.layers)
-        if self.item_ends is None:
-            context = job.settle("context", max(4, min(size.context, tokens - 1)))
-        else:
-            longest = int(np.diff(self.item_ends, prepend=0).max())
+        if self.vocabulary.items:
+            item_ends = np.flatnonzero(self.stream.ids == self.vocabulary.start)
+            longest = int(np.diff(item_ends, prepend=-1).max())
             context = job.settle("context", min(max(16, longest), 256))
+        else:
+            context = job.settle("context", max(4, min(size.context, tokens - 1)))
         batch_tokens = job.settle("batch_tokens", min(size.batch_tokens, max(256, tokens)))
         self.rows = max(1, batch_tokens // context)
 
@@ -107,28 +113,18 @@ class GptTrainer(NetworkTrainer[Gpt]):
         dropout = job.settle("dropout", sizes.dropout_for(steps * step_tokens / tokens))
         return GptShape.ours(vocabulary, context, layers, width, heads, dropout)
 
-    def windows(self, step: int) -> NDArray[np.int32]:
-        """(rows, context + 1) tokens. The text is a ring, so that its ends are seen as often."""
-        random = np.random.default_rng([self.seed, step])
-        length = self.network.shape.context + 1
-        if self.item_ends is None:
-            starts = random.integers(len(self.ids), size=(self.rows, 1))
-            return self.ids.take(starts + np.arange(length), mode="wrap")
-        # A row is random items, one after another. Each begins with the line break before it.
-        chosen = random.integers(len(self.item_ends), size=(self.rows, length // 2 + 1))
-        starts = np.where(chosen > 0, self.item_ends[chosen - 1], 0)
-        rows = []
-        for row in zip(starts, self.item_ends[chosen], strict=True):
-            tokens = [self.vocabulary.start]
-            for start, end in zip(*row, strict=True):
-                tokens += self.ids[start:end].tolist()
-                if len(tokens) >= length:
-                    break
-            rows.append(tokens[:length])
-        return np.array(rows)
+    def windows(self, step: int) -> Ids:
+        """(rows, context + 1) tokens."""
+        context = self.network.shape.context
+        if self.vocabulary.items:  # a row begins with the line break before an item
+            dice = np.random.default_rng([self.seed, step])
+            starts = self.stream.random_starts(dice, self.rows, context) - 1
+        else:
+            starts = self.stream.epoch_starts(self.seed, step, self.rows, context)
+        return self.stream.cut(starts, context + 1)
 
     def loss(self, step: int, progress: float) -> Loss:
-        windows = torch.from_numpy(self.windows(step)).to(self.device, torch.int64)
+        windows = torch.from_numpy(self.windows(step)).to(self.device)
         inputs, targets = windows[:, :-1], windows[:, 1:]
         loss = self.network.loss(inputs, targets)
         return Loss(loss, {"loss": loss.item()}, targets.numel())

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.data.spelling import BYTE_OF
+from nlplab.engine.data.stream import Stream
 
 END = "<|endoftext|>"  # in a text, it ends one document and begins the next
 LETTER_OF = {byte: letter for letter, byte in BYTE_OF.items()}
@@ -113,13 +112,13 @@ def _tokenizer(merges: list[tuple[str, str]], words: str) -> Tokenizer:
     return tokenizer
 
 
-def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> NDArray[np.int32]:
-    """The texts, end to end. Done in parts, since the library keeps some 100 bytes a token."""
-    parts = (
-        tokenizer.encode_batch_fast([part], add_special_tokens=False)[0].ids
-        for part in _parts("".join(texts))
-    )
-    return np.concatenate([np.array(ids, np.int32) for ids in parts])
+def stream_of(tokenizer: Tokenizer, texts: Sequence[str]) -> Stream:
+    def encode(text: str) -> list[int]:
+        """In parts, since the library keeps some 100 bytes for each token."""
+        parts = (tokenizer.encode(part, add_special_tokens=False) for part in _parts(text))
+        return [token for part in parts for token in part.ids]
+
+    return Stream([texts], lambda passages: [encode(text) for text in passages])
 
 
 def _parts(text: str) -> Iterator[str]:
