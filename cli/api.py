@@ -7,13 +7,13 @@ Each function loads its own lab, so that importing this module costs next to not
 
 import warnings
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, TypeVar
 
 from nlplab.engine.data.lines import check_lines
 from nlplab.engine.errors import InputError, RunError, quoted
-from nlplab.engine.inspect.protocols import Attends, FillsMasks, OpenModel, Translates
+from nlplab.engine.inspect.protocols import Attends, FillsMasks, OpenModel, Samples, Translates
 from nlplab.engine.models import find_model, open_model, score_model
 from nlplab.engine.runs.models import Model
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from nlplab.engine.labs.vectors.model import Match
 
 __all__ = ["InputError", "RunError"]
-__all__ += ["analogy", "attend", "evaluate", "fill_mask", "neighbours", "parse", "predict"]
-__all__ += ["show", "solve", "train", "translate"]
+__all__ += ["analogy", "attend", "evaluate", "fill_mask", "generate", "neighbours", "parse"]
+__all__ += ["predict", "show", "solve", "train", "translate"]
 
 Name = str | PathLike[str]
 P = TypeVar("P", bound=OpenModel)
@@ -68,6 +68,28 @@ def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[
     filled = _asked(model, FillsMasks).fill(text, top)
     _warn(filled.notes)
     return [blank.candidates for blank in filled.blanks]
+
+
+def generate(
+    text: str = "",
+    model: Name | None = None,
+    length: int = 200,
+    temperature: float = 0.8,
+    top_k: int = 0,
+    top_p: float = 1.0,
+    seed: int = 0,
+) -> str:
+    """The prompt and its continuation of at most `length` tokens. Temperature 0 is greedy."""
+    from nlplab.engine.decoding.sampling import Sampling
+
+    text, length = _text(text), _count("length", length, least=0)
+    top_k, seed = _count("top_k", top_k, least=0), _count("seed", seed, least=0)
+    if not (isinstance(temperature, Real) and isinstance(top_p, Real)):
+        raise InputError("temperature and top_p are numbers.")
+    sampling = Sampling(float(temperature), top_k, float(top_p), seed)
+    sampled = _asked(model, Samples).sample(text, sampling, length)
+    _warn(sampled.notes)
+    return sampled.prompt + sampled.continuation
 
 
 def predict(text: str, model: Name, second: str = "") -> "Prediction":
@@ -185,9 +207,9 @@ def _string(text: object) -> str:
     return text
 
 
-def _count(name: str, number: object) -> int:
-    if not isinstance(number, Integral) or int(number) < 1:
-        raise InputError(f"{name} is a whole number from 1, not {quoted(repr(number))}.")
+def _count(name: str, number: object, least: int = 1) -> int:
+    if not isinstance(number, Integral) or int(number) < least:
+        raise InputError(f"{name} is a whole number from {least}, not {quoted(repr(number))}.")
     return int(number)
 
 

@@ -73,7 +73,9 @@ def _family(model: Model) -> Family:
     from nlplab.engine.hub.files import read_config
 
     config = read_config(model.name)
-    serving = (lab for lab in all_labs().values() if lab.serves and lab.serves(config))
+    serving = (
+        lab.served or lab for lab in all_labs().values() if lab.serves and lab.serves(config)
+    )
     return next(serving, PUBLISHED)
 
 

@@ -18,6 +18,7 @@ SECTIONS = {
     "Every lab": "tui train eval mistakes runs experiment data",
     "Parser and Translate": "parse translate attend tokenize",
     "BERT": "fill-mask senses predict",
+    "GPT": "generate lens",
     "Vectors": "neighbours analogy word-map cooccur",
     "Images": "weights gradcheck knn",
     "Contests": "solve stress",

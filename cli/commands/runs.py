@@ -162,7 +162,9 @@ def export(
     ],
     kind: Annotated[
         str | None,
-        Option("--format", help="csv, json, html, model or word2vec. Default: by FILE's ending."),
+        Option(
+            "--format", help="csv, json, html, model, hf or word2vec. Default: by FILE's ending."
+        ),
     ] = None,
 ) -> None:
     """Write a run's curves, a report, or its weights as a small folder that serves as a MODEL.

@@ -19,6 +19,9 @@ def _picture_file(name: str) -> Destination:
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Encoding = Annotated[str, Option(help="The encoding of text files, such as gb18030.")]
 Text = Annotated[str | None, Argument(help="Without TEXT or --file: standard input.")]
+Prompt = Annotated[
+    str | None, Argument(help="Without TEXT or --file: standard input, if that is no terminal.")
+]
 File = Annotated[Path | None, Option("--file", help="Read the text from this file.")]
 ModelName = Annotated[
     str | None,

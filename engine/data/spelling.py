@@ -1,13 +1,17 @@
 """From tokens back to text, where a token may hold only some of a character's bytes."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from tokenizers import Tokenizer
 from tokenizers.decoders import ByteLevel
 
-from nlplab.engine.data.subwords import BYTES, SPACE, shown
+from nlplab.engine.data.subwords import BYTES, SPACE, Merge, MergeStep, merge_steps, shown
 
 # GPT-2 stores a byte as a letter: a printable one as itself, and the rest as those from 256 on.
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -73,6 +77,31 @@ class Spelling:
             text = data.decode(errors="surrogateescape")
         return _visible(re.sub("[\udc80-\udcff]", _stray_byte, text)) or f"<{token}>"
 
+    @cached_property
+    def _merges(self) -> list[tuple[str, str]]:
+        stored = json.loads(self.tokenizer.to_str())["model"]["merges"]
+        return [(left, right) for left, right in stored]
+
+    def merge_steps(self, text: str) -> list[MergeStep]:
+        """From bytes to tokens, for a byte-level tokenizer."""
+
+        @cache
+        def spelt(piece: str) -> str:
+            return self.label(self.tokenizer.token_to_id(piece)).replace(SPACE, " ")
+
+        valid = text.encode(errors="replace").decode()
+        encoded, words = self.tokenizer.encode(valid, add_special_tokens=False), []
+        for _, members in groupby(zip(encoded.word_ids, encoded.ids, strict=True), itemgetter(0)):
+            ids = [token for _, token in members]
+            word = "".join(map(self.tokenizer.id_to_token, ids))
+            words.append([word] if ids[0] in self.added else list(word))
+        steps = []
+        for step in merge_steps(words, self._merges):
+            made = step.merge
+            merge = made and Merge(made.rank, spelt(made.left), spelt(made.right))
+            steps.append(MergeStep(merge, list(map(spelt, step.pieces)), step.made))
+        return steps
+
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -82,4 +111,4 @@ def _stray_byte(escaped: re.Match[str]) -> str:
 
 
 def _visible(text: str) -> str:
-    return shown(text).replace("\n", "\\n")
+    return shown(text).replace("\n", "↵")

@@ -50,6 +50,19 @@ class MergeStep:
     made: list[int]  # the pieces that this merge made
 
 
+def merge_steps(words: list[list[str]], merges: Sequence[bpe.Pair]) -> list[MergeStep]:
+    """From letters to pieces: each step makes the earliest-learnt merge that fits."""
+    ranks = {pair: rank for rank, pair in enumerate(merges)}
+    steps = [MergeStep(None, [piece for word in words for piece in word], [])]
+    while fitting := [ranks[p] for word in words for p in pairwise(word) if p in ranks]:
+        left, right = merges[min(fitting)]
+        words = [bpe.merge(word, (left, right)) for word in words]
+        pieces = [piece for word in words for piece in word]
+        made = [index for index, piece in enumerate(pieces) if piece == left + right]
+        steps.append(MergeStep(Merge(min(fitting), left, right), pieces, made))
+    return steps
+
+
 class Subwords:
     """Ids are the `specials`, the 256 bytes, the `letters`, then what the `merges` make."""
 
@@ -137,17 +150,7 @@ class Subwords:
         return Tokens.of(self.decode(ids), [self.piece(index) for index in ids], self.spans(ids))
 
     def merge_steps(self, text: str) -> list[MergeStep]:
-        """From letters to `encode(text)`: each step makes the earliest-learnt merge that fits."""
-        ranks = {pair: rank for rank, pair in enumerate(self.merges)}
-        words = [self._spell(_valid(chunk)) for chunk in chunks(text)]
-        steps = [MergeStep(None, [piece for word in words for piece in word], [])]
-        while fitting := [ranks[p] for word in words for p in pairwise(word) if p in ranks]:
-            left, right = self.merges[min(fitting)]
-            words = [bpe.merge(word, (left, right)) for word in words]
-            pieces = [piece for word in words for piece in word]
-            made = [index for index, piece in enumerate(pieces) if piece == left + right]
-            steps.append(MergeStep(Merge(min(fitting), left, right), pieces, made))
-        return steps
+        return merge_steps([self._spell(_valid(chunk)) for chunk in chunks(text)], self.merges)
 
     def _spell(self, chunk: str) -> list[str]:
         return [

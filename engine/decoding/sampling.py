@@ -113,6 +113,13 @@ def next_token(logits: Floats, sampling: Sampling, random_number: float) -> int:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    text: str  # as it was typed
+    ids: list[int]  # what the model reads of it
+    notes: list[str]
+
+
+@dataclass(frozen=True)
 class Draw:
     """One new token. `distribution(logits, sampling)` is what it was drawn from."""
 

@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nlplab.engine.data.language import split_pair
-from nlplab.engine.data.pieces import OwnPieces, Pieces
+from nlplab.engine.data.pieces import HubPieces, OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.decoding.results import Search
+from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.encoders.samples import Uses, samples
 from nlplab.engine.encoders.vocabulary import pieces_of
 from nlplab.engine.inspect.attention_map import Attention
@@ -17,6 +18,7 @@ from nlplab.engine.inspect.protocols import (
     Generates,
     Heads,
     Merges,
+    Samples,
     SwitchesHeads,
     Translates,
     Walks,
@@ -111,12 +113,14 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
         return score_heads(self.opened, trees, operations)
 
 
-class OpenPublished(OpenEncoder, Generates):
+class OpenPublished(OpenEncoder, Generates, Samples):
     """It may be of GPT-2's kind or of T5's, and then it also writes."""
 
     def lacks(self, protocol: type) -> bool:
         if protocol in (Generates, Translates):
             return not self.opened.writes
+        if protocol is Samples:
+            return not self.opened.continues
         return super().lacks(protocol)
 
     @property
@@ -136,3 +140,19 @@ class OpenPublished(OpenEncoder, Generates):
         from nlplab.engine.inspect.writing import write_lines
 
         return write_lines(self.generation, lines, search)
+
+    def sample(
+        self,
+        text: str,
+        sampling: Sampling,
+        length: int,
+        chosen: Sequence[int] = (),
+        trace: bool = False,
+    ) -> Sampled:
+        from nlplab.engine.encoders.inside import sample
+
+        return sample(self.opened, text, sampling, length, chosen, trace)
+
+    def label(self, token: int, after: Sequence[int] = ()) -> str:
+        assert isinstance(self.pieces, HubPieces)
+        return self.pieces.spelling.label(token, after)

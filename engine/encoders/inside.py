@@ -1,15 +1,19 @@
 """An encoder at work on one input."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import torch
 
 from nlplab.engine.data.pieces import HubPieces
+from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.wiring import wiring_notes
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.engine.inspect.protocols import Heads
-from nlplab.engine.inspect.reading import Input
+from nlplab.engine.inspect.reading import Input, read_last
 from nlplab.engine.inspect.recorded import Observed, recorder_without
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Batch, Bert
 
@@ -43,3 +47,15 @@ def generation(opened: Opened, given: Input) -> Generation:
 
     assert isinstance(opened.pieces, HubPieces)
     return writers.generation(opened.encoder, opened.pieces, given.row.ids, given.notes)
+
+
+def sample(
+    opened: Opened, text: str, sampling: Sampling, length: int, chosen: Sequence[int], trace: bool
+) -> Sampled:
+    from nlplab.engine.hub.generation import sampler
+
+    network: Any = opened.encoder
+    assert isinstance(opened.pieces, HubPieces)
+    start = network.model.generation_config.bos_token_id or 0
+    prompt = read_last(opened.pieces, text, start, network.shape.max_tokens)
+    return sampler(network, opened.pieces).sample(prompt, sampling, length, chosen, trace)

@@ -38,6 +38,10 @@ class Opened:
         return self.encoder.kind in (CAUSAL, SEQ2SEQ) and "task" not in self.meta
 
     @property
+    def continues(self) -> bool:
+        return self.writes and self.encoder.kind == CAUSAL
+
+    @property
     def has_our_blocks(self) -> bool:
         return isinstance(self.encoder, Bert)
 

@@ -35,6 +35,12 @@ def usual_treebank(chinese: bool) -> Source:
     return Source(name if catalogue()[name].find() else DEMO)
 
 
+def is_treebank(data: Source) -> bool:
+    path = data.path() if len(data.parts()) == 1 else None
+    names = [] if path is None else path.iterdir() if path.is_dir() else [path]
+    return any(".conll" in each.name.lower() for each in names)
+
+
 def gold_trees(source: Source) -> list[Tree]:
     intake = Intake(source, TreebankReader())
     return (

@@ -4,6 +4,7 @@ The kind of search (beams, length penalty, sampling) is the user's to choose, so
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ import transformers as hf
 from torch import Tensor
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.hub.wrapped import generation_config
 
 CONTINUATION = 10  # tokens that GPT-2 adds: it seldom ends by itself
 # These reweigh the raw scores. The rest only force or forbid, and leave other probabilities alone.
@@ -20,8 +22,30 @@ REWEIGHING = (
     "repetition_penalty",
     "exponential_decay_length_penalty",
 )
+# These say nothing about what may be written.
+NO_RULES = {
+    "_from_model_config",
+    "transformers_version",
+    "use_cache",
+    "num_beams",
+    "length_penalty",
+}
+NO_RULES |= {
+    "bos_token_id",
+    "eos_token_id",
+    "pad_token_id",
+    "output_attentions",
+    "output_hidden_states",
+}
+NO_RULES |= {"do_sample", "temperature", "top_k", "top_p"}
 
 Processor = Callable[[Tensor, Tensor], Tensor]  # (tokens so far, scores) -> scores
+
+
+def has_rules(folder: Path) -> bool:
+    config = generation_config(folder)
+    given = {name for name, value in config.to_diff_dict().items() if value is not None}
+    return not given <= NO_RULES or len(_listed(config.eos_token_id)) > 1
 
 
 class Rules:

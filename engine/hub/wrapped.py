@@ -50,7 +50,7 @@ def _config(folder: Path) -> Any:
     return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
 
 
-def _generation_config(folder: Path) -> Any:
+def generation_config(folder: Path) -> Any:
     """Older models keep it in config.json."""
     if (folder / "generation_config.json").exists():
         return transformers.GenerationConfig.from_pretrained(folder)
@@ -72,7 +72,7 @@ def pretrained(folder: Path, kind: str) -> tuple[Any, list[str]]:
             None, config=config, state_dict=read_weights(folder), **options
         )
         if model.can_generate():
-            model.generation_config = _generation_config(folder)
+            model.generation_config = generation_config(folder)
     return model, sorted(report["missing_keys"])
 
 

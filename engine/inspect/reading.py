@@ -7,6 +7,7 @@ from nlplab.engine.data.language import half_width, split_pair
 from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.pieces import Pieces, Row, Span
 from nlplab.engine.data.tokens import Tokens
+from nlplab.engine.decoding.sampling import Prompt
 from nlplab.engine.errors import InputError
 
 MAX_TOKENS = 512  # in a view: a map of BERT-base's heads is 150 MB then
@@ -65,3 +66,14 @@ def read(
         shift += len(each) + 1
     row = layout.row(*(split.ids[:count] for split, count in zip(splits, kept, strict=True)))
     return Input(row, tokens, " ".join(texts), spans, notes)
+
+
+def read_last(pieces: Pieces, text: str, start: int, limit: int, why: str = "") -> Prompt:
+    """A prompt's last `limit` tokens, on which the next depends most. If it is empty, `start`."""
+    ending = text[-max(MAX_VIEWED, 20 * limit) :]
+    ids, notes = [*pieces.layout.before, *pieces.ids([ending])[0]] or [start], []
+    if len(ids) > limit or ending != text:
+        total = f"{'' if ending == text else 'over '}{len(ids):,}"
+        kept, why = min(limit, len(ids)), why or "all that the model's context holds"
+        notes.append(f"The prompt has {total} tokens, and was cut to its last {kept:,}: {why}.")
+    return Prompt(text, ids[-limit:], notes)

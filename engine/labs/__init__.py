@@ -49,6 +49,7 @@ class Lab(Family):
     foreign: Callable[[str], "Model | None"] | None = None
     # Whether it opens and scores the published model that has this config.json.
     serves: Callable[[Mapping[str, Any]], object] | None = None
+    served: Family | None = None  # for those, if it is not as for its own
 
 
 # The published models that no lab serves. Those that fill in masks are scored as ours are.

@@ -76,18 +76,12 @@ def _means(sums: dict[str, float]) -> dict[str, float]:
 
 
 def score(model: Model, source: Source | None) -> Report:
-    if source and len(source.parts()) == 1 and _is_treebank(source):
+    if source and syntax.is_treebank(source):
         scores, found = syntax.held_out_scores(open_fresh(model), syntax.gold_trees(source))
         counts = {"sentences": found.sentences, "arcs": found.arcs}
         about = f"{source.label}, attention heads against gold arcs"
         return Report(scores, about, False, counts, found.notes)
     return _score_masks(model, source)
-
-
-def _is_treebank(data: Source) -> bool:
-    path = data.path()
-    names = [] if path is None else path.iterdir() if path.is_dir() else [path]
-    return any(".conll" in each.name.lower() for each in names)
 
 
 def _score_masks(model: Model, source: Source | None) -> Report:

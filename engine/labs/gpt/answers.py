@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nlplab.engine.data.record import Record
+from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.hub.files import opening
@@ -14,9 +15,9 @@ from nlplab.engine.inspect.protocols import (
     HasLens,
     Heads,
     Induces,
+    Merges,
     Samples,
     Surprises,
-    Tokenizes,
 )
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Translation
@@ -31,7 +32,7 @@ EXAMPLE = "Once upon a time, there was a little"
 EXAMPLE_LENGTH = 40  # characters
 
 
-class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Tokenizes):
+class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Merges):
     lacking = "is no GPT"
     starter = Samples.starter
     stacks = ("decoder",)
@@ -54,6 +55,9 @@ class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Tokeniz
         load_weights(network, self.model.load().weights)
         return network.eval().requires_grad_(False)
 
+    def lacks(self, protocol: type) -> bool:
+        return protocol is Merges and not self.vocabulary.pieces.spelling.byte_level
+
     def example(self) -> str:
         """The beginning of some of its training text, which its run keeps."""
         if self.model.is_starter or not self.model.run.data_path.exists():
@@ -69,6 +73,9 @@ class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Tokeniz
         [ids] = self.vocabulary.pieces.ids([text])
         return list(zip(ids, self.vocabulary.pieces.labels(ids), strict=True))
 
+    def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
+        return self.vocabulary.pieces.spelling.merge_steps(text)
+
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         return self.vocabulary.pieces.spelling.label(token, after)
 
@@ -80,9 +87,12 @@ class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Tokeniz
         chosen: Sequence[int] = (),
         trace: bool = False,
     ) -> Sampled:
-        from nlplab.engine.labs.gpt.writing import sample
+        from nlplab.engine.labs.gpt.writing import read_prompt, sampler
 
-        return sample(self.network, self.vocabulary, text, sampling, length, chosen, trace)
+        prompt = read_prompt(self.vocabulary, text, self.network.shape.context)
+        return sampler(self.network, self.vocabulary).sample(
+            prompt, sampling, length, chosen, trace
+        )
 
     def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
         from nlplab.engine.labs.gpt.writing import generation

@@ -73,7 +73,7 @@ def induction_of(network: Gpt, vocabulary: Vocabulary) -> Induction:
         logits = network(ids.to(network.embedding.weight.device), recorder)
         return logits.cpu(), recorder.layers("self.weights").cpu()
 
-    unfit = {vocabulary.start, *vocabulary.ends, *vocabulary.unseen, *vocabulary.pieces.specials}
+    unfit = {vocabulary.start, vocabulary.end, *vocabulary.unseen, *vocabulary.pieces.specials}
     # The late tokens of a large vocabulary are too rare to have been learnt well.
     tokens = sorted(set(range(min(len(vocabulary), LARGE_VOCABULARY))) - unfit)
     rows = 2 if len(vocabulary) > LARGE_VOCABULARY else 8

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs import Lab
+from nlplab.engine.labs import Family, Lab
+from nlplab.engine.labs.gpt.architectures import fits_our_blocks
 from nlplab.engine.settings import automatic, setting
 
 
@@ -81,4 +82,11 @@ LAB = Lab(
     starter="gpt-stories",
     datasets=("tinyshakespeare", "names", "tinystories"),
     unit="tokens",
+    exports={"hf": "nlplab.engine.labs.gpt.export:write_hf"},
+    serves=fits_our_blocks,
+    served=Family(
+        opener="nlplab.engine.labs.gpt.published_answers:OpenPublishedGpt",
+        scorer="nlplab.engine.labs.gpt.scoring:score_published",
+        kept=2,
+    ),
 )

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from nlplab.engine.data.batching import by_length, spread
 from nlplab.engine.data.sources import Source
+from nlplab.engine.encoders.syntax import is_treebank
 from nlplab.engine.inspect.surprise import bits_per_byte
+from nlplab.engine.labs import PUBLISHED, entry
 from nlplab.engine.labs.gpt.answers import OpenGpt
 from nlplab.engine.labs.gpt.data import GptReader, at_most
 from nlplab.engine.labs.gpt.inside import induction_of
@@ -106,3 +108,9 @@ def score(model: Model, source: Source | None) -> Report:
             "character counts as its bytes."
         )
     return Report.of(scored, scores, {"tokens": windows.tokens, "bytes": windows.bytes}, notes)
+
+
+def score_published(model: Model, source: Source | None) -> Report:
+    """A treebank scores its heads, as it does those of any published model."""
+    scorer = entry(PUBLISHED.scorer) if source and is_treebank(source) else score
+    return scorer(model, source)

@@ -52,10 +52,10 @@ class GptTrainer(NetworkTrainer[Gpt]):
 
         network = Gpt(shape)
         weights = sum(parameter.numel() for parameter in network.parameters())
+        kinds = shape.vocabulary - len(self.vocabulary.unseen)
         job.note(
-            f"{len(self.stream.ids):,} tokens of {shape.vocabulary - len(self.vocabulary.unseen):,} "
-            f"kinds. {shape.layers} layers of width {shape.block.width}, with {weights:,} "
-            f"weights, see {shape.context} tokens."
+            f"Tokens: {len(self.stream.ids):,}, of {kinds:,} kinds. Layers: {shape.layers}. "
+            f"Width: {shape.block.width}. Context: {shape.context}. Weights: {weights:,}."
         )
         optimiser = job.settings.optimiser
         precision = "bfloat16" if bfloat16.is_native(self.device) else "float32"

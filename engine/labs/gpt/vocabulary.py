@@ -32,7 +32,7 @@ WORDS = (
 class Vocabulary:
     pieces: HubPieces
     start: int  # what is read before a text, where something must be
-    ends: tuple[int, ...]  # writing one of these finishes a text
+    end: int  # writing it finishes a text
     unseen: tuple[int, ...] = ()  # never in the training text, so never written
 
     def __len__(self) -> int:
@@ -57,16 +57,16 @@ class Vocabulary:
         if start in unseen:  # the text is one line
             start = tokenizer.token_to_id(LETTER_OF[ord(" ")])
         pieces = HubPieces(tokenizer, {"eos": END})
-        return cls(pieces, start, (line_break if items else end,), unseen)
+        return cls(pieces, start, line_break if items else end, unseen)
 
     def to_json(self) -> dict[str, Any]:
-        tokens = {"start": self.start, "ends": list(self.ends), "unseen": list(self.unseen)}
+        tokens = {"start": self.start, "end": self.end, "unseen": list(self.unseen)}
         return {"tokenizer": self.pieces.tokenizer.to_str(), **tokens}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Vocabulary":
         pieces = _pieces(stored["tokenizer"])
-        return cls(pieces, stored["start"], tuple(stored["ends"]), tuple(stored["unseen"]))
+        return cls(pieces, stored["start"], stored["end"], tuple(stored["unseen"]))
 
 
 @lru_cache(maxsize=4)  # a run's checkpoints share one
