@@ -18,6 +18,7 @@ _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _OTHERS = sorted(set(range(256)) - set(_PRINTABLE))
 BYTE_OF = {chr(b): b for b in _PRINTABLE} | {chr(256 + n): b for n, b in enumerate(_OTHERS)}
 
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as Python escapes one that is in no character
 _Reader = codecs.getincrementaldecoder("utf-8")
 
 
@@ -54,16 +55,21 @@ class Spelling:
             text += reader.decode(self.bytes_of(token), final=index == len(ids))
             count += 1
             if not reader.getstate()[0]:
-                yield re.sub("[\udc80-\udcff]", _stray_byte, text), count
+                yield _with_bytes_named(text), count
                 text, count = "", 0
 
     def labels(self, ids: Sequence[int]) -> list[str]:
         """One for each token. Those that share a character all show it whole: 果¹ 果² 果³."""
-        return [
-            _visible(text) + (str(part).translate(_RAISED) if count > 1 else "")
-            for text, count in self.groups(ids)
-            for part in range(1, count + 1)
-        ]
+        data = [self.bytes_of(token) for token in ids]
+        owners = [index for index, own in enumerate(data) for _ in own]  # of each byte
+        labels, at = [""] * len(ids), 0
+        for character in b"".join(data).decode(errors="surrogateescape"):
+            size = len(character.encode(errors="surrogateescape"))
+            sharing = dict.fromkeys(owners[at : at + size])
+            for mark, index in zip("¹²³⁴" if len(sharing) > 1 else [""], sharing, strict=False):
+                labels[index] += character + mark
+            at += size
+        return [_visible(label) or f"<{token}>" for label, token in zip(labels, ids, strict=True)]
 
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         """The character that it would complete `after` those tokens, or else its own bytes."""
@@ -73,9 +79,9 @@ class Spelling:
         if not (data and data[0] & 0xC0 == 0x80):  # it does not go on with a character
             begun = b""
         text = (begun + data).decode(errors="surrogateescape")
-        if re.match("[\udc80-\udcff]", text):
+        if _STRAY_BYTE.match(text):
             text = data.decode(errors="surrogateescape")
-        return _visible(re.sub("[\udc80-\udcff]", _stray_byte, text)) or f"<{token}>"
+        return _visible(text) or f"<{token}>"
 
     @cached_property
     def _merges(self) -> list[tuple[str, str]]:
@@ -103,12 +109,9 @@ class Spelling:
         return steps
 
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def _stray_byte(escaped: re.Match[str]) -> str:
-    return BYTES[ord(escaped[0]) - 0xDC00]
+def _with_bytes_named(text: str) -> str:
+    return _STRAY_BYTE.sub(lambda stray: BYTES[ord(stray[0]) - 0xDC00], text)
 
 
 def _visible(text: str) -> str:
-    return shown(text).replace("\n", "↵")
+    return shown(_with_bytes_named(text)).replace("\n", "↵")

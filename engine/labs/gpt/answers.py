@@ -32,7 +32,7 @@ EXAMPLE = "Once upon a time, there was a little"
 EXAMPLE_LENGTH = 40  # characters
 
 
-class OpenGpt(Recorded, Generates, Samples, Surprises, HasLens, Induces, Merges):
+class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces):
     lacking = "is no GPT"
     starter = Samples.starter
     stacks = ("decoder",)

@@ -1,4 +1,4 @@
-"""What transformers calls the parts of three architectures, and which of them our blocks can run."""
+"""What transformers calls the parts of three architectures, and which our blocks can run."""
 
 from collections.abc import Mapping
 from typing import Any

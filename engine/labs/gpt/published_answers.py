@@ -1,4 +1,4 @@
-"""A published GPT answers as ours do. What a BERT is asked, such as senses, it answers as before."""
+"""A published GPT answers as ours do, and also what any published model is asked, like senses."""
 
 from collections.abc import Sequence
 from functools import cached_property
