@@ -56,7 +56,7 @@ def heads_for(width: int) -> int:
 
 def learning_rate_for(width: int, optimiser: str) -> float:
     """A wider model needs shorter steps, and so does AdamW."""
-    peak = 0.012 if optimiser == "muon" else 0.005
+    peak = 0.02 if optimiser == "muon" else 0.005
     return round(peak * min(1.0, (64 / width) ** 0.5), 5)
 
 
