@@ -1,6 +1,7 @@
 """The BERT lab's figures. It needs NLPLAB_DATA, and downloads about 2 GB of models.
 
-python bench/bert.py [sst2] [speed] [wikitext] [tasks] [cross_tag] [cross_qa] [view] [equal]
+python bench/bert.py [sst2] [speed] [wikitext] [ease_in] [tasks] [cross_tag] [cross_qa] [view]
+    [equal]
 """
 
 import json
@@ -58,6 +59,11 @@ def sst2(seed: str = "0") -> None:
 
 def wikitext(seconds: str = "300") -> None:
     trained("bert", "wikitext-2", "--seconds", seconds)
+
+
+def ease_in() -> None:
+    for steps in (1500, 0):
+        trained("bert", "wikitext-2", "--steps", 2000, "--ease-in", steps)
 
 
 def tasks(seconds: str = "30", *only: str) -> None:
@@ -157,4 +163,4 @@ def equal(*names: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sst2, speed, wikitext, tasks, cross_tag, cross_qa, view, equal)
+    main(sst2, speed, wikitext, ease_in, tasks, cross_tag, cross_qa, view, equal)

@@ -1,6 +1,7 @@
 """The parser's figures: scores, and speed beside UDPipe 1.
 
-python bench/parser.py [scores] [speed]     needs NLPLAB_DATA, and ufal.udpipe for `speed`
+python bench/parser.py [scores] [systems] [speed]
+It needs NLPLAB_DATA, and ufal.udpipe for `speed`
 """
 
 import time
@@ -11,7 +12,9 @@ from harness import main, nlplab, python, timed
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.labs.parser.text import parse_text
+from nlplab.engine.labs.parser.transitions import SYSTEMS
 from nlplab.engine.machine import cache_folder
+from nlplab.engine.runs.run import find_run
 
 UDPIPE = """
 import sys
@@ -36,6 +39,17 @@ def scores() -> None:
         print(
             f"{starter}: test LAS {test['las']:.1f}, UAS {test['uas']:.1f}, UPOS {test['upos']:.1f}"
         )
+
+
+def systems() -> None:
+    """Both transition systems, with the settings on parser-en's card and more steps."""
+    options = (
+        "--data ud-english-ewt --steps 14000 --hidden 128 --batch-words 700 --rate 0.005 "
+        "--dropout 0.3 --word-dropout 0.5 --ease-in 0 --weight-decay 0.04 --threads 1"
+    )
+    for system in SYSTEMS:
+        run = nlplab("train", "parser", "--transitions", system, *options.split())
+        print(f"{system}: dev LAS {find_run(run['name']).status().scores['las']:.2f}")
 
 
 def udpipe_model(ewt: Path) -> Path:
@@ -87,4 +101,4 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    main(scores, speed)
+    main(scores, systems, speed)

@@ -42,12 +42,13 @@ async def test_stepping_and_playing_moves_on_a_gold_sentence(open_app):
             await user.press("down")
         await user.press("home", "right")
         assert pane.view.pictures[1].text.split()[:4] == ["stack", "ROOT", "I", "buffer"]
-        await user.press("a")
-        assert "Your move 2, LEFT, first lost an arc: I ◀─nsubj─ sleep" in user.screen
-        await user.press("u")
+        await user.press("w", "a")
+        assert "Moves · arc-standard" in user.screen
+        assert "Your move 3, arc-standard LEFT, first lost: I ◀─nsubj─ sleep" in user.screen
+        await user.press("u", "u")
         assert pane.view.opening == [Move.SHIFT]
         assert "No gold arc lost" in user.screen
-        await user.press("d")  # the root may not take a word yet
+        await user.press("a", "d")  # the root has no head, and may not take a word yet
         assert pane.view.opening == [Move.SHIFT]
 
 

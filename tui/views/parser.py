@@ -200,6 +200,6 @@ def _verdict(shown: Parse, position: int) -> list[Text]:
     frame = shown.trace.frames[mistake.index]
     head, word = mistake.lost[0]
     who, move = "Your" if frame.by_user else "The model's", frame.played and frame.played.move.name
-    lost = f"✕ {who} move {mistake.index + 1}, {move}, first lost an arc: "
+    lost = f"✕ {who} move {mistake.index + 1}, {shown.trace.system} {move}, first lost: "
     arc = arc_text(gold.words, head, word, visible(gold.labels[word - 1]))
     return [Text.assemble((lost, "bad"), arc, crossing)]
