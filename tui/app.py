@@ -189,7 +189,7 @@ class LabApp(App[InputError | RunError | None]):
     def _draw_tabs(self) -> None:
         go, count = partial(self.call_later, self.action_pane), self.running_runs
         running = f" ● {count} running " if self.size.width >= 140 else f" ●{count}"
-        tabs = tab_items(PANES.values(), self.current, self.size.width - len(running), go)
+        tabs = tab_items([*PANES.values()], self.current, self.size.width - len(running), go)
         self.tabs.show(tabs, [Item(Text(running, "good"), partial(go, "runs"))] if count else [])
 
     def _keys_now(self) -> list[ActiveBinding]:

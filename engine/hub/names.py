@@ -3,15 +3,19 @@
 import json
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nlplab.engine.runs.models import Model
+if TYPE_CHECKING:  # the app's first paint needs only the names
+    from nlplab.engine.runs.models import Model
 
 HUB = "hf:"
 HUB_LAB = "hub"  # stands for the lab of a model that none trained
 
 
-def published(spec: str) -> Model | None:
+def published(spec: str) -> "Model | None":
     """`hf:NAME`, or a folder that transformers saved."""
+    from nlplab.engine.runs.models import Model
+
     spec = re.sub("^hf：", HUB, spec)
     config = Path(spec.removeprefix(HUB)).expanduser().absolute() / "config.json"
     try:

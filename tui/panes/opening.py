@@ -10,10 +10,9 @@ from textual.binding import Binding
 from nlplab.engine.data.catalogue import DataSet, OnProgress
 from nlplab.engine.destination import inputs
 from nlplab.engine.errors import InputError
-from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.names import HUB, published
 from nlplab.engine.models import find_model
-from nlplab.engine.runs.models import find_run_or_starter, starter_names
+from nlplab.engine.runs.models import Model, find_run_or_starter, starter_names
 from nlplab.engine.runs.run import State, list_runs
 from nlplab.tui.widgets.dialogs import Ask, Choose, Download
 
@@ -29,7 +28,15 @@ class HubFiles(DataSet):
     """A model, for the dialog that shows a download."""
 
     def download(self, on_progress: OnProgress = lambda *_: None) -> Path:
-        return hub.fetch(self.name, on_progress)
+        from nlplab.engine.hub.files import fetch
+
+        return fetch(self.name, on_progress)
+
+
+def _is_here(model: Model) -> bool:
+    from nlplab.engine.hub.files import find
+
+    return bool(find(model.name))
 
 
 def open_named(pane: "LabPane", spec: str) -> None:
@@ -41,7 +48,7 @@ def open_named(pane: "LabPane", spec: str) -> None:
         pane.timeline.follow(run)
         return
     model = find_model(spec, *pane.labs)
-    if published(spec) and not hub.find(model.name):
+    if published(spec) and not _is_here(model):
         pane.ensure_model()
         dialog = Download(HubFiles(model.name, "", "", "", 0))
         pane.app.push_screen(dialog, lambda done: pane.show_model(model) if done else None)
@@ -76,7 +83,7 @@ def choose(pane: "LabPane") -> None:
 def ask_for_published(pane: "LabPane") -> None:
     def take(name: str) -> None:
         model = find_model(HUB + name.removeprefix(HUB))
-        hub.find(model.name)  # a bad name keeps the dialog open
+        _is_here(model)  # a bad name keeps the dialog open
         pane.call_later(_open_reporting, pane, model.name)
 
     pane.app.push_screen(Ask("Hugging Face", f"A folder, or a name: {EXAMPLES}", "", take))
