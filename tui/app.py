@@ -15,7 +15,6 @@ from textual.containers import Container
 from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.theme import Theme
-from textual.widgets import Input
 
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.stand_ins import STAND_INS, blamed
@@ -206,7 +205,7 @@ class LabApp(App[InputError | RunError | None]):
         def item(key: str, label: str, display: str = "") -> Item:
             return key_item(display or key, label, partial(self.simulate_key, key))
 
-        if isinstance(self.screen_stack[0].focused, Input):
+        if (focused := self.screen_stack[0].focused) and focused.has_class("typed-in"):
             self.keys.show([item("enter", "done"), item("escape", "cancel", "esc")])
             return
         shown = [active.binding for active in self._keys_now() if active.binding.show]

@@ -11,7 +11,6 @@ from nlplab.engine.data.treebank import Tree
 from nlplab.engine.labs.parser.browsing import Parse, Ranked, parse, worst_sentences
 from nlplab.engine.labs.parser.crossing import has_crossing
 from nlplab.engine.labs.parser.parser import Parser
-from nlplab.engine.labs.parser.scoring import wrong_words
 from nlplab.engine.labs.parser.transitions import Move
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.transitions import KEYS, MOVES_ROW, TransitionsPicture, arc_text
@@ -91,7 +90,7 @@ class TreeView(ModelView[Parser, Parse]):
         tree, gold = found.trace.tree, found.gold
         state = found.trace.frames[self.stepper.position].state
         built = {word for _, word in state.arcs}
-        wrong = built.intersection(wrong_words(gold, tree)) if gold else set()
+        wrong = built.intersection(found.differences(gold)) if gold else set()
         lit = dict.fromkeys(range(state.front + 1, state.length + 1), "muted")
         lit |= dict.fromkeys(state.stack, "accent.bold")
         lit |= {state.stack[-1]: "selected", state.front: "warm.bold"}
@@ -112,7 +111,7 @@ class TreeView(ModelView[Parser, Parse]):
 
     def compare(self, before: Parse, after: Parse) -> RenderableType:
         old, new = before.trace.tree, after.trace.tree
-        changed = TreePicture(new, wrong_words(old, new), mark="≠")
+        changed = TreePicture(new, after.differences(old), mark="≠")
         change = f"{len(changed.wrong)} of {len(new.words)} arcs differ"
         both = self.beside(TreePicture(old), changed, change)
         return TreePair(both.left_title, TreePicture(old), both.right_title, changed)

@@ -41,7 +41,7 @@ class TextField(Input):
 class Prompt(Horizontal):
     def __init__(self, placeholder: str) -> None:
         super().__init__()
-        self.field = TextField(placeholder=placeholder)
+        self.field = TextField(placeholder=placeholder).add_class("typed-in")
         self.hint = Static(" enter to type ", classes="hint")
 
     def compose(self) -> ComposeResult:

@@ -1,4 +1,7 @@
-"""One sentence, move by move, and the dev sentences that a parser gets most wrong."""
+"""One sentence, move by move, and the dev sentences that a parser gets most wrong.
+
+The app's first tree waits for this file, so scoring and the intake load only when wanted.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,15 +10,12 @@ from functools import lru_cache
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import MAX_WORDS
 from nlplab.engine.labs.parser.parser import Parser
-from nlplab.engine.labs.parser.scoring import wrong_words
 from nlplab.engine.labs.parser.text import script_warning, words_for
 from nlplab.engine.labs.parser.trace import Mistake, Trace, first_mistake, trace
 from nlplab.engine.labs.parser.transitions import Move
 from nlplab.engine.models import open_model
-from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 
 BROWSED = 2000  # dev sentences that are searched for the worst
@@ -35,6 +35,12 @@ class Parse:
     warning: str | None
     among: Ranked | None = None  # the list that the gold tree is from
 
+    def differences(self, other: Tree) -> list[int]:
+        """The words, from 1, that have another head or label there."""
+        from nlplab.engine.labs.parser.scoring import wrong_words
+
+        return wrong_words(other, self.trace.tree)
+
 
 def parse(model: Model, sentence: str | Tree, opening: Sequence[Move] = ()) -> Parse:
     """The model goes on from the `opening` moves. A tree is taken as gold."""
@@ -51,6 +57,10 @@ def parse(model: Model, sentence: str | Tree, opening: Sequence[Move] = ()) -> P
 @lru_cache(maxsize=32)
 def worst_sentences(model: Model, opened: Source | None) -> Ranked:
     """Of a treebank that was `opened`, or else of the model's own."""
+    from nlplab.engine.labs.parser.data import TreeReader
+    from nlplab.engine.labs.parser.scoring import wrong_words
+    from nlplab.engine.runs.data import scored_examples
+
     source, elsewhere = opened or model.run.config().source, None
     try:
         source.path()
