@@ -61,6 +61,16 @@ class Album(LabApp):
         )
 
 
+async def at_rest(user):
+    """The screen, once a view that has just been mounted has its size and has drawn itself."""
+    await user.until(lambda: user.view.main.text.strip())
+    before = None
+    while before != (before := user.screen):
+        await user.pilot.pause(0.05)
+        await user.settle()
+    return before
+
+
 @pytest.mark.parametrize("name", PANES)
 def test_views(name, snap_compare, user_of, home, tmp_path, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
@@ -84,6 +94,7 @@ def test_views(name, snap_compare, user_of, home, tmp_path, monkeypatch):
                 applies = view not in user.pane.dimmed or target == targets[-1]
                 if applies and view.NAME not in app.screens:
                     await user.choose(view.NAME)
-                    app.screens[view.NAME] = user.screen.split("\n")[1:]  # the tabs have a test
+                    screen = await at_rest(user)
+                    app.screens[view.NAME] = screen.split("\n")[1:]  # the tabs have a test
 
     assert snap_compare(app, terminal_size=(80, 24), run_before=photograph)

@@ -11,6 +11,7 @@ from textual.containers import Horizontal
 from textual.message import Message
 
 from nlplab.engine import launch
+from nlplab.engine.errors import InputError
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
 from nlplab.engine.runs.run import State
@@ -20,6 +21,7 @@ from nlplab.tui.render.curve import Curve
 from nlplab.tui.render.runs import progress_bar, state_text
 from nlplab.tui.render.text import compact, metric_name, visible
 from nlplab.tui.widgets.picture import Picture
+from nlplab.tui.wording import without_options
 
 SMOOTHINGS = (progress.SMOOTHING, 20, 1)
 # For the pane that holds the panel, whose `action_panel` passes them on.
@@ -54,6 +56,9 @@ class RunPanel(Horizontal):
         self.call_after_refresh(self.redraw)
 
     def action_pause(self) -> None:
+        if self.followed and self.followed.run.status().state is State.FINISHED:
+            name = self.followed.run.name
+            raise InputError(f"{name} has finished. In its lab's pane, b forks it to train on.")
         if self.followed:
             launch.pause_or_resume(self.followed.run)
 
@@ -102,7 +107,10 @@ class RunPanel(Horizontal):
             )
         if self.about.size.height > len(lines) + 1:
             remarks = [status.message] * (not status.state.alive) + followed.history.notes
-            lines += [Text(), *(Text(visible(remark), "muted") for remark in remarks if remark)]
+            lines += [
+                Text(),
+                *(Text(visible(without_options(remark)), "muted") for remark in remarks if remark),
+            ]
         keys = "p pause  x stop" if status.state.alive else self.IDLE_KEYS
         if status.state in (State.PAUSED, State.STOPPED, State.INTERRUPTED):
             keys = "p resume"
