@@ -20,14 +20,16 @@ HERE = Path(__file__).parent
 MAX_BYTES = 1 << 20  # of an exercise's file, or an answer's
 # Each track's folder, its title, and its exercises in the order in which to do them.
 TRACKS = {
-    "network": ("Network", "softmax"),
+    "network": ("Network", "softmax cross-entropy backprop nearest-neighbours"),
+    "vectors": ("Vectors", "cooccurrence skipgram analogies"),
+    "parser": ("Parser", "transitions oracle attachment-scores"),
     "translate": (
         "Translate",
         "bpe learn-bpe lstm-cell attention causal-mask padding-mask multi-head-attention positions "
         "layer-norm block shifted-targets beam-search beam-step",
     ),
     "bert_and_gpt": ("BERT and GPT", "choose-masks best-span top-p kv-cache"),
-    "contest": ("Contest", "zero-one-bfs"),
+    "contest": ("Contest", "zero-one-bfs best-ratio"),
 }
 
 

@@ -1,8 +1,9 @@
 """The form of an exercise. docs/exercises.md shows how to write one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -75,6 +76,12 @@ class Exercise:
     def mistakes_named(self, name: str, explanation: str, *versions: Function) -> None:
         """Register all the ways to make one mistake."""
         self.mistakes.extend(Mistake(name, explanation, version) for version in versions)
+
+    def slips(self, version: Function, mistakes: Mapping[str, tuple[str, ...]]) -> None:
+        """Register many. Each name has its explanation, and then its ways to be made: for each
+        of those, `version(way, ...)` is a wrong version."""
+        for name, (explanation, *ways) in mistakes.items():
+            self.mistakes_named(name, explanation, *(partial(version, way) for way in ways))
 
     def case(self, recipe: Recipe) -> Case | None:
         dice = Dice(recipe)

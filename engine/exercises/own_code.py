@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,8 +73,7 @@ def running(
         if not callable(theirs):
             raise InputError(f"{each.path.name} does not define {each.credit.function}.")
         each.line = _last_line(theirs, each.path)
-        ours = getattr(sys.modules.get(exercise.solution.__module__), each.credit.function, None)
-        if isinstance(ours, Replaceable):
+        if isinstance(ours := exercise.solution, Replaceable):
             seconds = STUCK_SECONDS if each.fault == STUCK else exercise.patience
             guards[ours] = Guard(theirs, ours.usual, learners[each.path], each, seconds, first_use)
     STAND_INS[:] = stand_ins

@@ -80,6 +80,8 @@ def mutations(source):
             node.annotation = ast.Name("object")
     functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
     for parent in [n for each in functions for line in each.body for n in ast.walk(line)]:
+        if isinstance(parent, ast.keyword) and parent.arg == "strict":  # of zip, on equal lengths
+            continue
         changes = []
         if type(getattr(parent, "op", None)) in SWAPS:
             changes.append((parent, "op", SWAPS[type(parent.op)]()))

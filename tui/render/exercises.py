@@ -100,7 +100,7 @@ def _trees(trees: Trees) -> Iterator[RenderableType]:
 
     blank = [""] * len(trees.words)
     heads = zip(trees.yours, trees.right, strict=True)
-    wrong = [word for word, (yours, right) in enumerate(heads, 1) if yours != right]
+    wrong = [word for word, (yours, right) in enumerate(heads, 1) if yours not in (right, None)]
     for own, marked in ((trees.yours, wrong), (trees.right, [])):
         built = [word for word, head in enumerate(own, 1) if head is not None]
         tree = Tree(trees.words, blank, [head or 0 for head in own], blank)

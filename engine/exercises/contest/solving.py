@@ -15,6 +15,7 @@ from nlplab.engine.contest.problems.dropping_tests import DroppingTests, Tests
 from nlplab.engine.contest.ratio import Attempt, Choice, Items
 from nlplab.engine.contest.recording import Pausing, Recording, in_slices
 from nlplab.engine.contest.searching import SearchProblem, Solution
+from nlplab.engine.exercises.contest.best_ratio import TOLERANCE
 from nlplab.engine.exercises.contest.replay import Replay, own_paths
 
 T = TypeVar("T")
@@ -91,6 +92,6 @@ def _own_attempt(case: Items) -> Iterator[Attempt]:
     kept = len(case.gains) - case.dropped
     guess = Fraction(float(best_ratio(list(case.gains), list(case.costs), kept)))
     choice = case.choose(guess)
-    if not (choice and math.isclose(choice.ratio, guess, abs_tol=2e-5)):
+    if not (choice and math.isclose(choice.ratio, guess, abs_tol=TOLERANCE)):
         choice = Choice([], *guess.as_integer_ratio())
     yield Attempt(guess, choice, guess, guess)

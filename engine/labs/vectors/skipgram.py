@@ -21,21 +21,26 @@ def skipgram_loss(centre: Floats, context: Floats, negatives: Floats) -> float:
 
 @Replaceable
 def skipgram_gradients(
-    centre: Floats, context: Floats, negatives: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The loss's gradient for the centre (dim,), the context (dim,) and the negatives (k, dim)."""
+    centre: Floats, contexts: Floats, context: int, negatives: Ids
+) -> tuple[Floats, Floats]:
+    """The loss's gradient for the centre (dim,), and for the table of contexts (words, dim).
+
+    `context` and `negatives` (k,) are rows of that table.
+    """
 
     def sigmoid(scores: Floats) -> Floats:
         return np.asarray(np.exp(-np.logaddexp(0, -scores)))  # 1 / (1 + exp(-scores)) can overflow
 
     # The gradient for a score is its sigmoid, less what that should have been.
-    context_error = sigmoid(context @ centre) - 1
-    negative_errors = sigmoid(negatives @ centre)  # (k,)
+    context_error = sigmoid(contexts[context] @ centre) - 1
+    negative_errors = sigmoid(contexts[negatives] @ centre)  # (k,)
 
-    d_centre = context_error * context + negative_errors @ negatives
-    d_context = context_error * centre
-    d_negatives = np.outer(negative_errors, centre)
-    return d_centre, d_context, d_negatives
+    d_centre = context_error * contexts[context] + negative_errors @ contexts[negatives]
+    d_contexts = np.zeros_like(contexts)
+    d_contexts[context] = context_error * centre
+    # A word may be drawn twice, and `d_contexts[negatives] +=` would count it only once.
+    np.add.at(d_contexts, negatives, np.outer(negative_errors, centre))
+    return d_centre, d_contexts
 
 
 def update(
@@ -47,13 +52,13 @@ def update(
     learning_rate: float,
 ) -> float:
     """One step of gradient descent on these words' rows of the two tables. Returns their loss."""
-    vectors = centres[centre], contexts[context], contexts[negatives]
-    loss = skipgram_loss(*vectors)
-    d_centre, d_context, d_negatives = skipgram_gradients(*vectors)
+    loss = skipgram_loss(centres[centre], contexts[context], contexts[negatives])
+    # The other rows have no gradient, so a table of just these will do.
+    rows, places = np.unique([context, *negatives], return_inverse=True)
+    own, drawn = int(places[0]), places[1:].astype(np.int32)
+    d_centre, d_contexts = skipgram_gradients(centres[centre], contexts[rows], own, drawn)
     centres[centre] -= learning_rate * d_centre
-    contexts[context] -= learning_rate * d_context
-    # A word may be drawn twice, and `contexts[negatives] -=` would move it only once.
-    np.subtract.at(contexts, negatives, learning_rate * d_negatives)
+    contexts[rows] -= learning_rate * d_contexts
     return loss
 
 

@@ -1,6 +1,3 @@
-EQUIVALENT = ["strict=True -> strict=False"]
-
-
 def right_by_index(x, layers, norms, pre_norm):
     for n in range(len(layers)):
         residual = x

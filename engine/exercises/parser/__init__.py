@@ -1,0 +1,1 @@
+"""A dependency parser that builds its tree by moves."""

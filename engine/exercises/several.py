@@ -1,0 +1,41 @@
+"""Comparing a result that has several parts, each by its own name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from nlplab.engine.exercises.comparing import SEQUENCES, difference, is_array, shown
+from nlplab.engine.exercises.findings import Difference, Grids, Steps
+
+
+def part_by_part(**axes: tuple[str, ...]) -> Callable[[Any, Any], Difference | None]:
+    """A `compare` for a tuple. Each part's name comes with a word for each axis that it has."""
+
+    def compare(yours: Any, right: Any) -> Difference | None:
+        if not isinstance(right, SEQUENCES):  # a wrong version's
+            return difference(yours, right)
+        if not (isinstance(yours, SEQUENCES) or (is_array(yours) and yours.ndim)):
+            return Difference(f"The result is {shown(yours)}, and should be ({', '.join(axes)}).")
+        if len(yours) != len(right):
+            return Difference(f"The result has {len(yours)} parts, not ({', '.join(axes)}).")
+        for name, own, wanted in zip(axes, yours, right, strict=True):
+            if not (found := difference(own, wanted, name)):
+                continue
+            if is_array(wanted):
+                return labelled(found, *axes[name])
+            return replace(found, picture=Steps(lines(yours), lines(right)))
+        return None
+
+    def lines(result: Any) -> list[str]:
+        return [f"{name} {shown(part)}" for name, part in zip(axes, result, strict=True)]
+
+    return compare
+
+
+def labelled(found: Difference | None, *axes: str) -> Difference | None:
+    """With its heatmaps' rows and columns called "unit 0", "unit 1" and so on."""
+    if not (found and isinstance(grids := found.picture, Grids)):
+        return found
+    rows = [f"{axes[0]} {row}" for row in range(len(grids.right))] if len(axes) > 1 else [""]
+    columns = [f"{axes[-1]} {column}" for column in range(len(grids.right[0]))]
+    return replace(found, picture=replace(grids, rows=rows, columns=columns))

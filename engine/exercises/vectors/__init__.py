@@ -1,0 +1,1 @@
+"""Word vectors, by counting and by prediction."""
