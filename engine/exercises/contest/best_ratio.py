@@ -20,7 +20,7 @@ from nlplab.engine.contest.best_ratio import best_ratio
 from nlplab.engine.exercises.comparing import misshapen
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function, WrongError, call
-from nlplab.engine.exercises.findings import Difference, Steps
+from nlplab.engine.exercises.findings import Difference
 
 SKELETON = '''
 def best_ratio(gains, costs, k):
@@ -61,9 +61,8 @@ def compare(yours: tuple[float, Any], right: tuple[float, Any]) -> Difference | 
         return None
     gains, costs, k = arguments.values()
     chosen = sorted(_top(gains, costs, best)[:k])
-    items = [f"item {item}: {gains[item]} / {costs[item]}" for item in chosen]
-    picture = Steps([f"{found:.6g}"], [f"{best:.6g}, from", *items], "the ratio")
-    return Difference(f"The result is {found:.6g}, and should be {best:.6g}.", picture)
+    gain, cost = (" + ".join(str(each[item]) for item in chosen) for each in (gains, costs))
+    return Difference(f"The result is {found:.6g}, and should be ({gain}) / ({cost}) = {best:.6g}.")
 
 
 def _top(gains: list[int], costs: list[int], guess: float) -> list[int]:

@@ -7,7 +7,7 @@
 
 All are NumPy arrays but `l2`: x is (batch, inputs), w1 (inputs, units), b1
 (units,), w2 (units, classes) and b2 (classes,). y (batch,) holds class numbers
-from 0. Leave them as they are.
+from 0. Leave them as they are. The scores stay small enough for exp.
 
 Return (dw1, db1, dw2, db2): the loss's gradient for each parameter, in that
 parameter's shape. Use the chain rule, and no library's automatic gradients.

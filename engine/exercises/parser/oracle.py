@@ -113,11 +113,11 @@ def _with_slip(slip: str, stack: Words, buffer: Words, heads: Words, last: str =
     if slip == "only the root waits" and below != 0:
         looked_at = []
     awaited = below if slip == "below's" else top
-    waits = any(head_of(word) == awaited for word in looked_at)
-    waits = {"any buffer": bool(buffer), "ever": top in heads}.get(slip, waits)
+    waits = {"any buffer": [bool(buffer)], "ever": [top in heads]}
+    to_come = (head_of(word) == awaited for word in looked_at)
     if left:
         return "RIGHT" if slip == "swapped" else "LEFT"
-    if head_of(top) == below and not waits:
+    if head_of(top) == below and not any(waits.get(slip, to_come)):
         return "LEFT" if slip == "swapped" else "RIGHT"
     return "SHIFT" if buffer else last
 

@@ -54,7 +54,7 @@ def generate(dice: Dice) -> Arguments:
     return arguments | {"next_log_probabilities": replace(model, described=needed)}
 
 
-EXERCISE = Exercise(beam_search, generate, run=watch, compare=compare, tries=200)
+EXERCISE = Exercise(beam_search, generate, run=watch, compare=compare, tries=200, patience=60)
 right = beam_search.plain
 
 

@@ -135,6 +135,7 @@ EXERCISE = Exercise(
     learn_merges,
     generate,
     ready_made=("train_from_iterator",),
+    patience=3600,
     run=run,
     compare=compare,
     tries=150,
