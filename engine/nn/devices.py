@@ -1,10 +1,11 @@
 """Choosing a device, seeding, and moving weights between torch and checkpoints."""
 
-from collections.abc import Collection
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 import torch
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.errors import InputError
@@ -51,3 +52,11 @@ def load_weights(network: nn.Module, weights: Arrays, without: Collection[str] =
     with torch.no_grad():
         for name, parameter in parameters.items():
             parameter.copy_(torch.from_numpy(weights[name]))
+
+
+@contextmanager
+def mixed_precision(device: torch.device) -> Iterator[None]:
+    """Matrices are multiplied in bfloat16. The weights, and their updates, stay in float32."""
+    # On short sentences, the fused attention is several times slower in bfloat16 than the plain.
+    with torch.autocast(device.type, torch.bfloat16), sdpa_kernel(SDPBackend.MATH):
+        yield

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nlplab.engine.data.language import half_width, main_script
+from nlplab.engine.data.language import main_script
 from nlplab.engine.data.subwords import MergeStep, Subwords
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
@@ -73,7 +73,7 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
         """A side's vocabulary, and the text as it reads it."""
         if (side or self.side_for(text)) == "target":
             return self.vocabulary.target, text
-        return self.vocabulary.source, half_width(text)
+        return self.vocabulary.source, self.vocabulary.fold(text)
 
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
         subwords, text = self._subwords(text, side)

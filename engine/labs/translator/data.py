@@ -21,6 +21,8 @@ from nlplab.engine.labs.translator.pairs import (
     read_aligned,
     text_columns,
 )
+from nlplab.engine.labs.translator.swaps import swapped
+from nlplab.engine.labs.translator.vocabulary import standard_spelling
 
 T = TypeVar("T")
 DEMO_PAIRS = 8000
@@ -31,6 +33,7 @@ class PairReader(Reader[Pair]):
     unit = "pairs"
     headings = ("source", "target")
     suffixes = SUFFIXES
+    joins_data_sets = True
 
     def __init__(
         self,
@@ -43,11 +46,17 @@ class PairReader(Reader[Pair]):
         self.is_backwards = is_backwards
         self.partners: dict[DataFile, DataFile | None] = {}  # an aligned source's target
         self.headed: Direction | None = None  # the first table's columns, if it names them
+        self.last_set: list[DataFile] = []  # its files, of a+b
+        self.last_pairs: set[Pair] = set()
 
     def choose(self, files: list[DataFile]) -> list[DataFile]:
         groups = aligned_files(files)
-        if not groups:
-            return super().choose(files)
+        self.last_set = self._choose_aligned(files, groups) if groups else super().choose(files)
+        return self.last_set
+
+    def _choose_aligned(
+        self, files: list[DataFile], groups: list[dict[str, DataFile]]
+    ) -> list[DataFile]:
         names = sorted({name for group in groups if len(group) > 1 for name in group})
         source, target = self._as_asked(lambda asked: choose_sides(names, asked, self.source.name))
         self.guess("source", source, names)
@@ -63,7 +72,7 @@ class PairReader(Reader[Pair]):
         self.companions = {second: first for first, second in self.partners.items() if second}
         tables = set(super().choose(files)) - {file for group in groups for file in group.values()}
         self.left_out |= dict.fromkeys(tables, "a table, beside files that are aligned by line")
-        return list(self.partners)
+        return [file for file in self.partners if file in files]
 
     def read(self, file: DataFile) -> list[Pair]:
         if file not in self.partners:
@@ -77,6 +86,10 @@ class PairReader(Reader[Pair]):
         if not complete:
             raise UnlabelledError(f"{file} holds no sentence with a translation.")
         self.skipped["pairs with an empty side"] += sum(map(any, pairs)) - len(complete)
+        if self.settings.simplify:
+            complete = [Pair(*map(standard_spelling, pair)) for pair in complete]
+        if file in self.last_set:
+            self.last_pairs.update(complete)
         if self.other_data and self.is_backwards(complete):
             self.notes.append(f"{file.path} has the languages the other way round: swapped.")
             return [Pair(pair.target, pair.source) for pair in complete]
@@ -135,7 +148,11 @@ class PairReader(Reader[Pair]):
         return text_key(example.source) if has_words else "".join(example.source.split())
 
     def first_key(self, example: Pair) -> str:
-        return example.source.casefold()
+        return self.key(example) if self.is_joined else example.source.casefold()
+
+    @property
+    def is_joined(self) -> bool:
+        return len(self.source.parts()) > 1
 
     def content(self, example: Pair) -> tuple[str, ...]:
         return example
@@ -143,11 +160,21 @@ class PairReader(Reader[Pair]):
     def divide(
         self, examples: list[Pair], given: Collection[str], key: Callable[[Pair], str]
     ) -> dict[str, list[Pair]]:
+        if self.is_joined:  # data sets overlap. The last one's spelling is kept
+            distinct = {(key(pair), text_key(pair.target)): pair for pair in examples}
+            self.skipped["copies of a pair"] = len(examples) - len(distinct)
+            examples = list(distinct.values())
         splits = super().divide(examples, given, key)
         if "dev" in splits and "test" not in given:
             halves = hold_out(splits["dev"], lambda pair: key(pair)[::-1], share=0.5)
             splits["dev"], splits["test"] = halves
         return splits
+
+    def augmented(self, train: list[Pair]) -> list[Pair]:
+        """One epoch. Held-out pairs are not among `train`, so nothing is made from them."""
+        last = [pair for pair in train if pair in self.last_pairs]
+        pairs = train + last * (self.settings.oversample - 1)
+        return pairs + swapped(pairs, self.settings.swaps) if self.settings.swaps else pairs
 
     def review(self, train: list[Pair]) -> None:
         sample = train[:: len(train) // 1000 + 1]

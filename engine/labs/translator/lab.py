@@ -22,10 +22,28 @@ class TranslatorSettings:
     target: str = setting(
         "", "Translate into this language (en) or column.", shape=True, column=True
     )
+    simplify: bool = setting(
+        False, "Fold Chinese into simplified characters, and punctuation into one form.", shape=True
+    )
+    oversample: int = setting(
+        1, "Times that an epoch holds the last data set of a+b.", low=1, high=100, shape=True
+    )
+    swaps: int = setting(
+        0,
+        "Synthetic pairs to add, with a word or number swapped. For Chinese and English.",
+        low=0,
+        high=1_000_000,
+        shape=True,
+    )
 
     learning_rate: float = setting(0.008, "Peak learning rate.", low=0, high=1e30)
     optimiser: str = setting(
         "muon", "How the layers' matrices are updated.", choices=("muon", "adamw"), shape=True
+    )
+    precision: str = setting(
+        "float32",
+        "Of a step's matrix products. bfloat16 is quicker only on processors that have it.",
+        choices=("float32", "bfloat16"),
     )
     batch_tokens: int = setting(1200, "Tokens of each side in one step.", low=1, high=100_000)
     weight_decay: float = setting(0.1, "Pull of the weights towards zero.", low=0, high=10)

@@ -140,6 +140,10 @@ def choose_columns(table: Table, asked: Direction, tatoeba: bool = False) -> tup
             return languages.index(name)
         if given and not table.names and name in NAMES and len(texts) == 2 and "en" in languages:
             return texts[1 - texts.index(languages.index("en"))]  # the one that is not English
+        if given and name in ("zh", "en") and plain(given) not in map(plain, table.names):
+            by_script = _languages_by_script(table, texts, tatoeba)
+            if by_script.count("zh") == by_script.count("en") == 1 and not spoken & set(languages):
+                return by_script.index(name)  # under headings such as `sentence` and `translation`
         return table.find(option, (), given)
 
     unasked = asked == Direction()
@@ -166,6 +170,8 @@ def _sample(table: Table, column: int) -> list[str]:
 
 def text_columns(table: Table) -> list[int]:
     """Those that may be sentences: no id or attribution, and numbers only for want of text."""
+    if table.width == 3 and all(row[0].isdigit() and row[1] in NAMES for row in table.rows[:200]):
+        return [2]  # Tatoeba's export of one language: an id, the language, the sentence
     columns = [column for column in range(table.width) if _may_be_text(table, column)]
     for code in (r"[\w.:-]*\d[\w.:-]*", r"\d+"):  # s001, 0.95; then only plain numbers
         is_code = re.compile(code, re.ASCII).fullmatch
@@ -187,6 +193,10 @@ def _languages(table: Table, texts: list[int], tatoeba: bool) -> list[str]:
     """Each column's language, as far as its header, its script or Tatoeba's layout tells."""
     if table.names:
         return [usual_name(name) for name in table.names]
+    return _languages_by_script(table, texts, tatoeba)
+
+
+def _languages_by_script(table: Table, texts: list[int], tatoeba: bool) -> list[str]:
     scripts = [main_script("".join(_sample(table, column))) for column in range(table.width)]
     languages = ["zh" if script == "Han" else "" for script in scripts]
     latin = [column for column in texts if scripts[column] == "Latin"]

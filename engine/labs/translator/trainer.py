@@ -24,10 +24,11 @@ from nlplab.engine.labs.translator.translator import (
 )
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
+from nlplab.engine.nn.devices import mixed_precision
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import DevScores, Job
+from nlplab.engine.training.trainer import DevScores, Job, StepResult
 
 DEV_SAMPLE = 150  # pairs scored at each checkpoint but the last
 DEV_MOST = 2000
@@ -37,10 +38,13 @@ class TranslatorTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[TranslatorSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.settings
-        splits = job.read(PairReader(settings))
-        train, self.dev = splits.train, splits.dev
-        example = train[len(train) // 2]
+        reader = PairReader(settings)
+        splits = job.read(reader)
+        train, self.dev = reader.augmented(splits.train), splits.dev
+        example = splits.train[len(splits.train) // 2]
         job.note(f"Such as {quoted(example[0])} → {quoted(example[1])}.")
+        if added := len(train) - len(splits.train):
+            job.note(f"An epoch has {added:,} more pairs: repeated, or synthetic.")
 
         if job.checkpoint:
             vocabulary = Vocabulary.from_json(job.checkpoint.meta)
@@ -94,6 +98,12 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         weights = 10 * parameter_estimate(settings, self.vocabulary)
         require_memory(4 * (weights + activations), "Training this model")
 
+    def step(self, step: int, progress: float) -> StepResult:
+        if self.settings.precision == "float32":
+            return super().step(step, progress)
+        with mixed_precision(self.device):
+            return super().step(step, progress)
+
     def loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
         source, target = (padded(side, self.device) for side in zip(*members, strict=True))
@@ -107,7 +117,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
             states, length_loss = network.states_and_length_loss(source, inputs)
         else:
             states, length_loss = network(source, inputs), torch.zeros(())
-        logits = network.logits(states[real])
+        logits = network.logits(states[real]).float()
         smoothed, loss = smoothed_cross_entropy(logits, target[real], self.settings.label_smoothing)
         # Summed over tokens, not averaged: neither optimiser minds the gradient's scale.
         return Loss(smoothed + length_loss, {"loss": loss.item() / len(logits)}, len(logits))

@@ -1,12 +1,14 @@
 """What a translator knows besides its weights: each side's subwords, and its data's lengths."""
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from nlplab.engine.checkpoint import Checkpoint
-from nlplab.engine.data.language import half_width, main_script
+from nlplab.engine.data.familiar import familiar_words
+from nlplab.engine.data.language import HAN, half_width, main_script, simplified
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
@@ -16,8 +18,23 @@ from nlplab.engine.runs.models import Model
 SPECIALS = ("<pad>", "<s>", "</s>")
 PAD, BEGIN, END = range(3)
 LEARNT_FROM = 100_000  # pairs: more would hardly change the merges
+SINCE_FIRST_RELEASE = ("folds", "simplifies", "familiar")  # stored only if set
 
 Ids = list[int]
+
+CHINESE_MARKS = str.maketrans(",.?!:;．", "，。？！：；。")
+AFTER_CHINESE = re.compile(rf"(?<={HAN.pattern}) ?[,.?!:;．](?![.\w](?<!{HAN.pattern})) ?")
+CHINESE_QUOTES = str.maketrans("「」『』", "“”‘’")
+STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+
+
+def standard_spelling(text: str) -> str:
+    """Chinese in simplified characters with its own marks; other text with straight quotes."""
+    text = half_width(text)
+    if not HAN.search(text):
+        return text.translate(STRAIGHT_QUOTES)
+    text = simplified(text).translate(CHINESE_QUOTES)
+    return AFTER_CHINESE.sub(lambda mark: mark[0].strip().translate(CHINESE_MARKS), text)
 
 
 @dataclass(frozen=True)
@@ -28,6 +45,8 @@ class Vocabulary:
     longest: int = 0  # source in training, in pieces
     growth: float = 1.0  # target pieces for each source piece
     folds: bool = False  # full-width sources to half-width; release 0.1 did not
+    simplifies: bool = False  # sources to their standard spelling
+    familiar: list[str] = field(default_factory=list)  # source words; release 0.1 kept none
 
     @classmethod
     def learn(cls, pairs: Sequence[Pair], settings: TranslatorSettings) -> "Vocabulary":
@@ -37,22 +56,31 @@ class Vocabulary:
             Subwords.learn(targets, settings.target_pieces, SPECIALS),
             scripts_of(pairs),
             folds=True,
+            simplifies=settings.simplify,
+            familiar=familiar_words(half_width(pair.source) for pair in pairs),
         )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Vocabulary":
         sides = Subwords(**stored["source"]), Subwords(**stored["target"])
         longest, growth = int(stored["longest"]), float(stored["growth"])
-        return cls(*sides, stored["scripts"], longest, growth, "folds" in stored)
+        later = {name: stored[name] for name in SINCE_FIRST_RELEASE if name in stored}
+        return cls(*sides, stored["scripts"], longest, growth, **later)
 
     def to_json(self) -> dict[str, Any]:
         stored = vars(self) | {"source": self.source.to_json(), "target": self.target.to_json()}
-        if not self.folds:
-            del stored["folds"]
-        return stored
+        return {
+            name: each for name, each in stored.items() if each or name not in SINCE_FIRST_RELEASE
+        }
+
+    def fold(self, source: str) -> str:
+        """As the model reads it."""
+        if self.simplifies:
+            return standard_spelling(source)
+        return half_width(source) if self.folds else source
 
     def source_ids(self, text: str) -> Ids:
-        return self.source.encode(half_width(text) if self.folds else text)
+        return self.source.encode(self.fold(text))
 
     def encode(self, pair: Pair) -> tuple[Ids, Ids]:
         return [*self.source_ids(pair.source), END], [*self.target.encode(pair.target), END]
