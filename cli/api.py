@@ -1,12 +1,12 @@
 """The labs from Python, for notebooks and scripts. docs/python.md has an example.
 
-`model` is what the commands call MODEL; without it, the lab's starter. Bad input raises
-`InputError`, a failed run raises `RunError`, and what a command would say aside is a warning.
+`model` is what the commands call MODEL; without it, the starter for the text's script. Bad input
+raises `InputError`, a failed run `RunError`, and what a command would say aside is a warning.
 Each function loads its own lab, so that importing this module costs next to nothing.
 """
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, TypeVar
@@ -16,6 +16,7 @@ from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.inspect.protocols import Attends, FillsMasks, OpenModel, Samples, Translates
 from nlplab.engine.models import find_model, open_model, score_model
 from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.starters import starter_for
 
 if TYPE_CHECKING:
     from nlplab.engine.data.treebank import Tree
@@ -43,11 +44,16 @@ def parse(text: str, model: Name | None = None) -> "list[Tree]":
 
 def translate(lines: str | Iterable[str], model: Name | None = None, beam: int = 5) -> list[str]:
     """A translation for each line. Many lines at once are several times faster than one by one."""
-    from nlplab.console.inside import lines_of
+    from nlplab.console.inside import Translated, lines_of, translate_by_script
     from nlplab.engine.decoding.results import Search
 
     texts = lines_of(_text(lines)) if isinstance(lines, str) else list(map(_text, lines))
-    found, notes = _asked(model, Translates).translate(texts, Search(_count("beam", beam)))
+    search = Search(_count("beam", beam))
+
+    def by(name: Name, some: Sequence[str]) -> Translated:
+        return _asked(name, Translates).translate(some, search)
+
+    found, notes = by(model, texts) if model else translate_by_script(texts, by)
     _warn(notes)
     return [each.translation for each in found]
 
@@ -57,7 +63,7 @@ def attend(
 ) -> "dict[str, AttentionMap]":
     """Attention by kind (cross, encoder, decoder)."""
     text, second = _text(text), _text(second or "")
-    attention = _asked(model, Attends).attention(text, second)
+    attention = _asked(model, Attends, text).attention(text, second)
     _warn(attention.notes)
     return {each.kind: each for each in attention.maps}
 
@@ -65,7 +71,7 @@ def attend(
 def fill_mask(text: str, model: Name | None = None, top: int = 5) -> "list[list[Suggestion]]":
     """The likeliest words for each [MASK]."""
     text, top = _text(text), _count("top", top)
-    filled = _asked(model, FillsMasks).fill(text, top)
+    filled = _asked(model, FillsMasks, text).fill(text, top)
     _warn(filled.notes)
     return [blank.candidates for blank in filled.blanks]
 
@@ -87,7 +93,7 @@ def generate(
     if not (isinstance(temperature, Real) and isinstance(top_p, Real)):
         raise InputError("temperature and top_p are numbers.")
     sampling = Sampling(float(temperature), top_k, float(top_p), seed)
-    sampled = _asked(model, Samples).sample(text, sampling, length)
+    sampled = _asked(model, Samples, text).sample(text, sampling, length)
     _warn(sampled.notes)
     return sampled.prompt + sampled.continuation
 
@@ -107,9 +113,8 @@ def predict(text: str, model: Name, second: str = "") -> "Prediction":
 def neighbours(word: str, model: Name | None = None, top: int = 10) -> "list[Match]":
     from nlplab.engine.labs.vectors.model import WordVectors
 
-    return open_model(_open(model, "vectors"), WordVectors).neighbours(
-        _text(word), _count("top", top)
-    )
+    vectors = open_model(_open(model, "vectors", text=_text(word)), WordVectors)
+    return vectors.neighbours(word, _count("top", top))
 
 
 def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) -> "list[Match]":
@@ -117,7 +122,8 @@ def analogy(a: str, b: str, c: str, model: Name | None = None, top: int = 10) ->
     from nlplab.engine.labs.vectors.model import WordVectors
 
     a, b, c = map(_text, (a, b, c))
-    return open_model(_open(model, "vectors"), WordVectors).analogy(a, b, c, _count("top", top))
+    vectors = open_model(_open(model, "vectors", text=a + b + c), WordVectors)
+    return vectors.analogy(a, b, c, _count("top", top))
 
 
 def solve(problem: str, text: str) -> str:
@@ -213,15 +219,15 @@ def _count(name: str, number: object, least: int = 1) -> int:
     return int(number)
 
 
-def _open(model: Name | None, *labs: str) -> Model:
-    found = find_model(None if model is None else fspath(model), *labs)
+def _open(model: Name | None, *labs: str, text: str = "") -> Model:
+    found = find_model(None if model is None else fspath(model), *labs, text=text)
     if found.note:
         _warn([found.note])
     return found
 
 
-def _asked(model: Name | None, protocol: type[P]) -> P:
-    return open_model(_open(model or protocol.starter), protocol)
+def _asked(model: Name | None, protocol: type[P], text: str = "") -> P:
+    return open_model(_open(model or starter_for(text, protocol.starter)), protocol)
 
 
 def _warn(notes: Iterable[str]) -> None:

@@ -12,6 +12,7 @@ from nlplab.engine.hub.names import HUB_LAB, published
 from nlplab.engine.inspect.protocols import OpenModel
 from nlplab.engine.labs import PUBLISHED, Family, all_labs, entry, find_lab
 from nlplab.engine.runs.models import Model, find_stored_model
+from nlplab.engine.runs.starters import starter_for
 
 if TYPE_CHECKING:
     from nlplab.engine.data.sources import Source
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def find_model(spec: str | None, *labs: str) -> Model:
+def find_model(spec: str | None, *labs: str, text: str = "") -> Model:
     """The model that `spec` names, which must belong to one of `labs` if any are given.
 
-    Without a `spec`, the first lab's starter. This reads no weights.
+    Without a `spec`, the first lab's starter for the script of `text`. This reads no weights.
     """
-    model = _resolve(spec or find_lab(labs[0]).starter)
+    model = _resolve(spec or starter_for(text, find_lab(labs[0]).starter))
     if labs and model.lab not in labs:
         origin = "Hugging Face" if model.lab == HUB_LAB else f"the {model.lab} lab"
         raise InputError(f"{model.name} belongs to {origin}; this needs {' or '.join(labs)}.")

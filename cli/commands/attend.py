@@ -62,6 +62,7 @@ def attend(
 
     from nlplab.console import streams
     from nlplab.console.inside import asked_model
+    from nlplab.engine.runs.starters import starter_for
     from nlplab.tui.render.text import visible
 
     content = streams.read_input(text, file, encoding)[0].strip()[:MAX_LINE].replace("\n", " ")
@@ -70,16 +71,16 @@ def attend(
     if kind in (Kind.GATES, Kind.POSITIONS) and off:
         raise InputError(f"--off works on attention, not on --kind {kind}.")
     if kind is Kind.GATES:
-        attention = asked_model(model, HasGates).gates(content)
+        attention = asked_model(model, HasGates, content).gates(content)
     elif kind is Kind.POSITIONS:
-        attention = asked_model(model, HasPositions).positions(content)
+        attention = asked_model(model, HasPositions, content).positions(content)
     elif off:
-        attention = _without(off, asked_model(model, SwitchesHeads), content, second)
+        attention = _without(off, asked_model(model, SwitchesHeads, content), content, second)
     else:
-        attention = asked_model(model, Attends).attention(content, second)
+        attention = asked_model(model, Attends, content).attention(content, second)
     for note in attention.notes:
         streams.say(note)
-    name = model or Attends.starter
+    name = model or starter_for(content, Attends.starter)
     maps = [each.merged() if words else each for each in _of_kind(attention, kind, name)]
     drawn = maps if kind else maps[:1]
     layers, heads = drawn[0].weights.shape[:2]

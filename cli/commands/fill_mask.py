@@ -33,7 +33,7 @@ def fill_mask(
     from nlplab.console.inside import asked_model
 
     content, name = streams.read_input(text, file, encoding)
-    found = asked_model(model, FillsMasks)
+    found = asked_model(model, FillsMasks, content)
     filled = _fill_lines(found, content, name, top) if text is None else [found.fill(text, top)]
     if not filled:
         raise InputError(f"{name} holds no text.")

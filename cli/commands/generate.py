@@ -45,7 +45,7 @@ def generate(
 
     sampling = Sampling(temperature, top_k, top_p, seed)
     prompt = read_prompt(text, file, encoding)
-    writer = asked_model(model, Samples)
+    writer = asked_model(model, Samples, prompt)
     sampled = writer.sample(prompt, sampling, length, trace=trace or export is not None)
     for note in sampled.notes:
         streams.say(note)

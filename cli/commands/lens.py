@@ -28,7 +28,7 @@ def lens(
     from nlplab.tui.render.lens import whole_lens
 
     prompt = read_prompt(text, file, encoding)
-    asked = asked_model(model, HasLens)
+    asked = asked_model(model, HasLens, prompt)
     found = asked.lens(prompt or asked.example())
     for note in found.notes:
         say(note)

@@ -50,7 +50,7 @@ def senses(
         if not rows:
             raise InputError(f"{file or 'The text'} holds no sentence.")
     uses = find_uses(word or ("" if rows else "bank"), rows)
-    found = asked_model(model, OpenEncoder)
+    found = asked_model(model, OpenEncoder, uses.word)
     result = found.senses(uses)
     last = len(result.similarity) - 1
     if layer is not None and layer > last:

@@ -45,6 +45,7 @@ def tokenize(
     content = streams.read_input(text, file, encoding)[0]
     if export and not trace:
         raise InputError("--export saves the picture that --trace draws. Add --trace.")
+    script_of = "" if side else content  # a side is one of the usual starter's
     if trace:
         from nlplab.tui.render.merges import whole_merges
 
@@ -52,7 +53,9 @@ def tokenize(
             raise InputError(
                 f"--trace takes up to {MAX_TRACED:,} characters, not {len(content):,}."
             )
-        steps = asked_model(model, Merges).merge_steps(content.removesuffix("\n"), side or "")
+        steps = asked_model(model, Merges, script_of).merge_steps(
+            content.removesuffix("\n"), side or ""
+        )
         streams.save_picture(whole_merges(steps), export)
         if as_json:
             streams.print_json(steps)
@@ -60,7 +63,7 @@ def tokenize(
             streams.print_picture(whole_merges(steps))
         return
 
-    found = asked_model(model, Tokenizes)
+    found = asked_model(model, Tokenizes, script_of)
     chosen = side or found.side_for(content)
     lines = [(line, found.tokenize(line, chosen)) for line in lines_of(content)]
     if as_json:

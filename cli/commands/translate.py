@@ -1,5 +1,6 @@
 """`nlplab translate`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option, Typer
@@ -34,12 +35,12 @@ def translate(
     export: Export = None,
     as_json: Json = False,
 ) -> None:
-    """Translate each line of the text. The starter translates Chinese into English.
+    """Translate each line of the text. The starters go from Chinese to English, and back.
 
     Example: nlplab translate "我不知道他住在哪里。" --trace
     """
     from nlplab.console import streams
-    from nlplab.console.inside import asked_model, lines_of
+    from nlplab.console.inside import Translated, asked_model, lines_of, translate_by_script
     from nlplab.engine.decoding.results import Search
     from nlplab.engine.inspect.protocols import Generates, Translates
 
@@ -58,7 +59,7 @@ def translate(
         from nlplab.tui.render.beam import whole_trace
 
         filled = [line for line in lines if line.strip()] or [""]
-        start = asked_model(model, Generates).generation
+        start = asked_model(model, Generates, "".join(filled)).generation
         traces = [trace_line(start(line), search, prefix, reference) for line in filled]
         for note in dict.fromkeys(note for each in traces for note in each.notes):
             streams.say(note)
@@ -68,13 +69,15 @@ def translate(
         if not as_json:
             streams.print_picture(picture)
     else:
-        if prefix:
+
+        def by(spec: str, some: Sequence[str]) -> Translated:
+            if not prefix:
+                return asked_model(spec, Translates).translate(some, search)
             from nlplab.engine.inspect.writing import write_lines
 
-            start = asked_model(model, Generates).generation
-            outputs, notes = write_lines(start, lines, search, prefix)
-        else:
-            outputs, notes = asked_model(model, Translates).translate(lines, search)
+            return write_lines(asked_model(spec, Generates).generation, some, search, prefix)
+
+        outputs, notes = by(model, lines) if model else translate_by_script(lines, by)
         for note in dict.fromkeys(notes):
             streams.say(note)
         results = list(outputs)

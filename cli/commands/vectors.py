@@ -16,7 +16,7 @@ Vectors = Annotated[
     Option(
         "--model",
         metavar="MODEL",
-        help="A run, RUN@STEP, or a GloVe or word2vec text file. Default: the starter.",
+        help="A run, RUN@STEP, or a GloVe or word2vec text file. Default: a starter, by script.",
     ),
 ]
 Top = Annotated[int, Option(min=1, max=10_000, help="How many words to list.")]
@@ -49,7 +49,7 @@ def neighbours(
         words = [word]
     if not words:
         raise InputError(f"There is no word in {name}.")
-    vectors = _open(model)
+    vectors = _open(model, "".join(words))
     unknown = [each for each in dict.fromkeys(words) if vectors.find(each) is None]
     if len(unknown) == len(set(words)):
         raise vectors.unknown(unknown[0])
@@ -73,7 +73,7 @@ def analogy(
 
     Example: nlplab analogy france paris germany
     """
-    answers = _open(model).analogy(a, b, c, top)
+    answers = _open(model, a + b + c).analogy(a, b, c, top)
     found = {"a": a, "b": b, "c": c, "answers": answers}
     _show({f"{a} : {b} = {c} : ?": answers}, found, export, as_json)
 
@@ -94,7 +94,7 @@ def word_map(
     from nlplab.engine.labs.vectors import projection
     from nlplab.tui.render.word_map import MapPicture
 
-    vectors = _open(model)
+    vectors = _open(model, "".join(words or ()))
     text = " ".join(words or [projection.suggested_words(vectors)])
     chosen, unknown = projection.chosen_words(vectors, text)
     if unknown or not chosen:
@@ -127,12 +127,12 @@ def cooccur(
     print_result(Whole(grid_picture(grid, centred=False)), grid, export, as_json)
 
 
-def _open(model: str | None) -> "WordVectors":
+def _open(model: str | None, text: str) -> "WordVectors":
     from nlplab.console.streams import named_model, say
     from nlplab.engine.labs.vectors.model import WordVectors
     from nlplab.engine.models import open_model
 
-    vectors = open_model(named_model(model, "vectors"), WordVectors)
+    vectors = open_model(named_model(model, "vectors", text=text), WordVectors)
     for note in vectors.notes:
         say(note)
     return vectors

@@ -28,7 +28,7 @@ ModelName = Annotated[
     Option(
         "--model",
         metavar="MODEL",
-        help="A run, its folder, RUN@STEP or hf:NAME. Default: the starter.",
+        help="A run, its folder, RUN@STEP or hf:NAME. Default: a starter, by script.",
     ),
 ]
 Export = Annotated[

@@ -93,9 +93,9 @@ def read_unlimited(text: str | None, file: Path | None, encoding: str) -> tuple[
     return read_stream(sys.stdin.buffer, STANDARD_INPUT, encoding), STANDARD_INPUT
 
 
-def named_model(spec: str | None, *labs: str) -> Model:
+def named_model(spec: str | None, *labs: str, text: str = "") -> Model:
     """`find_model`, telling the user which checkpoint RUN@STEP came to."""
-    model = find_model(spec, *labs)
+    model = find_model(spec, *labs, text=text)
     if model.note:
         say(model.note)
     if model.own_code:

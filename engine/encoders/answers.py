@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nlplab.engine.data.familiar import in_many_pieces
 from nlplab.engine.data.language import split_pair
 from nlplab.engine.data.pieces import HubPieces, OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
@@ -17,6 +18,7 @@ from nlplab.engine.inspect.protocols import (
     FillsMasks,
     Generates,
     Heads,
+    KnowsWords,
     Merges,
     Samples,
     SwitchesHeads,
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
     from nlplab.engine.encoders.opening import Opened
 
 
-class OpenEncoder(Recorded, FillsMasks, Merges):
+class OpenEncoder(Recorded, FillsMasks, Merges, KnowsWords):
     lacking = "is no BERT or model like it"
     stacks = ("encoder",)
 
@@ -68,6 +70,9 @@ class OpenEncoder(Recorded, FillsMasks, Merges):
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
         [ids] = self.pieces.ids([fold(self.pieces, text)])
         return list(zip(ids, self.pieces.labels(ids), strict=True))
+
+    def unfamiliar(self, text: str) -> list[str]:
+        return in_many_pieces(" ".join(split_pair(TYPED_MASK.sub(" ", text))), self.tokenize)
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
         """[MASK] and [SEP] are tokens from the start: no merge builds them."""

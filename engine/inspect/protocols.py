@@ -25,7 +25,7 @@ Heads = frozenset[Head]
 
 class OpenModel:
     lacking: ClassVar[str] = "cannot do this"  # is said of a model without this protocol
-    starter: ClassVar[str] = "translator-zh-en"  # is asked when the user names no model
+    starter: ClassVar[str] = "translator-zh-en"  # or its sibling for the script, if none is named
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -37,6 +37,12 @@ class OpenModel:
     def example(self) -> str:
         """A text that suits it, to show until the user types one."""
         return ""
+
+
+class KnowsWords(ABC):
+    @abstractmethod
+    def unfamiliar(self, text: str) -> list[str]:
+        """The words, as typed, that it never or hardly saw in training. It needs no torch."""
 
 
 class Tokenizes(OpenModel, ABC):

@@ -40,7 +40,7 @@ class Lab(Family):
     settings: type[Any]
     reader: str  # (settings) -> Reader, for the intake
     trainer: str  # (Job) -> Trainer
-    starter: str  # a folder in assets/models
+    starter: str  # the usual one: runs/starters.py finds its sibling for another script
     datasets: tuple[str, ...]  # catalogue names that suit it, the usual one first
     unit: str  # what throughput counts
     exports: Mapping[str, str] = field(default_factory=dict)  # format: (Model, Path) -> None

@@ -10,6 +10,7 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.vocabulary import standard_spelling
 
 PAIRS = [("Hello, you.", "你好。"), ('Say "no".', "说不。")]
 BACK = [pair[::-1] for pair in PAIRS]
@@ -148,3 +149,38 @@ def test_any_file_is_read_or_refused(tmp_path):
         assert train and all(map(all, train))
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("typed", "standard"),
+    [
+        ("你好, 妳說「謝謝」了嗎?", "你好，你说“谢谢”了吗？"),
+        ("它重3.5公斤,在a.txt里.", "它重3.5公斤，在a.txt里。"),
+        ("打开文件.txt...", "打开文件.txt..."),
+        ("It’s “ＯＫ”, isn't it?", "It's \"OK\", isn't it?"),
+    ],
+)
+def test_standard_spelling(typed, standard):
+    assert standard_spelling(typed) == standard
+
+
+def test_joined_data_sets_are_folded_and_merged_before_they_are_split(tmp_path, monkeypatch):
+    numbers = range(60)
+    files = {
+        "tatoeba-cmn-eng/cmn.txt": [f"Book {n}.\t這是書{n}.\tCC-BY" for n in numbers],
+        "tatoeba-cmn-eng-opus/a.cmn": [f"这是书{n}。" for n in numbers],
+        "tatoeba-cmn-eng-opus/a.en": [f"book {n}" for n in numbers],
+        "tatoeba-cmn-eng-2025/a.csv": ["sentence,translation", "猫在睡觉。,The cat is asleep."],
+        "tatoeba-cmn-eng-2025/alone.tsv": ["1\tcmn\t没有译文。", "2\tcmn\t也没有。"],
+    }
+    for name, lines in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("\n".join(lines), "utf-8")
+    monkeypatch.setenv("NLPLAB_DATA", str(tmp_path))
+    reader = PairReader(TranslatorSettings(source="en", target="zh", simplify=True, oversample=3))
+    data = Source("tatoeba-cmn-eng+tatoeba-cmn-eng-opus+tatoeba-cmn-eng-2025")
+    splits = Intake(data, reader).splits()
+    cat = ("The cat is asleep.", "猫在睡觉。")
+    pairs = [pair for split in splits.examples.values() for pair in split]
+    assert sorted(pairs) == sorted([cat, *((f"book {n}", f"这是书{n}。") for n in numbers)])
+    assert reader.augmented(splits.train) == [*splits.train, cat, cat]

@@ -18,6 +18,7 @@ class FinetunePane(LabPane):
     VIEWS = (PlanView, PredictView, TextConfusionView, AttentionView)
     PLACEHOLDER = "A sentence, or two with || between them"
     OPENS = "Your own examples: a table, tagged words or questions"
+    FOLLOWS_SCRIPT = False  # the base has to suit the data
     BINDINGS = [
         Binding("d", "data", "data", tooltip="Choose one of the lab's data sets"),
         PUBLISHED_KEY,

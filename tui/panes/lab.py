@@ -17,6 +17,7 @@ from nlplab.engine.labs import find_lab
 from nlplab.engine.models import excuse
 from nlplab.engine.runs.models import Model, find_run_or_starter
 from nlplab.engine.runs.run import Run, list_runs
+from nlplab.engine.runs.starters import starter_for
 from nlplab.tui.panes import PANES, opening
 from nlplab.tui.panes.pane import Pane
 from nlplab.tui.panes.training import Training
@@ -24,6 +25,7 @@ from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import View
 from nlplab.tui.widgets.prompt import Prompt
 from nlplab.tui.widgets.run_panel import RUN_KEYS
+from nlplab.tui.widgets.starter_line import StarterLine
 from nlplab.tui.widgets.timeline import Timeline
 
 AnyView = ModelView[Any, Any]
@@ -34,6 +36,7 @@ class LabPane(Pane[AnyView]):
     PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
     OPENS: ClassVar[str] = "A data file to train on"
     OPENS_FOLDERS = True
+    FOLLOWS_SCRIPT = True  # whether a typed text chooses the starter
     BINDINGS = [
         Binding("t", "train", "train", tooltip="Train a new model"),
         Binding("s", "settings", "settings", tooltip="Choose data and settings, then train"),
@@ -56,6 +59,8 @@ class LabPane(Pane[AnyView]):
         self.lab = find_lab(name)  # the one that it trains
         self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt(self.PLACEHOLDER)
         self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
+        self.starter_line = StarterLine(self.prompt)
+        self.stand_in = ""  # the starter that is on show only because the user has chosen no model
         self.training = Training(self)
         self.model: Model | None = None
         self.pinned: Model | None = None
@@ -96,7 +101,7 @@ class LabPane(Pane[AnyView]):
     # Opening.
 
     def compose(self) -> ComposeResult:
-        yield from (self.view_bar, self.prompt, self.body, self.timeline)
+        yield from (self.view_bar, self.prompt, self.starter_line, self.body, self.timeline)
 
     def on_show(self) -> None:
         self.timeline.poll()
@@ -105,7 +110,22 @@ class LabPane(Pane[AnyView]):
         """Open on a run that is still going, or else on the starter."""
         alive = [each for each in list_runs() if each.status.state.alive]
         ours = [each.run for each in alive if each.config and each.config.lab == self.lab.name]
-        self.timeline.follow(ours[0] if ours else find_run_or_starter(self.lab.starter))
+        if ours:
+            self.timeline.follow(ours[0])
+        else:
+            self._stand_in(self.lab.starter)
+
+    def _stand_in(self, starter: str) -> None:
+        self.stand_in = starter
+        self.timeline.follow(find_run_or_starter(starter))
+
+    def _better_starter(self) -> str | None:
+        """One that reads the text's script, unless the user chose or pinned what is on show."""
+        followed = self.timeline.followed
+        if not followed or followed.run.name != self.stand_in or self.pinned:
+            return None
+        suited = starter_for(self.text, self.stand_in)
+        return suited if suited != self.stand_in and self.FOLLOWS_SCRIPT else None
 
     def ensure_model(self) -> None:
         if self.model is None and self.timeline.followed is None:
@@ -177,9 +197,12 @@ class LabPane(Pane[AnyView]):
     # The view.
 
     def update(self) -> None:
-        if self.model:
+        if starter := self._better_starter():
+            self._stand_in(starter)
+        elif self.model:
             subject = Subject(self.model, self.text, self.data, self.off)
             self.view.show(subject, self.pinned)
+            self.starter_line.describe(self.model, self.text if self.view.TAKES_TEXT else "")
 
     def select(self, kind: type[AnyView]) -> None:
         self.pinned = None

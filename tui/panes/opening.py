@@ -41,6 +41,7 @@ def _is_here(model: Model) -> bool:
 
 def open_named(pane: "LabPane", spec: str) -> None:
     inputs.add(spec)
+    pane.stand_in = ""
     run = None
     with suppress(InputError):
         run = find_run_or_starter(spec)  # it may have no checkpoint yet

@@ -9,8 +9,6 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import looks_like_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
-from nlplab.engine.labs.parser.text import starter_for
-from nlplab.engine.models import find_model
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views.parser import GoldView, SentenceView, WorstView
 
@@ -31,10 +29,7 @@ class ParserPane(LabPane):
         self.set_lines(split_sentences(text) or [text])
 
     def set_text(self, text: str) -> None:
-        """A starter gives way to the one for the text's language. A user's own model stays."""
         self.typed[""] = text
-        if self.model and self.model.is_starter and self.model.name != starter_for(text):
-            self.show_model(find_model(starter_for(text)))
         if self.view is self.views[0]:
             self.update()
         else:

@@ -20,7 +20,7 @@ class TranslatorPane(LabPane):
         *(AttentionView, BeamView, SamplesView, BlockView),
         *(PairView, SubwordsView, PositionsView, GatesView),
     )
-    PLACEHOLDER = "A sentence in the model's source language"
+    PLACEHOLDER = "A sentence to translate"
     OPENS = "Sentence pairs to train on, or a text to translate"
     BINDINGS = [
         Binding("j", "line(1)", "next line", tooltip="Next line of the file"),

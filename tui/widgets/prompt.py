@@ -1,5 +1,10 @@
 """The line where the user types a sentence."""
 
+import re
+from collections.abc import Sequence
+
+from rich.highlighter import Highlighter
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -38,6 +43,15 @@ class TextField(Input):
         self.replace(text[:room], start, end)
 
 
+class _Underline(Highlighter):
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+
+    def highlight(self, text: Text) -> None:
+        for word in self.words:
+            text.highlight_regex(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])", "underline")
+
+
 class Prompt(Horizontal):
     def __init__(self, placeholder: str) -> None:
         super().__init__()
@@ -54,6 +68,10 @@ class Prompt(Horizontal):
         self.field.placeholder = placeholder
         if (line := visible(text[:MAX_CHARACTERS].replace("\n", " | "))) != self.field.value:
             self.field.value, self.field.cursor_position = line, 0
+
+    def mark(self, words: Sequence[str]) -> None:
+        self.field.highlighter = _Underline(words)
+        self.field.refresh()
 
     def count(self, index: int, total: int) -> None:
         place = f" {index + 1:,} of {total:,} ·" if total > 1 else ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nlplab.engine.data.familiar import in_many_pieces
 from nlplab.engine.data.record import Record
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.decoding.results import Search
@@ -15,6 +16,7 @@ from nlplab.engine.inspect.protocols import (
     HasLens,
     Heads,
     Induces,
+    KnowsWords,
     Merges,
     Samples,
     Surprises,
@@ -32,7 +34,7 @@ EXAMPLE = "Once upon a time, there was a little"
 EXAMPLE_LENGTH = 40  # characters
 
 
-class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces):
+class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces, KnowsWords):
     lacking = "is no GPT"
     starter = Samples.starter
     stacks = ("decoder",)
@@ -72,6 +74,9 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces)
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
         [ids] = self.vocabulary.pieces.ids([text])
         return list(zip(ids, self.vocabulary.pieces.labels(ids), strict=True))
+
+    def unfamiliar(self, text: str) -> list[str]:
+        return in_many_pieces(text, lambda word: self.tokenize(f" {word}"))
 
     def merge_steps(self, text: str, side: str = "") -> list[MergeStep]:
         return self.vocabulary.pieces.spelling.merge_steps(text)

@@ -8,6 +8,7 @@ from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.protocols import KnowsWords
 from nlplab.engine.labs.parser.arc_standard import transition
 from nlplab.engine.labs.parser.batched_moves import greedy_heads
 from nlplab.engine.labs.parser.lab import ParserSettings
@@ -19,7 +20,7 @@ from nlplab.engine.runs.models import Model
 BATCH_TOKENS = 3000  # enough to keep the matrix products busy, few enough to stay in the cache
 
 
-class Parser:
+class Parser(KnowsWords):
     def __init__(self, weights: Arrays, vocabulary: Vocabulary, system: str) -> None:
         self.vocabulary, self.system = vocabulary, system
         self.network = NumpyNetwork(weights, vocabulary, system)
@@ -31,6 +32,12 @@ class Parser:
         if transition.is_replaced:
             return [trace(self, words).tree for words in sentences]
         return self._parse_in_batches(sentences)
+
+    def unfamiliar(self, text: str) -> list[str]:
+        from nlplab.engine.labs.parser.text import words_for
+
+        words = dict.fromkeys(words_for(self, text))
+        return [word for word in words if word.isalpha() and not self.vocabulary.knows(word)]
 
     def _parse_in_batches(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         encoded = self.vocabulary.encode(sentences)

@@ -4,16 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from nlplab.engine.data.language import HAN, main_script, split_sentences, split_words
 from nlplab.engine.data.treebank import Sentence, Tree, looks_like_conllu, read_conllu
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.parser.lab import MAX_WORDS
+from nlplab.engine.labs.parser.lab import LAB, MAX_WORDS
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.starters import starter_for, starter_reading
 
-STARTERS = {"Latin": "parser-en", "Han": "parser-zh"}
 _NUMERAL = "[0-9０-９一二两三四五六七八九十百千万几这那每哪]+"
 _MEASURE = "[个本只条张位件次年月日天种名座辆部家所场杯封块]"
 # Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了, 我 爱 你.
@@ -28,10 +29,6 @@ class Parsed:
     sentences: list[Sentence]
     trees: list[Tree]
     warnings: list[str]
-
-
-def starter_for(text: str) -> str:
-    return STARTERS.get(main_script(text), STARTERS["Latin"])
 
 
 def words_for(parser: Parser, sentence: str) -> list[str]:
@@ -68,7 +65,8 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
         return None
     script = foreign.most_common(1)[0][0]
     which = "This text is" if len(sentences) == 1 else f"{foreign.total():,} of the sentences are"
-    advice = f"Use the model {STARTERS[script]}" if script in STARTERS else "Get a treebank for it"
+    starter = starter_reading(script, LAB.starter)
+    advice = f"Use the model {starter}" if starter else "Get a treebank for it"
     return (
         f"{which} mostly in {script} script, and {model.name} learnt from {known or 'other'} "
         f"text: expect nonsense. {advice}, or run `nlplab train parser --data TREEBANK`."
@@ -77,10 +75,10 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
 
 def parse_text(text: str, model: Model | None = None, source: object = "the text") -> Parsed:
     """Parse plain text or CoNLL-U. Without a model, each sentence gets its script's starter."""
-    starters = {} if model else {name: find_model(name, "parser") for name in STARTERS.values()}
+    starter = cache(find_model)
 
     def model_for(sentence: str) -> Model:
-        return model or starters[starter_for(sentence)]
+        return model or starter(starter_for(sentence, LAB.starter))
 
     if looks_like_conllu(text):
         sentences = read_conllu(text, source, need_trees=False)

@@ -1,11 +1,13 @@
 """How a translator answers the protocols. Its subwords need no torch, so the rest loads late."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nlplab.engine.data.language import main_script
+from nlplab.engine.data.familiar import is_familiar, words_in
+from nlplab.engine.data.language import half_width, main_script, simplified
 from nlplab.engine.data.subwords import MergeStep, Subwords
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
@@ -15,6 +17,7 @@ from nlplab.engine.inspect.protocols import (
     HasGates,
     HasPositions,
     Heads,
+    KnowsWords,
     Merges,
     SwitchesHeads,
     Walks,
@@ -24,14 +27,14 @@ from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.lessons import Position, Sample
 from nlplab.engine.labs.translator.pairs import Pair
-from nlplab.engine.labs.translator.samples import example_pairs
+from nlplab.engine.labs.translator.samples import EVERYDAY, example_pairs
 from nlplab.engine.labs.translator.vocabulary import Vocabulary, vocabulary_in
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
     from nlplab.engine.labs.translator.translator import Translator
 
-EXAMPLE = "我昨天在图书馆看到了你的朋友。"
+EXAMPLE = Pair("我昨天在图书馆看到了你的朋友。", "I saw your friend at the library yesterday.")
 LACKS: dict[str, tuple[type, ...]] = {
     "transformer": (HasGates,),
     "nat": (HasGates, Generates),
@@ -40,7 +43,7 @@ LACKS: dict[str, tuple[type, ...]] = {
 }
 
 
-class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
+class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsWords):
     lacking = "is no translator"
     starter = Recorded.starter
     stacks = ("decoder", "encoder")
@@ -57,13 +60,25 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
         return replace(load_translator(self.model), vocabulary=self.vocabulary)
 
     def lacks(self, protocol: type) -> bool:
+        if protocol is KnowsWords:
+            return not self.vocabulary.familiar
         return protocol in LACKS[self.model.settings(TranslatorSettings).arch]
 
     def example(self) -> str:
-        try:
-            return EXAMPLE if self.model.is_starter else self.example_pairs("dev")[:3][-1].source
-        except InputError:  # its data has gone
-            return EXAMPLE
+        if not self.model.is_starter:
+            with suppress(InputError):  # its data may have gone
+                return self.example_pairs("dev")[:3][-1].source
+        return self._its_way(EXAMPLE).source
+
+    def _its_way(self, chinese_first: Pair) -> Pair:
+        chinese, english = chinese_first
+        return Pair(english, chinese) if self.vocabulary.scripts[1] == "Han" else chinese_first
+
+    def unfamiliar(self, text: str) -> list[str]:
+        read = simplified(half_width(text)) if self.vocabulary.simplifies else half_width(text)
+        familiar = set(self.vocabulary.familiar)
+        words = [word for word in dict.fromkeys(words_in(read)) if not is_familiar(word, familiar)]
+        return [text[read.index(word) :][: len(word)] for word in words]
 
     def side_for(self, text: str) -> str:
         source, target = self.vocabulary.scripts
@@ -110,6 +125,8 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates):
         return positions(self.observe(text), self.translator.network.settings)
 
     def example_pairs(self, split: str) -> list[Pair]:
+        if self.model.is_starter:
+            return list(map(self._its_way, EVERYDAY))
         return example_pairs(self.model, split)
 
     @cached_property

@@ -25,8 +25,6 @@ EVERYDAY = [
 
 def example_pairs(model: Model, split: str) -> list[Pair]:
     """From `train` or `dev`, spread over the shorter three quarters."""
-    if model.is_starter:
-        return EVERYDAY
     return _spread(model.run, model.run.config().created, model.settings(TranslatorSettings))[split]
 
 

@@ -10,8 +10,10 @@ import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.cache import cached
+from nlplab.engine.data.familiar import words_in
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
+from nlplab.engine.inspect.protocols import KnowsWords
 from nlplab.engine.labs.vectors.analogies import analogy_scores
 from nlplab.engine.labs.vectors.data import Floats, folded
 from nlplab.engine.labs.vectors.formats import read_vectors, word2vec_text
@@ -26,7 +28,7 @@ class Match:
     similarity: float  # the cosine of the angle between two vectors: 1 is the same direction
 
 
-class WordVectors:
+class WordVectors(KnowsWords):
     def __init__(self, words: list[str], vectors: Floats, notes: Sequence[str] = ()) -> None:
         self.words, self.notes = words, notes  # the commonest first
         lengths = np.sqrt(np.einsum("wd,wd->w", vectors, vectors))[:, None]
@@ -46,6 +48,9 @@ class WordVectors:
         if index is None and len(word) <= MAX_WORD:
             return self._folded.get(folded(word))
         return index
+
+    def unfamiliar(self, text: str) -> list[str]:
+        return [word for word in dict.fromkeys(words_in(text)) if self.find(word) is None]
 
     def index(self, word: str) -> int:
         if (index := self.find(word)) is None:

@@ -1,0 +1,37 @@
+import pytest
+
+from nlplab.engine.inspect.protocols import KnowsWords
+from nlplab.engine.models import open_model
+from nlplab.engine.runs.models import starter_names
+from nlplab.engine.runs.starters import starter_for, starters
+
+
+def test_every_starter_is_listed():
+    assert set(starter_names()) <= set(starters())
+
+
+@pytest.mark.parametrize(
+    ("text", "usual", "chosen"),
+    [
+        ("我用Python。", "parser-en", "parser-zh"),
+        ("好[MASK][MASK]", "parser-en", "parser-zh"),
+        ("What does 好 mean?", "parser-zh", "parser-en"),
+        ("123", "parser-zh", "parser-zh"),
+        ("Привет", "parser-en", "parser-en"),
+        ("Hello", "translator-zh-en-lstm", "translator-zh-en-lstm"),
+    ],
+)
+def test_the_script_chooses_within_a_family(text, usual, chosen):
+    assert starter_for(text, usual) == chosen
+
+
+@pytest.mark.parametrize(
+    ("starter", "text", "words"),
+    [
+        ("parser-en", "I don't like 3 zyzzyvas.", ["zyzzyvas"]),
+        ("bert-en", "The [MASK] of zyzzyvas [SEP] was 1905", ["zyzzyvas"]),
+        ("vectors-en", "King queen, zyzzyvas", ["zyzzyvas"]),
+    ],
+)
+def test_a_starter_names_the_words_that_it_hardly_saw(starter, text, words):
+    assert open_model(starter, KnowsWords).unfamiliar(text) == words
