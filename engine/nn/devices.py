@@ -54,6 +54,12 @@ def load_weights(network: nn.Module, weights: Arrays, without: Collection[str] =
             parameter.copy_(torch.from_numpy(weights[name]))
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
 @contextmanager
 def mixed_precision(device: torch.device) -> Iterator[None]:
     """Matrices are multiplied in bfloat16. The weights, and their updates, stay in float32."""

@@ -88,7 +88,7 @@ class PairReader(Reader[Pair]):
         self.skipped["pairs with an empty side"] += sum(map(any, pairs)) - len(complete)
         if self.settings.simplify:
             complete = [Pair(*map(standard_spelling, pair)) for pair in complete]
-        if file in self.last_set:
+        if file in self.last_set and self.settings.oversample > 1:
             self.last_pairs.update(complete)
         if self.other_data and self.is_backwards(complete):
             self.notes.append(f"{file.path} has the languages the other way round: swapped.")

@@ -42,7 +42,7 @@ class TranslatorSettings:
     )
     precision: str = setting(
         "float32",
-        "Of a step's matrix products. bfloat16 is quicker only on processors that have it.",
+        "Of a step's matrix products. bfloat16 halves its time on a processor that has it.",
         choices=("float32", "bfloat16"),
     )
     batch_tokens: int = setting(1200, "Tokens of each side in one step.", low=1, high=100_000)
@@ -120,7 +120,7 @@ LAB = Lab(
     kept=16,
     scorer="nlplab.engine.labs.translator.scoring:score",
     starter="translator-zh-en",
-    datasets=("tatoeba-cmn-eng", "multi30k", "tatoeba-fra-eng"),
+    datasets=("tatoeba-cmn-eng", "tatoeba-cmn-eng-2025", "multi30k", "tatoeba-fra-eng"),
     unit="tokens",
     probes={
         "beam": "nlplab.engine.labs.translator.scoring:at_width",

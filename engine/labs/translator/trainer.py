@@ -1,5 +1,6 @@
 """Training a translator to predict each target token from the source and the tokens before it."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,7 @@ from nlplab.engine.labs.translator.translator import (
 )
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import mixed_precision
+from nlplab.engine.nn.devices import has_bfloat16, mixed_precision
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
@@ -38,6 +39,9 @@ class TranslatorTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[TranslatorSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.settings
+        self.in_bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
+        if settings.precision == "bfloat16" and not self.in_bfloat16:
+            job.note("bfloat16 would be slow on this device, so float32 is used.")
         reader = PairReader(settings)
         splits = job.read(reader)
         train, self.dev = reader.augmented(splits.train), splits.dev
@@ -99,9 +103,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         require_memory(4 * (weights + activations), "Training this model")
 
     def step(self, step: int, progress: float) -> StepResult:
-        if self.settings.precision == "float32":
-            return super().step(step, progress)
-        with mixed_precision(self.device):
+        with mixed_precision(self.device) if self.in_bfloat16 else nullcontext():
             return super().step(step, progress)
 
     def loss(self, step: int, progress: float) -> Loss:
