@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,6 +78,7 @@ def running(
             seconds = STUCK_SECONDS if each.fault == STUCK else exercise.patience
             guards[ours] = Guard(theirs, ours.usual, learners[each.path], each, seconds, first_use)
     STAND_INS[:] = stand_ins
+    _forget_results()
     try:
         with replacing(guards):
             yield list(learners.values())
@@ -84,6 +86,16 @@ def running(
         raise blamed(error)  # noqa: B904 (it is mostly the same error)
     finally:
         STAND_INS.clear()
+        _forget_results()
+
+
+def _forget_results() -> None:
+    """No cache may hand over what the other code made."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("nlplab.") and not name.startswith(str(__package__)):
+            for value in list(vars(module).values()):
+                if hasattr(type(value), "cache_clear"):
+                    value.cache_clear()
 
 
 def _last_line(function: Function, path: Path) -> int:

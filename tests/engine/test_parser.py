@@ -138,7 +138,7 @@ def test_the_parser_runs_through_a_learners_transition():
 
 def test_a_learners_oracle_is_told_of_an_illegal_move():
     trainer = untrained(hidden=8, embedding=8)
-    with replacing({oracle: lambda *_: "SHIFT"}), pytest.raises(InputError, match="not legal"):
+    with replacing({oracle: lambda *_: "SHIFT"}), pytest.raises(ValueError, match="not legal"):
         trainer.step(0, 0)
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeVar
 
-from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser import arc_hybrid, arc_standard
 from nlplab.engine.labs.parser.arc_standard import Arc, Words
 
@@ -90,7 +89,7 @@ def gold_moves(heads: Sequence[int], system: str) -> Iterator[tuple[State, Move]
         move = Move.__members__.get(name)
         if move is None or move not in state.legal_moves():  # a learner's oracle may be at work
             where = f"stack {state.stack} and buffer {state.buffer}"
-            raise InputError(f"The oracle chose {name!r}, which is not legal with {where}.")
+            raise ValueError(f"{name!r} is not legal with {where}")
         yield state, move
         state = state.after(move)
 
