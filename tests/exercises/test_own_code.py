@@ -86,7 +86,7 @@ def test_trouble_in_a_real_model_is_named_at_their_line(written, monkeypatch, bo
 
 def test_a_fault_that_shows_later_is_theirs_and_pictures_say_whose_code_it_was(written):
     x, stand_in = torch.ones(1, 1, 2, 3), own_code.stand_in("attention", written(HEAD + UNSCALED))
-    with pytest.raises(InputError, match="line 7: .*attention returned"):  # noqa: SIM117
+    with pytest.raises(InputError, match=r"line 7: .*attention returned"):  # noqa: SIM117
         with own_code.running([stand_in]):
             assert "mine.py" not in as_document("picture", ".txt", 80)
             assert attention(x, x, x, None).dtype == torch.float32
