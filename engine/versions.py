@@ -8,6 +8,8 @@ from typing import Any, Generic, ParamSpec, TypeVar
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_in_force: list[object] = []  # the functions that have a stand-in now
+
 
 class Replaceable(Generic[P, R]):
     """As a decorator, it marks a plain function that another may stand in for."""
@@ -38,8 +40,15 @@ def replacing(stand_ins: Mapping[Replaceable[..., Any], Callable[..., Any]]) -> 
     for function, stand_in in stand_ins.items():
         fresh = functools.partial(stand_in)  # a new object, even if it is `plain`
         function.chosen = functools.update_wrapper(fresh, stand_in, updated=())
+    _in_force.extend(stand_ins)
     try:
         yield
     finally:
         for function, chosen in before.items():
             function.chosen = chosen
+            _in_force.remove(function)
+
+
+def is_any_replaced() -> bool:
+    """For a fast path that must not import all that it does without, such as torch."""
+    return bool(_in_force)

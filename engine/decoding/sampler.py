@@ -1,25 +1,30 @@
-"""Writing by sampling: draw a token, read it, and draw again, with any model that has a decoder."""
+"""Writing by sampling: draw a token, let the model read it, and draw again."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-
-import torch
+from typing import TYPE_CHECKING
 
 from nlplab.engine.data.spelling import Spelling
-from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.decoding.sampling import Draw, Prompt, Sampled, Sampling, next_token
 from nlplab.engine.errors import InputError
+from nlplab.engine.nn.softmax import Floats
+
+if TYPE_CHECKING:
+    from nlplab.engine.decoding.batched_beam import Decoder
 
 MAX_LENGTH, MAX_TRACED = 100_000, 1_000  # new tokens
+
+# Reads a prompt and then one token a call, and gives the logits of the next token each time.
+Reader = Callable[[list[int]], Floats]
 
 
 @dataclass(frozen=True)
 class Sampler:
-    start: Callable[[list[int]], Decoder]  # a fresh decoder that will first read these tokens
-    context: int  # the most tokens that one decoder may read
+    new_reader: Callable[[], Reader]
+    context: int  # the most tokens that one of them may read
+    end: int
     spelling: Spelling
 
-    @torch.inference_mode()
     def sample(
         self, prompt: Prompt, sampling: Sampling, length: int, chosen: Sequence[int], trace: bool
     ) -> Sampled:
@@ -27,26 +32,25 @@ class Sampler:
             traced = " in a trace" if trace else ""
             raise InputError(f"--length goes from 0 to {most:,}{traced}, not {length:,}.")
         tokens, draws = list(prompt.ids), []
-        decoder, read, newest = self.start(prompt.ids), len(tokens), None
+        reader, held, unread = self.new_reader(), 0, prompt.ids
         for index, random_number in enumerate(sampling.random_numbers(length)):
-            if read > self.context:  # drop the oldest quarter, and read the rest afresh
-                read = self.context - self.context // 4
-                decoder, newest = self.start(tokens[-read:]), None
-            logits = decoder.step(newest)[0].numpy()
+            if held == self.context:  # drop the oldest quarter, and read the rest afresh
+                reader, held, unread = self.new_reader(), 0, tokens[-(held - held // 4) :]
+            logits, held = reader(unread), held + len(unread)
             is_chosen = index < len(chosen)
             token = chosen[index] if is_chosen else next_token(logits, sampling, random_number)
             tokens.append(token)
             if trace:
                 draws.append(Draw(token, "", logits, random_number, is_chosen))
-            if token == decoder.end:
+            if token == self.end:
                 break
-            read, newest = read + 1, torch.tensor([token])
-        return self._spelt(prompt, tokens[len(prompt.ids) :], decoder.end, sampling, draws)
+            unread = [token]
+        return self._spelt(prompt, tokens[len(prompt.ids) :], sampling, draws)
 
     def _spelt(
-        self, prompt: Prompt, new: list[int], end: int, sampling: Sampling, draws: list[Draw]
+        self, prompt: Prompt, new: list[int], sampling: Sampling, draws: list[Draw]
     ) -> Sampled:
-        ended = new[-1:] == [end]
+        ended = new[-1:] == [self.end]
         written = new[:-1] if ended else new
         continuation, notes = self.spelling.text(written), list(prompt.notes)
         if stray := len(self.spelling.join(written)) - len(continuation.encode()):
@@ -55,3 +59,19 @@ class Sampler:
             labelled = zip(draws, self.spelling.labels(new), strict=True)
             draws = [replace(draw, label=label) for draw, label in labelled]
         return Sampled(prompt.text, continuation, new, ended, sampling, draws, notes)
+
+
+def as_reader(start: "Callable[[list[int]], Decoder]") -> Reader:
+    """Beam search's decoder, which `start` makes from a prompt."""
+    import torch
+
+    decoder: Decoder | None = None
+
+    @torch.inference_mode()
+    def read(tokens: list[int]) -> Floats:
+        nonlocal decoder
+        newest = None if decoder is None else torch.tensor(tokens)
+        decoder = decoder or start(tokens)
+        return decoder.step(newest)[0].numpy()
+
+    return read

@@ -12,7 +12,7 @@ from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.results import Search
-from nlplab.engine.decoding.sampler import Sampler
+from nlplab.engine.decoding.sampler import Sampler, as_reader
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.hub.rules import Rules
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
@@ -82,7 +82,8 @@ def sampler(network: Any, pieces: HubPieces) -> Sampler:
     def start(prompt: list[int]) -> HubDecoder:
         return HubDecoder(network, Rules(network.model, prompt, network.shape.max_tokens + 1))
 
-    return Sampler(start, network.shape.max_tokens, pieces.spelling)
+    end = start([0]).end
+    return Sampler(partial(as_reader, start), network.shape.max_tokens, end, pieces.spelling)
 
 
 @torch.no_grad()

@@ -33,6 +33,7 @@ from nlplab.engine.nn.rotary import rotate
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Job
+from nlplab.engine.versions import replacing
 
 SMALL = {"layers": 2, "width": 16, "heads": 2, "context": 16, "batch_tokens": 128}
 SMALL |= {"precision": "float32"}
@@ -267,6 +268,22 @@ def test_a_prompt_past_the_context_is_announced_and_read_from_its_end(trained):
     assert "100 tokens, and was cut to its last 16" in long.notes[0] and not short.notes
     assert "cut to its last 16" in gpt.lens(TEXT[:100]).notes[0]
     assert "'龘'" in gpt.sample("龘", greedy, 1).notes[0]
+
+
+def test_numpy_writes_what_torch_does_and_gives_way_to_a_learners_function(gpt):
+    calls = []
+
+    def counted(*arguments):
+        calls.append(1)
+        return attention.plain(*arguments)
+
+    fast = gpt.sample("ka t", Sampling(1.5), 40, chosen=[ord("a")] * 30, trace=True)
+    with replacing({attention: counted}):
+        plain = gpt.sample("ka t", Sampling(1.5), 40, chosen=[ord("a")] * 30, trace=True)
+    assert fast.tokens == plain.tokens and len(calls) == 2 * len(plain.tokens)
+    for ours, theirs in zip(fast.draws, plain.draws, strict=True):
+        found = torch.from_numpy(ours.logits).log_softmax(0)
+        np.testing.assert_allclose(found, theirs.logits, atol=1e-4)
 
 
 def test_an_item_ends_with_its_line(trained):

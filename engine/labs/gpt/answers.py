@@ -1,14 +1,17 @@
-"""How a GPT answers the protocols. Its tokens need no torch, so the rest loads late."""
+"""How a GPT answers the protocols. Its tokens and sampling need no torch; the rest loads late."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.familiar import in_many_pieces
 from nlplab.engine.data.record import Record
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.decoding.results import Search
+from nlplab.engine.decoding.sampler import Reader, Sampler
 from nlplab.engine.decoding.sampling import Sampled, Sampling
+from nlplab.engine.errors import InputError
 from nlplab.engine.hub.files import opening
 from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
 from nlplab.engine.inspect.protocols import (
@@ -24,7 +27,11 @@ from nlplab.engine.inspect.protocols import (
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.gpt.lab import GptSettings
+from nlplab.engine.labs.gpt.numpy_decoder import NumpyDecoder
+from nlplab.engine.labs.gpt.prompts import read_prompt
+from nlplab.engine.labs.gpt.sizes import Sizes
 from nlplab.engine.labs.gpt.vocabulary import END, Vocabulary
+from nlplab.engine.versions import is_any_replaced
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
@@ -40,21 +47,29 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
     stacks = ("decoder",)
 
     @cached_property
+    def checkpoint(self) -> Checkpoint:
+        return self.model.load()
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         with opening(self.model.label):
-            return Vocabulary.from_json(self.model.load().meta)
+            return Vocabulary.from_json(self.checkpoint.meta)
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        given = self.model.settings(GptSettings)
+        if not (given.layers and given.width and given.heads and given.context):
+            raise InputError(f"The config.json of {self.model.name} is damaged: a size is missing.")
+        return Sizes(given.layers, given.width, given.heads, given.context)
 
     @cached_property
     def network(self) -> "Gpt":
         from nlplab.engine.labs.gpt.model import Gpt, GptShape
         from nlplab.engine.nn.devices import keeping_random_state, load_weights
 
-        given = self.model.settings(GptSettings)
-        with opening(self.model.label), keeping_random_state():
-            assert given.context and given.layers and given.width and given.heads, "it has no sizes"
-            sizes = given.context, given.layers, given.width, given.heads
-            network = Gpt(GptShape.ours(len(self.vocabulary), *sizes))
-        load_weights(network, self.model.load().weights)
+        with keeping_random_state():
+            network = Gpt(GptShape.ours(len(self.vocabulary), self.sizes))
+        load_weights(network, self.checkpoint.weights)
         return network.eval().requires_grad_(False)
 
     def lacks(self, protocol: type) -> bool:
@@ -92,12 +107,17 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
         chosen: Sequence[int] = (),
         trace: bool = False,
     ) -> Sampled:
-        from nlplab.engine.labs.gpt.writing import read_prompt, sampler
+        vocabulary, context = self.vocabulary, self.sizes.context
+        sampler = Sampler(self.reader, context, vocabulary.end, vocabulary.pieces.spelling)
+        prompt = read_prompt(vocabulary, text, context)
+        return sampler.sample(prompt, sampling, length, chosen, trace)
 
-        prompt = read_prompt(self.vocabulary, text, self.network.shape.context)
-        return sampler(self.network, self.vocabulary).sample(
-            prompt, sampling, length, chosen, trace
-        )
+    def reader(self) -> Reader:
+        if self.model.folder and not is_any_replaced():
+            return NumpyDecoder(self.checkpoint.weights, self.sizes, list(self.vocabulary.unseen))
+        from nlplab.engine.labs.gpt.writing import reader
+
+        return reader(self.network, self.vocabulary)
 
     def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
         from nlplab.engine.labs.gpt.writing import generation

@@ -12,7 +12,7 @@ from nlplab.engine.labs.gpt.lab import GptSettings
 
 ITEM_LENGTH = 40  # characters: nearly every line of a list is shorter
 REPEAT_LETTERS = string.ascii_letters + string.digits + "+/"
-REPEAT_LENGTH, REPEAT_PERIODS = 63, (8, 30)
+REPEAT_LENGTH, REPEAT_PERIODS = 31, (4, 15)
 
 
 def is_a_list(text: str) -> bool:

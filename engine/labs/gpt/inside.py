@@ -15,8 +15,8 @@ from nlplab.engine.inspect.reading import read
 from nlplab.engine.inspect.recorded import Observed, recorder_without
 from nlplab.engine.inspect.surprise import surprise
 from nlplab.engine.labs.gpt.model import Gpt
+from nlplab.engine.labs.gpt.prompts import read_prompt, unseen_note
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary
-from nlplab.engine.labs.gpt.writing import read_prompt, unseen_note
 from nlplab.engine.nn.recorder import Recorder
 
 LENS_TOKENS = 256

@@ -1,11 +1,12 @@
 """The GPT lab's entry in the catalogue."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs import Family, Lab
 from nlplab.engine.labs.gpt.architectures import fits_our_blocks
-from nlplab.engine.settings import automatic, setting
+from nlplab.engine.settings import Value, automatic, setting
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ class GptSettings:
     )
 
     learning_rate: float | None = automatic(float, "Peak learning rate.", low=0, high=1e30)
+    embedding_boost: float = setting(
+        8.0, "The embeddings' learning rate is so many times the others'.", low=0, high=1000
+    )
     optimiser: str = setting(
         "muon", "How the layers' matrices are updated.", choices=("muon", "adamw"), shape=True
     )
@@ -68,6 +72,11 @@ class GptSettings:
                 f"--width {self.width} must give {heads} an even share: rotary positions turn "
                 "its numbers in pairs."
             )
+
+    @staticmethod
+    def presets(given: Mapping[str, Value]) -> dict[str, Value]:
+        # A random token has no meaning to learn, and copying it is hard while its vector drifts.
+        return {"embedding_boost": 0.2} if given.get("demo") == "repeats" else {}
 
 
 LAB = Lab(

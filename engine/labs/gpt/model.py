@@ -11,12 +11,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from nlplab.engine.labs.gpt.sizes import EPSILON, ROTARY_BASE, Sizes
 from nlplab.engine.nn.decoder import CachedDecoder
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.transformer import BlockShape, Stack
-
-ROTARY_BASE = 10_000.0
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,10 @@ class GptShape:
     block: BlockShape
 
     @classmethod
-    def ours(
-        cls, vocabulary: int, context: int, layers: int, width: int, heads: int, dropout: float = 0
-    ) -> "GptShape":
+    def ours(cls, vocabulary: int, sizes: Sizes, dropout: float = 0.0) -> "GptShape":
         """What is trained here. Published models fill in the block's shape in other ways."""
-        block = BlockShape(width, heads, 4 * width, dropout, rotary=ROTARY_BASE)
+        layers, width, heads, context = sizes
+        block = BlockShape(width, heads, 4 * width, dropout, rotary=ROTARY_BASE, epsilon=EPSILON)
         return cls(vocabulary, context, layers, block)
 
 

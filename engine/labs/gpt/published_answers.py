@@ -13,6 +13,7 @@ from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.inspect.protocols import FillsMasks, Heads
 from nlplab.engine.inspect.recorded import Recorded
 from nlplab.engine.labs.gpt.answers import OpenGpt
+from nlplab.engine.labs.gpt.sizes import Sizes
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ class OpenPublishedGpt(OpenGpt, OpenPublished):
 
         with opening(self.model.name):
             return convert(fetch(self.model.name))
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        shape = self.network.shape
+        return Sizes(shape.layers, shape.block.width, shape.block.heads, shape.context)
 
     @cached_property
     def has_rules(self) -> bool:

@@ -1,5 +1,7 @@
-"""What the settings that are auto become. The budget and the data decide, and never the clock, so
-the same command builds the same model on any machine."""
+"""A GPT's sizes, and what the settings that are auto become.
+
+The budget and the data decide, and never the clock, so a command builds the same model anywhere.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,33 +9,43 @@ from typing import NamedTuple
 from nlplab.engine.data.language import HAN
 from nlplab.engine.runs.config import DEFAULT_SECONDS, Budget
 
+ROTARY_BASE, EPSILON = 10_000.0, 1e-5
 STEPS_A_SECOND = 60  # about, for the middle sizes on one core
 LONG_TEXT = 1_500_000  # characters
 
 
-class Size(NamedTuple):
+class Sizes(NamedTuple):
+    layers: int
+    width: int
+    heads: int
+    context: int
+
+
+class Choice(NamedTuple):
     seconds: float  # the least budget that it pays off in
     tokens: int  # and the least text
     layers: int
     width: int
     context: int
     batch_tokens: int
+    head_width: int
 
 
-SIZES = (
-    Size(0, 0, layers=2, width=64, context=64, batch_tokens=768),
-    Size(30, 100_000, layers=3, width=96, context=64, batch_tokens=1024),
-    Size(200, 300_000, layers=4, width=128, context=128, batch_tokens=2048),
-    Size(2000, 3_000_000, layers=6, width=192, context=256, batch_tokens=4096),
+CHOICES = (
+    Choice(0, 0, layers=2, width=64, context=64, batch_tokens=768, head_width=16),
+    Choice(30, 100_000, layers=3, width=96, context=64, batch_tokens=1024, head_width=24),
+    Choice(200, 300_000, layers=4, width=128, context=128, batch_tokens=2048, head_width=32),
+    Choice(2000, 3_000_000, layers=6, width=192, context=256, batch_tokens=4096, head_width=32),
 )
+FOR_REPEATS = CHOICES[0]._replace(batch_tokens=1024, head_width=32)  # wide heads copy sooner
 
 
 def seconds_of(budget: Budget) -> float:
     return budget.steps / STEPS_A_SECOND if budget.steps else budget.seconds or DEFAULT_SECONDS
 
 
-def size_for(seconds: float, tokens: int) -> Size:
-    return [size for size in SIZES if size.seconds <= seconds and size.tokens <= tokens][-1]
+def choice_for(seconds: float, tokens: int) -> Choice:
+    return [each for each in CHOICES if each.seconds <= seconds and each.tokens <= tokens][-1]
 
 
 def tokens_for(texts: Sequence[str], items: bool) -> str:
@@ -48,9 +60,9 @@ def pieces_for(seconds: float) -> int:
     return 1024 if seconds < 200 else 2048 if seconds < 2000 else 4096
 
 
-def heads_for(width: int) -> int:
-    """As many as leave each an even share of at least 16 numbers, and 32 in a wide model."""
-    most = max(min(4, width // 16), width // 32, 1)
+def heads_for(width: int, head_width: int) -> int:
+    """As many as leave each an even share of at least `head_width` numbers."""
+    most = max(1, width // head_width)
     return next(heads for heads in range(most, 0, -1) if width % (2 * heads) == 0)
 
 

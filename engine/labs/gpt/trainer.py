@@ -23,6 +23,7 @@ from nlplab.engine.training.trainer import DevScores, Job
 DEV_SAMPLE, DEV_MOST = 8_000, 200_000  # tokens scored at each checkpoint, and at the last
 DEV_CHARACTERS = 1_000_000
 MOST_EPOCHS = 30  # in a run with no budget: more would only memorise a short text
+REPEAT_STEPS = 400  # the fall comes at about 150, so the checkpoints show it
 OPERATIONS_A_SECOND = 4e10  # about what one core does: to foresee how often the text is read
 
 
@@ -64,7 +65,7 @@ class GptTrainer(NetworkTrainer[Gpt]):
             job.settle("weight_decay", 0.05),
             warm_up=0.02,
             muon=optimiser == "muon",
-            boosts={"embedding.weight": 8.0},
+            boosts={"embedding.weight": job.settings.embedding_boost},
             bfloat16=job.settle("precision", precision) == "bfloat16",
         )
         self.prepare(network, recipe, self.vocabulary.to_json())
@@ -88,10 +89,10 @@ class GptTrainer(NetworkTrainer[Gpt]):
 
     def _choose_sizes(self, job: Job[GptSettings]) -> GptShape:
         seconds, tokens = sizes.seconds_of(self.budget), len(self.stream.ids)
-        size = sizes.SIZES[0] if self.on_repeats else sizes.size_for(seconds, tokens)
+        size = sizes.FOR_REPEATS if self.on_repeats else sizes.choice_for(seconds, tokens)
         share = 2 * (job.settings.heads or 1)
         width = job.settle("width", -(-size.width // share) * share)
-        heads = job.settle("heads", sizes.heads_for(width))
+        heads = job.settle("heads", sizes.heads_for(width, size.head_width))
         layers = job.settle("layers", size.layers)
         if self.vocabulary.items:
             item_ends = np.flatnonzero(self.stream.ids == self.vocabulary.start)
@@ -107,11 +108,11 @@ class GptTrainer(NetworkTrainer[Gpt]):
         activations = step_tokens * (layers * (24 * width + 2 * heads * context) + 3 * vocabulary)
         require_memory(4 * (10 * weights + activations), "Training this model")
         steps = self.budget.steps or seconds * OPERATIONS_A_SECOND / (6 * weights * step_tokens)
-        enough = max(200, MOST_EPOCHS * tokens // step_tokens)
+        enough = REPEAT_STEPS if self.on_repeats else max(200, MOST_EPOCHS * tokens // step_tokens)
         if not self.budget.given and enough < steps:
             steps = self.planned_steps = enough
         dropout = job.settle("dropout", sizes.dropout_for(steps * step_tokens / tokens))
-        return GptShape.ours(vocabulary, context, layers, width, heads, dropout)
+        return GptShape.ours(vocabulary, sizes.Sizes(layers, width, heads, context), dropout)
 
     def windows(self, step: int) -> Ids:
         """(rows, context + 1) tokens."""
