@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -20,6 +20,7 @@ from nlplab.engine.data.language import HAN, segment_chinese
 from nlplab.engine.data.tokens import Tokens
 
 SPACE = "▁"  # how a piece's space is shown
+_SWAP = str.maketrans(f" {SPACE}", f"{SPACE} ")
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _MARKS = r"!-@\[-`{-\xbf\u2000-\u206f\u3000-\u3004\u3008-\u303f\uff00-\uff20"
 _LETTER = rf"[^\s\d{_MARKS}{HAN.pattern[1:-1]}]"
@@ -34,6 +35,11 @@ def chunks(text: str) -> list[str]:
 
 def shown(piece: str) -> str:
     return piece.replace(" ", SPACE)
+
+
+def _swapped(text: str) -> str:
+    """There and back again: a plain version is promised words without spaces."""
+    return text.translate(_SWAP)
 
 
 @dataclass(frozen=True)
@@ -106,7 +112,9 @@ class Subwords:
             for run in chunk.translate(unknown).split("\n"):
                 runs[run] += count
         if bpe.learn_merges.is_replaced:
-            return cls(specials, "".join(letters), bpe.learn_merges(runs, size - len(letters)))
+            word_counts = {_swapped(run): count for run, count in runs.items() if run.strip()}
+            merges = bpe.learn_merges(word_counts, size - len(letters))
+            return cls(specials, "".join(letters), [[*map(_swapped, pair)] for pair in merges])
         return cls(specials, "".join(letters), _learn_by_library(runs, size))
 
     def to_json(self) -> dict[str, Any]:
@@ -122,8 +130,14 @@ class Subwords:
         encode = self._encode_plainly if bpe.encode.is_replaced else self._encode_chunk
         return [index for chunk in chunks(text) for index in encode(chunk)]
 
+    @cached_property
+    def _swapped_merges(self) -> list[bpe.Pair]:
+        return [(_swapped(left), _swapped(right)) for left, right in self.merges]
+
     def _encode_plainly(self, chunk: str) -> list[int]:
-        pieces = bpe.encode(_valid(chunk), self.merges)
+        pieces: Iterable[str] = _valid(chunk)
+        if len(chunk) > 1:  # a lone tab or newline is no word
+            pieces = map(_swapped, bpe.encode(_swapped(_valid(chunk)), self._swapped_merges))
         spelt = ([piece] if piece in self._ids else self._spell(piece) for piece in pieces)
         return [self._ids[part] for parts in spelt for part in parts]
 

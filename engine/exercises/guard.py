@@ -57,6 +57,8 @@ class Guard:
             self.stand_in.used = True
             self.first_use(self.stand_in)
         self.calls += 1
+        # As in the check, where `view` works on any argument.
+        arguments = tuple(each.contiguous() if is_tensor(each) else each for each in arguments)
         # Ours is not run too if it is slow, or would use up a generator or a cache.
         compared = self.calls <= COMPARED and self.seconds <= PATIENCE and _is_data(arguments)
         if compared:

@@ -13,6 +13,7 @@ from nlplab.engine.data import bpe
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.beam import beam_search
+from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.search import next_log_probabilities
 from nlplab.engine.labs.translator.translator import load_translator, padded, shifted
@@ -105,6 +106,17 @@ def test_merges_are_learnt_as_the_library_learns_them():
         assert Subwords.learn(texts, 30, []).merges == by_library == [(" ", "。"), *merges]
 
 
+def test_a_plain_version_is_given_no_spaces():
+    def cut_at_spaces(word, merges):
+        return " ".join(bpe.encode.plain(word, merges)).split()
+
+    text = "the cat\tsat  on the mat"
+    subwords = Subwords.learn([text] * 2, 30, [])
+    ids = subwords.encode(text)
+    with replacing({bpe.encode: cut_at_spaces}):
+        assert subwords.encode(text) == ids
+
+
 def outputs(translator):
     """What it writes, and how it scores a given translation."""
     sources = [[*translator.vocabulary.source.encode(text), 2] for text in ("我爱你。", "好ñ")]
@@ -120,8 +132,11 @@ IN_THE_TRANSFORMER += [causal_mask, padding_mask, sinusoids, shift_right, beam_s
 
 @pytest.mark.parametrize(
     ("starter", "function"),
-    [("translator-zh-en", function) for function in IN_THE_TRANSFORMER]
-    + [("translator-zh-en-lstm", function) for function in (lstm_cell, attention, beam_search)],
+    [("translator-zh-en", function) for function in (*IN_THE_TRANSFORMER, beam_step)]
+    + [
+        ("translator-zh-en-lstm", function)
+        for function in (lstm_cell, attention, beam_search, beam_step)
+    ],
     ids=lambda each: getattr(each, "__name__", each),
 )
 def test_a_starter_runs_through_a_stand_in(starter, function):
