@@ -39,7 +39,7 @@ def shown(value: Any) -> str:
     if is_array(value):
         array = value.detach().numpy() if is_tensor(value) else value
         with np.printoptions(formatter={"float_kind": lambda x: f"{x:.5g}"}):
-            text = np.array2string(array, 70, separator=", ", threshold=100)
+            text = np.array2string(array, 58, separator=", ", threshold=100)
         return str(text.replace("\n\n", "\n"))
     if isinstance(value, np.generic):
         value = value.item()

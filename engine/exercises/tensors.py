@@ -25,10 +25,14 @@ def tensor_difference(
         if _kind(yours) == _kind(right):
             return None
         return Difference(f"It gives {yours.dtype}, and should give {_kind(right)}.")
-    if not isinstance(found.picture, Grids):
+    if not isinstance(picture := found.picture, Grids):
         return found
-    labels = [f"{rows} {row}" for row in range(len(found.picture.right))]
-    return replace(found, picture=replace(found.picture, rows=labels))
+    if yours.dtype == right.dtype == torch.bool:
+        at = (yours != right).nonzero()[0].tolist()
+        wanted = bool(right[*at])
+        found = replace(found, message=f"The mask at {at} is {not wanted}, and should be {wanted}.")
+    labels = [f"{rows} {row}" for row in range(len(picture.right))]
+    return replace(found, picture=replace(picture, rows=labels))
 
 
 def _kind(tensor: Tensor) -> str:

@@ -56,7 +56,7 @@ def generate(dice: Dice) -> Arguments:
     count = dice.pick(2, 3, 3, 4, 1)
     length = count + 2 + dice.size(1, 3)
     ids = dice.random.choice(np.flatnonzero(~is_special), (dice.pick(1, 2, 2), length))
-    ids[0, [0, dice.random.integers(2, length)]] = special[1:3]
+    ids[0, [0, int(dice.random.integers(2, length))]] = special[1:3]
     ids[1:, dice.pick(count - 1, count - 1, count + 1) :] = special[0]
     return {"ids": ids, "count": count, "is_special": is_special, "mask_id": special[3]}
 

@@ -63,8 +63,7 @@ def generate(dice: Dice) -> Arguments:
 def compare(yours: Any, right: tuple[Tensor, KeysAndValues]) -> Difference | None:
     match yours:
         case [mixed, [keys, values]]:
-            rows = {"the mixed values": "query", "the keys' cache": "token"}
-            rows["the values' cache"] = "token"
+            rows = {"mixed": "query", "keys": "token", "values": "token"}
             return tuple_difference((mixed, keys, values), (right[0], *right[1]), rows)
     return Difference("The result should be (mixed, (keys, values)).")
 

@@ -21,6 +21,7 @@ class Shares:
     """How often each of some things happened, in `draws` tries."""
 
     title: str
+    sentence: str  # about one cell, with its {share}, {row} and {column}
     rows: list[str]
     columns: list[str]
     counts: Ids
@@ -34,11 +35,9 @@ class Shares:
         if not wrong.any():
             return None
         row, column = np.argwhere(wrong)[0]
-        message = (
-            f"Over {ROWS:,} rows like these, the {self.title} has {mine[row, column]:.0%} for "
-            f"{self.rows[row]}, {self.columns[column]}. "
-            f"It should have about {theirs[row, column]:.0%}."
-        )
+        share, wanted = f"{mine[row, column]:.0%}", f"{theirs[row, column]:.0%}"
+        seen = self.sentence.format(share=share, row=self.rows[row], column=self.columns[column])
+        message = f"In {ROWS:,} rows like these, {seen}. That should be about {wanted}."
         grids = mine.tolist(), theirs.tolist(), wrong.tolist()
         return Difference(message, Grids(*grids, self.title, self.rows, self.columns))
 
@@ -115,35 +114,40 @@ def _arrays(result: Any, ids: Ids, count: int) -> list[Ids]:
 
 def _places(chosen: Flags, rows: int) -> Shares:
     counts = chosen.reshape(-1, rows, chosen.shape[1]).sum(0)
-    labels = [f"row {n}" for n in range(rows)], [f"at {n}" for n in range(chosen.shape[1])]
-    return Shares("choice of positions", *labels, counts, len(chosen) // rows)
+    labels = [f"row {n}" for n in range(rows)], [*map(str, range(chosen.shape[1]))]
+    sentence = "position {column} of {row} is chosen {share} of the time"
+    return Shares("how often each is chosen", sentence, *labels, counts, len(chosen) // rows)
 
 
 def _fates(chosen: Flags, masked: Flags, changed: Flags) -> Shares:
-    fates = {"masked": masked, "random": changed & ~masked, "same": ~changed & ~masked}
+    fates = {"masked": masked, "replaced": changed & ~masked, "kept": ~changed & ~masked}
     counts = np.array([[(chosen & fate).sum()] for fate in fates.values()])
-    return Shares("fate of chosen tokens", list(fates), ["all rows"], counts, int(chosen.sum()))
+    sentence = "{share} of the chosen tokens are {row}"
+    return Shares("the chosen tokens", sentence, list(fates), ["share"], counts, int(chosen.sum()))
 
 
 def _wholly_masked(chosen: Flags, masked: Flags) -> Shares:
     """One draw for a whole row gives each fate its right share too."""
     rows = chosen.sum(1) > 1
     counts = np.array([[(masked | ~chosen)[rows].all(1).sum()]])
-    return Shares("fate of a row's tokens", ["all masked"], ["all rows"], counts, int(rows.sum()))
+    sentence = "{share} of those with several chosen tokens have them all masked"
+    return Shares("rows with all masked", sentence, ["rows"], ["share"], counts, int(rows.sum()))
 
 
 def _neighbours(chosen: Flags) -> Shares:
     """A run of positions can be as fair to each single one as a free choice is."""
     together = (chosen[:, 1:] & chosen[:, :-1]).sum(0, keepdims=True)
     pairs = [f"{n}+{n + 1}" for n in range(together.size)]
-    return Shares("choice of neighbours", ["both chosen"], pairs, together, len(chosen))
+    sentence = "the positions {column} are both chosen in {share}"
+    return Shares("neighbours chosen", sentence, ["both"], pairs, together, len(chosen))
 
 
 def _replacements(tokens: Ids, is_special: Flags) -> Shares:
     groups = np.array_split(np.flatnonzero(~is_special), 4)
     counts = np.array([[np.isin(tokens, group).sum()] for group in groups])
     labels = [f"ids {group[0]}-{group[-1]}" for group in groups]
-    return Shares("choice of random tokens", labels, ["all rows"], counts, len(tokens))
+    sentence = "{share} of the random tokens have {row}"
+    return Shares("the random tokens", sentence, labels, ["share"], counts, len(tokens))
 
 
 def compare(yours: Tally, right: Tally) -> Difference | None:

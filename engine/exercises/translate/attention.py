@@ -16,6 +16,7 @@ somewhere. Scores can reach thousands. You may use torch's softmax.
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -27,6 +28,7 @@ from nlplab.engine.exercises.tensors import tensor_difference
 from nlplab.engine.exercises.translate.wrong_attention import (
     MASKINGS,
     Attention,
+    added,
     any_mask,
     filled,
     inverted,
@@ -103,6 +105,12 @@ def _powers_times_mask(
     return _renormalised(powers, torch.tensor(True) if mask is None else mask).float() @ value
 
 
+def _inverted_before_scaling(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    root = math.sqrt(key.size(-1))
+    wrong = replace(UNSCALED, masking=inverted(added(-1e9)), softmax=lambda s: _along(-1, s / root))
+    return wrong(query, key, value, mask)
+
+
 def _scaled_after_softmax(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
     return UNSCALED(query, key, value, mask) / math.sqrt(key.size(-1))
 
@@ -130,6 +138,8 @@ EXERCISE.mistakes_named(
     Attention(divisor=lambda query, value: query.size(-1) ** -0.5),
     Attention(divisor=lambda query, value: query.size(-1) ** 2),
     Attention(divisor=lambda query, value: query.size(-1) / 2),
+    Attention(divisor=lambda query, value: math.isqrt(query.size(-1))),
+    Attention(divisor=lambda query, value: 8),
 )
 EXERCISE.mistakes_named(
     "scaled-by-wrong-width",
@@ -151,7 +161,9 @@ EXERCISE.mistakes_named(
     "mask-inverted",
     "Each query looks at just the keys that it may not see. Read again what True means here.",
     *(Attention(masking=inverted(masking)) for masking in MASKINGS),
+    Attention(masking=inverted(added(-1e6))),
     Attention(masking=inverted(MASKINGS[0]), softmax=lambda s: s.softmax(-1).nan_to_num()),
+    _inverted_before_scaling,
 )
 EXERCISE.mistakes_named(
     "mask-multiplied",
@@ -177,6 +189,12 @@ EXERCISE.mistakes_named(
     "Look at the sign of what you put there.",
     Attention(masking=filled(1e9)),
     Attention(masking=filled(math.inf)),
+)
+EXERCISE.mistakes_named(
+    "mask-too-weak",
+    "The score that you give a forbidden key is low, but the real scores can be lower. "
+    "Then that key takes the weight.",
+    *(Attention(masking=way(low)) for way in (filled, added) for low in (-100, -1000)),
 )
 EXERCISE.mistakes_named(
     "mask-makes-nan",
@@ -211,7 +229,14 @@ EXERCISE.mistakes_named(
         for dtype in (torch.float32, torch.float64)
         for masking in MASKINGS[:2]
     ),
+    Attention(softmax=lambda s: s.exp() / (s.exp().sum(-1, keepdim=True) + 1e-9)),
     *(partial(_powers_times_mask, dtype) for dtype in (torch.float32, torch.float64)),
+)
+EXERCISE.mistakes_named(
+    "one-shift-for-all",
+    "Your softmax shifts all the scores by one number, so a query far below the highest has only "
+    "zeros left. Each query is a problem of its own.",
+    Attention(softmax=lambda scores: _unshifted(torch.float32, scores - scores.max())),
 )
 EXERCISE.mistakes_named(
     "no-softmax",

@@ -51,15 +51,16 @@ def generate(dice: Dice) -> Arguments:
     beam, vocabulary = dice.size(1, 5), dice.size(2, 7)
     wholes = 1 + dice.random.permutation(beam * vocabulary).reshape(beam, vocabulary)
     totals = dice.random.integers(2 * vocabulary, size=beam) + (1 + np.arange(beam)) / 8
+    length = dice.pick(1, 2, 3, 5, 0)
     return {
-        "prefixes": torch.tensor(dice.random.integers(vocabulary, size=(beam, dice.size(0, 4)))),
+        "prefixes": torch.tensor(dice.random.integers(vocabulary, size=(beam, length))),
         "totals": -torch.tensor(totals).float(),
         "states": dice.tensor(beam, dice.size(1, 4)),
         "log_probabilities": -torch.tensor(wholes).float(),
     }
 
 
-PARTS = {"the prefixes": "hypothesis", "the totals": "beam", "the states": "hypothesis"}
+PARTS = {"prefixes": "row", "totals": "row", "states": "row"}
 EXERCISE = Exercise(beam_step, generate, compare=partial(tuple_difference, rows=PARTS), tries=40)
 Rows = Callable[[Tensor, Tensor], Tensor]  # of a tensor, by the parents
 

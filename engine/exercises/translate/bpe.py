@@ -44,10 +44,10 @@ def generate(dice: Dice) -> Arguments:
     merges: list[Pair] = []
     for _ in range(dice.size(0, 10)):
         pairs = [pair for pieces in words for pair in pairwise(pieces)]
-        made = [*map("".join, merges)]
+        known = [*letters, *map("".join, merges)]
         if dice.random.random() < 0.3:  # it spells a part of the word, but may not fit its pieces
-            pairs = [pair for pair in product(letters + made, repeat=2) if "".join(pair) in word]
-        if pairs := [pair for pair in pairs if "".join(pair) not in made]:
+            pairs = [pair for pair in product(known, known) if "".join(pair) in word]
+        if pairs := [pair for pair in pairs if "".join(pair) not in known]:
             merges.append(pairs[dice.random.integers(len(pairs))])
             words = [merge(pieces, merges[-1]) for pieces in words]
     return {"word": word, "merges": merges}
@@ -151,7 +151,25 @@ EXERCISE.mistakes_named(
     partial(_by_choice, min),
     lambda word, merges: right(word, merges[::-1]),
     lambda word, merges: right(word, sorted(merges)),
-    lambda word, merges: right(word, sorted(merges, key=lambda pair: -len("".join(pair)))),
+    lambda word, merges: right(word, sorted(merges, key=lambda pair: len("".join(pair)))),
+    lambda word, merges: right(word, merges[::-1] * len(word)),
+)
+EXERCISE.mistakes_named(
+    "only-characters-merged",
+    "You join characters into pairs, but never a longer piece to anything. "
+    "Later merges build on what the earlier ones have made.",
+    lambda word, merges: right(word, [pair for pair in merges if len("".join(pair)) == 2]),
+)
+EXERCISE.mistakes_named(
+    "merge-left-out",
+    "The merge at one end of the list is never made. Look at your ranges, and at a rank of 0.",
+    lambda word, merges: right(word, merges[1:]),
+    lambda word, merges: right(word, merges[:-1]),
+)
+EXERCISE.mistakes_named(
+    "last-pair-missed",
+    "The word's last two pieces are never joined. Look at where your loop stops.",
+    partial(_merging_by, lambda pieces, pair: merge(pieces[:-1], pair) + pieces[-1:]),
 )
 EXERCISE.mistakes_named(
     "first-occurrence-only",
@@ -212,8 +230,13 @@ def longest_first(word: str, merges: Sequence[Pair]) -> list[str]:
 
 @EXERCISE.mistake(
     "stops-too-soon",
-    "You stop at the first merge that does not fit this word. A later one still may.",
+    "You stop while a later merge still fits the word. Every merge in the list gets its turn.",
 )
+def after_one_merge(word: str, merges: Sequence[Pair]) -> list[str]:
+    return right(word, [pair for pair in merges if pair in pairwise(word)][:1])
+
+
+@EXERCISE.mistake("stops-too-soon")
 def until_one_does_not_fit(word: str, merges: Sequence[Pair]) -> list[str]:
     pieces = list(word)
     for pair in merges:

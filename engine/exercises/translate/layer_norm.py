@@ -80,6 +80,10 @@ def _with_own_eps(own: float, x: Tensor, gain: Tensor, bias: Tensor, eps: float)
     return right(x, gain, bias, own)
 
 
+def _one_variance(x: Tensor, gain: Tensor, bias: Tensor, eps: float) -> Tensor:
+    return gain * (x - x.mean(-1, keepdim=True)) / (x.var(correction=0) + eps).sqrt() + bias
+
+
 def _uncentred(spread: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
     return lambda x, gain, bias, eps: gain * x / (spread(x)[..., None] + eps).sqrt() + bias
 
@@ -109,6 +113,18 @@ EXERCISE.mistakes_named(
     *(partial(_with_own_eps, own) for own in (0, 1e-5, 1e-6, 1e-8, 1e-12)),
 )
 EXERCISE.mistakes_named(
+    "epsilon-as-a-floor",
+    "You use eps only where the variance is smaller than it. The formula always counts both.",
+    Norm(lambda variance, eps: variance.clamp(min=eps).sqrt()),
+    Norm(lambda variance, eps: variance.sqrt().clamp(min=eps)),
+)
+EXERCISE.mistakes_named(
+    "sum-not-mean",
+    "Your variance is the sum of the squared distances, so it grows with the width. "
+    "A wide vector should come out with numbers as large as a narrow one's.",
+    lambda x, gain, bias, eps: right(x, gain / x.size(-1) ** 0.5, bias, eps / x.size(-1)),
+)
+EXERCISE.mistakes_named(
     "no-square-root",
     "You divide by the variance, so a vector twice as large comes out half as large. "
     "The result should not depend on the vector's scale.",
@@ -129,6 +145,7 @@ EXERCISE.mistakes_named(
     Norm(axes=lambda x: (-2,)),
     Norm(axes=lambda x: tuple(range(x.ndim))),
     Norm(axes=lambda x: tuple(range(1, x.ndim))),
+    _one_variance,
 )
 EXERCISE.mistakes_named(
     "not-centred",
@@ -161,3 +178,18 @@ EXERCISE.mistakes_named(
 )
 def without_keepdim(x: Tensor, gain: Tensor, bias: Tensor, eps: float) -> Tensor:
     return gain * (x - x.mean(-1)) / (x.var(-1, correction=0) + eps).sqrt() + bias
+
+
+@EXERCISE.mistake("axis-dropped")
+def variance_without_keepdim(x: Tensor, gain: Tensor, bias: Tensor, eps: float) -> Tensor:
+    return gain * (x - x.mean(-1, keepdim=True)) / (x.var(-1, correction=0) + eps).sqrt() + bias
+
+
+@EXERCISE.mistake(
+    "variance-not-centred",
+    "Your variance is the mean of the squares of x itself. It should measure how far the numbers "
+    "are from their own mean, not from 0.",
+)
+def around_zero(x: Tensor, gain: Tensor, bias: Tensor, eps: float) -> Tensor:
+    squares = x.square().mean(-1, keepdim=True)
+    return gain * (x - x.mean(-1, keepdim=True)) / (squares + eps).sqrt() + bias

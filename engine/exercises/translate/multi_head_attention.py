@@ -85,7 +85,7 @@ def _viewed_together(mixed: Tensor) -> Tensor:
 
 
 def _dealt_out(x: Tensor, heads: int) -> Tensor:
-    return x.unflatten(2, (-1, heads)).permute(0, 3, 1, 2)
+    return x.reshape(*x.shape[:2], -1, heads).permute(0, 3, 1, 2)
 
 
 def _interleaved(mixed: Tensor) -> Tensor:

@@ -48,9 +48,7 @@ def generate(dice: Dice) -> Arguments:
     return {"length": length, "width": 2 * dice.size(1, 10)}
 
 
-EXERCISE = Exercise(
-    sinusoids, generate, compare=partial(tensor_difference, rows="position"), tries=30
-)
+EXERCISE = Exercise(sinusoids, generate, compare=partial(tensor_difference, rows="p ="), tries=30)
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,7 @@ def generate(dice: Dice) -> Arguments:
     return {"target": torch.tensor(target), "begin": begin, "pad": pad}
 
 
-EXERCISE = Exercise(
-    shift_right, generate, compare=partial(tensor_difference, rows="sentence"), tries=40
-)
+EXERCISE = Exercise(shift_right, generate, compare=partial(tensor_difference, rows="row"), tries=40)
 right = shift_right.plain
 
 

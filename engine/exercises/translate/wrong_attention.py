@@ -20,8 +20,12 @@ def added(low: float) -> Masking:
     return lambda scores, mask: scores + ~mask * low
 
 
+def _added_in_float64(scores: Tensor, mask: Tensor) -> Tensor:
+    return scores.double() + ~mask * -1e9
+
+
 # These are all right, and come apart only where a mistake leaves a softmax nothing to look at.
-MASKINGS = (filled(-math.inf), filled(-1e9), added(-1e9), added(-1e4))
+MASKINGS = (filled(-math.inf), filled(-1e9), added(-1e9), added(-1e4), _added_in_float64)
 
 
 def inverted(masking: Masking) -> Masking:
