@@ -153,6 +153,11 @@ def greedily(starts: list[float], ends: list[float], limit: int) -> Span:
     return first, ends.index(max(ends[first : first + limit]))
 
 
+@EXERCISE.mistake("start-chosen-first")
+def greedily_at_any_length(starts: list[float], ends: list[float], limit: int) -> Span:
+    return greedily(starts, ends, len(ends))
+
+
 @EXERCISE.mistake(
     "end-not-included",
     "The span is right, but your `last` is the piece after it. Here both ends belong to the span.",

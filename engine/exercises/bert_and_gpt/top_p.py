@@ -79,6 +79,11 @@ def _with_or_without_the_first(*rules: Rule) -> list[Function]:
     return [partial(_keeping, each) for rule in rules for each in (rule, _and_the_first(rule))]
 
 
+def _by_rank_as_index(probabilities: Array, p: float) -> Array:
+    kept = probabilities * (right(np.sort(probabilities)[::-1], p) > 0)
+    return np.asarray(kept / kept.sum())
+
+
 def _unsorted(probabilities: Array, p: float) -> Array:
     kept = probabilities * (probabilities.cumsum() - probabilities < p)
     return np.asarray(kept / kept.sum())
@@ -94,6 +99,7 @@ EXERCISE.mistakes_named(
     "one-too-many",
     "When the total is exactly p, you keep one more token. Reaching p is enough.",
     partial(_keeping, lambda ranked, total, p: total - ranked <= p),
+    partial(_keeping, lambda _, total, p: np.arange(len(total)) <= np.argmax(total > p)),
 )
 EXERCISE.mistakes_named(
     "not-cumulative",
@@ -118,6 +124,7 @@ EXERCISE.mistakes_named(
     "The right probabilities are kept, but they end up on other tokens. "
     "A probability's index is the token that it belongs to.",
     lambda probabilities, p: right(np.sort(probabilities)[::-1], p),
+    _by_rank_as_index,
     lambda probabilities, p: right(np.sort(probabilities)[::-1], p)[np.argsort(-probabilities)],
 )
 EXERCISE.mistakes_named(

@@ -62,6 +62,11 @@ def _best_score(now: Searching) -> float:
     return max(map(now.score, now.finished))
 
 
+def _ahead_for_one_more_token(now: Searching) -> bool:
+    tokens, total = now.beam[0]
+    return _best_score(now) >= now.score(((*tokens, now.end), total))
+
+
 def _up_to_the_end(now: Searching) -> Hypothesis:
     tokens, total = Search().winner(now)
     return tokens[: tokens.index(now.end) + 1] if now.end in tokens else tokens, total
@@ -115,6 +120,7 @@ EXERCISE.mistakes_named(
     Search(stops=lambda now: len(now.finished) >= now.width),
     Search(stops=lambda now: _best_score(now) >= now.beam[0][1]),
     Search(stops=lambda now: _best_score(now) >= now.score(now.beam[0])),
+    Search(stops=_ahead_for_one_more_token),
     Search(stops=lambda now: max(total for _, total in now.finished) >= now.beam[0][1]),
 )
 EXERCISE.mistakes_named(
@@ -129,6 +135,7 @@ EXERCISE.mistakes_named(
     "Check what the length counts, and what is done with it.",
     lambda model, end, width, limit, penalty: right(model, end, width, limit, 1),
     Search(score=lambda now, tokens, total: total * len(tokens) ** now.penalty),
+    Search(score=lambda now, tokens, total: total / (len(tokens) + 5) ** now.penalty),
     Search(score=lambda now, tokens, total: total / (len(tokens) + 1) ** now.penalty),
     Search(score=lambda now, tokens, total: total / max(1, len(tokens) - 1) ** now.penalty),
     Search(
@@ -136,6 +143,13 @@ EXERCISE.mistakes_named(
             total / max(1, len(tokens) - (tokens[-1] == now.end)) ** now.penalty
         )
     ),
+)
+EXERCISE.mistakes_named(
+    "wrong-winner",
+    "The right hypotheses finish, but you do not return the best of them. "
+    "The highest score is the one nearest to 0, whenever it was found.",
+    Search(winner=lambda now: now.finished[-1]),
+    Search(winner=lambda now: min(now.finished, key=now.score)),
 )
 EXERCISE.mistakes_named(
     "score-returned",
@@ -154,6 +168,7 @@ EXERCISE.mistakes_named(
     "Your search goes wrong only for hypotheses that reach the limit. "
     "With exactly that many tokens, one is finished and competes like any other.",
     Search(winner=_best_that_ended),
+    Search(winner=lambda now: max(now.ended(), key=now.score)),
     lambda model, end, width, limit, penalty: right(model, end, width, limit + 1, penalty),
     lambda model, end, width, limit, penalty: right(model, end, width, limit - 1, penalty),
 )
