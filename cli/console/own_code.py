@@ -1,6 +1,5 @@
 """`--with FILE`, for every command in whose work an exercise's function has a place."""
 
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -8,6 +7,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
+
+from nlplab.console.signatures import add_option
 
 # By the names of their functions.
 COMMANDS = {
@@ -31,11 +32,7 @@ def taking_own_code(command: Callable[..., Any]) -> Callable[..., Any]:
         with _standing_in(own_files, detached=arguments.get("detach", False)):
             return command(**arguments)
 
-    signature, kind = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
-    files = inspect.Parameter("own_files", kind, default=None, annotation=Files)
-    parameters = [*signature.parameters.values(), files]
-    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = command.__annotations__ | {"own_files": Files}
+    add_option(run, "own_files", Files, default=None)
     return run
 
 

@@ -1,6 +1,5 @@
 """`--force`, for every command that writes a file: none has to remember it, or its checks."""
 
-import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -12,6 +11,7 @@ from weakref import WeakSet
 from typer import Option, Typer
 
 from nlplab.console.own_code import taking_own_code
+from nlplab.console.signatures import add_option
 from nlplab.engine.destination import Destination, inputs
 
 FOLDER_ARGUMENTS = ("data", "tests", "target")
@@ -43,12 +43,7 @@ def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(**arguments)
 
     if any(Destination in (hint, *get_args(hint)) for hint in get_type_hints(command).values()):
-        signature = inspect.signature(command)
-        kind = inspect.Parameter.KEYWORD_ONLY
-        force = inspect.Parameter("force", kind, default=False, annotation=Force)
-        parameters = [*signature.parameters.values(), force]
-        run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = command.__annotations__ | {"force": Force}
+        add_option(run, "force", Force, default=False)
     return run
 
 

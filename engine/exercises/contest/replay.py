@@ -40,15 +40,15 @@ class Replay:
         edges, start = _as_lists(graph)
         watched = watch(distances.chosen, edges, start)
         self.paths = _paths(graph, watched.distances)
+        self.fronts_leave: list[int] = []
         self.moves = [step for step in _deque_moves(watched) if step[1] < graph.size]
         if not self._is_one_deque():  # a heap, say: all that shows is the order of its visits
             visits = [node for node in watched.visits if node < graph.size] or graph.starts
             self.moves = [(kind, node, 0) for node in visits for kind in (PUSH_BACK, POP)]
-            self.fronts_leave = []
+            self.fronts_leave.clear()
 
     def _is_one_deque(self) -> bool:
         """On the way, note the time at which each push on the front is popped."""
-        self.fronts_leave: list[int] = []
         waiting: deque[tuple[int, int | None]] = deque()
         for time, (kind, node, _) in enumerate(self.moves):
             if kind == PUSH_FRONT:

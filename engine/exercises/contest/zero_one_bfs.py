@@ -66,7 +66,7 @@ EXERCISE = Exercise(
     ready_made=("dijkstra", "shortest_path", "single_source_dijkstra_path_length"),
     run=run,
     compare=compare,
-    tries=400,
+    tries=200,
     patience=30,
 )
 

@@ -6,7 +6,8 @@ softmax gives its right class:
     loss[i] = -log(softmax(scores[i])[labels[i]])
 
 `scores` is a NumPy array (batch, classes), and `labels` (batch,) holds class
-numbers from 0. Return the mean loss of the batch, as one number.
+numbers from 0. Leave both as they are, and return the mean loss of the batch,
+as one number.
 
 Scores may be as large as 1000 or as low as -1000, and the loss must still be
 right: a class that is 2000 behind the best has a loss of 2000.
@@ -89,7 +90,7 @@ def _floored(scores: Array, floor: Function, epsilon: float) -> Array:
 
 
 def _own(table: Array, labels: Any) -> Array:
-    return table[np.arange(len(labels)), labels]
+    return np.asarray(table[np.arange(len(labels)), labels])
 
 
 def _mean(table: Array, labels: Any) -> Any:

@@ -1,7 +1,7 @@
 """Nearest neighbours: the examples that look most like this one
 
 `known` (examples, features) and `queries` (queries, features) are NumPy arrays
-of floats. `norm` says how far apart two rows are:
+of floats; leave them as they are. `norm` says how far apart two rows are:
 
     1   the sum of the absolute differences (Manhattan)
     2   the root of the sum of the squared differences (Euclidean)
@@ -49,9 +49,9 @@ def generate(dice: Dice) -> Arguments:
         dice.require(np.diff(distances).min() > 0.002)
     known = np.vstack([known, known[: dice.pick(0, 0, 1, 2)]])
     if dice.pick(*[False] * 11, True):
-        known = dice.random.standard_normal((CROWD, features + 1)).astype(np.float32)[:, 1:]
+        known = dice.random.standard_normal((CROWD, features))
     k, norm = dice.size(1, len(known)), dice.pick(1, 2)
-    return {"known": known.astype(np.float64), "queries": queries, "k": k, "norm": norm}
+    return {"known": known, "queries": queries, "k": k, "norm": norm}
 
 
 def _distances(known: Array, queries: Array, norm: int, slip: str = "") -> Array:

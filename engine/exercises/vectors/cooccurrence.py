@@ -3,7 +3,7 @@
 `sentences` is a list of lists of words, and a word is a number from 0 to
 size - 1. Each word of a sentence is the centre in turn. Its contexts are the
 `window` words before it and the `window` words after it, or as many as its
-own sentence has.
+own sentence has. Leave the lists unchanged.
 
 Return a NumPy array (size, size), in which [centre, context] says how often
 that pair was met. A word is not its own context, but another copy of it is:
