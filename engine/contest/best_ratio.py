@@ -4,6 +4,8 @@ from fractions import Fraction
 
 from nlplab.engine.versions import Replaceable
 
+TOLERANCE = 1.01e-4  # how far off a function that stands in for it may be
+
 
 @Replaceable
 def best_ratio(gains: list[int], costs: list[int], k: int) -> float:

@@ -41,6 +41,8 @@ def shown(value: Any) -> str:
         with np.printoptions(formatter={"float_kind": lambda x: f"{x:.5g}"}):
             text = np.array2string(array, 58, separator=", ", threshold=100)
         return str(text.replace("\n\n", "\n"))
+    if isinstance(value, tuple) and any(map(is_array, value)):
+        return ",\n".join(map(shown, value))
     if isinstance(value, np.generic):
         value = value.item()
     return f"{value:.6g}" if isinstance(value, float) else _short.repr(value)

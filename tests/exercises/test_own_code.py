@@ -177,3 +177,17 @@ async def test_their_search_drives_the_grid_and_its_error_leaves_the_app_up(open
     with own_code.running([own_code.stand_in("zero-one-bfs", file)]):
         async with open_app("grid", puzzle) as user:
             await user.until(lambda: "zero_one_bfs.py, line 2: IndexError" in user.screen)
+
+
+async def test_an_error_that_comes_only_while_drawing_leaves_the_app_up(open_app, written):
+    source = (ANSWERS / "transitions.py").read_text() + (
+        "import threading\n"
+        "def transition(*arguments):\n"
+        "    assert threading.current_thread() is not threading.main_thread()\n"
+        "    return right_on_copies(*arguments)\n"
+    )
+    with own_code.running([own_code.stand_in("transitions", written(source))]):
+        async with open_app("parser", size=(140, 50)) as user:
+            await user.press("home", "right", "right", "right")
+            await user.until(lambda: "AssertionError" in user.screen, seconds=10)
+            assert "mine.py, line" in user.screen

@@ -20,6 +20,7 @@ from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.stand_ins import blamed
 from nlplab.tui.app import shell_of
+from nlplab.tui.render.credit import in_place_of_a_picture
 from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.views.view import Box, Sheet, View, notes
 from nlplab.tui.wording import USER_ERRORS
@@ -148,7 +149,10 @@ class ModelView(View, Generic[M, Found]):
         """Not in the background, for a quick answer that the next key press must see."""
         if subject := self.subject:
             self._kept = {}
-            self._answered(subject, self._work(subject, self.pinned, self._kept))
+            try:
+                self._answered(subject, self._work(subject, self.pinned, self._kept))
+            except Exception as error:
+                self._failed(subject, error)
 
     def blank(self) -> None:
         """Until the next answer, so that the last is not taken for it."""
@@ -178,15 +182,20 @@ class ModelView(View, Generic[M, Found]):
         return SideBySide(before, left, f"{after}: {change}" if change else after, right)
 
     def redraw(self) -> None:
-        answer, pinned = self.answer, self.pinned_answer
-        self.set_class(answer is None or pinned is not None, "plain")
+        self.set_class(self.answer is None or self.pinned_answer is not None, "plain")
+        try:
+            sheet = self._sheet(self.answer, self.pinned_answer)
+        except Exception as error:
+            sheet = Sheet([Box(in_place_of_a_picture(error), self.NAME)])
+        self.paint(sheet)
+
+    def _sheet(self, answer: Answer[Found] | None, pinned: Answer[Found] | None) -> Sheet:
         if answer is None:
-            self.paint(Sheet([Box(self._explanation(), self.NAME)]))
-        elif pinned is None:
-            self.paint(self.draw(answer.found))
-        else:
-            both = self.compare(pinned.found, answer.found)
-            self.paint(Sheet([Box(both, "Side by side", "[ ] moves the right side · k lets go")]))
+            return Sheet([Box(self._explanation(), self.NAME)])
+        if pinned is None:
+            return self.draw(answer.found)
+        both = self.compare(pinned.found, answer.found)
+        return Sheet([Box(both, "Side by side", "[ ] moves the right side · k lets go")])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.applies and super().check_action(action, parameters)

@@ -14,6 +14,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from nlplab.tui.render.credit import in_place_of_a_picture
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.theme import DARK, LIGHT, Palette, make_console
 
@@ -110,7 +111,11 @@ class Picture(ScrollView, can_focus=False, inherit_bindings=False):
     def _render_rows(self, width: int, height: int) -> list[Strip]:
         console = console_of(self.app)
         options = console.options.update_dimensions(width, height).reset_height()
-        return [Strip(line, width) for line in console.render_lines(self.renderable, options)]
+        try:
+            lines = console.render_lines(self.renderable, options)
+        except Exception as error:
+            lines = console.render_lines(in_place_of_a_picture(error), options)
+        return [Strip(line, width) for line in lines]
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y

@@ -16,7 +16,7 @@ solve, has 1,000 items: too many to try every choice.
 from fractions import Fraction
 from typing import Any
 
-from nlplab.engine.contest.best_ratio import best_ratio
+from nlplab.engine.contest.best_ratio import TOLERANCE, best_ratio
 from nlplab.engine.exercises.comparing import misshapen
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function, WrongError, call
@@ -34,7 +34,6 @@ HINTS = [
     "Sort by gain - x * cost and take the top k. Then halve an interval of x, according to the "
     "sign of their sum; or take their ratio as the next x, until it stops rising.",
 ]
-TOLERANCE = 1.01e-4
 
 
 def generate(dice: Dice) -> Arguments:

@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from fractions import Fraction
 from typing import TypeVar
 
-from nlplab.engine.contest.best_ratio import best_ratio
+from nlplab.engine.contest.best_ratio import TOLERANCE, best_ratio
 from nlplab.engine.contest.bfs import drain, zero_one_bfs
 from nlplab.engine.contest.distances import distances
 from nlplab.engine.contest.problem import Problem
@@ -15,7 +15,6 @@ from nlplab.engine.contest.problems.dropping_tests import DroppingTests, Tests
 from nlplab.engine.contest.ratio import Attempt, Choice, Items
 from nlplab.engine.contest.recording import Pausing, Recording, in_slices
 from nlplab.engine.contest.searching import SearchProblem, Solution
-from nlplab.engine.exercises.contest.best_ratio import TOLERANCE
 from nlplab.engine.exercises.contest.replay import Replay, own_paths
 
 T = TypeVar("T")

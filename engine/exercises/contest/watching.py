@@ -6,13 +6,12 @@ Whatever the search keeps in its deque, a push is of the node whose edge it is l
 import collections
 import inspect
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from nlplab.engine.contest.bfs import POP, PUSH_BACK, PUSH_FRONT
 from nlplab.engine.contest.distances import Edges
-from nlplab.engine.exercises.exercise import Function
 
 POP_BACK = -1
 MAX_STEPS = 5_000_000
@@ -26,7 +25,7 @@ class Watched:
     visits: list[int] = field(default_factory=list)  # the nodes whose edges it went through
 
 
-def watch(search: Function, edges: Edges, start: int) -> Watched:
+def watch(search: Callable[[Edges, int], Any], edges: Edges, start: int) -> Watched:
     """`edges` itself is handed over, with lists of its own kind in it."""
     watched, looking_at = Watched(), (start, 0)
     plain, thread = collections.deque, threading.current_thread()
