@@ -44,9 +44,9 @@ _RUN_TOGETHER = {word.replace("|", ""): word.index("|") for word in _JOINED.spli
 _SENTENCE_END = re.compile(
     r"""[。！？]+[”’」』）]*\s*|(?<![.!?])[.!?]+["”’')]*\s+(?=["“‘(]?[A-Z\u3400-\u9fff])"""
 )
-_FULL_WIDTH = {ord(each) + 0xFEE0: each for each in ascii_letters + digits}
+FULL_WIDTH = {ord(each) + 0xFEE0: each for each in ascii_letters + digits}
 # Between letters or digits these are part of a word or a number; elsewhere, Chinese punctuation.
-_FULL_WIDTH_INSIDE = re.compile(
+FULL_WIDTH_INSIDE = re.compile(
     r"(?<=[A-Za-z0-9])[．＇－／＆＠＿](?=[A-Za-z0-9])|(?<=[0-9])(?:％|：(?=[0-9]))"
 )
 _NOT_AN_END = re.compile(rf"(?:\b(?:{_TITLES}|[A-HJ-Z]|e\.g|i\.e)|\b[A-Z]\.[A-Z])$")
@@ -59,8 +59,8 @@ def half_width(text: str) -> str:
     """
     if text.isascii():
         return text
-    folded = text.translate(_FULL_WIDTH)
-    return _FULL_WIDTH_INSIDE.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), folded)
+    folded = text.translate(FULL_WIDTH)
+    return FULL_WIDTH_INSIDE.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), folded)
 
 
 def simplified(text: str) -> str:

@@ -14,12 +14,12 @@ from tokenizers import Tokenizer
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import HAN, half_width
 from nlplab.engine.data.spelling import Spelling
-from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords
+from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords, shown
 
 MASK = "[MASK]"
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", MASK)
-_LETTER = rf"[^\s\d!-@\[-`{{-\xbf\u2000-\u206f\u3000-\u303f\uff00-\uff20{HAN.pattern[1:-1]}]"
-_WORD = re.compile(rf"{_LETTER}+|\d+|{'|'.join(map(re.escape, (*SPECIALS, UNKNOWN)))}|\S")
+LETTER = rf"[^\s\d!-@\[-`{{-\xbf\u2000-\u206f\u3000-\u303f\uff00-\uff20{HAN.pattern[1:-1]}]"
+_WORD = re.compile(rf"{LETTER}+|\d+|{'|'.join(map(re.escape, (*SPECIALS, UNKNOWN)))}|\S")
 
 Span = tuple[int, int]
 
@@ -201,6 +201,8 @@ class HubPieces(Pieces):
         found = {role: tokenizer.token_to_id(token) for role, token in roles.items()}
         ids = {role: index for role, index in found.items() if index is not None}
         self.mask, self.unknown = ids.get("mask"), {ids.get("unk", -1)} - {ids.get("eos", -1)}
+        if self.mask is not None:  # a BERT of ours, exported, spells what it lacks in bytes
+            self.unknown |= set(map(tokenizer.token_to_id, BYTES)) - {None}
         added = tokenizer.get_added_tokens_decoder()
         self.specials = {index for index, token in added.items() if token.special}
         pair = tokenizer.encode("a", "b")
@@ -223,7 +225,7 @@ class HubPieces(Pieces):
     def piece(self, index: int) -> str:
         if self.spelling.byte_level:  # it stores a space as Ġ, and 果 as æŀľ
             return self.spelling.label(index)
-        return str(self.tokenizer.id_to_token(index) or f"<{index}>")
+        return shown(self.tokenizer.id_to_token(index) or f"<{index}>")
 
     def labels(self, ids: Sequence[int]) -> list[str]:
         return self.spelling.labels(ids) if self.spelling.byte_level else super().labels(ids)

@@ -25,12 +25,12 @@ BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _MARKS = r"!-@\[-`{-\xbf\u2000-\u206f\u3000-\u3004\u3008-\u303f\uff00-\uff20"
 _LETTER = rf"[^\s\d{_MARKS}{HAN.pattern[1:-1]}]"
 # Merges never cross these chunks. They are bounded, so that no line makes learning slow.
-_CHUNK = re.compile(rf"[ '’]?{_LETTER}{{1,48}}| ?{HAN.pattern}{{1,48}}| ?\d{{1,8}}| ?\S|\s")
+CHUNK = re.compile(rf"[ '’]?{_LETTER}{{1,48}}| ?{HAN.pattern}{{1,48}}| ?\d{{1,8}}| ?\S|\s")
 
 
 def chunks(text: str) -> list[str]:
     """A first word gets a space too, and so is the same piece as elsewhere. Chinese needs none."""
-    return _CHUNK.findall(text if not text or HAN.match(text) else " " + text)
+    return CHUNK.findall(text if not text or HAN.match(text) else " " + text)
 
 
 def shown(piece: str) -> str:

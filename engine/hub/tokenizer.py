@@ -23,6 +23,9 @@ def _word_pieces(folder: Path) -> HubPieces | None:
     options = read_json(folder / "tokenizer_config.json")
     kind = options.get("tokenizer_class") or "BertTokenizer"
     roles = {"mask": MASK, "unk": "[UNK]"}
+    as_it_is = kind == "PreTrainedTokenizerFast" and (folder / "tokenizer.json").exists()
+    if as_it_is and all(options.get(f"{role}_token") == token for role, token in roles.items()):
+        return HubPieces(Tokenizer.from_file(str(folder / "tokenizer.json")), roles)
     if not re.fullmatch("(Distil)?BertTokenizer(Fast)?", kind) or any(
         options.get(f"{role}_token", token) != token for role, token in roles.items()
     ):

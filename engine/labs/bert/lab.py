@@ -50,5 +50,6 @@ LAB = Lab(
     starter=STARTER,
     datasets=("wikitext-2", "gutenberg", "chinese-classics", "luxun"),
     unit="tokens",
+    exports={"hf": "nlplab.engine.labs.bert.export:write_hf"},
     probes={"heads": "nlplab.engine.encoders.syntax:probe"},
 )

@@ -124,5 +124,6 @@ LAB = Lab(
     ),
     unit="examples",
     serves=published_head,
+    exports={"hf": "nlplab.engine.labs.finetune.export:write_hf"},
     probes={"heads": "nlplab.engine.encoders.syntax:probe"},
 )

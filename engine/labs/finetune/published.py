@@ -57,11 +57,7 @@ class PublishedPredictor(Predictor):
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
         if self.reads_segments:
             inputs["token_type_ids"] = torch.tensor([self._segments(each.row) for each in windows])
-        output = self.network(**inputs)
-        if "start_logits" in output:
-            return torch.stack([output.start_logits, output.end_logits], -1)
-        logits: Tensor = output.logits
-        return logits
+        return logits_of(self.network(**inputs))
 
     def _segments(self, row: Row) -> list[int]:
         """As the tokenizer numbers them, which for XLNet's [CLS] is a third kind."""
@@ -71,6 +67,13 @@ class PublishedPredictor(Predictor):
         first, second = sample[len(before)], sample[-len(after) - 1]
         texts = range(len(before), len(row.ids) - len(after))
         return [*before, *(first if at < row.second_at else second for at in texts), *after]
+
+
+def logits_of(output: Any) -> Tensor:
+    if "start_logits" in output:
+        return torch.stack([output.start_logits, output.end_logits], -1)
+    logits: Tensor = output.logits
+    return logits
 
 
 class Relevance(Regression):
@@ -100,6 +103,9 @@ def published_predictor(model: Model) -> Predictor:
     task.by_character = (
         task.kind == "tag" and pieces.is_chinese and len(pieces.ids(["我们"])[0]) == 2
     )
+    if exported := getattr(config, "nlplab", None):  # from here, so there is no need to guess
+        task.by_character = bool(exported.get("by_character"))
+        task.kind = "pair" if exported.get("kind") == "pair" else task.kind
     if not pieces.tokenizer.num_special_tokens_to_add(is_pair=True):
         pieces.layout = replace(pieces.layout, between=[])
     if getattr(config, "pad_token_id", None) is None:

@@ -22,7 +22,7 @@ from nlplab.engine.settings import AUTO
 Floats = NDArray[np.float32]
 
 # Outside Chinese, full-width punctuation is only another way to type the usual one.
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+ALL_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Task(ABC):
             return " ".join(self.letters.get(base, self.letters["N"]) for base in bases)
         if text.isascii() or not self.folds_width:
             return text
-        return half_width(text) if HAN.search(text) else text.translate(_FULL_WIDTH)
+        return half_width(text) if HAN.search(text) else text.translate(ALL_FULL_WIDTH)
 
     @abstractmethod
     def learn(self, train: Sequence[Example]) -> None:
