@@ -161,3 +161,7 @@ class OpenPublished(OpenEncoder, Generates, Samples):
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         assert isinstance(self.pieces, HubPieces)
         return self.pieces.spelling.label(token, after)
+
+    def spell(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
+        assert isinstance(self.pieces, HubPieces)
+        return list(self.pieces.spelling.groups(tokens))

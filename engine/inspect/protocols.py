@@ -145,6 +145,10 @@ class Samples(OpenModel, ABC):
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         """How to show a candidate that would come `after` those new tokens. It needs no torch."""
 
+    @abstractmethod
+    def spell(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
+        """The shortest runs of them that split no character: each one's text and length."""
+
 
 class Surprises(OpenModel, ABC):
     lacking = "does not predict the next token, so nothing surprises it. A GPT does"

@@ -16,6 +16,7 @@ from nlplab.tui.app import LabApp
 from nlplab.tui.panes import PANES
 
 RELEASE = Path(__file__).parents[1] / "fixtures" / "release-0.1"
+LATER = {"gpt": RELEASE.with_name("gpt")}  # of a lab that the release did not have
 EXPERIMENT = """
 claim = "More hidden units fit the spirals better."
 lab = "images"
@@ -36,6 +37,7 @@ TARGETS = {
     "finetune": ["bert", "finetune-classify"],
     "images": ["images-spirals"],
     "runs": ["parser"],
+    "gpt": ["gpt"],
 }
 
 
@@ -80,7 +82,7 @@ def test_views(name, snap_compare, user_of, home, tmp_path, monkeypatch):
     monkeypatch.setattr("nlplab.engine.experiments.design.SHIPPED", tmp_path)
     targets = TARGETS.get(name, [None])
     for run in filter(None, targets):
-        shutil.copytree(RELEASE / "runs" / run, home / "runs" / run)
+        shutil.copytree(LATER.get(run, RELEASE / "runs" / run), home / "runs" / run)
     app = Album(name, targets[0])
 
     async def photograph(pilot):

@@ -27,6 +27,7 @@ _TABS = (
     PaneEntry("8", "runs", "Runs", "Runs"),
     PaneEntry("9", "experiments", "Experiments", "Exp"),
     PaneEntry("ctrl+f", "finetune", "Fine-tune", "Tune", ("finetune", "bert", HUB_LAB)),
+    PaneEntry("ctrl+g", "gpt", "GPT", "GPT", ("gpt", HUB_LAB)),
 )
 PANES = {entry.name: entry for entry in _TABS}
 for _lab in LABS:  # one with a pane here but no line above still gets a tab, though no key

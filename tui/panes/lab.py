@@ -35,6 +35,7 @@ ROOMY = 28  # lines; with fewer, a finished run's curve makes way for a tall vie
 class LabPane(Pane[AnyView]):
     PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
     OPENS: ClassVar[str] = "A data file to train on"
+    PUBLISHED: ClassVar[str] = opening.EXAMPLES  # models on Hugging Face to suggest
     OPENS_FOLDERS = True
     FOLLOWS_SCRIPT = True  # whether a typed text chooses the starter
     BINDINGS = [
@@ -325,7 +326,7 @@ class LabPane(Pane[AnyView]):
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:
         if text := event.value.strip():
-            self.submit(text)
+            self.submit(self.prompt.field.exact if self.prompt.field.keeps_lines else text)
         else:
             self._fill_prompt()
 

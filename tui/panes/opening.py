@@ -87,4 +87,4 @@ def ask_for_published(pane: "LabPane") -> None:
         _is_here(model)  # a bad name keeps the dialog open
         pane.call_later(_open_reporting, pane, model.name)
 
-    pane.app.push_screen(Ask("Hugging Face", f"A folder, or a name: {EXAMPLES}", "", take))
+    pane.app.push_screen(Ask("Hugging Face", f"A folder, or a name: {pane.PUBLISHED}", "", take))

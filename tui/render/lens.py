@@ -1,7 +1,9 @@
 """The logit lens: under each token, what every layer would predict to come after it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, Group, RenderableType
@@ -14,7 +16,7 @@ from nlplab.tui.render.text import percent
 from nlplab.tui.render.theme import heat_level, heat_shade, is_plain, tint
 
 GUTTER = 9
-MAX_LABEL = 12
+MAX_LABEL, MOST_PADDING = 12, 6
 AGREES = "="  # where there is no colour to say it
 
 
@@ -27,7 +29,7 @@ class Band:
     """As many tokens as fit across, with their layers under them."""
 
     top: int
-    lefts: dict[int, int]  # each token's column
+    columns: dict[int, range]  # by token
     layers: range
     cell_height: int
 
@@ -45,32 +47,47 @@ class LensPicture(Drawing):
 
         return [widest(at, token) for at, token in enumerate(self.lens.tokens)]
 
-    def bands(self, width: int, height: int) -> list[Band]:
-        columns: list[dict[int, int]] = []
+    def _columns(self, width: int, tokens: Iterable[int]) -> list[dict[int, range]]:
+        """These tokens, in this order, shared out among as few bands as they fit in."""
+        spare = (width - GUTTER - sum(self.widths)) // len(self.widths) if self.cursor else 0
+        widths = [size + max(0, min(MOST_PADDING, spare)) for size in self.widths]
+        bands: list[list[int]] = []
         x = width
-        for at, size in enumerate(self.widths):
-            if x + size > width:
-                columns.append({})
+        for at in tokens:
+            if x + widths[at] > width:
+                bands.append([])
                 x = GUTTER
-            columns[-1][at] = x
-            x += size
+            bands[-1].append(at)
+            x += widths[at]
+        columns = []
+        for band in sorted(map(sorted, bands)):
+            edges = accumulate((widths[at] for at in band), initial=GUTTER)
+            columns.append(dict(zip(band, starmap(range, pairwise(edges)), strict=True)))
+        return columns
+
+    def bands(self, width: int, height: int) -> list[Band]:
+        tokens = range(len(self.widths))
+        columns = self._columns(width, tokens)
         count = len(self.lens.layers)
         layers, cell_height = range(count), 1
         if self.cursor:
             layer, token = self.cursor
             layers = window(count, height - 1, 0, layer)
-            cell_height = max(1, min(3, ((height + 1) // len(columns) - 2) // count))
-            held = next(number for number, lefts in enumerate(columns) if token in lefts)
+            cell_height = max(1, min(4, ((height + 1) // len(columns) - 2) // count))
             room = max(1, (height + 1) // (len(layers) * cell_height + 2))
-            columns = columns[held - held % room :][:room]
+            if len(columns) > room:  # the end matters most, so its page is the full one
+                columns = self._columns(width, reversed(tokens))
+            held = next(number for number, band in enumerate(columns) if token in band)
+            end = len(columns) - (len(columns) - 1 - held) // room * room
+            columns = columns[max(0, end - room) : end]
         step = len(layers) * cell_height + 2
-        return [Band(n * step, lefts, layers, cell_height) for n, lefts in enumerate(columns)]
+        return [Band(n * step, each, layers, cell_height) for n, each in enumerate(columns)]
 
     def cell_at(self, x: int, y: int, width: int, height: int) -> Cell | None:
         for band in self.bands(width, height):
             row = (y - band.top - 1) // band.cell_height
-            for at, left in band.lefts.items():
-                if -1 <= row < len(band.layers) and left <= x < left + self.widths[at]:
+            for at, column in band.columns.items():
+                if -1 <= row < len(band.layers) and x in column:
                     return band.layers[row], at
         return None
 
@@ -81,32 +98,30 @@ class LensPicture(Drawing):
         on_layer, on_token = self.cursor or (None, None)
         for band in bands:
             canvas.put_right(GUTTER - 1, band.top, "after", "muted")
-            for at, x in band.lefts.items():
+            for at, column in band.columns.items():
                 ink = "selected" if at == on_token else "text.bold"
-                canvas.put(x + 1, band.top, fit(self.lens.tokens[at], MAX_LABEL), ink)
+                canvas.put(column.start + 1, band.top, fit(self.lens.tokens[at], MAX_LABEL), ink)
             for row, layer in enumerate(band.layers):
                 y = band.top + 1 + row * band.cell_height
-                ink = "accent.bold" if layer == on_layer and on_token in band.lefts else "muted"
+                ink = "accent.bold" if layer == on_layer and on_token in band.columns else "muted"
                 canvas.put_right(GUTTER - 1, y + (band.cell_height > 2), layer_name(layer), ink)
-                for at, x in band.lefts.items():
-                    self._draw_cell(canvas, (x, y), (layer, at), band.cell_height, console)
+                rows = range(y, y + band.cell_height)
+                for at, column in band.columns.items():
+                    self._draw_cell(canvas, (layer, at), column, rows, is_plain(console))
         return canvas
 
-    def _draw_cell(
-        self, canvas: Canvas, corner: tuple[int, int], cell: Cell, height: int, console: Console
-    ) -> None:
-        (x, y), (layer, at) = corner, cell
-        guess, width = self.lens.layers[layer][at], self.widths[at]
+    def _draw_cell(self, canvas: Canvas, cell: Cell, xs: range, ys: range, plain: bool) -> None:
+        guess = self.lens.layers[cell[0]][cell[1]]
         agrees, label = guess.final_rank == 1, fit(guess.label, MAX_LABEL)
-        ink = tint(console, "good" if agrees else "violet", 0.15 + 0.85 * guess.probability)
+        ink = tint("agrees" if agrees else "differs", guess.probability)
         lines = [f" {label}", f" {percent(guess.probability)}"]
-        if is_plain(console):
+        if plain:
             shade = heat_shade(heat_level(guess.probability))
-            ink, lines[0] = console.get_style("none"), shade + label + (AGREES if agrees else "")
+            ink, lines[0] = "", shade + label + (AGREES if agrees else "")
         if cell == self.cursor:
-            ink = console.get_style("selected")
-        for line, text in enumerate(["", *lines] if height > 2 else lines[:height]):
-            canvas.put(x, y + line, set_cell_size(text, width), ink)
+            ink = "selected"
+        for y, text in zip(ys, ["", *lines, ""] if len(ys) > 2 else lines, strict=False):
+            canvas.put(xs.start, y, set_cell_size(text, len(xs)), ink)
 
 
 @dataclass(frozen=True)
@@ -139,9 +154,9 @@ class Legend(Drawing):
             canvas.put(0, 0, f"{AGREES} as the last layer predicts   ░▒▓█ surer and surer", "muted")
             return canvas
         x = 0
-        for role, meaning in (("good", "as the last layer predicts"), ("violet", "something else")):
-            for share in (0.2, 0.6, 1.0):
-                x = canvas.put(x, 0, " ", tint(console, role, share))
+        for scale, meaning in (("agrees", "as the last layer"), ("differs", "something else")):
+            for share in (0, 0.25, 0.5, 0.75):
+                x = canvas.put(x, 0, "  ", tint(scale, share))
             x = canvas.put(x + 1, 0, meaning, "muted") + 2
         canvas.put(x, 0, "stronger is surer", "muted")
         return canvas

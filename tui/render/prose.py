@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -53,6 +53,9 @@ def wrap(tokens: tuple[str, ...], width: int, breaks: bool = True) -> list[Line]
             x += cell_len(letter)
         if breaks and word[0].endswith("\n"):
             x = width
+    for line, following in pairwise(lines):  # a token's own space does not stay behind alone
+        if len(line) > 1 and (line[-1].token, line[-1].text) == (following[0].token, " "):
+            line.pop()
     return [list(_joined(line)) for line in lines]
 
 

@@ -1,9 +1,10 @@
 """One draw: the distribution through temperature, top-k and top-p, and where the number fell."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from rich.cells import cell_len
@@ -36,6 +37,10 @@ class Knob:
 
     def notch(self, sampling: Sampling) -> int:
         return int(np.abs(np.subtract(self.notches, self.value(sampling))).argmin())
+
+    def set(self, sampling: Sampling, notch: int) -> Sampling:
+        change: dict[str, Any] = {self.field: self.notches[notch]}
+        return replace(sampling, **change)
 
     def label(self, sampling: Sampling) -> str:
         value = self.value(sampling)
@@ -101,19 +106,20 @@ class DrawPicture(Drawing):
         layout = self.layout(width, height)
         canvas = Canvas(width, layout.strip + 1)
         self._draw_headings(canvas, layout)
-        for y, rank in enumerate(layout.ranks, layout.top):
-            drawn = rank == self.rank
+        shares = np.array([column[layout.ranks] for column in self._columns]).T
+        others = np.array([np.delete(column, layout.ranks).sum() for column in self._columns])
+        scale = 1 / (shares.max() or 1)  # the longest bar fills its column
+        for row, rank in enumerate(layout.ranks):
+            y, drawn = layout.top + row, rank == self.rank
             place = f" #{rank + 1:,}" if rank >= len(layout.ranks) else ""
             label = fit(self._label_of(rank), layout.left - 3 - len(place))
             canvas.put(0, y, "▸" if drawn else "", "gold.bold")
             canvas.put(canvas.put(2, y, label, "gold.bold" if drawn else "text"), y, place, "muted")
-            shares = [float(column[rank]) for column in self._columns]
-            self._draw_bars(canvas, layout, y, shares, "gold" if drawn else "accent")
-        if layout.rest:
+            self._draw_bars(canvas, layout, y, shares[row], scale, "gold" if drawn else "accent")
+        if layout.rest:  # figures alone: together they would dwarf the others
             y = layout.top + len(layout.ranks)
             canvas.put(2, y, f"{self.possible - len(layout.ranks):,} more", "muted")
-            shares = [float(np.delete(column, layout.ranks).sum()) for column in self._columns]
-            self._draw_bars(canvas, layout, y, shares, "muted")
+            self._draw_bars(canvas, layout, y, others, 0, "muted")
         self._draw_strip(canvas, layout.strip, console)
         return canvas
 
@@ -134,7 +140,7 @@ class DrawPicture(Drawing):
                 canvas.put(x, 1, "━" * round(share * (layout.slider - 1)) + "●", "violet")
 
     def _draw_bars(
-        self, canvas: Canvas, layout: Layout, y: int, shares: list[float], ink: str
+        self, canvas: Canvas, layout: Layout, y: int, shares: Floats, scale: float, ink: str
     ) -> None:
         """A stage that changes nothing is faint, and what a stage cuts is crossed out there."""
         columns, room = self._columns, layout.column - NUMBER_WIDTH - 1
@@ -142,8 +148,9 @@ class DrawPicture(Drawing):
             x = layout.left + number * layout.column
             idle = number > 0 and columns[number] is columns[number - 1]
             if share:
-                end = canvas.put(x, y, bar(share, room) or "▏", "faint" if idle else ink)
-                canvas.put(end + 1, y, percent(share), "muted" if idle else "text")
+                filled = (bar(share * scale, room) or "▏") + " " if scale else ""
+                end = canvas.put(x, y, filled, "faint" if idle else ink)
+                canvas.put(end, y, percent(share), "text" if scale and not idle else "muted")
             elif number and shares[number - 1]:
                 canvas.put(x, y, "✕ cut", "bad")
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from rich.color import Color, blend_rgb
+from rich.color import Color
 from rich.console import Console
 from rich.style import Style
 from rich.theme import Theme
@@ -29,7 +29,9 @@ class Palette:
         roles = ("text", "muted", "faint", "accent", "warm", "good", "bad", "violet", "gold")
         styles = {role: Style(color=getattr(self, role)) for role in roles}
         styles |= {f"{role}.bold": style + Style(bold=True) for role, style in styles.items()}
-        styles["page"] = Style(bgcolor=self.background)
+        for scale, (on_dark, on_light) in TINTS.items():
+            for step, colour in enumerate(on_light if self is LIGHT else on_dark):
+                styles[f"{scale}.{step}"] = _legible_on(colour) if colour else Style()
         styles["muted.strike"] = styles["muted"] + Style(strike=True)
         styles["selected"] = styles["accent.bold"] + Style(reverse=True)
         for heading in ("h1", "h2", "h3", "item.bullet", "table.header"):
@@ -51,6 +53,22 @@ TERMINAL = Palette(
     *("default", "default", "default", "#808a9d", "#5f6678"),
     *("bright_blue", "yellow", "cyan", "red", "magenta", "bright_yellow"),
 )
+# Backgrounds for text, from weak to strong, on a dark page and on a light one. A 256-colour
+# terminal has every one: it would round a smooth blend into blotches.
+TINTS = {
+    "surprise": (
+        ("", "#303030", "#5f005f", "#87005f", "#af005f", "#d7005f", "#ff875f"),
+        ("", "#ffffd7", "#ffffaf", "#ffd787", "#ffaf87", "#ff875f", "#ff5f5f"),
+    ),
+    "agrees": (
+        ("#005f5f", "#008787", "#00af87", "#00d7af"),
+        ("#d7ffff", "#afffd7", "#87d7af", "#00d7af"),
+    ),
+    "differs": (
+        ("#303030", "#5f5f87", "#875faf", "#af87ff"),
+        ("#eeeeee", "#d7d7ff", "#d7afff", "#af87ff"),
+    ),
+}
 SERIES = ("accent", "warm", "good", "violet", "bad", "gold")
 
 # It brightens steadily, so it reads the same without red or green. It stays close to colours that
@@ -106,17 +124,13 @@ def heat_shade(level: int) -> str:
     return SHADES[round(level / (HEAT_LEVELS - 1) * (len(SHADES) - 1))]
 
 
-def tint(console: Console, role: str, share: float) -> Style:
-    """A background for text, from the page's own colour at 0 to nearly the role's at 1."""
-    page, colour = console.get_style("page").bgcolor, console.get_style(role).color
-    assert page and colour
-    if page.is_default:  # outside the app the page is unknown, so bring one
-        return _tinted(Color.parse(DARK.background), Color.parse(getattr(DARK, role)), share)
-    return _tinted(page, colour, share)
+def tint(scale: str, share: float) -> str:
+    """The role for a step from 0 to 1 along one of `TINTS`."""
+    steps = len(TINTS[scale][0])
+    return f"{scale}.{min(steps - 1, int(share * steps)) if share > 0 else 0}"
 
 
-def _tinted(page: Color, colour: Color, share: float) -> Style:
-    under = page.get_truecolor()
-    mixed = blend_rgb(under, colour.get_truecolor(), 0.6 * heat_level(share) / (HEAT_LEVELS - 1))
-    ink = LIGHT.text if under.green > 127 else "#ffffff"
-    return Style(color=ink, bgcolor=Color.from_triplet(mixed))
+def _legible_on(background: str) -> Style:
+    red, green, blue = Color.parse(background).get_truecolor()
+    bright = 0.3 * red + 0.59 * green + 0.11 * blue > 130
+    return Style(bgcolor=background, color="#121315" if bright else "#ffffff")

@@ -53,6 +53,11 @@ def notes(texts: Sequence[str | None]) -> list[Text]:
     return [Text(visible(without_options(text)), "warm") for text in texts if text]
 
 
+def lead(text: str) -> Text:
+    """One line that says what the picture is."""
+    return Text(visible(text), "muted", no_wrap=True, overflow="ellipsis")
+
+
 def browse_keys(what: str, label: str = "", across: bool = False) -> list[BindingType]:
     """↑ and ↓ for `action_browse`; with `across`, ← and → too. A `label` goes in the footer."""
     forward, back = ("down,right", "up,left") if across else ("down", "up")

@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from nlplab.tui.render.text import visible
+from nlplab.tui.render.text import BREAKS, visible, with_breaks_shown
 
 MAX_CHARACTERS = 100_000
 
@@ -23,6 +23,8 @@ def _one_line(text: str) -> str:
 class TextField(Input):
     """An input that shows pasted control characters and cannot pass them to the terminal."""
 
+    keeps_lines = False  # line breaks and tabs are shown as ↵ and ⇥, and not made spaces
+
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, max_length=MAX_CHARACTERS)
         self.cursor_blink = False  # an idle app sends nothing
@@ -30,13 +32,19 @@ class TextField(Input):
     def validate_value(self, value: str) -> str:
         return visible(value)
 
+    @property
+    def exact(self) -> str:
+        """The value of a field that keeps lines, with them."""
+        return self.value.translate({ord(mark): letter for letter, mark in BREAKS.items()})
+
     def on_paste(self, event: events.Paste) -> None:
         """Every line, where Textual would keep the first, or nothing if that is too long."""
         event.prevent_default()
         event.stop()
         start, end = sorted(self.selection)
         room = MAX_CHARACTERS - len(self.value) + end - start
-        text = _one_line(event.text)
+        lines = re.sub("\r\n?", "\n", event.text)  # a terminal pastes a line break as CR
+        text = with_breaks_shown(lines) if self.keeps_lines else _one_line(lines)
         if len(text) > room:
             cut = f"The last {len(text) - room:,} were left out."
             self.notify(f"Up to {MAX_CHARACTERS:,} characters fit. {cut}", severity="warning")
@@ -66,7 +74,10 @@ class Prompt(Horizontal):
     def offer(self, text: str, placeholder: str) -> None:
         """Show the input that is on show, from its beginning."""
         self.field.placeholder = placeholder
-        if (line := visible(text[:MAX_CHARACTERS].replace("\n", " | "))) != self.field.value:
+        text = text[:MAX_CHARACTERS]
+        keeps = self.field.keeps_lines
+        line = with_breaks_shown(text) if keeps else visible(text.replace("\n", " | "))
+        if line != self.field.value:
             self.field.value, self.field.cursor_position = line, 0
 
     def mark(self, words: Sequence[str]) -> None:

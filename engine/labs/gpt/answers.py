@@ -99,6 +99,9 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         return self.vocabulary.pieces.spelling.label(token, after)
 
+    def spell(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
+        return list(self.vocabulary.pieces.spelling.groups(tokens))
+
     def sample(
         self,
         text: str,

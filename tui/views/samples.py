@@ -1,0 +1,122 @@
+"""What a GPT writes from one prompt and seed, and what it wrote earlier in its training."""
+
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from rich.console import RenderableType
+from textual.binding import Binding
+
+from nlplab.engine.decoding.sampling import Sampled, Sampling
+from nlplab.engine.inspect.protocols import Samples
+from nlplab.engine.labs.gpt.browsing import earlier_samples, samples
+from nlplab.tui.render.samples import Passage, Passages
+from nlplab.tui.render.sampling import KNOBS, TEMPERATURE, TOP_K, TOP_P, Knob
+from nlplab.tui.views.model_view import ModelView, Subject
+from nlplab.tui.views.view import Box, Control, Sheet, View, lead, notes
+
+Found = TypeVar("Found")
+WIDE = 120  # columns from which there is a second box
+
+
+class SamplerView(ModelView[Samples, Found]):
+    """A view with the settings of sampling on its keys. They go along to the next such view."""
+
+    NEEDS, STARTER = Samples, Samples.starter
+    BINDINGS = [
+        Binding("h", "heat(1)", show=False, tooltip="Hotter: a higher temperature"),
+        Binding("d", "heat(-1)", show=False, tooltip="Cool down: a lower temperature"),
+        Binding("n", "narrow(1)", show=False, tooltip="Top-k: keep a smaller number of tokens"),
+        Binding("w", "narrow(2)", show=False, tooltip="Top-p: keep less of the probability"),
+        Binding("r", "reseed", show=False, tooltip="Other random numbers: the next seed"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sampling = Sampling()
+
+    def take_over(self, previous: View) -> None:
+        if isinstance(previous, SamplerView):
+            self.sampling = previous.sampling
+
+    def resample(self, sampling: Sampling) -> None:
+        self.sampling = sampling
+        self.recompute()
+        self.redraw()
+
+    def turn(self, knob: Knob, notch: int) -> None:
+        if (sampling := knob.set(self.sampling, notch)) != self.sampling:
+            self.resample(sampling)
+
+    def knob_controls(self) -> list[Control]:
+        return [
+            Control("h", "hotter"),
+            Control("d", "cooler"),
+            Control("n", TOP_K.label(self.sampling), TOP_K.name),
+            Control("w", TOP_P.label(self.sampling), TOP_P.name),
+            Control("r", f"seed {self.sampling.seed}"),
+        ]
+
+    def action_heat(self, by: int) -> None:
+        notch = TEMPERATURE.notch(self.sampling) + by
+        self.turn(TEMPERATURE, max(0, min(len(TEMPERATURE.notches) - 1, notch)))
+
+    def action_narrow(self, number: int) -> None:
+        """Past the narrowest, it is off again."""
+        self.turn(KNOBS[number], KNOBS[number].notch(self.sampling) - 1)
+
+    def action_reseed(self) -> None:
+        self.resample(replace(self.sampling, seed=self.sampling.seed + 1))
+
+
+class Written(NamedTuple):
+    samples: list[Sampled]  # of this seed, then of the next ones
+    earlier: dict[int, Sampled]  # of this seed, by step
+    about: str
+
+
+class SamplesView(SamplerView[Written]):
+    NAME = "samples"
+    BINDINGS = [
+        Binding("down", "scroll_lines(1)", show=False, tooltip="Scroll down"),
+        Binding("up", "scroll_lines(-1)", show=False, tooltip="Scroll up"),
+    ]
+
+    def compute(self, model: Samples, subject: Subject) -> Written:
+        sampling, source = self.sampling, subject.model
+        about = "A small GPT" if source.is_starter else "A published GPT"
+        if source.folder and not source.is_starter:
+            about = f"A GPT trained on {source.run.config().source.label}"
+        earlier = earlier_samples(source, subject.text, sampling)
+        return Written(samples(model, subject.text, sampling), earlier, about)
+
+    def draw(self, found: Written) -> Sheet:
+        first = found.samples[0]
+        earlier = [
+            Passage(f"step {step:,}", each.prompt, each.continuation, each.ended, brief=True)
+            for step, each in found.earlier.items()
+        ]
+        now, title = _passages(found), f"Samples · {self.caption}"
+        settings = TEMPERATURE.label(first.sampling)
+        if earlier and self.size.width >= WIDE:
+            before = Box(Passages(earlier), f"Seed {first.sampling.seed}, earlier in its training")
+            boxes = [Box(Passages(now), title, settings), before]
+        else:
+            now[0] = replace(now[0], label="now") if earlier else now[0]
+            boxes = [Box(Passages([*earlier, *now]), title, settings)]
+        above = [lead(f"{found.about} continues your text, a token at a time.")]
+        return Sheet(boxes, above, notes(first.notes), self.knob_controls(), tall=not earlier)
+
+    def compare(self, before: Written, after: Written) -> RenderableType:
+        return self.beside(Passages(_passages(before)), Passages(_passages(after)))
+
+    def action_scroll_lines(self, by: int) -> None:
+        self.main.scroll_relative(y=by, animate=False)
+
+
+def _passages(found: Written) -> list[Passage]:
+    return [
+        Passage(
+            f"seed {each.sampling.seed}", each.prompt, each.continuation, each.ended, current=not n
+        )
+        for n, each in enumerate(found.samples)
+    ]
