@@ -40,6 +40,7 @@ def check(folder: Path, has_hf: bool) -> None:
 
     expect("nlplab 0.", "--version")
     expect("york", "fill-mask", "He was born in New [MASK].")
+    expect("upon a time", "generate", "Once upon", "--temperature", "0")
     expect("berlin", "analogy", "france", "paris", "germany")
     expect("standardising", "experiment", "list")
     expect("1\n", "solve", "tractor", input=TRACTOR)

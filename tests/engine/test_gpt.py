@@ -109,6 +109,8 @@ def test_a_list_is_read_an_item_a_line_with_copies_on_one_side(tmp_path):
         ("床前明月光，\n疑是地上霜。\n举头望明月，\n", False),
         ("ROMEO\nAy me\n\nJULIET\nO Romeo\n", False),
         ("one line", False),
+        ("hello world\n" * 50, False),
+        ("the cat sat on it\nthe dog ran to it\nand so did we all\n", False),
     ],
 )
 def test_which_files_are_lists(text, expected):

@@ -58,9 +58,13 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
     @cached_property
     def sizes(self) -> Sizes:
         given = self.model.settings(GptSettings)
-        if not (given.layers and given.width and given.heads and given.context):
-            raise InputError(f"The config.json of {self.model.name} is damaged: a size is missing.")
-        return Sizes(given.layers, given.width, given.heads, given.context)
+        sizes = Sizes(given.layers or 0, given.width or 0, given.heads or 0, given.context or 0)
+        norms = [w for name, w in self.checkpoint.weights.items() if name.endswith("norm.bias")]
+        if not all(sizes) or list(map(len, norms)) != [sizes.width] * (2 * sizes.layers + 1):
+            raise InputError(
+                f"The sizes in {self.model.name}'s config.json do not fit its weights."
+            )
+        return sizes
 
     @cached_property
     def network(self) -> "Gpt":

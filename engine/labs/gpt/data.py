@@ -11,6 +11,8 @@ from nlplab.engine.data.texts import ExactTextReader, Paragraph
 from nlplab.engine.labs.gpt.lab import GptSettings
 
 ITEM_LENGTH = 40  # characters: nearly every line of a list is shorter
+ITEM_WORDS = 4
+CODE = (".py", ".c", ".h", ".cpp", ".java", ".js", ".rs", ".go", ".tex", ".rst", ".html", ".abc")
 REPEAT_LETTERS = string.ascii_letters + string.digits + "+/"
 REPEAT_LENGTH, REPEAT_PERIODS = 31, (4, 15)
 
@@ -23,8 +25,9 @@ def is_a_list(text: str) -> bool:
         return sum(bool(test(line)) for line in lines) / len(lines)
 
     return (
-        len(lines) > 2
+        len(set(lines)) > 2
         and share(lambda line: len(line) > ITEM_LENGTH) < 0.05
+        and share(lambda line: len(line.split()) > ITEM_WORDS) < 0.3
         and share(lambda line: not line or (line[0].isspace() and line.strip())) < 0.05
         and share(lambda line: line.rstrip().endswith(tuple(".,;:!?。，；：！？"))) < 0.3
     )
@@ -42,6 +45,7 @@ class GptReader(ExactTextReader):
     """An item keeps the line break after it. Items are held out at random, not from the end."""
 
     settings: GptSettings
+    suffixes = ExactTextReader.suffixes + CODE
     demo_sentences = 12_000
 
     def __init__(self, settings: GptSettings) -> None:
@@ -55,6 +59,10 @@ class GptReader(ExactTextReader):
             self.guess("lines", "items" if self.items else "text", ["items", "text"])
             if self.items:
                 self.task, self.unit = "an item a line", "items"
+
+    def choose(self, files: list[DataFile]) -> list[DataFile]:
+        """Programs and markup are texts too."""
+        return super().choose(files) or [file for file in files if file.name.endswith(CODE)]
 
     def read(self, file: DataFile) -> list[Paragraph]:
         texts = self.texts(file)

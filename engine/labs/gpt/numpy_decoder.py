@@ -1,7 +1,7 @@
 """The network of `model.py` and its cache of keys and values, run in NumPy with trained weights.
 
 A small model's token costs little arithmetic and many calls, and NumPy's calls are cheaper. This
-writes about three times as fast, and has finished before torch could have been imported.
+writes about 2.5 times as fast, and has finished before torch could have been imported.
 """
 
 import numpy as np
