@@ -93,13 +93,13 @@ class Spelling:
 
         @cache
         def spelt(piece: str) -> str:
-            return self.label(self.tokenizer.token_to_id(piece)).replace(SPACE, " ")
+            return self.label(self.tokenizer.token_to_id(piece) or 0).replace(SPACE, " ")
 
         valid = text.encode(errors="replace").decode()
         encoded, words = self.tokenizer.encode(valid, add_special_tokens=False), []
         for _, members in groupby(zip(encoded.word_ids, encoded.ids, strict=True), itemgetter(0)):
             ids = [token for _, token in members]
-            word = "".join(map(self.tokenizer.id_to_token, ids))
+            word = "".join(self.tokenizer.id_to_token(token) or "" for token in ids)
             words.append([word] if ids[0] in self.added else list(word))
         steps = []
         for step in merge_steps(words, self._merges):

@@ -39,7 +39,7 @@ class TextReader(Reader[Paragraph]):
     task = "running text"
     unit = "paragraphs"
     headings = ("text",)
-    suffixes = PROSE + TABLES
+    suffixes: tuple[str, ...] = PROSE + TABLES
     any_depth = joins_data_sets = True
     demo_sentences = 3000
 

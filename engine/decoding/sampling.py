@@ -39,7 +39,7 @@ class Sampling:
 def with_temperature(logits: Floats, temperature: float) -> Floats:
     """Probabilities. Below 1 the likely tokens gain, and at 0 the likeliest takes all."""
     if temperature == 0:
-        return (np.arange(len(logits)) == logits.argmax()).astype(float)
+        return np.where(np.arange(len(logits)) == logits.argmax(), 1.0, 0.0)
     with np.errstate(over="ignore"):  # a tiny temperature takes the others to minus infinity
         return softmax((logits - logits.max()) / temperature)
 

@@ -45,7 +45,7 @@ class GptReader(ExactTextReader):
     """An item keeps the line break after it. Items are held out at random, not from the end."""
 
     settings: GptSettings
-    suffixes = ExactTextReader.suffixes + CODE
+    suffixes = (*ExactTextReader.suffixes, *CODE)
     demo_sentences = 12_000
 
     def __init__(self, settings: GptSettings) -> None:

@@ -105,7 +105,7 @@ def _llama(weights: Weights, block: str, shape: BlockShape) -> None:
 
 def _paired(by_head: Tensor) -> Tensor:
     """They turn number i of a head with number i + half. We turn neighbours together."""
-    return by_head.unflatten(1, (2, -1)).transpose(1, 2).flatten(0, 2)
+    return torch.stack(by_head.chunk(2, 1), 2).flatten(0, 2)
 
 
 def _put_attention(

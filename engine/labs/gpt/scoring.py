@@ -42,7 +42,9 @@ class Windows:
     def of(cls, texts: Sequence[str], vocabulary: Vocabulary, context: int) -> "Windows":
         """Each item is scored alone."""
         ids = np.insert(stream_of(vocabulary.pieces.tokenizer, texts).ids, 0, vocabulary.start)
-        edges = np.flatnonzero(ids == vocabulary.start) if vocabulary.items else [0, len(ids) - 1]
+        edges = [0, len(ids) - 1]
+        if vocabulary.items:
+            edges = np.flatnonzero(ids == vocabulary.start).tolist()
         rows = [
             ids[start : min(start + context, last) + 1]
             for first, last in pairwise(edges)

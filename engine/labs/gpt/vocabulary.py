@@ -45,7 +45,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, items: bool, seen: Sequence[int]) -> "Vocabulary":
-        end, line_break = tokenizer.token_to_id(END), tokenizer.token_to_id(LINE_BREAK)
+        end, line_break = tokenizer.get_vocab_size() - 1, ord("\n")
         if items:
             tokenizer.post_processor = processors.TemplateProcessing(
                 single=[LINE_BREAK, "$A"],
@@ -55,7 +55,7 @@ class Vocabulary:
         unseen = tuple(sorted(set(range(tokenizer.get_vocab_size())) - set(seen)))
         start = line_break if items or end in unseen else end
         if start in unseen:  # the text is one line
-            start = tokenizer.token_to_id(LETTER_OF[ord(" ")])
+            start = ord(" ")
         pieces = HubPieces(tokenizer, {"eos": END})
         return cls(pieces, start, line_break if items else end, unseen)
 
@@ -99,7 +99,7 @@ def learn_bpe(texts: Sequence[str], size: int) -> Tokenizer:
 
 def _tokenizer(merges: list[tuple[str, str]], words: str) -> Tokenizer:
     """Tokens 0 to 255 are the bytes. Then come the merges, and last the end of a text."""
-    pieces = dict.fromkeys([*map(LETTER_OF.get, range(256)), *map("".join, merges)])
+    pieces = dict.fromkeys([*(LETTER_OF[byte] for byte in range(256)), *map("".join, merges)])
     tokenizer = Tokenizer(models.BPE({piece: n for n, piece in enumerate(pieces)}, merges))
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
         [
