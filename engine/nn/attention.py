@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from nlplab.engine.nn.bfloat16 import attention_in_bfloat16
+from nlplab.engine.nn.bfloat16_attention import attention_in_bfloat16
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.versions import Replaceable, sped_up_by
 

@@ -21,7 +21,7 @@ class Recipe:
     boosts: Mapping[str, float] = field(default_factory=dict)  # AdamW's learning rate times this
     muon: bool = False  # for every matrix without "embedding" in its name
     by_rows: nn.Embedding | None = None  # a table too large for AdamW
-    bfloat16: bool = False  # for the products of matrices: see bfloat16.py
+    bfloat16: bool = False  # for the products of matrices, in the loss and in Muon
 
 
 class Optimiser:

@@ -14,7 +14,13 @@ from torch import Tensor, nn
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
-from nlplab.engine.nn.devices import load_weights, pick_device, seed_step, weights_of
+from nlplab.engine.nn.devices import (
+    load_weights,
+    mixed_precision,
+    pick_device,
+    seed_step,
+    weights_of,
+)
 from nlplab.engine.nn.optimiser import Optimiser, Recipe
 from nlplab.engine.training.allocator import keep_freed_memory
 from nlplab.engine.training.schedule import warm_then_decay
@@ -57,11 +63,7 @@ class NetworkTrainer(ABC, Generic[N]):
             self.network.train()
         learning_rate = self.recipe.learning_rate * warm_then_decay(progress, self.recipe.warm_up)
 
-        with (
-            torch.autocast(self.device.type, torch.bfloat16)
-            if self.recipe.bfloat16
-            else nullcontext()
-        ):
+        with mixed_precision(self.device) if self.recipe.bfloat16 else nullcontext():
             loss = self.loss(step, progress)
         loss.objective.backward()
         self.optimiser.step(learning_rate)

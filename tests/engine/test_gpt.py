@@ -27,7 +27,7 @@ from nlplab.engine.labs.gpt.trainer import GptTrainer
 from nlplab.engine.labs.gpt.vocabulary import learn_bpe, learn_characters, stream_of
 from nlplab.engine.models import find_model, open_model, score_model
 from nlplab.engine.nn.attention import attention
-from nlplab.engine.nn.bfloat16 import attention_in_bfloat16
+from nlplab.engine.nn.bfloat16_attention import attention_in_bfloat16
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.nn.rotary import rotate
 from nlplab.engine.runs.config import Budget

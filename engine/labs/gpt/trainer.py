@@ -14,7 +14,7 @@ from nlplab.engine.labs.gpt.model import Gpt, GptShape
 from nlplab.engine.labs.gpt.scoring import Windows, measure, repeat_scores
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary, learn_bpe, learn_characters, stream_of
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn import bfloat16
+from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
@@ -59,7 +59,8 @@ class GptTrainer(NetworkTrainer[Gpt]):
             f"Width: {shape.block.width}. Context: {shape.context}. Weights: {weights:,}."
         )
         optimiser = job.settings.optimiser
-        precision = "bfloat16" if bfloat16.is_native(self.device) else "float32"
+        is_quicker = self.device.type == "cpu" and has_bfloat16(self.device)  # 1.3 to 2.5 times
+        precision = "bfloat16" if is_quicker else "float32"
         recipe = Recipe(
             job.settle("learning_rate", sizes.learning_rate_for(shape.block.width, optimiser)),
             job.settle("weight_decay", 0.05),
