@@ -78,8 +78,7 @@ def attend(
         attention = _without(off, asked_model(model, SwitchesHeads, content), content, second)
     else:
         attention = asked_model(model, Attends, content).attention(content, second)
-    for note in attention.notes:
-        streams.say(note)
+    streams.say(*attention.notes)
     name = model or starter_for(content, Attends.starter)
     maps = [each.merged() if words else each for each in _of_kind(attention, kind, name)]
     drawn = maps if kind else maps[:1]

@@ -31,8 +31,7 @@ def evaluate(
     found = named_model(model)
     source = None if data is None else Source.named(data, encoding)
     report = score_model(found, source)
-    for note in report.notes:
-        say(note)
+    say(*report.notes)
     if as_json:
         about = {"model": found.label, "data": report.data, "synthetic": report.synthetic}
         about["trained_on"] = report.trained_on

@@ -31,25 +31,18 @@ def fill_mask(
     """
     from nlplab.console import streams
     from nlplab.console.inside import asked_model
+    from nlplab.console.results import print_result
+    from nlplab.tui.render.layout import stacked
+    from nlplab.tui.render.masks import FilledPicture
 
     content, name = streams.read_input(text, file, encoding)
     found = asked_model(model, FillsMasks, content)
     filled = _fill_lines(found, content, name, top) if text is None else [found.fill(text, top)]
     if not filled:
         raise InputError(f"{name} holds no text.")
-    for note in dict.fromkeys(note for each in filled for note in each.notes):
-        streams.say(note)
-    if export or not as_json:
-        from rich.console import Group
-
-        from nlplab.tui.render.masks import FilledPicture
-
-        picture = Group(*[part for each in filled for part in (FilledPicture(each), "")][:-1])
-        streams.save_picture(picture, export)
-    if as_json:
-        streams.print_json(filled if text is None else filled[0])
-    else:
-        streams.print_picture(picture)
+    streams.say(*dict.fromkeys(note for each in filled for note in each.notes))
+    picture = stacked(map(FilledPicture, filled))
+    print_result(picture, filled if text is None else filled[0], export, as_json)
 
 
 def _fill_lines(model: FillsMasks, text: str, name: str, top: int) -> "list[Filled]":

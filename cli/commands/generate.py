@@ -47,8 +47,7 @@ def generate(
     prompt = read_prompt(text, file, encoding)
     writer = asked_model(model, Samples, prompt)
     sampled = writer.sample(prompt, sampling, length, trace=trace or export is not None)
-    for note in sampled.notes:
-        streams.say(note)
+    streams.say(*sampled.notes)
     if export or (trace and not as_json):
         from nlplab.tui.render.sampling import whole_trace
 

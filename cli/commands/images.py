@@ -162,6 +162,5 @@ def _load(data: str, encoding: str, label: str, with_test: bool) -> "Labelled":
 
     reader = ImageReader(ImageSettings(label=label))
     splits = Intake(Source.named(data, encoding), reader).splits(with_test=with_test)
-    for line in splits.report.summary():
-        say(line)
+    say(*splits.report.summary())
     return reader.arrays(splits)

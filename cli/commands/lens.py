@@ -30,6 +30,5 @@ def lens(
     prompt = read_prompt(text, file, encoding)
     asked = asked_model(model, HasLens, prompt)
     found = asked.lens(prompt or asked.example())
-    for note in found.notes:
-        say(note)
+    say(*found.notes)
     print_result(whole_lens(found), {"model": asked.model.label} | vars(found), export, as_json)

@@ -37,16 +37,13 @@ def parse(
 
     content, name = streams.read_input(text, file, encoding)
     parsed = parse_text(content, streams.named_model(model, "parser") if model else None, name)
-    for warning in parsed.warnings:
-        streams.say(warning)
+    streams.say(*parsed.warnings)
     if export or (output is Format.TREE and not as_json):
-        from rich.console import Group
-
+        from nlplab.tui.render.layout import stacked
         from nlplab.tui.render.tree import TreePicture
 
-        picture = Group(*[part for tree in parsed.trees for part in (TreePicture(tree), "")][:-1])
-        if export:
-            streams.save_picture(picture, export)
+        picture = stacked(map(TreePicture, parsed.trees))
+        streams.save_picture(picture, export)
     if as_json:
         streams.print_json(parsed.trees)
     elif output is Format.CONLLU:

@@ -41,11 +41,11 @@ def predict(
     Example: nlplab predict --model finetune-1 "A charming and often affecting journey."
     """
     from nlplab.console import streams
-    from nlplab.engine.labs.finetune.answers import Predicts
+    from nlplab.engine.labs.finetune.answers import Predicts, newest_run
     from nlplab.engine.models import excuse
 
     content, name = streams.read_input(text, file, encoding, or_json=True)
-    if not model and not (model := _newest_run()):
+    if not model and not (model := newest_run()):
         raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
     found = streams.named_model(model)
     if why_not := excuse(found, Predicts):
@@ -58,15 +58,12 @@ def predict(
     else:
         prediction, notes = predict_text(found, content, second)
         predictions = [prediction]
-    for note in notes:
-        streams.say(note)
+    streams.say(*notes)
     if export or not (as_json or text is None):
-        from rich.console import Group
-
+        from nlplab.tui.render.layout import stacked
         from nlplab.tui.render.predictions import prediction_picture
 
-        pictures = [prediction_picture(each, text is None) for each in predictions if each]
-        picture = Group(*[part for each in pictures for part in (each, "")][:-1])
+        picture = stacked(prediction_picture(each, text is None) for each in predictions if each)
         streams.save_picture(picture, export)
     if as_json:
         streams.print_json(predictions if text is None else predictions[0])
@@ -75,10 +72,3 @@ def predict(
         streams.print_text("".join(f"{line}\n" for line in lines))
     else:
         streams.print_picture(picture)
-
-
-def _newest_run() -> str | None:
-    from nlplab.engine.runs.run import list_runs
-
-    runs = [each.run for each in list_runs() if each.config and each.config.lab == "finetune"]
-    return next((str(run.folder) for run in runs if run.checkpoints()), None)

@@ -38,8 +38,10 @@ def senses(
     """
     from nlplab.console import streams
     from nlplab.console.inside import asked_model
+    from nlplab.console.results import print_result
     from nlplab.engine.encoders.answers import OpenEncoder
     from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
+    from nlplab.tui.render.senses import SensesPicture
 
     sentences = list(texts or [])
     if sentences and not word and is_word(sentences[0], sentences[1:]):
@@ -55,14 +57,6 @@ def senses(
     last = len(result.similarity) - 1
     if layer is not None and layer > last:
         raise InputError(f"--layer goes from 0 to {last} for {found.model.name}.")
-    for note in result.notes:
-        streams.say(note)
-    if export or not as_json:
-        from nlplab.tui.render.senses import SensesPicture
-
-        picture = SensesPicture(result, last if layer is None else layer, whole=True)
-        streams.save_picture(picture, export)
-    if as_json:
-        streams.print_json(result)
-    else:
-        streams.print_picture(picture)
+    streams.say(*result.notes)
+    picture = SensesPicture(result, last if layer is None else layer, whole=True)
+    print_result(picture, result, export, as_json)

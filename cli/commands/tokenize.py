@@ -47,6 +47,7 @@ def tokenize(
         raise InputError("--export saves the picture that --trace draws. Add --trace.")
     script_of = "" if side else content  # a side is one of the usual starter's
     if trace:
+        from nlplab.console.results import print_result
         from nlplab.tui.render.merges import whole_merges
 
         if len(content) > MAX_TRACED:
@@ -56,11 +57,7 @@ def tokenize(
         steps = asked_model(model, Merges, script_of).merge_steps(
             content.removesuffix("\n"), side or ""
         )
-        streams.save_picture(whole_merges(steps), export)
-        if as_json:
-            streams.print_json(steps)
-        else:
-            streams.print_picture(whole_merges(steps))
+        print_result(whole_merges(steps), steps, export, as_json)
         return
 
     found = asked_model(model, Tokenizes, script_of)

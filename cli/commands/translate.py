@@ -53,17 +53,15 @@ def translate(
         raise InputError(f"--trace takes up to {MAX_TRACED} lines; this has {len(lines):,}.")
     results: list[object]
     if tracing:
-        from rich.console import Group
-
         from nlplab.engine.inspect.writing import trace_line
         from nlplab.tui.render.beam import whole_trace
+        from nlplab.tui.render.layout import stacked
 
         filled = [line for line in lines if line.strip()] or [""]
         start = asked_model(model, Generates, "".join(filled)).generation
         traces = [trace_line(start(line), search, prefix, reference) for line in filled]
-        for note in dict.fromkeys(note for each in traces for note in each.notes):
-            streams.say(note)
-        picture = Group(*[part for each in traces for part in (whole_trace(each), "")][:-1])
+        streams.say(*dict.fromkeys(note for each in traces for note in each.notes))
+        picture = stacked(map(whole_trace, traces))
         streams.save_picture(picture, export)
         results = list(traces)
         if not as_json:
@@ -78,8 +76,7 @@ def translate(
             return write_lines(asked_model(spec, Generates).generation, some, search, prefix)
 
         outputs, notes = by(model, lines) if model else translate_by_script(lines, by)
-        for note in dict.fromkeys(notes):
-            streams.say(note)
+        streams.say(*dict.fromkeys(notes))
         results = list(outputs)
         if not as_json:
             streams.print_text("".join(f"{each.translation}\n" for each in outputs))

@@ -133,8 +133,7 @@ def _open(model: str | None, text: str) -> "WordVectors":
     from nlplab.engine.models import open_model
 
     vectors = open_model(named_model(model, "vectors", text=text), WordVectors)
-    for note in vectors.notes:
-        say(note)
+    say(*vectors.notes)
     return vectors
 
 

@@ -79,7 +79,7 @@ def _watch(run: Run, config: Config, owner: bool) -> Status:
             status = run.status()
             history.refresh()
             show(status, history)
-            if not status.state.alive or len(presses) > owner:
+            if not status.state.alive or len(presses) > (1 if owner else 0):
                 return status
             if presses:
                 run.stop_flag.touch()

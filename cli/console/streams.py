@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 STANDARD_INPUT = "standard input"
 
 
-def say(message: str) -> None:
-    print(visible(message, keep_lines=True), file=sys.stderr, flush=True)
+def say(*messages: str) -> None:
+    for message in messages:
+        print(visible(message, keep_lines=True), file=sys.stderr, flush=True)
 
 
 def print_text(text: str) -> None:

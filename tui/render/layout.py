@@ -1,6 +1,6 @@
-"""Two pictures beside each other."""
+"""Pictures beside and under each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -9,6 +9,11 @@ from rich.segment import Segment
 from rich.text import Text
 
 from nlplab.tui.render.canvas import fit
+
+
+def stacked(pictures: Iterable[RenderableType]) -> Group:
+    """With an empty line between them."""
+    return Group(*[part for picture in pictures for part in (picture, "")][:-1])
 
 
 @dataclass(frozen=True)

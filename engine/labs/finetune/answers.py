@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.inspect.reading import Input
+from nlplab.engine.labs.finetune.lab import LAB
+from nlplab.engine.runs.run import list_runs
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.finetune.model import Predictor
@@ -30,3 +32,9 @@ class Predicts(OpenEncoder):
     def read(self, text: str, second: str | None = None) -> Input:
         """A model that was fine-tuned on DNA reads each base as a word."""
         return super().read(self.predictor.task.spell(text) if is_dna([text]) else text, second)
+
+
+def newest_run() -> str | None:
+    """The folder of the last model that was fine-tuned: no starter has a task."""
+    runs = [each.run for each in list_runs() if each.config and each.config.lab == LAB.name]
+    return next((str(run.folder) for run in runs if run.checkpoints()), None)
