@@ -3,7 +3,7 @@
 import os
 import sys
 
-from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.errors import USER_ERRORS, InputError
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
         sys.exit(130)
     except MemoryError:
         sys.exit("nlplab: The memory ran out. Try a smaller input or model.")
-    except (InputError, RunError, OSError) as error:
+    except USER_ERRORS as error:
         from nlplab.tui.render.text import visible
 
         print(f"nlplab: {visible(str(error), keep_lines=True)}", file=sys.stderr)

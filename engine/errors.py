@@ -35,6 +35,14 @@ class RunError(Exception):
     """A run, check or download that failed: exit status 1."""
 
 
+USER_ERRORS = (InputError, RunError, OSError)  # shown; any other is a bug, and is raised
+
+
 def quoted(text: str, limit: int = 40) -> str:
     """A piece of the user's input, short enough for a message."""
     return f"'{text}'" if len(text) <= limit else f"'{text[:limit]}…'"
+
+
+def first_few(names: list[str], between: str = ", ", most: int = 6) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return between.join(names[:most]) + more

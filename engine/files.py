@@ -38,9 +38,14 @@ def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
     return text.replace("\r", "\n" if text.count("\r") > text.count("\n") else " ")
 
 
+def valid_text(text: str) -> str:
+    """Stray surrogates, from a command line that is not UTF-8 or from JSON, become `?`."""
+    return text.encode(errors="replace").decode()
+
+
 def read_stream(stream: BinaryIO, name: object, encoding: str, limit: int = MAX_TEXT_BYTES) -> str:
     data = stream.read(limit + 1)
-    _check_size(len(data), name, limit)
+    check_size(len(data), name, limit)
     return decode(data, name, encoding)
 
 
@@ -49,7 +54,7 @@ def read_text(path: Path | str, encoding: str = "utf-8", limit: int = MAX_TEXT_B
     failures: tuple[type[Exception], ...] = (OSError, EOFError)
     try:
         with open(path, "rb") as file:  # noqa: PTH123
-            _check_size(os.fstat(file.fileno()).st_size, path, limit)
+            check_size(os.fstat(file.fileno()).st_size, path, limit)
             if not str(path).lower().endswith(".gz"):
                 return read_stream(file, path, encoding, limit)
             import gzip
@@ -61,7 +66,7 @@ def read_text(path: Path | str, encoding: str = "utf-8", limit: int = MAX_TEXT_B
         raise InputError(f"Cannot read {path}: {reason(error)}.") from None
 
 
-def _check_size(size: int, name: object, limit: int) -> None:
+def check_size(size: int, name: object, limit: int) -> None:
     if size > limit:
         raise InputError(f"{name} is larger than the limit of {limit >> 20:,} MB.")
 

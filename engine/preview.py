@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.report import DataReport, Guess
 from nlplab.engine.data.sources import Source
-from nlplab.engine.errors import ColumnError, EncodingError, InputError, RunError
+from nlplab.engine.errors import USER_ERRORS, ColumnError, EncodingError
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.settings import build, describe
 
@@ -63,7 +63,7 @@ def try_preview(
         return Unreadable(
             f"{brief(error.cause)}.", "Pick above.", first, guesses, error.names, rows
         )
-    except (InputError, RunError, OSError) as error:
+    except USER_ERRORS as error:
         return Unreadable(brief(error))
 
 

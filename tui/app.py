@@ -16,7 +16,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.theme import Theme
 
-from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.errors import USER_ERRORS, InputError, RunError
 from nlplab.engine.stand_ins import STAND_INS, blamed
 from nlplab.tui.background import Background
 from nlplab.tui.panes import PANES
@@ -26,7 +26,7 @@ from nlplab.tui.render.theme import DARK, LIGHT, Palette
 from nlplab.tui.widgets.bar import Bar, Item, key_item
 from nlplab.tui.widgets.picture import Lines
 from nlplab.tui.widgets.tabs import tab_items
-from nlplab.tui.wording import USER_ERRORS, without_options
+from nlplab.tui.wording import without_options
 
 if TYPE_CHECKING:
     from nlplab.tui.panes.pane import Pane

@@ -2,9 +2,6 @@
 
 import re
 
-from nlplab.engine.errors import InputError, RunError
-
-USER_ERRORS = (InputError, RunError, OSError)  # shown; any other is a bug, and is raised
 KEYS = {
     "train": "“train” (key s)",
     "runs resume": "“resume” (key p)",

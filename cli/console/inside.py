@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from nlplab.console.streams import named_model, read_input
+from nlplab.engine.files import valid_text
 from nlplab.engine.inspect.protocols import OpenModel, Translates
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.models import open_model
@@ -40,8 +41,7 @@ def read_prompt(text: str | None, file: Path | None, encoding: str) -> str:
     if text is None and file is None and sys.stdin.isatty():
         return ""
     content, _ = read_input(text, file, encoding)
-    # Stray surrogates come from a command line that is not UTF-8.
-    return content.removesuffix("\n") if text is None else text.encode(errors="replace").decode()
+    return content.removesuffix("\n") if text is None else valid_text(text)
 
 
 def lines_of(text: str) -> list[str]:

@@ -18,7 +18,7 @@ from typing import IO, Any, NamedTuple
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.sources import ARCHIVES, Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.files import MAX_TEXT_BYTES, decode, reason
+from nlplab.engine.files import MAX_TEXT_BYTES, check_size, decode, reason
 
 MAX_BYTES = 2 << 30  # of one file or archive, unpacked
 MAX_FILES = 500_000
@@ -146,19 +146,17 @@ def unpack(archive: DataFile, into: PurePosixPath, decode_names: bool) -> list[D
 def _members(path: Path, encoding: str) -> Iterator[tuple[str, Member]]:
     if path.suffix.lower() == ".zip":
         zipped = zipfile.ZipFile(path)  # it closes when its last member is dropped
-        check_size(sum(entry.file_size for entry in zipped.infolist()), path)
+        check_size(sum(entry.file_size for entry in zipped.infolist()), path, MAX_BYTES)
         for entry in zipped.infolist():
             if not entry.is_dir():
-                yield (
-                    _zipped_name(entry, encoding),
-                    Member(entry.file_size, partial(zipped.read, entry)),
-                )
+                member = Member(entry.file_size, partial(zipped.read, entry))
+                yield _zipped_name(entry, encoding), member
         return
     total = 0
     with tarfile.open(path) as archive:  # a packed tar cannot even be listed without unpacking it
         for info in archive:
             if info.isfile() and (file := archive.extractfile(info)):
-                check_size(total := total + info.size, path)
+                check_size(total := total + info.size, path, MAX_BYTES)
                 yield info.name, Member(info.size, partial(bytes, file.read()))
 
 
@@ -169,11 +167,6 @@ def _zipped_name(entry: zipfile.ZipInfo, encoding: str) -> str:
             stored = entry.filename.encode("cp437")
             return entry.filename if stored.isascii() else stored.decode(encoding)
     return entry.filename
-
-
-def check_size(size: int, name: object, limit: int = MAX_BYTES) -> None:
-    if size > limit:
-        raise InputError(f"{name} is larger than the limit of {limit >> 20:,} MB.")
 
 
 @contextmanager

@@ -97,10 +97,8 @@ class Intake(Generic[E]):
         if 0 < 2 * len(copies) <= len(train):
             reader.skipped[f"training copies of held-out {reader.unit}"] = len(copies)
             kept = [place not in copies for place in range(len(train))]
-            found["train"], train_keys = (
-                list(compress(train, kept)),
-                list(compress(train_keys, kept)),
-            )
+            found["train"] = list(compress(train, kept))
+            train_keys = list(compress(train_keys, kept))
         reader.review(found["train"])
 
         if with_test and "test" in given:

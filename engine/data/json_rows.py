@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.files import valid_text
 
 START = re.compile(
     r"""\s*(?:
@@ -101,8 +102,8 @@ def _is_list_of(value: object, kind: type) -> bool:
 
 
 def cell_of(value: object) -> str:
-    """Numbers, lists and objects stay JSON. Half a surrogate pair, which no file holds, is `?`."""
+    """Numbers, lists and objects stay JSON."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode().strip()
+    return valid_text(text).strip()

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from nlplab.engine.errors import quoted
+from nlplab.engine.errors import first_few, quoted
 
 Classes = dict[str, dict[str, int]]  # counts by class, then by split
 
@@ -40,8 +40,7 @@ def label_warnings(classes: Classes) -> list[str]:
     rare = [name for name, size in sizes.items() if size < few and name not in unseen]
 
     def listed(names: list[str]) -> str:
-        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-        return ", ".join(f"{quoted(name)} ({sizes[name]:,})" for name in names[:5]) + more
+        return first_few([f"{quoted(name)} ({sizes[name]:,})" for name in names], most=5)
 
     warnings = []
     if rare:

@@ -141,10 +141,8 @@ def account(layout: Layout, reader: Reader[Any], counts: Mapping[DataFile, int])
             other = "an archive, beside files that are unpacked" if file.is_archive else ""
             use, why = LEFT_OUT, reader.left_out.get(main, other or "not a kind that is read")
         elif main is not file:
-            use, why = (
-                uses[main],
-                f"with {main.path.name}" if len(main.path.name) < 24 else "with its partner",
-            )
+            partner = main.path.name if len(main.path.name) < 24 else "its partner"
+            use, why = uses[main], f"with {partner}"
         else:
             use, why = uses[file], "" if file in counts else "opened only by eval"
         alike[use, why, file.path.parent].append(file)

@@ -15,6 +15,7 @@ from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import HAN, half_width
 from nlplab.engine.data.spelling import Spelling
 from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords, shown
+from nlplab.engine.files import valid_text
 
 MASK = "[MASK]"
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", MASK)
@@ -215,11 +216,13 @@ class HubPieces(Pieces):
         return int(self.tokenizer.get_vocab_size())
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        encoded = self.tokenizer.encode_batch_fast(_valid(texts), add_special_tokens=False)
+        valid = list(map(valid_text, texts))
+        encoded = self.tokenizer.encode_batch_fast(valid, add_special_tokens=False)
         return [each.ids for each in encoded]
 
     def split(self, texts: Sequence[str]) -> list[Split]:
-        encoded = self.tokenizer.encode_batch(_valid(texts), add_special_tokens=False)
+        valid = list(map(valid_text, texts))
+        encoded = self.tokenizer.encode_batch(valid, add_special_tokens=False)
         return [Split(each.ids, each.offsets) for each in encoded]
 
     def piece(self, index: int) -> str:
@@ -236,8 +239,3 @@ class HubPieces(Pieces):
 
     def to_json(self) -> dict[str, Any]:
         return {"tokenizer": self.tokenizer.to_str(), "roles": self.roles}
-
-
-def _valid(texts: Sequence[str]) -> list[str]:
-    """Stray surrogates, from a command line that is not UTF-8, become question marks."""
-    return [text.encode(errors="replace").decode() for text in texts]

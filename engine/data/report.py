@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from nlplab.engine.errors import first_few
+
 SPLITS = ("train", "dev", "test")
 LEFT_OUT = "left out"
 
@@ -60,20 +62,15 @@ class DataReport:
             chosen = (f"{each.setting.replace('_', ' ')}: {each.value}" for each in guesses)
             facts.append(_capital("; ".join(chosen)))
         if self.classes:
-            facts.append(f"{len(self.classes):,} classes: {_some(list(self.classes), ', ')}")
+            facts.append(f"{len(self.classes):,} classes: {first_few(list(self.classes))}")
         lines = [". ".join(facts) + "."]
         if left_out := [f"{f.name} ({f.reason})" for f in self.files if f.use == LEFT_OUT]:
-            lines.append(f"Left out: {_some(left_out, '; ')}.")
+            lines.append(f"Left out: {first_few(left_out, '; ')}.")
         return [*lines, *skips(self.skipped), *self.notes, *self.warnings]
 
 
 def skips(skipped: dict[str, int]) -> list[str]:
     return [f"Skipped {what}: {count:,}." for what, count in skipped.items() if count]
-
-
-def _some(names: list[str], between: str, most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return between.join(names[:most]) + more
 
 
 def _capital(text: str) -> str:

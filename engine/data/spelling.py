@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import ByteLevel
 
 from nlplab.engine.data.subwords import BYTES, SPACE, Merge, MergeStep, merge_steps, shown
+from nlplab.engine.files import valid_text
 
 # GPT-2 stores a byte as a letter: a printable one as itself, and the rest as those from 256 on.
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -95,8 +96,7 @@ class Spelling:
         def spelt(piece: str) -> str:
             return self.label(self.tokenizer.token_to_id(piece) or 0).replace(SPACE, " ")
 
-        valid = text.encode(errors="replace").decode()
-        encoded, words = self.tokenizer.encode(valid, add_special_tokens=False), []
+        encoded, words = self.tokenizer.encode(valid_text(text), add_special_tokens=False), []
         for _, members in groupby(zip(encoded.word_ids, encoded.ids, strict=True), itemgetter(0)):
             ids = [token for _, token in members]
             word = "".join(self.tokenizer.id_to_token(token) or "" for token in ids)

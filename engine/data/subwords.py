@@ -18,6 +18,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from nlplab.engine.data import bpe
 from nlplab.engine.data.language import HAN, segment_chinese
 from nlplab.engine.data.tokens import Tokens
+from nlplab.engine.files import valid_text
 
 SPACE = "▁"  # how a piece's space is shown
 _SWAP = str.maketrans(f" {SPACE}", f"{SPACE} ")
@@ -86,7 +87,7 @@ class Subwords:
 
         @lru_cache(maxsize=1 << 18)
         def encode_chunk(chunk: str) -> list[int]:
-            return [token.id for token in model.tokenize(_valid(chunk))]
+            return [token.id for token in model.tokenize(valid_text(chunk))]
 
         self._encode_chunk = encode_chunk
 
@@ -135,9 +136,9 @@ class Subwords:
         return [(_swapped(left), _swapped(right)) for left, right in self.merges]
 
     def _encode_plainly(self, chunk: str) -> list[int]:
-        pieces: Iterable[str] = _valid(chunk)
+        pieces: Iterable[str] = valid_text(chunk)
         if len(chunk) > 1:  # a lone tab or newline is no word
-            pieces = map(_swapped, bpe.encode(_swapped(_valid(chunk)), self._swapped_merges))
+            pieces = map(_swapped, bpe.encode(_swapped(valid_text(chunk)), self._swapped_merges))
         spelt = ([piece] if piece in self._ids else self._spell(piece) for piece in pieces)
         return [self._ids[part] for parts in spelt for part in parts]
 
@@ -164,7 +165,7 @@ class Subwords:
         return Tokens.of(self.decode(ids), [self.piece(index) for index in ids], self.spans(ids))
 
     def merge_steps(self, text: str) -> list[MergeStep]:
-        return merge_steps([self._spell(_valid(chunk)) for chunk in chunks(text)], self.merges)
+        return merge_steps([self._spell(valid_text(chunk)) for chunk in chunks(text)], self.merges)
 
     def _spell(self, chunk: str) -> list[str]:
         return [
@@ -189,8 +190,3 @@ def _learn_by_library(word_counts: Counter[str], size: int) -> list[list[str]]:
     )
     merges: list[list[str]] = json.loads(tokenizer.to_str())["model"]["merges"]
     return merges
-
-
-def _valid(text: str) -> str:
-    """A command line that is not UTF-8 arrives with stray surrogates, which are no characters."""
-    return text.encode(errors="replace").decode()

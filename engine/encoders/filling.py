@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -20,7 +19,7 @@ from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.nn.losses import log_frequencies
 from nlplab.engine.runs.data import scored_examples
-from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.models import Model, once_per_run
 
 SHOWN = 12  # held-out sentences
 
@@ -45,7 +44,7 @@ def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> F
     masked = [pieces.mask if at in positions else index for at, index in enumerate(ids)]
     batch = Batch.of([replace(given.row, ids=masked)])
     scores = opened.encoder.guess(batch, torch.tensor([positions]))[0]
-    if "counts" in opened.meta:  # our training samples its rivals, and never meets [CLS] as one
+    if "counts" in opened.meta:  # our training samples its negatives, and never meets [CLS] as one
         scores[:, sorted(pieces.specials)] = -torch.inf
     shares = scores.softmax(-1)
     usual = log_frequencies(opened.meta["counts"]).exp() if "counts" in opened.meta else None
@@ -75,9 +74,8 @@ def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> F
 
 
 def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
-    # Its first checkpoint stands for them all, so that the text is read once for a run.
     own = model.folder and not model.is_starter and "task" not in opened.meta
-    sentences, origin = _held_out(Model.of(model.run, 0)) if own else ([], "")
+    sentences, origin = _held_out(model) if own else ([], "")
     if not sentences:
         language = "zh" if opened.pieces.is_chinese else "en"
         sentences, origin = samples()["masks"][language], "example sentences"
@@ -96,7 +94,7 @@ def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
     return filled, origin
 
 
-@lru_cache(maxsize=4)
+@once_per_run(kept=4)
 def _held_out(model: Model) -> tuple[list[str], str]:
     try:
         dev = scored_examples(model, None, TextReader, test=False)

@@ -91,10 +91,8 @@ def _measure(trial: Trial, arm: Arm, seed: int, listings: list[Listing]) -> Cell
     else:
         scores = score_model(models[0], source).scores
     main = arm.read or design.metrics[0]
-    for metric in [
-        main,
-        *(each.metric for each in design.expectations if each.metric != design.metrics[0]),
-    ]:
+    others = [each.metric for each in design.expectations if each.metric != design.metrics[0]]
+    for metric in [main, *others]:
         if metric not in scores:
             raise InputError(f"{arm.name} has no score `{metric}`. It has: {', '.join(scores)}.")
     scores = scores | {design.metrics[0]: scores[main]}

@@ -23,21 +23,10 @@ REWEIGHING = (
     "exponential_decay_length_penalty",
 )
 # These say nothing about what may be written.
-NO_RULES = {
-    "_from_model_config",
-    "transformers_version",
-    "use_cache",
-    "num_beams",
-    "length_penalty",
-}
-NO_RULES |= {
-    "bos_token_id",
-    "eos_token_id",
-    "pad_token_id",
-    "output_attentions",
-    "output_hidden_states",
-}
-NO_RULES |= {"do_sample", "temperature", "top_k", "top_p"}
+NO_RULES = {"_from_model_config", "transformers_version", "use_cache"}
+NO_RULES |= {"output_attentions", "output_hidden_states"}
+NO_RULES |= {"bos_token_id", "eos_token_id", "pad_token_id"}
+NO_RULES |= {"num_beams", "length_penalty", "do_sample", "temperature", "top_k", "top_p"}
 
 Processor = Callable[[Tensor, Tensor], Tensor]  # (tokens so far, scores) -> scores
 

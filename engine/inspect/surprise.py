@@ -20,7 +20,7 @@ def surprise(
     predict: Callable[[Tensor], Tensor],  # (1, length) -> logits (1, length, vocabulary)
     context: int,
     ids: Sequence[int],
-    hidden: int,  # how many of the first tokens are no part of the text
+    unseen: int,  # how many of the first tokens are no part of the text
     spelling: Spelling,
 ) -> Surprise:
     """In a text longer than the context, each token is predicted from at least half of that."""
@@ -36,8 +36,8 @@ def surprise(
             label = spelling.label(int(token), after=ids[:at])
             expected.append(Suggestion(label, math.exp(best)))
 
-    parts, at = [], hidden
-    for text, count in spelling.groups(ids[hidden:]):
+    parts, at = [], unseen
+    for text, count in spelling.groups(ids[unseen:]):
         loss = sum(losses[at : at + count]) if at else None
         parts.append(Surprised(text, count, loss, expected[at]))
         at += count

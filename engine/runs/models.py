@@ -1,9 +1,11 @@
 """A model that is stored as a run: one of the user's, at any checkpoint, or a starter."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, quoted
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from nlplab.engine.checkpoint import Checkpoint
 
 S = TypeVar("S")
+P = ParamSpec("P")
+AboutModel = Callable[Concatenate["Model", P], S]
 STARTERS = ASSETS / "models"  # each is an ordinary run folder, cut down to its last weights
 
 
@@ -74,6 +78,24 @@ class Model:
         from nlplab.engine.checkpoint import Checkpoint
 
         return Checkpoint.read(self.run.checkpoint_path(self.step))
+
+
+def once_per_run(kept: int) -> Callable[[AboutModel[P, S]], AboutModel[P, S]]:
+    """A cache for what is the same at every checkpoint of a run, such as its data."""
+
+    def decorate(work: AboutModel[..., S]) -> AboutModel[..., S]:
+        @lru_cache(kept)
+        def of_run(run: Run, _created: float, *arguments: object) -> S:
+            """`_created` tells a removed run from its namesake."""
+            return work(Model.of(run), *arguments)
+
+        @wraps(work)
+        def of_model(model: Model, *arguments: object) -> S:
+            return of_run(model.run, model.run.config().created, *arguments)
+
+        return of_model
+
+    return decorate
 
 
 def starter_names() -> list[str]:

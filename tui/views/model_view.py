@@ -14,7 +14,7 @@ from rich.text import Text
 from textual.message import Message
 
 from nlplab.engine.data.sources import Source
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import USER_ERRORS, InputError
 from nlplab.engine.inspect.protocols import Heads, OpenModel
 from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
@@ -23,7 +23,6 @@ from nlplab.tui.app import shell_of
 from nlplab.tui.render.credit import in_place_of_a_picture
 from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.views.view import Box, Sheet, View, notes
-from nlplab.tui.wording import USER_ERRORS
 
 M = TypeVar("M")
 Found = TypeVar("Found")

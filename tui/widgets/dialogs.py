@@ -15,7 +15,7 @@ from textual.widgets.option_list import Option
 
 from nlplab.engine.data.catalogue import DataSet
 from nlplab.engine.destination import AlreadyExistsError, Destination
-from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.errors import USER_ERRORS, InputError, RunError
 from nlplab.tui.background import in_thread
 from nlplab.tui.render.canvas import bar
 from nlplab.tui.render.text import visible
@@ -55,7 +55,7 @@ class Dialog(ClosesOnce[T]):
             return
         try:
             act()
-        except (InputError, RunError, OSError) as error:
+        except USER_ERRORS as error:
             refused(visible(without_options(str(error))))
         else:
             self.dismiss()
@@ -206,7 +206,7 @@ class Download(Dialog[bool]):
         try:
             self.data.download(on_progress)
             self.outcome = True
-        except (InputError, RunError, OSError) as error:
+        except USER_ERRORS as error:
             self.outcome = error
 
     def _look(self) -> None:

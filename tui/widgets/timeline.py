@@ -4,14 +4,13 @@ from collections.abc import Callable
 
 from textual import on
 
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import USER_ERRORS, InputError
 from nlplab.engine.launch import raise_if_failed
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
 from nlplab.tui.app import shell_of
 from nlplab.tui.widgets.run_panel import RunPanel
-from nlplab.tui.wording import USER_ERRORS
 
 POLL_EVERY = 0.4  # seconds
 FILM_FRAME = 0.7

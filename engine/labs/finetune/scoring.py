@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.sources import Source
@@ -17,8 +16,7 @@ from nlplab.engine.labs.finetune.model import Predictor
 from nlplab.engine.labs.finetune.tasks.task import Task
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.data import Scored, scored_examples
-from nlplab.engine.runs.models import Model
-from nlplab.engine.runs.run import Run
+from nlplab.engine.runs.models import Model, once_per_run
 from nlplab.engine.settings import AUTO
 from nlplab.engine.training.trainer import Report
 
@@ -35,14 +33,9 @@ def examples_to_score(model: Model, source: Source | None, test: bool = True) ->
     )
 
 
+@once_per_run(kept=2)
 def dev_data(model: Model) -> Scored[Example]:
-    """Read once for all the checkpoints of a run."""
-    return _dev_data(model.run, model.run.config().created)
-
-
-@lru_cache(maxsize=2)
-def _dev_data(run: Run, _created: float) -> Scored[Example]:
-    return examples_to_score(Model.of(run), None, test=False)
+    return examples_to_score(model, None, test=False)
 
 
 def score(model: Model, source: Source | None) -> Report:

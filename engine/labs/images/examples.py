@@ -58,10 +58,8 @@ class Examples:
     def require_known(self, examples: Sequence[Example], classes: list[str], source: str) -> None:
         """`examples` and `classes` are what these were made of."""
         if self.labels.min() == UNKNOWN:
-            name, known = (
-                quoted(examples[int(self.labels.argmin())].label),
-                quoted(", ".join(classes), 200),
-            )
+            name = quoted(examples[int(self.labels.argmin())].label)
+            known = quoted(", ".join(classes), 200)
             raise InputError(f"{source} has a class {name}, and the model knows only {known}.")
 
     def __len__(self) -> int:

@@ -15,25 +15,19 @@ from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.models import open_model
 from nlplab.engine.nn.softmax import Floats
 from nlplab.engine.runs.data import unchanged_splits
-from nlplab.engine.runs.models import Model
-from nlplab.engine.runs.run import Run
+from nlplab.engine.runs.models import Model, once_per_run
 
 REVIEWED = 2000  # dev examples
 BROWSED = 200  # of those, for the neighbours
 GRID = 64  # points along each side of the plane
 
 
+@once_per_run(kept=2)
 def data_of(model: Model) -> Labelled:
     """The train and dev splits that it was trained with."""
-    return _data_of(model.run, model.run.config().created)
-
-
-@lru_cache(maxsize=2)
-def _data_of(run: Run, _created: float) -> Labelled:
-    model = Model.of(run)
     classifier = open_model(model, Classifier)
     reader = ImageReader(model.settings(ImageSettings), classifier.form)
-    return reader.arrays(unchanged_splits(run, reader), classifier.classes)
+    return reader.arrays(unchanged_splits(model.run, reader), classifier.classes)
 
 
 @dataclass(frozen=True)
@@ -61,14 +55,10 @@ def gradient_checks(model: Model, seed: int) -> list[ParameterCheck]:
     return check_gradients(open_model(model, Classifier), data_of(model).splits["train"], seed=seed)
 
 
+@once_per_run(kept=8)
 def baseline(model: Model, k: int, metric: str) -> Neighbours:
     """For the first of the examples that `review` has. It depends on the data alone."""
-    return _baseline(model.run, model.run.config().created, k, metric)
-
-
-@lru_cache(maxsize=8)
-def _baseline(run: Run, created: float, k: int, metric: str) -> Neighbours:
-    splits = _data_of(run, created).splits
+    splits = data_of(model).splits
     return classify(splits["train"], splits["dev"].sample(BROWSED).inputs, k, metric)
 
 
@@ -86,10 +76,8 @@ class Plane:
 
 @lru_cache(maxsize=26)
 def plane(model: Model) -> Plane:
-    classifier, examples = (
-        open_model(model, Classifier),
-        data_of(model).splits["train"].sample(1500),
-    )
+    classifier = open_model(model, Classifier)
+    examples = data_of(model).splits["train"].sample(1500)
     low, high = examples.inputs.min(0), examples.inputs.max(0)
     margin = np.where(high > low, (high - low) * 0.06, 1).astype(np.float32)
     low, high = low - margin, high + margin

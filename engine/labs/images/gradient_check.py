@@ -54,10 +54,8 @@ def check_gradients(
             below, switches_below = loss_and_switches()
             parameter.flat[index] = value
             if switches_above == switches_below:
-                analytic, numeric = (
-                    float(gradients[name].flat[index]),
-                    (above - below) / (2 * NUDGE),
-                )
+                analytic = float(gradients[name].flat[index])
+                numeric = (above - below) / (2 * NUDGE)
                 error = abs(analytic - numeric) / max(abs(analytic) + abs(numeric), floor)
                 found.append((float(np.nan_to_num(error, nan=1)), analytic, numeric))
         error, analytic, numeric = max(found, default=(np.nan, np.nan, np.nan))

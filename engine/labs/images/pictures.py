@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from nlplab.engine.checkpoint import Checkpoint
-from nlplab.engine.data.folders import DataFile, check_size
+from nlplab.engine.data.folders import MAX_BYTES, DataFile
 from nlplab.engine.errors import InputError
+from nlplab.engine.files import check_size
 from nlplab.engine.labs.images.examples import Inputs
 
 KINDS = ["PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM"]  # none starts a program
@@ -23,7 +24,8 @@ def decode_pictures(files: Sequence[DataFile], side: int, whites: Mapping[str, i
     A deep picture does not say which value is white: 12-bit scans come in 16-bit files, and
     floats end at 1 or at 255. So the brightest pixel of them all chooses one of `WHITES`.
     """
-    check_size(len(files) * 3 * side * side, f"An array of {len(files):,} images of that --side")
+    what = f"An array of {len(files):,} images of that --side"
+    check_size(len(files) * 3 * side * side, what, MAX_BYTES)
     images = np.zeros((len(files), 3, side, side), np.uint8)
     whites, deep, damaged = dict(whites), {}, []
     for index, file in enumerate(files):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
-from nlplab.engine.data.folders import DataFile, check_size
+from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.reader import UnlabelledError
 from nlplab.engine.data.tables import (
@@ -22,6 +22,7 @@ from nlplab.engine.data.tables import (
     read_table,
 )
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.files import check_size
 from nlplab.engine.labs.images.examples import Inputs
 
 LABELS = ("label", "labels", "class", "target", "category", "species", "标签", "类别")

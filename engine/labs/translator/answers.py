@@ -127,7 +127,7 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsW
     def example_pairs(self, split: str) -> list[Pair]:
         if self.model.is_starter:
             return list(map(self._its_way, EVERYDAY))
-        return example_pairs(self.model, split)
+        return example_pairs(self.model)[split]
 
     @cached_property
     def _samples(self) -> list[Sample]:

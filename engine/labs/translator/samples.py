@@ -1,13 +1,10 @@
 """A few pairs of a model's own data, for the views to show."""
 
-from functools import lru_cache
-
 from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.runs.data import unchanged_splits
-from nlplab.engine.runs.models import Model
-from nlplab.engine.runs.run import Run
+from nlplab.engine.runs.models import Model, once_per_run
 
 COUNT = 8
 # The starters' data need not be on this machine. These were written for the lab.
@@ -23,15 +20,10 @@ EVERYDAY = [
 ]
 
 
-def example_pairs(model: Model, split: str) -> list[Pair]:
-    """From `train` or `dev`, spread over the shorter three quarters."""
-    return _spread(model.run, model.run.config().created, model.settings(TranslatorSettings))[split]
-
-
-@lru_cache(maxsize=8)
-def _spread(run: Run, _created: float, settings: TranslatorSettings) -> dict[str, list[Pair]]:
-    """`_created` tells a removed run from its namesake."""
-    splits, spread = unchanged_splits(run, PairReader(settings)), {}
+@once_per_run(kept=8)
+def example_pairs(model: Model) -> dict[str, list[Pair]]:
+    """From `train` and from `dev`, spread over the shorter three quarters."""
+    splits, spread = unchanged_splits(model.run, PairReader(model.settings(TranslatorSettings))), {}
     for split, pairs in (("train", splits.train), ("dev", splits.dev)):
         ordered = sorted(pairs, key=lambda pair: len(pair.source))
         places = dict.fromkeys(len(ordered) * (n + 2) // (COUNT + 4) for n in range(COUNT))
