@@ -1,4 +1,4 @@
-"""The two kinds of failure that users see as a short message."""
+"""The two kinds of failure that users see as a short message, and help with wording one."""
 
 from __future__ import annotations
 
@@ -41,6 +41,10 @@ USER_ERRORS = (InputError, RunError, OSError)  # shown; any other is a bug, and 
 def quoted(text: str, limit: int = 40) -> str:
     """A piece of the user's input, short enough for a message."""
     return f"'{text}'" if len(text) <= limit else f"'{text[:limit]}…'"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def first_few(names: list[str], between: str = ", ", most: int = 6) -> str:

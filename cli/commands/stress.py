@@ -13,7 +13,7 @@ from nlplab.commands.solve import PROBLEM_LIST, ProblemName
 from nlplab.console.options import Json
 from nlplab.engine.contest import find_problem
 from nlplab.engine.destination import Destination
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, counted
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.stress import Program, Trial
@@ -71,8 +71,8 @@ def stress(
     cases, failed, slowest, failure = _judge(trials, every=tests is not None)
     report: dict[str, object] = {"problem": kind.NAME, "passed": not failure, "cases": cases}
     if failure is None:
-        things = ("test" if tests else "input") + "s" * (cases != 1)
-        text = f"Passed {cases:,} {things}. The slowest took {slowest:.2f} s."
+        things = counted(cases, "test" if tests else "input")
+        text = f"Passed {things}. The slowest took {slowest:.2f} s."
     else:
         where = f"{failed} of {cases} tests" if tests else f"input {cases:,}"
         streams.say(f"Failed {where} ({failure.name}): {failure.verdict}. Shrinking it…")
@@ -137,7 +137,7 @@ def _details(failure: "Trial", save: Destination | None) -> dict[str, object]:
     from nlplab.console.streams import say
 
     name = failure.problem.NAME
-    free = (Path(f"{name}-failure{f'-{n}' * (n > 1)}.txt") for n in count(1))
+    free = (Path(f"{name}-failure-{n}.txt" if n > 1 else f"{name}-failure.txt") for n in count(1))
     save = save or Destination(next(each for each in free if not os.path.lexists(each)))
     details: dict[str, object] = {
         "verdict": failure.verdict,
@@ -182,6 +182,9 @@ def _describe(failure: "Trial", details: dict[str, object], limits: "Limits") ->
 
 def _excerpt(text: str) -> str:
     lines = text.strip().splitlines() or ["(nothing)"]
-    shown = [line[:SHOWN_WIDTH] + "…" * (len(line) > SHOWN_WIDTH) for line in lines[:SHOWN_LINES]]
+    shown = [
+        line if len(line) <= SHOWN_WIDTH else f"{line[:SHOWN_WIDTH]}…"
+        for line in lines[:SHOWN_LINES]
+    ]
     more = len(lines) - len(shown)
-    return "\n".join(shown + [f"… and {more:,} more lines"] * (more > 0))
+    return "\n".join([*shown, f"… and {more:,} more lines"] if more > 0 else shown)

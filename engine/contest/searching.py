@@ -131,7 +131,8 @@ class LetterProblem(SearchProblem):
         self.width, self.height = len(rows[0]), len(rows)
 
     def text(self) -> str:
-        return f"{self.height} {self.width}\n" * self.HAS_SIZES + "\n".join(self.rows) + "\n"
+        sizes = f"{self.height} {self.width}\n" if self.HAS_SIZES else ""
+        return sizes + "\n".join(self.rows) + "\n"
 
     def board(self) -> Board:
         letters = "".join(self.rows)

@@ -90,7 +90,9 @@ def _test_files(folder: Path) -> list[tuple[Path, Path]]:
     for name in sorted(files, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(12), name)):
         stem = name.removesuffix(".in")
         partners = [f"{stem}.out", f"{stem}.ans"] if stem != name else []
-        if partners := partners + [f"o{name[1:]}"] * name.startswith("i."):
+        if name.startswith("i."):
+            partners.append(f"o{name[1:]}")
+        if partners:
             if not (found := [files[each] for each in partners if each in files]):
                 raise InputError(f"{files[name]} has no answer file beside it.")
             pairs.append((files[name], found[0]))

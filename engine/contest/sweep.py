@@ -90,8 +90,8 @@ def retrace(flood: Flood) -> list[tuple[int, int]]:
         beside = under | level << 1 | level >> 1 | over  # next to a cell reached earlier
         doors = spread(1 << x, runs) & beside
         above, below = doors >> x, doors & ((1 << x) - 1)
-        nearest = [x + (above & -above).bit_length() - 1] * bool(above)
-        nearest += [below.bit_length() - 1] * bool(below)
+        nearest = [x + (above & -above).bit_length() - 1] if above else []
+        nearest += [below.bit_length() - 1] if below else []
         door = min(nearest, key=lambda each: abs(each - x))
         route += drive(route[-1], (door, y))
         neighbours = [(door, y - 1, under), (door, y + 1, over)]

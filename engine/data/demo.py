@@ -74,7 +74,8 @@ class Node:
         number = {id(node): index for index, node in enumerate([None, *nodes])}
         words = [node.word for node in nodes]
         for index, following in enumerate(words[1:]):
-            words[index] += "n" * (words[index] == "a" and following.startswith((*"aeiou", "hon")))
+            if words[index] == "a" and following.startswith((*"aeiou", "hon")):
+                words[index] = "an"
         words[0] = words[0][0].upper() + words[0][1:]
         return Tree(words, [n.tag for n in nodes], [number[id(h)] for h in heads], list(labels))
 

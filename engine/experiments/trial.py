@@ -111,7 +111,8 @@ class Trial:
             if found := existing_run(arm, seed, listings):
                 cells.append(Cell(arm.name, seed, {}, dev_curve(found.run, design.curve)))
                 done += 0.9 * found.status.progress
-                training += [found] * (found.status.state.alive and found not in training)
+                if found.status.state.alive and found not in training:
+                    training.append(found)
         status = replace(status, progress=done / (len(design.arms) * len(design.seeds)))
         recorded = bool(cells) and not started
         return Progress(status, cells, judge(design, cells), training, recorded)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from nlplab.engine.errors import counted
 from nlplab.engine.experiments.design import Design, Expectation
 
 MIN_SEEDS = 3
@@ -74,7 +75,7 @@ def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> F
     gap, spread = higher.mean - lower.mean, higher.spread + lower.spread
     seeds = min(len(higher.values), len(lower.values))
     if seeds < MIN_SEEDS:
-        reason = f"{seeds} seed{'s' * (seeds > 1)}; a verdict needs {MIN_SEEDS}"
+        reason = f"{counted(seeds, 'seed')}; a verdict needs {MIN_SEEDS}"
     elif abs(gap) <= expected.smallest_effect:
         reason = f"under the {expected.smallest_effect:g} that matters"
     elif abs(gap) <= spread:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from nlplab.engine.data.sources import DEMO, Source
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, counted
 from nlplab.engine.files import reason, write_atomically
 from nlplab.engine.settings import AUTO, Value
 from nlplab.engine.stand_ins import Credit
@@ -54,7 +54,7 @@ class Budget:
 
     def __str__(self) -> str:
         if self.steps is not None:
-            return f"{self.steps:,} step{'s' * (self.steps != 1)}"
+            return counted(self.steps, "step")
         return f"{self.seconds or DEFAULT_SECONDS:g} s"
 
 

@@ -29,7 +29,8 @@ def head_title(attention: AttentionMap, layer: int, head: int | None) -> str:
     parts = [kind_name(attention)]
     if layers * heads > 1:
         which = "mean of heads" if head is None else f"head {head + 1}"
-        parts.append(f"layer {layer + 1}, {which}" + " (off)" * ((layer, head) in attention.off))
+        off = " (off)" if (layer, head) in attention.off else ""
+        parts.append(f"layer {layer + 1}, {which}{off}")
     return " · ".join(parts)
 
 

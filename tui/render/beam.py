@@ -195,7 +195,7 @@ class AttentionStrip:
             first < peak and cell_len("  ".join(labels[first : peak + 3])) > options.max_width - 12
         ):
             first += 1
-        line = Text.assemble(("looks at  " + "…" * bool(first), "muted"), no_wrap=True)
+        line = Text.assemble(("looks at  …" if first else "looks at  ", "muted"), no_wrap=True)
         for label, weight in zip(labels[first:], self.weights[first:], strict=True):
             level = heat_level(weight)
             if is_plain(console):
@@ -217,7 +217,7 @@ def hypothesis_heatmap(trace: BeamTrace, path: Path) -> Heatmap:
 
 def outcome_lines(trace: BeamTrace) -> list[Text]:
     def line(name: str, output: Output, ink: str) -> Text:
-        cut = " (cut at the length limit)" * output.hypothesis.cut
+        cut = " (cut at the length limit)" if output.hypothesis.cut else ""
         score = f"{output.hypothesis.score:6.2f}  "
         return Text.assemble(
             (f"{name:<9}", ink), (score, "muted"), visible(output.text), (cut, "warm")

@@ -87,7 +87,8 @@ class WorthBars(Drawing):
                 y = above - 1 - step if worth > 0 else above + step
                 canvas.put(x, y, glyph * max(1, pitch - 1), ink)
             name = item_name(self.case, item)
-            canvas.put(x, rows, name if len(name) < pitch else "•" * (item in chosen), ink)
+            dot = "•" if item in chosen else ""
+            canvas.put(x, rows, name if len(name) < pitch else dot, ink)
         if len(worths) > room:
             canvas.put(0, rows, "rank", "muted")
 

@@ -33,7 +33,8 @@ class DequePicture(Drawing):
             canvas.put(0, 0, "pop", "text.bold")
             self._write(canvas, 0, popped, "bad" if popped.stale else "text.bold")
         _end(canvas, 1, "╭", "front", "accent.bold", moment.pushed_front)
-        rows = [*moment.front, *[None] * bool(moment.hidden), *moment.back]
+        gap = [None] if moment.hidden else []
+        rows = [*moment.front, *gap, *moment.back]
         for y, entry in enumerate(rows, 2):
             canvas.put(0, y, "│", "faint")
             if entry is None:
@@ -51,7 +52,7 @@ class DequePicture(Drawing):
 
     def _write(self, canvas: Canvas, y: int, entry: Entry, ink: Ink, chip: Ink = "") -> None:
         distance = f" {entry.distance * self.problem.weight} "
-        label = self.problem.label(entry.node) + " stale" * entry.stale
+        label = self.problem.label(entry.node) + (" stale" if entry.stale else "")
         canvas.put(4, y, fit(label, canvas.width - 4 - len(distance)), ink)
         canvas.put_right(canvas.width, y, distance, chip or ink)
 
@@ -75,7 +76,7 @@ class LayersPicture(Drawing):
         now, final = kept.layers(self.time), kept.layers(kept.length)
         group = -(-len(now) // max(1, height))
         firsts = range(0, len(now), group)
-        names = [f"{first * self.weight}{'+' * (group > 1)}" for first in firsts]
+        names = [f"{first * self.weight}{'+' if group > 1 else ''}" for first in firsts]
         left, most = len(names[-1]) + 1, max(sum(final[at : at + group]) for at in firsts)
         for y, (first, name) in enumerate(zip(firsts, names, strict=True)):
             count = sum(now[first : first + group])

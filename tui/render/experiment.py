@@ -7,6 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from nlplab.engine.errors import counted
 from nlplab.engine.experiments.design import Design
 from nlplab.engine.experiments.trial import Progress
 from nlplab.engine.experiments.verdict import Conclusion, Finding, Summary
@@ -43,9 +44,9 @@ class ExperimentPicture:
         trained = [arm.data for arm in design.arms if not (arm.model and arm.score_on)]
         scored = [arm.score_on for arm in design.arms if arm.score_on]
         data = ", ".join(dict.fromkeys([*trained, *scored]))
-        parts = [f"{design.size} size", data + " (synthetic)" * design.synthetic]
-        parts.append(f"{len(design.seeds)} seed{'s' * (len(design.seeds) > 1)}")
-        return " · ".join(parts + ["our recorded result"] * self.progress.recorded)
+        data = f"{data} (synthetic)" if design.synthetic else data
+        line = f"{design.size} size · {data} · {counted(len(design.seeds), 'seed')}"
+        return f"{line} · our recorded result" if self.progress.recorded else line
 
     def rows(self) -> list[list[str]]:
         """For each arm, its name and each metric's mean ± standard deviation."""
@@ -53,7 +54,7 @@ class ExperimentPicture:
         def cell(metric: str, summary: Summary | None) -> str:
             if summary is None:
                 return ""
-            spread = f" ± {metric_value(metric, summary.spread)}" * (len(summary.values) > 1)
+            spread = f" ± {metric_value(metric, summary.spread)}" if len(summary.values) > 1 else ""
             return metric_value(metric, summary.mean) + spread
 
         return [
@@ -95,7 +96,7 @@ class ExperimentPicture:
         for (arm, *cells), strip, (ink, marker) in zip(rows, self._strips(), looks(), strict=False):
             dots = Text(strip, "faint")
             dots.highlight_words(["●"], ink)
-            table.add_row(Text(f"{marker} {arm}", ink), *cells, *[dots] * roomy)
+            table.add_row(Text(f"{marker} {arm}", ink), *cells, *([dots] if roomy else []))
         return table
 
     def __rich_console__(
@@ -119,7 +120,8 @@ class ExperimentPicture:
                 Text.assemble(verdict_text(each.verdict, words=False), " ", finding_line(each))
                 for each in progress.outcome.findings
             ]
-        parts += ["", Text(visible(self.design.about), "muted")] * bool(self.design.about)
+        if self.design.about:
+            parts += ["", Text(visible(self.design.about), "muted")]
         yield from parts
         if series := self.series():
             used = sum(len(console.render_lines(part, options.reset_height())) for part in parts)

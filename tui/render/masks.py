@@ -38,7 +38,8 @@ def sentence(filled: Filled, other: Filled | None = None) -> Text:
     others = [blank.candidates[0].label for blank in (other or filled).blanks]
     text = Text(visible(filled.parts[0]))
     for blank, part, label in zip(filled.blanks, filled.parts[1:], others, strict=False):
-        text.append("≠" * (label != blank.candidates[0].label), "warm.bold")
+        if label != blank.candidates[0].label:
+            text.append("≠", "warm.bold")
         text.append(f"[{visible(blank.candidates[0].label)}]", _ink(blank))
         text.append(visible(part))
     return text
@@ -108,7 +109,7 @@ class HeldOut(Drawing):
         canvas.put(0, 0, "best guess", "muted")
         canvas.put(hidden_at, 0, "masked", "muted")
         canvas.put_right(model_end, 0, "model", "muted")
-        canvas.put_right(usual_end, 0, "frequency" * has_baseline, "muted")
+        canvas.put_right(usual_end, 0, "frequency" if has_baseline else "", "muted")
         for y, filled in enumerate(shown, 1):
             blank = filled.blanks[0]
             assert blank.true is not None
@@ -117,7 +118,9 @@ class HeldOut(Drawing):
             canvas.put(hidden_at - 2, y, "✓" if right else "✕", "good" if right else "bad")
             canvas.put(hidden_at, y, fit(blank.true.label, 12))
             ahead = blank.true.probability > (blank.true_by_frequency or 0)
-            canvas.put_right(model_end, y, percent(blank.true.probability), "accent" * ahead)
+            canvas.put_right(
+                model_end, y, percent(blank.true.probability), "accent" if ahead else ""
+            )
             canvas.put(model_end + 1, y, bar(blank.true.probability, meter), "accent")
             if blank.true_by_frequency is not None:
                 canvas.put_right(usual_end, y, percent(blank.true_by_frequency), "muted")

@@ -92,7 +92,9 @@ class TagsPicture(Drawing):
         found = self.found
         others = self.others if len(self.others) == len(found.tags) else found.tags
         words = [fit(word, width) for word in found.words]
-        tags = [fit("≠" * (a != b) + a, width) for a, b in zip(found.tags, others, strict=True)]
+        tags = [
+            fit(a if a == b else f"≠{a}", width) for a, b in zip(found.tags, others, strict=True)
+        ]
         widths = [max(cell_len(w), cell_len(t), 3) + 2 for w, t in zip(words, tags, strict=True)]
         places = _wrap(widths, width + 1)
         canvas = Canvas(width, 3 * (places[-1][1] + 1))
@@ -101,7 +103,8 @@ class TagsPicture(Drawing):
             ink = TAG_INKS[sum(found.tags[index].encode()) % len(TAG_INKS)]
             canvas.put(x, 3 * line, words[index])
             canvas.put(x, 3 * line + 1, tags[index], f"{ink}.bold")
-            canvas.put(x, 3 * line + 2, f"{share:.0%}" * (share < UNSURE), "muted")
+            if share < UNSURE:
+                canvas.put(x, 3 * line + 2, f"{share:.0%}", "muted")
         return canvas
 
 
@@ -120,7 +123,9 @@ class AnswerPicture:
             last = max(n for n, span in enumerate(found.spans) if span[0] < max(found.end, 1))
             line.append(f"   start {percent(found.start_scores[first])}", "accent")
             line.append(f"  end {percent(found.end_scores[last])}", "warm")
-        yield line.append(f"  read in {found.windows} windows" * (found.windows > 1), "muted")
+        if found.windows > 1:
+            line.append(f"  read in {found.windows} windows", "muted")
+        yield line
         yield Text()
         yield PassagePicture(found)
 
@@ -149,7 +154,9 @@ class PassagePicture(Drawing):
             for side, share in zip((-1, 1), shares, strict=True):
                 if share >= 0.02:
                     x, line = locate(b - len(passage[a:b].lstrip()) if side < 0 else b - 1)
-                    label = LEVELS[max(1, round(share * 8))] + f"{share:.0%}" * (share >= 0.1)
+                    label = LEVELS[max(1, round(share * 8))] + (
+                        f"{share:.0%}" if share >= 0.1 else ""
+                    )
                     marks.setdefault((line, side), []).append((x, label))
         lines = range(places[-1][1] + 1 if places else 0)
         rows = [(n, side) for n in lines for side in (-1, 0, 1) if not side or (n, side) in marks]

@@ -50,7 +50,7 @@ class WorthPlot(Drawing):
         canvas, lines, reach = Canvas(width, height), self.study.lines, self.reach
         columns, rows = width - GUTTER - 1, height - 2
         if not lines or columns < 4 or rows < 1:
-            canvas.put(0, 0, "No legal choice exists." * (not lines), "muted")
+            canvas.put(0, 0, "" if lines else "No legal choice exists.", "muted")
             return canvas
 
         def worth(guess: float) -> float:

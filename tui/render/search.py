@@ -13,7 +13,7 @@ from rich.text import Text
 from nlplab.engine.contest.problems.graph01 import Graph01
 from nlplab.engine.contest.recording import Race, Recording
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, counted
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, fit
 from nlplab.tui.render.deque import node_ink
 from nlplab.tui.render.field import FieldPicture, Mark, Panel
@@ -100,11 +100,7 @@ class Scene:
         cost, unit = self.solution.cost, self.problem.UNIT
         if cost < 0:
             return "no way through (-1)"
-        return (
-            f"{cost:,} {unit}{'s' * (cost != 1)}"
-            if unit
-            else f"distance {cost * self.problem.weight:,}"
-        )
+        return counted(cost, unit) if unit else f"distance {cost * self.problem.weight:,}"
 
     def title(self, source: str) -> Text:
         name = (f"{self.problem.NAME} ", "accent.bold")
@@ -120,7 +116,7 @@ class Scene:
 
     def narration(self, time: int) -> Text:
         if (kept := self.recording) is None or time >= kept.length:
-            hint = "  space replays the search" * (kept is not None)
+            hint = "" if kept is None else "  space replays the search"
             return Text.assemble("Answer: ", (self.answer(), "good.bold"), (hint, "muted"))
         weight = self.problem.weight
         if (popped := kept.last_popped(time)) is None:
@@ -129,8 +125,8 @@ class Scene:
         if popped.stale:
             return Text(f"Skip {where}: stale, a free edge got there for less since.", "bad")
         fronts, backs = kept.pushes_since_pop(time)
-        parts = [(f"{fronts} on the front (free)", "accent")] * bool(fronts)
-        parts += [(f"{backs} on the back (+{weight})", "warm")] * bool(backs)
+        parts = [(f"{fronts} on the front (free)", "accent")] if fronts else []
+        parts += [(f"{backs} on the back (+{weight})", "warm")] if backs else []
         pushes = Text(", ").join(Text(*part) for part in parts)
         return Text.assemble(f"Pop {where}: ", *(("push ", pushes) if parts else ("nothing new",)))
 
@@ -170,7 +166,8 @@ class _Graph(Drawing):
         nodes: dict[int, tuple[str, Ink]] = {}
         notes: dict[int, tuple[str, Ink]] = {}
         for node, (state, distance) in enumerate(zip(states, distances, strict=True), 1):
-            name = f"{'s' * (node == graph.start)}{'t' * (node == graph.goal)} {node}".strip()
+            start, goal = "s" if node == graph.start else "", "t" if node == graph.goal else ""
+            name = f"{start}{goal} {node}".strip()
             chip = node_ink(console, state, distance, panel.deepest)
             sides = {UNSEEN: "  ", SETTLED: "[]", FRONT: "++", BACK: "()", WRONG: "!!"}[state]
             label = sides[0] + name + sides[1] if plain else f" {name} "

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from nlplab.engine.contest.ratio import Attempt, Choice
 from nlplab.engine.contest.study import Study
+from nlplab.engine.errors import counted
 from nlplab.tui.render.choice import ChoicePicture, WorthBars
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.probes import Intervals, WorthPlot, correct_digits, decimal, exact
@@ -69,7 +70,7 @@ def _verdict(probe: Attempt) -> Text:
 def _conclusion(study: Study, count: int) -> Text:
     best = f"the best ratio is {exact(study.best.ratio)}" if study.best else "there is no cycle"
     answer = (study.problem.format(study.best), "good.bold")
-    probes = f"{count} probe{'s' * (count != 1)}"
+    probes = counted(count, "probe")
     return Text.assemble("Answer: ", answer, f"  After {probes}, {best}.")
 
 

@@ -43,7 +43,7 @@ def _shapes(text: str, style: Style, x: int, y: int, palette: Palette) -> Iterat
         ink, paper = paper, ink
     if paper != palette.background:
         yield _rectangle(x, y, cell_len(text) * WIDE, HIGH, paper)
-    weight = ' font-weight="bold"' * bool(style.bold)
+    weight = ' font-weight="bold"' if style.bold else ""
     for run in _RUN.finditer(text):
         left, glyphs = x + cell_len(text[: run.start()]) * WIDE, run[0].rstrip()
         if glyphs in _BLOCKS:

@@ -50,7 +50,7 @@ class MapPicture(Drawing):
         taken = np.zeros((height, width + 2), bool)  # with a spare column on each side
         labels = []
         for index, word in enumerate(self.map.words):
-            name = fit(word, min(MAX_LABEL, width - 3)) + "≠" * (word in self.marked)
+            name = fit(word, min(MAX_LABEL, width - 3)) + ("≠" if word in self.marked else "")
             size = cell_len(name) + 2
             blocked = sliding_window_view(taken, size + 2, axis=1).any(2)  # (rows, left ends)
             # The dot may be at either end of its label. A row is two columns tall.
@@ -125,7 +125,7 @@ class MatchLists(Drawing):
             for y, match in enumerate(matches[:depth], top + self.headings):
                 new = (heading, match.word) in self.marked
                 canvas.put(left, y, fit(_named(match.word), name), "gold.bold" if new else "")
-                canvas.put(left + name, y, "≠" * new, "gold.bold")
+                canvas.put(left + name, y, "≠" if new else "", "gold.bold")
                 canvas.put_right(left + name + 6, y, f"{match.similarity:.2f}", "muted")
                 room = pitch - name - 9
                 canvas.put(left + name + 7, y, "━" * round(match.similarity * room), ink)

@@ -106,7 +106,7 @@ class RunPanel(Horizontal):
                 [own, *lines[-1:]] if doing or self.about.size.height > len(lines) else [own]
             )
         if self.about.size.height > len(lines) + 1:
-            remarks = [status.message] * (not status.state.alive) + followed.history.notes
+            remarks = ["" if status.state.alive else status.message, *followed.history.notes]
             lines += [
                 Text(),
                 *(Text(visible(without_options(remark)), "muted") for remark in remarks if remark),
@@ -121,9 +121,9 @@ class RunPanel(Horizontal):
         name = self.curve_name if self.curve_name in progress.curve_names(history) else "loss"
         curve = progress.run_curve(history, followed.status, name, self.smoothing)
         curve = replace(curve, log=self.log_scale, ticks=followed.checkpoints, cursor=self.cursor)
-        options = ["log"] * self.log_scale
-        options.append(f"mean of ≤{self.smoothing}" if self.smoothing > 1 else "raw")
-        self.plot.show(curve, progress.curve_legend(name, history), ", ".join(options))
+        smoothed = f"mean of ≤{self.smoothing}" if self.smoothing > 1 else "raw"
+        options = f"log, {smoothed}" if self.log_scale else smoothed
+        self.plot.show(curve, progress.curve_legend(name, history), options)
 
     def _draw_scores(self, followed: Followed) -> None:
         dev = [p for p in followed.history.dev if self.cursor is None or p.step <= self.cursor]

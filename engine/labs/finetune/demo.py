@@ -53,7 +53,7 @@ def _review(dice: random.Random) -> Example:
         topic=topic,
         other=other,
         name=_word(dice, "names"),
-        opinion="not " * denied + dice.choice(["", "very ", "really "]) + opinion,
+        opinion=("not " if denied else "") + dice.choice(["", "very ", "really "]) + opinion,
         contrast=dice.choice(OPINIONS[opposite].split()),
     )
     return Example(text, labels=(label,))

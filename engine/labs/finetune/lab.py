@@ -87,7 +87,8 @@ class FinetuneSettings:
         control, spec = split_base(self.base)
         path = Path(spec.removeprefix(HUB)).expanduser()
         if os.path.isfile(path / "config.json"):  # noqa: PTH113 (it never raises)
-            object.__setattr__(self, "base", f"{RANDOM}:" * control + str(path.absolute()))
+            absolute = str(path.absolute())
+            object.__setattr__(self, "base", f"{RANDOM}:{absolute}" if control else absolute)
 
     @property
     def columns(self) -> tuple[str, str, str]:

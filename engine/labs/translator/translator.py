@@ -113,7 +113,8 @@ class Translator:
         def where(numbers: list[int]) -> str:
             if len(translations) == 1:
                 return "The text"
-            return f"Line {numbers[0]:,}" + f" (and {len(numbers) - 1:,} more)" * (len(numbers) > 1)
+            first, *more = numbers
+            return f"Line {first:,} (and {len(more):,} more)" if more else f"Line {first:,}"
 
         notes = self.script_warning(" ".join(each.source for each in translations[:200]))
         if long := [n for n, each in enumerate(translations, 1) if each.parts > 1]:
