@@ -19,6 +19,7 @@ from textual.theme import Theme
 from nlplab.engine.errors import USER_ERRORS, InputError, RunError
 from nlplab.engine.stand_ins import STAND_INS, blamed
 from nlplab.tui.background import Background
+from nlplab.tui.cycling import following
 from nlplab.tui.panes import PANES
 from nlplab.tui.render.credit import stand_ins_line
 from nlplab.tui.render.text import visible
@@ -141,8 +142,7 @@ class LabApp(App[InputError | RunError | None]):
         return pane
 
     async def action_next_pane(self, by: int) -> None:
-        names = list(PANES)
-        await self.action_pane(names[(names.index(self.current) + by) % len(names)])
+        await self.action_pane(following(self.current, list(PANES), by))
 
     def report(self, error: Exception) -> None:
         """Show the user's kind of error until it is dismissed. Any other is a bug."""

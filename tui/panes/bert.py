@@ -4,7 +4,6 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.tables import SUFFIXES
 from nlplab.engine.files import read_text
@@ -26,14 +25,11 @@ class BertPane(LabPane):
     )
     PLACEHOLDER = "A sentence with [MASK] in it, or two with || between them"
     OPENS = "Text to pre-train on, a treebank, or examples to fine-tune on"
+    CHINESE_DATA = "chinese-classics"
     BINDINGS = [
         Binding("ctrl+f", "finetune", "fine-tune", tooltip="Fine-tune this model"),
         PUBLISHED_KEY,
     ]
-
-    def usual_data(self) -> str:
-        chinese = main_script(self.prompt.field.value) == "Han"
-        return "chinese-classics" if chinese else "wikitext-2"
 
     def open_file(self, path: Path) -> None:
         """Text is for pre-training and a table for fine-tuning, unless the view takes a text."""

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input
 
+from nlplab.engine.data.language import main_script
 from nlplab.engine.data.lines import check_lines
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import EncodingError, InputError
@@ -36,6 +37,7 @@ class LabPane(Pane[AnyView]):
     PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
     OPENS: ClassVar[str] = "A data file to train on"
     PUBLISHED: ClassVar[str] = opening.EXAMPLES  # models on Hugging Face to suggest
+    CHINESE_DATA: ClassVar[str] = ""  # to train on while the text on show is Chinese
     OPENS_FOLDERS = True
     FOLLOWS_SCRIPT = True  # whether a typed text chooses the starter
     BINDINGS = [
@@ -76,6 +78,8 @@ class LabPane(Pane[AnyView]):
 
     def usual_data(self) -> str:
         """Real data is the normal path: the first of the lab's sets, whether here or not."""
+        if self.CHINESE_DATA and main_script(self.text or self.prompt.field.value) == "Han":
+            return self.CHINESE_DATA
         return self.lab.datasets[0]
 
     def implied(self, values: dict[str, str]) -> dict[str, str]:

@@ -1,18 +1,16 @@
 """Choosing the model that a lab's pane shows: a run, a starter or a published one."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
-from nlplab.engine.data.catalogue import DataSet, OnProgress
 from nlplab.engine.destination import inputs
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.names import HUB, published
 from nlplab.engine.models import find_model
-from nlplab.engine.runs.models import Model, find_run_or_starter, starter_names
+from nlplab.engine.runs.models import find_run_or_starter, starter_names
 from nlplab.engine.runs.run import State, list_runs
 from nlplab.tui.widgets.dialogs import Ask, Choose, Download
 
@@ -23,23 +21,9 @@ PUBLISHED_KEY = Binding("j", "open_published", "Hugging Face", tooltip="Open a p
 EXAMPLES = "google/bert_uncased_L-2_H-128_A-2, google-bert/bert-base-chinese, distilbert/distilgpt2"
 
 
-@dataclass(frozen=True)
-class HubFiles(DataSet):
-    """A model, for the dialog that shows a download."""
-
-    def download(self, on_progress: OnProgress = lambda *_: None) -> Path:
-        from nlplab.engine.hub.files import fetch
-
-        return fetch(self.name, on_progress)
-
-
-def _is_here(model: Model) -> bool:
-    from nlplab.engine.hub.files import find
-
-    return bool(find(model.name))
-
-
 def open_named(pane: "LabPane", spec: str) -> None:
+    from nlplab.engine.hub.files import fetch, find
+
     inputs.add(spec)
     pane.stand_in = ""
     run = None
@@ -49,9 +33,9 @@ def open_named(pane: "LabPane", spec: str) -> None:
         pane.timeline.follow(run)
         return
     model = find_model(spec, *pane.labs)
-    if published(spec) and not _is_here(model):
+    if published(spec) and not find(model.name):
         pane.ensure_model()
-        dialog = Download(HubFiles(model.name, "", "", "", 0))
+        dialog = Download(model.name, partial(fetch, model.name))
         pane.app.push_screen(dialog, lambda done: pane.show_model(model) if done else None)
     else:
         pane.show_model(model)
@@ -82,9 +66,11 @@ def choose(pane: "LabPane") -> None:
 
 
 def ask_for_published(pane: "LabPane") -> None:
+    from nlplab.engine.hub.files import find
+
     def take(name: str) -> None:
         model = find_model(HUB + name.removeprefix(HUB))
-        _is_here(model)  # a bad name keeps the dialog open
+        find(model.name)  # a bad name keeps the dialog open
         pane.call_later(_open_reporting, pane, model.name)
 
     pane.app.push_screen(Ask("Hugging Face", f"A folder, or a name: {pane.PUBLISHED}", "", take))

@@ -17,6 +17,7 @@ from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
 from nlplab.tui.app import LabApp, shell_of
+from nlplab.tui.cycling import following
 from nlplab.tui.views.view import View
 from nlplab.tui.widgets.bar import Bar, Item
 from nlplab.tui.widgets.dialogs import SaveAs
@@ -126,7 +127,7 @@ class Pane(Vertical, Generic[V]):
         return [picture for picture in self.view.query(Picture) if picture.display]
 
     def action_next_view(self, by: int) -> None:
-        self.select(self.VIEWS[(self.views.index(self.view) + by) % len(self.views)])
+        self.select(following(type(self.view), self.VIEWS, by))
 
     def action_scroll_pictures(self, pages: int) -> None:
         for picture in self.pictures():

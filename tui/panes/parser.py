@@ -4,7 +4,7 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from nlplab.engine.data.language import main_script, split_sentences
+from nlplab.engine.data.language import split_sentences
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import looks_like_conllu
 from nlplab.engine.errors import InputError
@@ -17,13 +17,11 @@ class ParserPane(LabPane):
     VIEWS = (SentenceView, WorstView, GoldView)
     PLACEHOLDER = "A sentence in English or Chinese"
     OPENS = "A treebank, or a text file"
+    CHINESE_DATA = "ud-chinese-gsdsimp"
     BINDINGS = [
         Binding("down", "line(1)", "next", tooltip="Next sentence"),
         Binding("up", "line(-1)", show=False, tooltip="Previous sentence"),
     ]
-
-    def usual_data(self) -> str:
-        return "ud-chinese-gsdsimp" if main_script(self.text) == "Han" else super().usual_data()
 
     def submit(self, text: str) -> None:
         self.set_lines(split_sentences(text) or [text])

@@ -121,7 +121,7 @@ class Training:
 
         def answered(choice: str | None) -> None:
             if choice == name:
-                app.push_screen(Download(data), downloaded)
+                app.push_screen(Download(name, data.download), downloaded)
             elif choice:
                 self.try_to_start(values | {"data": DEMO})
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from textual.binding import Binding
 
 from nlplab.engine.files import read_text
+from nlplab.engine.labs.translator.pairs import looks_like_pairs
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views.attention import AttentionView, GatesView, PositionsView
 from nlplab.tui.views.beam import BeamView
@@ -33,8 +34,8 @@ class TranslatorPane(LabPane):
     def open_file(self, path: Path) -> None:
         """A table or a folder is for training. Other text is for translating."""
         if path.is_file() and not path.name.lower().removesuffix(".gz").endswith(TABLES):
-            first = (text := read_text(path))[:5000].strip().split("\n")
-            if sum("\t" in line.strip() for line in first) * 2 <= len(first):
+            text = read_text(path)
+            if not looks_like_pairs(text):
                 self.open_text(text, str(path))
                 return
         self.train_on(path)

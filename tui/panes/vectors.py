@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from nlplab.engine.data.language import main_script
 from nlplab.engine.labs.vectors.formats import looks_like_vectors
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import open_named
@@ -13,10 +12,7 @@ class VectorsPane(LabPane):
     VIEWS = (MapView, NeighboursView, AnalogyView, CountsView)
     PLACEHOLDER = "Words"
     OPENS = "Text to train on, or a GloVe or word2vec file"
-
-    def usual_data(self) -> str:
-        chinese = main_script(self.prompt.field.value) == "Han"
-        return "chinese-classics" if chinese else super().usual_data()
+    CHINESE_DATA = "chinese-classics"
 
     def take_text(self, text: str, name: str) -> None:
         self.select(CountsView)

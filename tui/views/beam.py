@@ -8,6 +8,7 @@ from textual.binding import Binding
 
 from nlplab.engine.decoding.results import BeamTrace, Fate, Search
 from nlplab.engine.inspect.protocols import Generates
+from nlplab.tui.cycling import following
 from nlplab.tui.render.beam import (
     AttentionStrip,
     BeamTree,
@@ -130,17 +131,17 @@ class BeamView(ModelView[Generates, BeamTrace]):
     # Steering.
 
     def action_widen(self, by: int) -> None:
-        width = WIDTHS[(WIDTHS.index(self.search.width) + by) % len(WIDTHS)]
+        width = following(self.search.width, WIDTHS, by)
         self.search = replace(self.search, width=width)
         self.recompute()
 
     def action_next_penalty(self) -> None:
-        penalty = _after(self.search.length_penalty, PENALTIES)
+        penalty = following(self.search.length_penalty, PENALTIES)
         self.search = replace(self.search, length_penalty=penalty)
         self.recompute()
 
     def action_next_threshold(self) -> None:
-        self.search = replace(self.search, threshold=_after(self.search.threshold, THRESHOLDS))
+        self.search = replace(self.search, threshold=following(self.search.threshold, THRESHOLDS))
         self.recompute()
 
     def action_force(self) -> None:
@@ -191,7 +192,3 @@ class BeamView(ModelView[Generates, BeamTrace]):
 
 def _best(trace: BeamTrace) -> Path:
     return trace.finished[0].hypothesis.tokens
-
-
-def _after(value: float, cycle: tuple[float, ...]) -> float:
-    return cycle[(cycle.index(value) + 1) % len(cycle)]

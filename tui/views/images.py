@@ -16,6 +16,7 @@ from nlplab.engine.labs.images.gradient_check import ParameterCheck
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
+from nlplab.tui.cycling import following
 from nlplab.tui.render import classifier as pictures
 from nlplab.tui.render.curve import Series
 from nlplab.tui.render.pixels import Gallery
@@ -223,7 +224,7 @@ class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
         return Sheet([Box(accuracy, curve_legend("accuracy", history)), sizes])
 
     def action_smooth(self) -> None:
-        self.smoothing = SMOOTHINGS[(SMOOTHINGS.index(self.smoothing) + 1) % len(SMOOTHINGS)]
+        self.smoothing = following(self.smoothing, SMOOTHINGS)
         self.redraw()
 
 

@@ -37,13 +37,6 @@ class RunsView(View):
     def redraw(self) -> None:
         self.paint(self.draw(self.chosen))
 
-    def overlay(self, chosen: Chosen, by_time: bool) -> Sheet:
-        runs = chosen.compared
-        metric = chosen.curve if chosen.curve in metrics_of(runs) else "loss"
-        curves = Comparison(runs, metric, by_time, chosen.log_scale, chosen.smoothing)
-        box = Box(curves if runs else "", "Comparison", "k keeps a run · c next curve")
-        return Sheet([box], tall=True)
-
 
 class SettingsView(RunsView):
     NAME = "runs"
@@ -60,17 +53,18 @@ class SettingsView(RunsView):
 
 
 class ByStepView(RunsView):
-    NAME = "compare by step"
+    NAME, BY_TIME = "compare by step", False
 
     def draw(self, chosen: Chosen) -> Sheet:
-        return self.overlay(chosen, by_time=False)
+        runs = chosen.compared
+        metric = chosen.curve if chosen.curve in metrics_of(runs) else "loss"
+        curves = Comparison(runs, metric, self.BY_TIME, chosen.log_scale, chosen.smoothing)
+        box = Box(curves if runs else "", "Comparison", "k keeps a run · c next curve")
+        return Sheet([box], tall=True)
 
 
-class ByTimeView(RunsView):
-    NAME = "compare by time"
-
-    def draw(self, chosen: Chosen) -> Sheet:
-        return self.overlay(chosen, by_time=True)
+class ByTimeView(ByStepView):
+    NAME, BY_TIME = "compare by time", True
 
 
 def _shown(value: object) -> str:

@@ -9,6 +9,7 @@ from nlplab.engine.labs.vectors import queries
 from nlplab.engine.labs.vectors.count_grid import CountGrid, count_grid
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.projection import WordMap
+from nlplab.tui.cycling import following
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.word_map import MapPicture, MatchLists, grid_picture
 from nlplab.tui.views.model_view import Answer, ModelView, Subject
@@ -148,7 +149,7 @@ class CountsView(ModelView[object, CountGrid]):
         self.redraw()
 
     def action_window(self) -> None:
-        self.window = WINDOWS[(WINDOWS.index(self.window) + 1) % len(WINDOWS)]
+        self.window = following(self.window, WINDOWS)
         self.recompute()
 
     def action_weighting(self) -> None:

@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from nlplab.engine.data.catalogue import DataSet
+from nlplab.engine.data.catalogue import OnProgress
 from nlplab.engine.destination import AlreadyExistsError, Destination
 from nlplab.engine.errors import USER_ERRORS, InputError, RunError
 from nlplab.tui.background import in_thread
@@ -177,11 +177,11 @@ class Page(Dialog[None]):
 
 
 class Download(Dialog[bool]):
-    """Closes with True once the data set is in the cache."""
+    """Closes with True once the data set or the model is in the cache."""
 
-    def __init__(self, data: DataSet) -> None:
-        super().__init__(f"Downloading {data.name}")
-        self.data = data
+    def __init__(self, name: str, fetch: Callable[[OnProgress], object]) -> None:
+        super().__init__(f"Downloading {name}")
+        self.fetch = fetch
         self.progress = "connecting", 0, 0
         self.outcome: Exception | bool = False
         self.cancelled = False
@@ -204,7 +204,7 @@ class Download(Dialog[bool]):
             self.progress = file, done, total
 
         try:
-            self.data.download(on_progress)
+            self.fetch(on_progress)
             self.outcome = True
         except USER_ERRORS as error:
             self.outcome = error

@@ -19,6 +19,7 @@ from nlplab.engine.labs import Lab
 from nlplab.engine.picks import ENCODING, Picks
 from nlplab.engine.preview import Unreadable
 from nlplab.engine.settings import label_of
+from nlplab.tui.cycling import following
 from nlplab.tui.render.preview import PreviewPicture, UnreadablePicture
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.bar import Bar, Item
@@ -162,7 +163,7 @@ class Preview(Dialog[str]):
 
     def action_move(self, by: int) -> None:
         if names := list(self.picks.guesses):
-            self.current = names[(names.index(self.current) + by) % len(names)]
+            self.current = following(self.current, names, by)
             self._draw()
 
     def action_turn(self, by: int) -> None:

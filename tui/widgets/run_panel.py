@@ -15,6 +15,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
 from nlplab.engine.runs.run import State
+from nlplab.tui.cycling import following
 from nlplab.tui.render import progress
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.curve import Curve
@@ -68,8 +69,7 @@ class RunPanel(Horizontal):
 
     def action_next_curve(self) -> None:
         names = progress.curve_names(self.followed.history) if self.followed else ["loss"]
-        index = names.index(self.curve_name) + 1 if self.curve_name in names else 0
-        self.curve_name = names[index % len(names)]
+        self.curve_name = following(self.curve_name, names)
         self.log_scale = "loss" in self.curve_name  # a loss falls by factors; a score does not
         self.redraw()
 
@@ -78,7 +78,7 @@ class RunPanel(Horizontal):
         self.redraw()
 
     def action_next_smoothing(self) -> None:
-        self.smoothing = SMOOTHINGS[(SMOOTHINGS.index(self.smoothing) + 1) % len(SMOOTHINGS)]
+        self.smoothing = following(self.smoothing, SMOOTHINGS)
         self.redraw()
 
     def redraw(self) -> None:

@@ -11,6 +11,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Button, Input, Label, Static
 
 from nlplab.engine.settings import Setting, label_of
+from nlplab.tui.cycling import following
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.dialogs import Dialog
 from nlplab.tui.widgets.prompt import TextField
@@ -76,8 +77,7 @@ class SettingsForm(Dialog[None]):
         if isinstance(box := self.focused, TextField):
             choices, value = _choices(self.fields[box.id or ""]), box.value or box.placeholder
             if choices:
-                index = choices.index(value) + by if value in choices else 0
-                box.value = choices[index % len(choices)]
+                box.value = following(value, choices, by)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

@@ -110,6 +110,12 @@ def _is_table(file: DataFile) -> bool:
     return bool(lines) and all("\t" in line.strip() for line in lines)
 
 
+def looks_like_pairs(text: str) -> bool:
+    """Whether most of its first lines have a tab inside."""
+    lines = text[:5000].strip().split("\n")
+    return 2 * sum("\t" in line.strip() for line in lines) > len(lines)
+
+
 def read_aligned(source: DataFile, target: DataFile) -> list[Pair]:
     sides = [file.text().removesuffix("\n").split("\n") for file in (source, target)]
     counts = [len(lines) for lines in sides]
