@@ -2,6 +2,8 @@
 
 import re
 
+from nlplab.engine.settings import label_of
+
 KEYS = {
     "train": "“train” (key s)",
     "runs resume": "“resume” (key p)",
@@ -22,7 +24,7 @@ def without_options(message: str) -> str:
         if match["option"] == "with":
             return "nlplab started with"
         if match["option"]:
-            return f"“{match['option'].replace('-', ' ')}”"
+            return f"“{label_of(match['option'].replace('-', '_'))}”"
         return KEYS[match["command"]] if match["command"] else match["quotation"]
 
     return _PARTS.sub(reworded, message)

@@ -156,6 +156,7 @@ async def test_every_view_compares_two_checkpoints(open_app, stored, pane, run):
     ("message", "shown"),
     [
         ("Lower --min-count, or try --device cpu.", "Lower “min count”, or try “device” cpu."),
+        ("--rate takes a number.", "“learning rate” takes a number."),
         ("Use `nlplab train vectors --method svd`.", "Use “train” (key s)."),
         ("It's no word: '--help'. See well--known.", "It's no word: '--help'. See well--known."),
     ],
