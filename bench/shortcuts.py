@@ -22,7 +22,7 @@ from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import masked_loss
-from nlplab.engine.labs.bert.trainer import Pretrainer
+from nlplab.engine.labs.bert.trainer import BertTrainer
 from nlplab.engine.labs.parser.arc_standard import transition
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.parser import Parser
@@ -169,7 +169,7 @@ def plain() -> None:
 
 
 def bert_loss() -> None:
-    learner = Pretrainer(Job(BertSettings(ease_in=0), Source("wikitext-2")))
+    learner = BertTrainer(Job(BertSettings(ease_in=0), Source("wikitext-2")))
     compare(
         "Sampled loss: three pre-training steps",
         lambda: [learner.step(step, 0.1) for step in range(1, 4)],

@@ -20,7 +20,7 @@ class Metric(StrEnum):
     L2 = "l2"
 
 
-class Split(StrEnum):
+class SplitName(StrEnum):
     DEV = "dev"
     TEST = "test"
 
@@ -46,8 +46,8 @@ def gradcheck(
     """
     from nlplab.console.results import print_result
     from nlplab.console.streams import named_model
+    from nlplab.engine.labs.images.browsing import data_of
     from nlplab.engine.labs.images.classifier import Classifier
-    from nlplab.engine.labs.images.findings import data_of
     from nlplab.engine.labs.images.gradient_check import check_gradients
     from nlplab.engine.labs.images.lab import ImageSettings
     from nlplab.engine.labs.images.trainer import untrained
@@ -76,8 +76,8 @@ def knn(
     k: Annotated[int, Option("--k", "-k", min=1, max=500, help="Neighbours that vote.")] = 5,
     metric: Annotated[Metric, Option(case_sensitive=False, help="The distance.")] = Metric.L2,
     split: Annotated[
-        Split, Option(case_sensitive=False, help="What to score. Choose k on dev.")
-    ] = Split.TEST,
+        SplitName, Option(case_sensitive=False, help="What to score. Choose k on dev.")
+    ] = SplitName.TEST,
     limit: Annotated[int | None, Option(min=1, help="Score a random sample of so many.")] = None,
     show: Annotated[int, Option(min=1, help="Whose neighbours to show, counting from 1.")] = 1,
     label: Label = "",
@@ -98,9 +98,9 @@ def knn(
     from nlplab.tui.render.classifier import neighbours_picture, whole
     from nlplab.tui.render.text import visible
 
-    labelled, source = _load(data, encoding, label, with_test=split == Split.TEST), Source(data)
+    labelled, source = _load(data, encoding, label, with_test=split == SplitName.TEST), Source(data)
     if split not in labelled.splits:
-        split = Split.DEV
+        split = SplitName.DEV
     train, asked = labelled.splits["train"], labelled.splits[split]
     asked = asked.sample(limit) if limit else asked
     if show > len(asked):
@@ -138,8 +138,8 @@ def weights(
 
     from nlplab.console.results import print_result
     from nlplab.console.streams import named_model
+    from nlplab.engine.labs.images.browsing import plane
     from nlplab.engine.labs.images.classifier import Classifier
-    from nlplab.engine.labs.images.findings import plane
     from nlplab.engine.models import open_model
     from nlplab.tui.render.classifier import units_picture, whole
     from nlplab.tui.render.plane import PlanePicture

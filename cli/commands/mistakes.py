@@ -67,8 +67,8 @@ def _of_texts(model: "Model", top: int) -> tuple["Graded", "RenderableType"]:
 
 def _of_images(model: "Model", top: int) -> tuple["Graded", "RenderableType"]:
     from nlplab.engine.errors import InputError
+    from nlplab.engine.labs.images.browsing import review
     from nlplab.engine.labs.images.classifier import Classifier
-    from nlplab.engine.labs.images.findings import review
     from nlplab.engine.models import excuse
     from nlplab.tui.render.classifier import mistakes_picture, whole
 

@@ -8,7 +8,7 @@ from typing import Generic
 
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import count_classes, label_warnings
-from nlplab.engine.data.layout import Layout, account, find_layout
+from nlplab.engine.data.layout import FileLayout, account, find_layout
 from nlplab.engine.data.reader import E, Reader, UnlabelledError
 from nlplab.engine.data.report import SPLITS, DataReport, skips
 from nlplab.engine.data.sources import Source
@@ -45,9 +45,9 @@ class Intake(Generic[E]):
         self.unlabelled: dict[DataFile, UnlabelledError] = {}
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> FileLayout:
         if self.source.synthetic:
-            return Layout([], {split: [] for split in SPLITS})
+            return FileLayout([], {split: [] for split in SPLITS})
         return find_layout(self.source, self.reader)
 
     def read(self, split: str) -> list[E]:

@@ -23,13 +23,13 @@ NAMED_SINGLY = 6  # of the files in a folder that are treated alike; more are co
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     files: list[DataFile]  # every one
     splits: dict[str, list[DataFile]]
 
 
-def find_layout(source: Source, reader: Reader[Any]) -> Layout:
-    layout = Layout([], {})
+def find_layout(source: Source, reader: Reader[Any]) -> FileLayout:
+    layout = FileLayout([], {})
     for part in source.parts() if reader.joins_data_sets else [source]:
         files, path = _files_for(part, reader), part.path()
         if [file.where for file in files] == [path]:  # named by the user, so it is read
@@ -131,7 +131,9 @@ def _topmost(files: list[DataFile], reader: Reader[Any]) -> list[DataFile]:
     return [file for file in files if len(file.path.parts) == len(top.path.parts)]
 
 
-def account(layout: Layout, reader: Reader[Any], counts: Mapping[DataFile, int]) -> list[FileUse]:
+def account(
+    layout: FileLayout, reader: Reader[Any], counts: Mapping[DataFile, int]
+) -> list[FileUse]:
     """What became of every file. `counts` has the examples of those that were read."""
     uses = {file: split for split, files in layout.splits.items() for file in files}
     alike: dict[tuple[str, str, PurePosixPath], list[DataFile]] = defaultdict(list)

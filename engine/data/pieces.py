@@ -40,7 +40,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
+class RowLayout:
     """The special tokens around the texts: for BERT, [CLS] a [SEP] b [SEP]."""
 
     before: list[int]
@@ -60,7 +60,7 @@ class Layout:
 
 
 class Pieces(ABC):
-    layout: Layout
+    layout: RowLayout
     specials: set[int]
     mask: int | None
     unknown: set[int]  # what stands for text that the vocabulary lacks
@@ -136,7 +136,7 @@ class OwnPieces(Pieces):
     def __init__(self, subwords: UncasedSubwords, folds: bool = True) -> None:
         self.subwords, self.folds = subwords, folds
         _, unknown, start, separator, self.mask = range(len(SPECIALS))
-        self.layout = Layout([start], [separator], [separator])
+        self.layout = RowLayout([start], [separator], [separator])
         self.specials = set(range(len(SPECIALS)))
         self.unknown = set(range(len(SPECIALS), len(SPECIALS) + len(BYTES)))
         self._known = {word: [index] for index, word in enumerate(SPECIALS)} | {UNKNOWN: [unknown]}
@@ -210,7 +210,7 @@ class HubPieces(Pieces):
         first, second = ([i for i, s in enumerate(pair.sequence_ids) if s == n] for n in (0, 1))
         # GPT-2 puts nothing between two texts.
         between = pair.ids[first[-1] + 1 : second[0]] or [ids[k] for k in ids if k == "eos"]
-        self.layout = Layout(pair.ids[: first[0]], between, pair.ids[second[-1] + 1 :])
+        self.layout = RowLayout(pair.ids[: first[0]], between, pair.ids[second[-1] + 1 :])
 
     def __len__(self) -> int:
         return int(self.tokenizer.get_vocab_size())

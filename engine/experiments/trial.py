@@ -11,7 +11,7 @@ from nlplab.engine import launch
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, Arm, Design, experiments_folder
-from nlplab.engine.experiments.verdict import Cell, Outcome, judge
+from nlplab.engine.experiments.verdict import Cell, Judgement, judge
 from nlplab.engine.files import write_atomically
 from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import Budget, Config
@@ -23,7 +23,7 @@ from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs
 class Progress:
     status: Status
     cells: list[Cell]
-    outcome: Outcome
+    outcome: Judgement
     training: list[Listing]
     recorded: bool = False  # these are the scores that came with nlplab
 

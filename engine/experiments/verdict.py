@@ -48,13 +48,13 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Judgement:
     verdict: Conclusion
     findings: list[Finding]
     arms: dict[str, dict[str, Summary]]  # by arm, then by metric
 
 
-def judge(design: Design, cells: list[Cell]) -> Outcome:
+def judge(design: Design, cells: list[Cell]) -> Judgement:
     """The claim holds if every expectation does, and falls if any one does."""
     arms: dict[str, dict[str, Summary]] = {arm.name: {} for arm in design.arms}
     for arm, summaries in arms.items():
@@ -65,7 +65,7 @@ def judge(design: Design, cells: list[Cell]) -> Outcome:
     findings = [_find(expected, arms) for expected in design.expectations]
     verdicts = {finding.verdict for finding in findings}
     order = (Conclusion.REFUTED, Conclusion.UNCLEAR, Conclusion.SUPPORTED)
-    return Outcome(next(each for each in order if each in verdicts), findings, arms)
+    return Judgement(next(each for each in order if each in verdicts), findings, arms)
 
 
 def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> Finding:

@@ -17,7 +17,7 @@ from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.inspect.protocols import Attends, FillsMasks, Generates
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.predicting import predict_text
-from nlplab.engine.labs.finetune.trainer import Finetuner
+from nlplab.engine.labs.finetune.trainer import FinetuneTrainer
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.nn.encoder import Batch, Bert
 from nlplab.engine.runs.models import Model
@@ -258,7 +258,7 @@ def test_a_model_that_came_fine_tuned_predicts_as_in_transformers(tmp_path):
 def test_a_fine_tuned_model_outlives_its_base_folder(tmp_path, monkeypatch, architecture, task):
     folder = tmp_path / "base"
     saved(folder, architecture)
-    trainer = Finetuner(Job(FinetuneSettings(task, str(folder), batch=4), Source()))
+    trainer = FinetuneTrainer(Job(FinetuneSettings(task, str(folder), batch=4), Source()))
     for step in range(3):
         trainer.step(step, 0.5)
     wanted = trainer.predictor.predict(trainer.dev[:1]).found[0]

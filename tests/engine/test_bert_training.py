@@ -22,13 +22,13 @@ from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import choose_masks, masked_loss
 from nlplab.engine.labs.bert.model import randomise
 from nlplab.engine.labs.bert.sampled_loss import sampled_loss
-from nlplab.engine.labs.bert.trainer import Pretrainer, window_at
+from nlplab.engine.labs.bert.trainer import BertTrainer, window_at
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.unlabelled import typed_example
 from nlplab.engine.labs.finetune.lab import TASKS, FinetuneSettings
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.spans import best_span
-from nlplab.engine.labs.finetune.trainer import Finetuner
+from nlplab.engine.labs.finetune.trainer import FinetuneTrainer
 from nlplab.engine.nn.chosen_states import pick
 from nlplab.engine.nn.encoder import Batch, Bert, Shape
 from nlplab.engine.nn.losses import IGNORED
@@ -107,7 +107,7 @@ def test_inputs_grow_to_the_window_and_now_and_then_beyond():
 
 
 def test_a_new_bert_looks_everywhere_alike():
-    bert = Pretrainer(Job(SMALL, Source())).bert
+    bert = BertTrainer(Job(SMALL, Source())).bert
     ids = torch.randint(5, 300, (16, 32), generator=torch.Generator().manual_seed(0))
     weights = bert.inspect(Batch(ids, torch.zeros_like(ids)))[1]
     for distance in range(-3, 4):
@@ -147,7 +147,7 @@ def test_row_adagrad_moves_only_the_rows_that_were_seen_as_autograd_says():
 
 
 def test_pretraining_beats_word_frequency():
-    trainer = Pretrainer(Job(SMALL, Source()))
+    trainer = BertTrainer(Job(SMALL, Source()))
     before = trainer.evaluate(False)
     assert set(train(trainer, 300)[0]) == {"loss", "nsp_loss"}
     after = trainer.evaluate(False)
@@ -159,14 +159,17 @@ def test_pretraining_beats_word_frequency():
 def test_pretraining_takes_any_file(tmp_path, text):
     (tmp_path / "own.txt").write_text(text, "utf-8")
     chosen = replace(SMALL, next_sentence=len(text) > 1)
-    trainer = Pretrainer(Job(chosen, Source(str(tmp_path / "own.txt"))))
+    trainer = BertTrainer(Job(chosen, Source(str(tmp_path / "own.txt"))))
     assert ("nsp_loss" in train(trainer, 2)[0]) == chosen.next_sentence
     assert np.isfinite(list(trainer.evaluate(False).values())).all()
 
 
 @pytest.mark.parametrize(
     ("kind", "chosen"),
-    [(Pretrainer, replace(SMALL, dropout=0.1)), (Finetuner, FinetuneSettings("pair", batch=4))],
+    [
+        (BertTrainer, replace(SMALL, dropout=0.1)),
+        (FinetuneTrainer, FinetuneSettings("pair", batch=4)),
+    ],
 )
 def test_a_resumed_run_ends_with_the_same_weights(kind, chosen):
     whole, resumed = (kind(Job(chosen, Source(), seed=3)) for _ in range(2))
@@ -180,7 +183,7 @@ def test_a_resumed_run_ends_with_the_same_weights(kind, chosen):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_each_task_is_learnt_beyond_its_baseline(task):
-    trainer = Finetuner(Job(FinetuneSettings(task, batch=16), Source()))
+    trainer = FinetuneTrainer(Job(FinetuneSettings(task, batch=16), Source()))
     train(trainer, {"classify": 90, "pair": 40, "tag": 60, "qa": 45}[task])
     scores = trainer.evaluate(True)
     headline, baseline = list(scores.values())[:2]
@@ -192,7 +195,7 @@ def finetuner(tmp_path, text, **chosen):
     (tmp_path / "own.csv").write_text(text, "utf-8")
     notes = []
     job = Job(FinetuneSettings(**chosen), Source(str(tmp_path / "own.csv")), note=notes.append)
-    return Finetuner(job), " ".join(notes)
+    return FinetuneTrainer(job), " ".join(notes)
 
 
 def test_xor_from_four_rows_keeps_the_labels_spelling(tmp_path):
@@ -210,7 +213,7 @@ def test_scores_are_learnt_as_numbers_and_settled_in_the_config(tmp_path):
     rows = "".join(f"take {n} was {word},{worth[word]}\n" for n in range(10) for word in worth)
     (tmp_path / "own.csv").write_text("text,label\n" + rows)
     job = Job(FinetuneSettings(base="random", dropout=0), Source(str(tmp_path / "own.csv")))
-    trainer = Finetuner(job)
+    trainer = FinetuneTrainer(job)
     train(trainer, 80)
     found = trainer.predictor.predict([Example(f"take 3 was {word}") for word in worth]).found
     assert [each.score for each in found] == pytest.approx(list(worth.values()), abs=0.4)
@@ -229,9 +232,9 @@ def test_a_tagger_of_characters_is_given_characters(tmp_path):
 
 def test_a_run_goes_on_with_its_own_encoder_whatever_became_of_the_base():
     chosen = FinetuneSettings("classify", batch=4)
-    whole = Finetuner(Job(chosen, Source()))
+    whole = FinetuneTrainer(Job(chosen, Source()))
     train(whole, 2, total=4)
-    resumed = Finetuner(Job(replace(chosen, base="gone"), Source(), checkpoint=whole.save()))
+    resumed = FinetuneTrainer(Job(replace(chosen, base="gone"), Source(), checkpoint=whole.save()))
     resumed.load(whole.save())
     for trainer in whole, resumed:
         train(trainer, 4, start=2)
@@ -241,7 +244,7 @@ def test_a_run_goes_on_with_its_own_encoder_whatever_became_of_the_base():
 def test_a_fork_may_read_fewer_tokens(tmp_path):
     parent, _ = finetuner(tmp_path, f"text,label\n{'the ' * 40},a\nshort,b\n")
     source, saved = Source(str(tmp_path / "own.csv")), parent.save()
-    fork = Finetuner(Job(FinetuneSettings(max_tokens=16), source, checkpoint=saved))
+    fork = FinetuneTrainer(Job(FinetuneSettings(max_tokens=16), source, checkpoint=saved))
     fork.load(saved)
     assert (
         max(len(each.row.ids) for each in fork.windows)

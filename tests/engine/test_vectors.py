@@ -21,10 +21,10 @@ from nlplab.engine.labs.vectors import counting, formats, projection, skipgram, 
 from nlplab.engine.labs.vectors.analogies import analogy_scores
 from nlplab.engine.labs.vectors.batched_analogies import best_answers
 from nlplab.engine.labs.vectors.batched_skipgram import SkipGram
+from nlplab.engine.labs.vectors.browsing import ask_analogy
 from nlplab.engine.labs.vectors.data import Text, words_of
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors, load_vectors
-from nlplab.engine.labs.vectors.queries import ask_analogy
 from nlplab.engine.labs.vectors.questions import parse_questions
 from nlplab.engine.labs.vectors.scoring import score, spearman
 from nlplab.engine.labs.vectors.trainer import make_trainer

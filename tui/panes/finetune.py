@@ -10,7 +10,7 @@ from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.views.attention import AttentionView
-from nlplab.tui.views.finetune import Plan, PlanView, PredictView, TextConfusionView
+from nlplab.tui.views.finetune import PlanView, PredictView, TextConfusionView, TrainingPlan
 from nlplab.tui.widgets.dialogs import Choose
 
 
@@ -51,7 +51,7 @@ class FinetunePane(LabPane):
 
     def update(self) -> None:
         values = {"data": self.training.data} | self.implied({}) | self.training.values
-        self.plan_view.plan = Plan(self.lab, values)
+        self.plan_view.plan = TrainingPlan(self.lab, values)
         super().update()
 
     def data_chosen(self) -> None:

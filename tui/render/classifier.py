@@ -8,9 +8,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from nlplab.engine.labs.images.browsing import Review, unit_responses
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
-from nlplab.engine.labs.images.findings import Review, unit_responses
 from nlplab.engine.labs.images.gradient_check import NUDGE, TOLERANCE, ParameterCheck
 from nlplab.engine.labs.images.knn import Neighbours
 from nlplab.engine.models import open_model

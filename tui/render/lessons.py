@@ -12,7 +12,7 @@ from rich.text import Text
 
 from nlplab.engine.data.language import HAN
 from nlplab.engine.inspect.results import Stage, Walk
-from nlplab.engine.labs.translator.lessons import Position, Sample
+from nlplab.engine.labs.translator.lessons import Position, SampleTranslation
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import MASKED, heat_levels, window
 from nlplab.tui.render.text import visible
@@ -124,7 +124,7 @@ class PairPicture(Drawing):
 
 @dataclass(frozen=True)
 class SamplesPicture(Drawing):
-    samples: Sequence[Sample]
+    samples: Sequence[SampleTranslation]
     selected: int
 
     def shown(self, height: int) -> tuple[range, int]:

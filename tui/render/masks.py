@@ -118,9 +118,8 @@ class HeldOut(Drawing):
             canvas.put(hidden_at - 2, y, "✓" if right else "✕", "good" if right else "bad")
             canvas.put(hidden_at, y, fit(blank.true.label, 12))
             ahead = blank.true.probability > (blank.true_by_frequency or 0)
-            canvas.put_right(
-                model_end, y, percent(blank.true.probability), "accent" if ahead else ""
-            )
+            ink = "accent" if ahead else ""
+            canvas.put_right(model_end, y, percent(blank.true.probability), ink)
             canvas.put(model_end + 1, y, bar(blank.true.probability, meter), "accent")
             if blank.true_by_frequency is not None:
                 canvas.put_right(usual_end, y, percent(blank.true_by_frequency), "muted")

@@ -16,7 +16,7 @@ from nlplab.engine.labs.finetune.results import (
     Classified,
     MultiLabelled,
     Prediction,
-    Scored,
+    Rated,
     Tagged,
 )
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
@@ -40,11 +40,11 @@ def prediction_picture(
     if isinstance(found, Answered):
         return AnswerPicture(found)
     texts = [Text(visible(text)) for text in (found.text, found.second) if text and with_text]
-    answer = scores_text(found) if isinstance(found, Scored) else ClassesPicture(found)
+    answer = scores_text(found) if isinstance(found, Rated) else ClassesPicture(found)
     return Group(*texts, Text(), answer) if texts else answer
 
 
-def scores_text(found: Scored) -> Text:
+def scores_text(found: Rated) -> Text:
     lines = [
         Text.assemble(f"{visible(name)}  ", (f"{score:.4f}", "accent.bold"))
         for name, score in found.scores.items()
@@ -154,9 +154,8 @@ class PassagePicture(Drawing):
             for side, share in zip((-1, 1), shares, strict=True):
                 if share >= 0.02:
                     x, line = locate(b - len(passage[a:b].lstrip()) if side < 0 else b - 1)
-                    label = LEVELS[max(1, round(share * 8))] + (
-                        f"{share:.0%}" if share >= 0.1 else ""
-                    )
+                    figure = f"{share:.0%}" if share >= 0.1 else ""
+                    label = LEVELS[max(1, round(share * 8))] + figure
                     marks.setdefault((line, side), []).append((x, label))
         lines = range(places[-1][1] + 1 if places else 0)
         rows = [(n, side) for n in lines for side in (-1, 0, 1) if not side or (n, side) in marks]

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """What `t` would train: the form's values, with `data` among them."""
 
     lab: Lab
@@ -49,7 +49,7 @@ class Planned(NamedTuple):
 class PlanView(ModelView[OpenModel, Planned]):
     NAME, NEEDS, TAKES_TEXT = "plan", OpenModel, False
 
-    plan: Plan | None = None
+    plan: TrainingPlan | None = None
 
     def compute(self, model: OpenModel, subject: Subject) -> Planned:
         assert self.plan

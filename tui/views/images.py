@@ -9,9 +9,9 @@ from rich.text import Text
 from textual.binding import Binding
 
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.images import findings
+from nlplab.engine.labs.images import browsing
+from nlplab.engine.labs.images.browsing import Plane, Review
 from nlplab.engine.labs.images.classifier import Classifier
-from nlplab.engine.labs.images.findings import Plane, Review
 from nlplab.engine.labs.images.gradient_check import ParameterCheck
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed
@@ -41,7 +41,7 @@ def _turned(start: int, pages: int, count: int, picture: Picture) -> int:
 
 
 def _change(before: Review, after: Review) -> str:
-    counts = findings.fixed_and_broken(before, after)
+    counts = browsing.fixed_and_broken(before, after)
     if counts is None:
         return f"{after.right.mean():.0%} right, against {before.right.mean():.0%}"
     return f"{after.right.mean():.0%}, {counts[0]} fixed, {counts[1]} broken"
@@ -79,8 +79,8 @@ class LearnedView(ModelView[Classifier, Learned]):
         start, has_plane = min(self.start, len(order) - 1), model.shape == [2]
         size = TABLE_ROWS if len(model.shape) == 1 and not has_plane else PAGE
         units = pictures.units_picture(subject.model, order[start : start + size])
-        plane = findings.plane(subject.model) if has_plane else None
-        review = findings.review(subject.model) if self.pinned else None
+        plane = browsing.plane(subject.model) if has_plane else None
+        review = browsing.review(subject.model) if self.pinned else None
         return Learned(units, len(order), plane, review)
 
     def draw(self, found: Learned) -> Sheet:
@@ -115,7 +115,7 @@ class ImageConfusionView(ConfusionView[Classifier, Review]):
     NEEDS = Classifier
 
     def compute(self, model: Classifier, subject: Subject) -> Review:
-        return findings.review(subject.model)
+        return browsing.review(subject.model)
 
     def draw(self, found: Review) -> Sheet:
         matrix, rows, about = self.matrix(found)
@@ -133,7 +133,7 @@ class MistakesView(ModelView[Classifier, Review]):
         self.start = 0
 
     def compute(self, model: Classifier, subject: Subject) -> Review:
-        return findings.review(subject.model)
+        return browsing.review(subject.model)
 
     def draw(self, found: Review) -> Sheet:
         worst = found.worst()
@@ -165,8 +165,8 @@ class NearestView(ModelView[Classifier, Box]):
     number, metric = 0, "l2"
 
     def compute(self, model: Classifier, subject: Subject) -> Box:
-        review, data = findings.review(subject.model), findings.data_of(subject.model)
-        found = findings.baseline(subject.model, NEIGHBOURS, self.metric)
+        review, data = browsing.review(subject.model), browsing.data_of(subject.model)
+        found = browsing.baseline(subject.model, NEIGHBOURS, self.metric)
         count = len(found.guesses)
         index, right = self.number % count, found.guesses == review.examples.labels[:count]
         title = (
@@ -235,7 +235,7 @@ class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
     seed = 0
 
     def compute(self, model: Classifier, subject: Subject) -> list[ParameterCheck]:
-        return findings.gradient_checks(subject.model, seed=self.seed)
+        return browsing.gradient_checks(subject.model, seed=self.seed)
 
     def draw(self, found: list[ParameterCheck]) -> Sheet:
         title, place = f"Gradient check · {self.caption}", f"↑↓ batch {self.seed + 1}"

@@ -6,7 +6,7 @@ from textual.binding import Binding
 
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.translator.answers import OpenTranslator
-from nlplab.engine.labs.translator.lessons import Position, Sample
+from nlplab.engine.labs.translator.lessons import Position, SampleTranslation
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.tui.render.attention import head_heatmap, head_title
 from nlplab.tui.render.lessons import PairPicture, SamplesPicture
@@ -16,25 +16,25 @@ from nlplab.tui.widgets.dialogs import Ask
 from nlplab.tui.widgets.picture import Picture
 
 
-class Sampled(NamedTuple):
-    samples: list[Sample]
+class SamplesShown(NamedTuple):
+    samples: list[SampleTranslation]
     selected: int
     attention: Attention  # of the selected one
 
 
-class SamplesView(ModelView[OpenTranslator, Sampled]):
+class SamplesView(ModelView[OpenTranslator, SamplesShown]):
     NAME, NEEDS, TAKES_TEXT = "samples", OpenTranslator, False
     BINDINGS = browse_keys("sentence", "next")
     DEFAULT_CSS = "SamplesView Picture { overflow-y: hidden; }"
 
     selected = 0
 
-    def compute(self, model: OpenTranslator, subject: Subject) -> Sampled:
+    def compute(self, model: OpenTranslator, subject: Subject) -> SamplesShown:
         samples = model.samples()
         selected = self.selected % len(samples)
-        return Sampled(samples, selected, model.attention(samples[selected].source))
+        return SamplesShown(samples, selected, model.attention(samples[selected].source))
 
-    def draw(self, found: Sampled) -> Sheet:
+    def draw(self, found: SamplesShown) -> Sheet:
         picture = SamplesPicture(found.samples, found.selected)
         boxes = [Box(picture, self.caption, "→ output, = reference")]
         for shown in found.attention.maps[:1]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rich.console import Group, RenderableType
 from textual.binding import Binding
 
-from nlplab.engine.labs.vectors import queries
+from nlplab.engine.labs.vectors.browsing import Nearby, ask_analogy, ask_words
 from nlplab.engine.labs.vectors.count_grid import CountGrid, count_grid
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.projection import WordMap
@@ -20,7 +20,7 @@ SENTENCES = "Cats chase mice. Dogs chase balls. Cats eat fish. Dogs eat meat."
 WINDOWS = (1, 2, 3, 5, 10)
 
 
-class WordsView(ModelView[WordVectors, queries.Answer]):
+class WordsView(ModelView[WordVectors, Nearby]):
     """Some words' lists of nearest words, beside a map of them."""
 
     NEEDS = WordVectors
@@ -29,21 +29,19 @@ class WordsView(ModelView[WordVectors, queries.Answer]):
     map: WordMap | None = None  # the next is turned to match it
     selected = 0
 
-    def compute_pinned(
-        self, model: WordVectors, subject: Subject, current: queries.Answer
-    ) -> queries.Answer:
+    def compute_pinned(self, model: WordVectors, subject: Subject, current: Nearby) -> Nearby:
         return self.compute(model, replace(subject, text=current.asked))
 
-    def asked(self, answer: Answer[queries.Answer]) -> str:
+    def asked(self, answer: Answer[Nearby]) -> str:
         return answer.found.asked
 
     def forget(self) -> None:
         self.selected = 0
 
-    def take(self, found: queries.Answer) -> None:
+    def take(self, found: Nearby) -> None:
         self.map = found.map.aligned_to(self.map)
 
-    def draw(self, found: queries.Answer) -> Sheet:
+    def draw(self, found: Nearby) -> Sheet:
         if not (found.lists and self.map):
             return self.draw_lists(found)
         heading = list(found.lists)[self.selected % len(found.lists)]
@@ -55,11 +53,11 @@ class WordsView(ModelView[WordVectors, queries.Answer]):
         ]
         return Sheet(boxes, below=notes([found.remark]))
 
-    def draw_lists(self, found: queries.Answer) -> Sheet:
+    def draw_lists(self, found: Nearby) -> Sheet:
         box = Box(MatchLists(found.lists, fitted=True), f"Nearest by cosine · {self.caption}")
         return Sheet([box], below=notes([found.remark]), tall=True)
 
-    def compare(self, before: queries.Answer, after: queries.Answer) -> RenderableType:
+    def compare(self, before: Nearby, after: Nearby) -> RenderableType:
         new = after.newcomers(before)
         left = MatchLists(before.top_lists()) if before.lists else Group(*notes([before.remark]))
         right = MatchLists(after.top_lists(), new)
@@ -70,10 +68,10 @@ class MapView(WordsView):
     NAME, OWN_TEXT = "map", "Words to draw; a comma starts a new colour"
     BINDINGS = browse_keys("word", "word")
 
-    def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
-        return queries.ask_words(subject.model, subject.text, for_map=True)
+    def compute(self, model: WordVectors, subject: Subject) -> Nearby:
+        return ask_words(subject.model, subject.text, for_map=True)
 
-    def compare(self, before: queries.Answer, after: queries.Answer) -> RenderableType:
+    def compare(self, before: Nearby, after: Nearby) -> RenderableType:
         if not before.lists:
             return super().compare(before, after)
         first, moved = before.map.aligned_to(self.map), after.moved(before)
@@ -95,10 +93,10 @@ class MapView(WordsView):
 class NeighboursView(WordsView):
     NAME, OWN_TEXT = "neighbours", "One word or several"
 
-    def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
-        return queries.ask_words(subject.model, subject.text, for_map=False)
+    def compute(self, model: WordVectors, subject: Subject) -> Nearby:
+        return ask_words(subject.model, subject.text, for_map=False)
 
-    def draw(self, found: queries.Answer) -> Sheet:
+    def draw(self, found: Nearby) -> Sheet:
         return self.draw_lists(found)
 
 
@@ -106,8 +104,8 @@ class AnalogyView(WordsView):
     NAME, OWN_TEXT = "analogy", "Three words: A is to B as C is to what?"
     DEFAULT_CSS = "AnalogyView .box.side { width: 36%; }"
 
-    def compute(self, model: WordVectors, subject: Subject) -> queries.Answer:
-        return queries.ask_analogy(subject.model, subject.text)
+    def compute(self, model: WordVectors, subject: Subject) -> Nearby:
+        return ask_analogy(subject.model, subject.text)
 
 
 class CountsView(ModelView[object, CountGrid]):

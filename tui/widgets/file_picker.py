@@ -21,7 +21,7 @@ MAX_LISTED = 300
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedPath:
     path: Path
     label: Text
     leads_on: bool = False  # to another listing, where any other entry is the choice
@@ -42,7 +42,7 @@ class FilePicker(Dialog[Path]):
         """With `folders`, a folder can be the choice too."""
         super().__init__("Open", "↑↓ enter · tab completes · esc cancel")
         self.folders, self.folder = folders, Path(os.path.realpath("."))
-        self.entries: list[Entry] = []
+        self.entries: list[ListedPath] = []
         self.field = TextField(placeholder="type or paste a path, or a part of a name")
         self.place, self.remark = Static(), Static()
         self.listing = OptionList(compact=True)
@@ -78,9 +78,9 @@ class FilePicker(Dialog[Path]):
         self.entries = [_entry(folder / each, self.place.size.width) for each in found[:MAX_LISTED]]
         first = 0
         if name in ("", ".", "..") and os.path.isdir(folder):  # noqa: PTH112
-            ways = [Entry(folder.parent, Text("../", "accent"), leads_on=True)]
+            ways = [ListedPath(folder.parent, Text("../", "accent"), leads_on=True)]
             if self.folders:
-                ways.append(Entry(folder, Text("Open this whole folder", "good")))
+                ways.append(ListedPath(folder, Text("Open this whole folder", "good")))
             self.entries[:0] = ways
             first = 0 if name == ".." else 1
         self.listing.set_options(Option(as_content(self.app, e.label)) for e in self.entries)
@@ -112,7 +112,7 @@ class FilePicker(Dialog[Path]):
         if event.option_index < len(self.entries):
             self._take(self.entries[event.option_index])
 
-    def _take(self, entry: Entry) -> None:
+    def _take(self, entry: ListedPath) -> None:
         if entry.leads_on:
             with self.prevent(Input.Changed):
                 self.folder, self.field.value = entry.path, ""
@@ -141,14 +141,14 @@ def _is_folder(entry: os.DirEntry[str] | Path) -> bool:
         return False
 
 
-def _entry(path: Path, width: int) -> Entry:
+def _entry(path: Path, width: int) -> ListedPath:
     if _is_folder(path):
-        return Entry(path, Text(f"{visible(path.name)}/", "accent"), leads_on=True)
+        return ListedPath(path, Text(f"{visible(path.name)}/", "accent"), leads_on=True)
     label = Text(visible(path.name))
     label.truncate(max(20, width - 10), overflow="ellipsis", pad=True)
     if os.path.isfile(path):  # noqa: PTH113 (it never raises)
         label.append(f"{compact(path.stat().st_size) + 'B':>8}", "muted")
-    return Entry(path, label)
+    return ListedPath(path, label)
 
 
 def _ending(text: str, cells: int) -> str:

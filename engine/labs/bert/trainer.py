@@ -39,7 +39,7 @@ def window_at(step: int, settings: BertSettings) -> int:
     return settings.window
 
 
-class Pretrainer(NetworkTrainer[Pretraining]):
+class BertTrainer(NetworkTrainer[Pretraining]):
     def __init__(self, job: Job[BertSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.settings

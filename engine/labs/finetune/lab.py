@@ -113,7 +113,7 @@ LAB = Lab(
     "--base hf:google/bert_uncased_L-2_H-128_A-2",
     settings=FinetuneSettings,
     reader="nlplab.engine.labs.finetune.data:ExampleReader",
-    trainer="nlplab.engine.labs.finetune.trainer:Finetuner",
+    trainer="nlplab.engine.labs.finetune.trainer:FinetuneTrainer",
     opener="nlplab.engine.labs.finetune.answers:Predicts",
     kept=2,
     scorer="nlplab.engine.labs.finetune.scoring:score",

@@ -38,7 +38,7 @@ class Tuned(nn.Module):
 
 
 @dataclass
-class Outcome:
+class Predictions:
     found: list[Prediction] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)  # one for each target that is known
     cut: int = 0  # examples that were not read whole
@@ -64,9 +64,9 @@ class Predictor:
         return [members.tolist() for members in by_length(lengths, SCORING_TOKENS)]
 
     @torch.no_grad()
-    def predict(self, examples: Sequence[Example]) -> Outcome:
+    def predict(self, examples: Sequence[Example]) -> Predictions:
         self.network.eval()
-        outcome = Outcome()
+        outcome = Predictions()
         for start in range(0, len(examples), AT_ONCE):
             some = examples[start : start + AT_ONCE]
             windows = self.task.windows(some, self.pieces)
@@ -83,7 +83,7 @@ class Predictor:
             outcome.cut += len({window.example for window in windows if window.cut})
         return outcome
 
-    def score(self, examples: Sequence[Example], outcome: Outcome) -> dict[str, float]:
+    def score(self, examples: Sequence[Example], outcome: Predictions) -> dict[str, float]:
         scores = list(self.task.scores(examples, outcome.found).items())
         loss = "loss", fmean(outcome.losses) if outcome.losses else float("nan")
         return dict([*scores[:2], loss, *scores[2:]])

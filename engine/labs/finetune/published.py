@@ -15,7 +15,7 @@ from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.unlabelled import TEXT_OR_PAIR
 from nlplab.engine.labs.finetune.lab import PUBLISHED_HEADS, published_head
 from nlplab.engine.labs.finetune.model import SCORING_TOKENS, Predictor
-from nlplab.engine.labs.finetune.results import Scored
+from nlplab.engine.labs.finetune.results import Rated
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.multi_label import MultiLabel
 from nlplab.engine.labs.finetune.tasks.regression import Regression
@@ -79,7 +79,7 @@ def logits_of(output: Any) -> Tensor:
 class Relevance(Regression):
     """One logit, of which the model does not say what it means: a reranker's, most often."""
 
-    def decode(self, example: Example, outputs: WindowLogits) -> Scored:
+    def decode(self, example: Example, outputs: WindowLogits) -> Rated:
         found = super().decode(example, outputs)
         return replace(found, probability=torch.tensor(found.score).sigmoid().item())
 

@@ -27,7 +27,7 @@ class MultiLabelled(Classified):
 
 
 @dataclass(frozen=True)
-class Scored:
+class Rated:
     text: str
     second: str
     score: float
@@ -68,4 +68,4 @@ class Answered:
         return self.answer
 
 
-Prediction = Classified | Scored | Tagged | Answered
+Prediction = Classified | Rated | Tagged | Answered

@@ -35,7 +35,7 @@ LARGE_COST = 10e6  # operations for one token
 QUICK_SCORING, FINAL_SCORING = 30e9, 500e9
 
 
-class Finetuner(NetworkTrainer[Tuned]):
+class FinetuneTrainer(NetworkTrainer[Tuned]):
     def __init__(self, job: Job[FinetuneSettings]) -> None:
         super().__init__(job)
         resumed = make_task(**job.checkpoint.meta["task"]) if job.checkpoint else None

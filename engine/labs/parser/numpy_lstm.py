@@ -9,7 +9,7 @@ from nlplab.engine.labs.parser.vocabulary import Ids
 Floats = NDArray[np.float32]
 
 
-class Direction:
+class OneWayLSTM:
     """One direction of one layer, from the weights of a `torch.nn.LSTM`."""
 
     def __init__(self, weights: Arrays, layer: str, suffix: str) -> None:
@@ -48,7 +48,7 @@ class BiLSTM:
     def __init__(self, weights: Arrays) -> None:
         names = [f"lstms.{n}" for n in range(len(weights)) if f"lstms.{n}.bias_ih_l0" in weights]
         self.layers = [
-            (Direction(weights, n, ""), Direction(weights, n, "_reverse")) for n in names
+            (OneWayLSTM(weights, n, ""), OneWayLSTM(weights, n, "_reverse")) for n in names
         ]
 
     def read(self, table: Floats, words: Ids, lengths: Ids) -> Floats:

@@ -25,7 +25,7 @@ from nlplab.engine.inspect.protocols import (
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.lessons import Position, Sample
+from nlplab.engine.labs.translator.lessons import Position, SampleTranslation
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.samples import EVERYDAY, example_pairs
 from nlplab.engine.labs.translator.vocabulary import Vocabulary, vocabulary_in
@@ -130,12 +130,15 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsW
         return example_pairs(self.model)[split]
 
     @cached_property
-    def _samples(self) -> list[Sample]:
+    def _samples(self) -> list[SampleTranslation]:
         pairs = self.example_pairs("dev")
         found = self.translator.translate([pair.source for pair in pairs], Search())
-        return [Sample(*pair, each.translation) for pair, each in zip(pairs, found, strict=True)]
+        return [
+            SampleTranslation(*pair, each.translation)
+            for pair, each in zip(pairs, found, strict=True)
+        ]
 
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[SampleTranslation]:
         return self._samples
 
     def training_pair(self, pair: Pair) -> list[Position]:

@@ -16,7 +16,7 @@ class Position:
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleTranslation:
     source: str
     reference: str
     translation: str

@@ -32,7 +32,7 @@ def spearman(one: ArrayLike, other: ArrayLike) -> float:
     return float(np.corrcoef(a, b)[0, 1]) if len(a) and np.ptp(a) and np.ptp(b) else math.nan
 
 
-class Vocabulary:
+class ExamWords:
     """Words as gensim's tests see them: the commonest 300,000, whatever their letter case.
 
     A word's commonest spelling stands for all of them.
@@ -49,7 +49,7 @@ class Vocabulary:
 class Exam:
     """The questions whose words are all in one vocabulary, ready for any vectors of those words."""
 
-    def __init__(self, questions: Questions, vocabulary: Vocabulary) -> None:
+    def __init__(self, questions: Questions, vocabulary: ExamWords) -> None:
         number = {w: vocabulary.number.get(folded(w)) for w in set(chain(*questions.words))}
         unknown = {word for word, index in number.items() if index is None}
         known = [i for i, row in enumerate(questions.words) if unknown.isdisjoint(row)]
@@ -86,7 +86,7 @@ def score(model: Model, source: Source | None) -> Report:
     report = Report({}, source.label, source.synthetic, notes=list(vectors.notes))
     if len(vectors.words) > COMMONEST:
         report.notes.append(f"Only the commonest {COMMONEST:,} words take part, as in gensim.")
-    vocabulary = Vocabulary(vectors.words)
+    vocabulary = ExamWords(vectors.words)
     for questions in tests:
         exam = Exam(questions, vocabulary)
         prefix = re.sub(r"\W+", "_", questions.name.lower()) + "_" if len(tests) > 1 else ""

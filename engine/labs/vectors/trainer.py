@@ -13,7 +13,7 @@ from nlplab.engine.labs.vectors.data import CorpusReader, Floats, Text
 from nlplab.engine.labs.vectors.lab import VectorSettings
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, demo_questions, parse_questions
-from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, Vocabulary
+from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, ExamWords
 from nlplab.engine.labs.vectors.skipgram import pairs, skipgram_gradients, update
 from nlplab.engine.machine import require_memory
 from nlplab.engine.training.trainer import DevScores, Job, StepResult, Trainer
@@ -55,7 +55,7 @@ class _Trainer:
             + (f"; {left_out:,} rarer ones left out." if left_out > 0 else ".")
         )
         self.meta = {"words": self.text.words}
-        vocabulary = Vocabulary(self.text.words)
+        vocabulary = ExamWords(self.text.words)
         exams = {each.name: Exam(each, vocabulary) for each in _dev_questions(job.data)}
         # With fewer covered, the text is in another language, or tiny.
         self.exams = {name: e for name, e in exams.items() if e.covered >= e.total / 10}

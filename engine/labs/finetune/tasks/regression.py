@@ -10,7 +10,7 @@ from torch import Tensor
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.labels import as_number
 from nlplab.engine.labs.finetune.metrics import correlations
-from nlplab.engine.labs.finetune.results import Scored
+from nlplab.engine.labs.finetune.results import Rated
 from nlplab.engine.labs.finetune.tasks.classification import WholeText
 from nlplab.engine.labs.finetune.tasks.task import Window, WindowLogits
 from nlplab.engine.training.trainer import beside
@@ -32,14 +32,14 @@ class Regression(WholeText):
         known = ~targets.isnan()
         return (logits[known, 0] - targets[known]).square()
 
-    def decode(self, example: Example, outputs: WindowLogits) -> Scored:
+    def decode(self, example: Example, outputs: WindowLogits) -> Rated:
         [(_, logits)], (mean, deviation) = outputs, self.scale
         values = [mean + deviation * logit for logit in logits.tolist()]
-        return Scored(
+        return Rated(
             example.text, example.second, values[0], dict(zip(self.labels, values, strict=True))
         )
 
-    def scores(self, examples: Sequence[Example], found: Sequence[Scored]) -> dict[str, float]:
+    def scores(self, examples: Sequence[Example], found: Sequence[Rated]) -> dict[str, float]:
         golds = list(map(_gold, examples))
         guesses, always_the_mean = [each.score for each in found], [self.scale[0]] * len(golds)
         return beside(correlations(golds, guesses), correlations(golds, always_the_mean))

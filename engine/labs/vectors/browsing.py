@@ -17,7 +17,7 @@ ANALOGIES = ("man king woman", "eat ate buy", "he his she", "父亲 母亲 哥�
 
 
 @dataclass(frozen=True)
-class Answer:
+class Nearby:
     asked: str
     map: WordMap
     lists: dict[str, list[Match]]
@@ -27,11 +27,11 @@ class Answer:
     def top_lists(self) -> dict[str, list[Match]]:
         return {heading: matches[:COMPARED] for heading, matches in self.lists.items()}
 
-    def newcomers(self, before: "Answer") -> set[tuple[str, str]]:
+    def newcomers(self, before: "Nearby") -> set[tuple[str, str]]:
         """Each (heading, word) of the top lists that `before` does not have in its own."""
         return self._entries() - before._entries()
 
-    def moved(self, before: "Answer") -> list[str]:
+    def moved(self, before: "Nearby") -> list[str]:
         """The headings whose nearest word is a newcomer."""
         new = self.newcomers(before)
         return [head for head, each in self.lists.items() if each and (head, each[0].word) in new]
@@ -41,7 +41,7 @@ class Answer:
 
 
 @lru_cache(maxsize=64)
-def ask_words(model: Model, typed: str, for_map: bool) -> Answer:
+def ask_words(model: Model, typed: str, for_map: bool) -> Nearby:
     """With nothing typed, about words that this model knows."""
     vectors = open_model(model, WordVectors)
     if not typed:
@@ -52,11 +52,11 @@ def ask_words(model: Model, typed: str, for_map: bool) -> Answer:
     chosen, unknown = chosen_words(vectors, typed)
     found = word_map(vectors, chosen)
     lists = {word: vectors.neighbours(word, DEPTH) for word in chosen}
-    return Answer(typed, found, lists, _remark(vectors, unknown))
+    return Nearby(typed, found, lists, _remark(vectors, unknown))
 
 
 @lru_cache(maxsize=64)
-def ask_analogy(model: Model, typed: str) -> Answer:
+def ask_analogy(model: Model, typed: str) -> Nearby:
     """`man king woman`, `man : king = woman : ?` and `king - man + woman` ask the same."""
     vectors = open_model(model, WordVectors)
     known = (each for each in ANALOGIES if not chosen_words(vectors, each)[1])
@@ -66,12 +66,12 @@ def ask_analogy(model: Model, typed: str) -> Answer:
     if len(words) != 3 or unknown:
         advice = "Type three words, A B C: A is to B as C is to what?"
         remark = _remark(vectors, unknown) if len(words) == 3 else advice
-        return Answer(typed, word_map(vectors, {}), {}, remark)
+        return Nearby(typed, word_map(vectors, {}), {}, remark)
     a, b, c = (vectors.words[vectors.index(word)] for word in words)
     answers = vectors.analogy(a, b, c, DEPTH)
     best = answers[0].word if answers else c
     found = word_map(vectors, {a: 0, b: 0, c: 1, best: 1})
-    return Answer(typed, found, {f"{a} : {b} = {c} : ?": answers}, links=[(a, b), (c, best)])
+    return Nearby(typed, found, {f"{a} : {b} = {c} : ?": answers}, links=[(a, b), (c, best)])
 
 
 def _analogy_words(typed: str) -> list[str]:
