@@ -1,21 +1,19 @@
 """The one reader of tables: CSV, TSV and JSON lines, as people and spreadsheets save them."""
 
 import ast
-import csv
 import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 
+from nlplab.engine.data.csv_rows import SAMPLE, SEPARATORS, Row, find_separator, split_rows
 from nlplab.engine.data.json_rows import cell_of, is_json, json_errors, json_rows
 from nlplab.engine.errors import ColumnError, InputError, quoted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
-SEPARATORS = "\t;,|"  # of two that fit equally well the earlier wins: prose is full of commas
-SAMPLE = 200  # rows that decide the separator and the header
 TITLE_ROWS = 10
 ROW_NUMBERS = ("id", "idx", "index", "unnamed:0", "")  # headings that name no data
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -24,8 +22,6 @@ NO_TABLES = {
     r"\s*<\?xml": "XML, which is not read. Save it as CSV or JSON lines",
     r"\s*\[?\{'[^'\n]+': ": "printed by Python, and is no JSON. Write it with json.dumps",
 }
-
-Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
 
 @dataclass(frozen=True)
@@ -155,8 +151,8 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
     text = text.replace("\n\ufeff", "\n").removesuffix("\x1a")
     lines = [line.rstrip(" ") + "\n" for line in text.split("\n")]
     names = {name for name in map(plain, known) if name and not name.isdecimal()}
-    separator = "\t" if _is_one_column(lines, names) else _separator(lines)
-    rows = _split(lines, separator, source)
+    separator = "\t" if _is_one_column(lines, names) else find_separator(lines)
+    rows = split_rows(lines, separator, source)
     if not rows:
         raise InputError(f"{source} holds no rows.")
     titles, has_header = _preamble([cells for _, cells in rows[:SAMPLE]], names)
@@ -201,63 +197,6 @@ def _is_one_column(lines: list[str], known: set[str]) -> bool:
     first, *rest = [*islice(filter(str.strip, lines), TITLE_ROWS), ""]
     cells = re.split(f'[{SEPARATORS}\n"]', "".join(rest))
     return plain(first) in known and known.isdisjoint(map(plain, cells))
-
-
-def _separator(lines: list[str]) -> str:
-    """The one that cuts most rows into equally many cells. A single column has only tabs."""
-    sample = list(islice((line for line in lines if line.strip(SEPARATORS + " \n")), SAMPLE))
-
-    def agreement(separator: str) -> float:
-        quote = None if separator == "\t" else '"'
-        rows = csv.reader(sample, delimiter=separator, quotechar=quote, skipinitialspace=True)
-        widths = Counter(len(cells) for cells in rows)
-        most = max((count for width, count in widths.items() if width > 1), default=0)
-        return most / max(1, widths.total())
-
-    csv.field_size_limit(1 << 30)
-    shares = {separator: agreement(separator) for separator in SEPARATORS}
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] >= 0.5 and shares["\t"] < 0.8 else "\t"
-
-
-def _split(lines: list[str], separator: str, source: object) -> list[Row]:
-    """In a TSV file quotes are the spreadsheet's only if all of them are; else they are text."""
-    try:
-        rows = list(_rows(lines, separator, source, quotes=True))
-        if separator != "\t" or not any("\t" in c and "\n" in c for _, row in rows for c in row):
-            return rows
-    except InputError:
-        if separator != "\t" and any('\\"' in line for line in lines):  # as MySQL and Spark write
-            return list(_rows(lines, separator, source, quotes=True, escape="\\"))
-        if separator != "\t":
-            raise
-    return list(_rows(lines, separator, source, quotes=False))
-
-
-def _rows(
-    lines: list[str], separator: str, source: object, quotes: bool, escape: str | None = None
-) -> Iterator[Row]:
-    quote = '"' if quotes else None
-    reader = csv.reader(
-        lines,
-        delimiter=separator,
-        quotechar=quote,
-        escapechar=escape,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = 1
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        cause = 'a quote here does not close where its cell ends. Inside quotes, write " as "".'
-        raise InputError.at(source, line, cause) from None
 
 
 def _preamble(rows: list[list[str]], known: set[str]) -> tuple[int, bool]:

@@ -9,18 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.csv_rows import SAMPLE
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.reader import UnlabelledError
-from nlplab.engine.data.tables import (
-    NUMBER,
-    ROW_NUMBERS,
-    SAMPLE,
-    Table,
-    by_option,
-    plain,
-    read_table,
-)
+from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, by_option, plain, read_table
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import check_size
 from nlplab.engine.labs.images.examples import Inputs

@@ -9,7 +9,8 @@ import re
 from collections import Counter
 from contextlib import suppress
 
-from nlplab.engine.data.tables import TITLE_ROWS, Row, Table, plain
+from nlplab.engine.data.csv_rows import Row
+from nlplab.engine.data.tables import TITLE_ROWS, Table, plain
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.entities import has_place
 from nlplab.engine.labs.finetune.formats.columns import Columns, open_table
