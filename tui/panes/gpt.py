@@ -5,7 +5,6 @@ from pathlib import Path
 from textual import on
 from textual.binding import Binding
 
-from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import DEMO
 from nlplab.engine.files import read_text
 from nlplab.tui.panes.lab import LabPane
@@ -31,6 +30,7 @@ class GptPane(LabPane):
     )
     PLACEHOLDER = "A text for it to continue. ctrl+n breaks a line"
     OPENS = "Any text to train on, or to read in the surprise view"
+    CHINESE_DATA = "luxun"
     PUBLISHED = "distilbert/distilgpt2, openai-community/gpt2, HuggingFaceTB/SmolLM2-135M-Instruct"
     BINDINGS = [
         PUBLISHED_KEY,
@@ -40,9 +40,6 @@ class GptPane(LabPane):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.prompt.field.keeps_lines = True
-
-    def usual_data(self) -> str:
-        return "luxun" if main_script(self.text) == "Han" else super().usual_data()
 
     def take_text(self, text: str, name: str) -> None:
         self.set_text(text.removesuffix("\n"))
