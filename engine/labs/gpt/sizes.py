@@ -69,9 +69,13 @@ def heads_for(width: int, head_width: int) -> int:
 def learning_rate_for(width: int, optimiser: str) -> float:
     """A wider model needs shorter steps, and so does AdamW."""
     peak = 0.02 if optimiser == "muon" else 0.005
-    return round(peak * min(1.0, (64 / width) ** 0.5), 5)
+    return round(peak * min(1.0, 64 / width), 5)
 
 
 def dropout_for(epochs: float) -> float:
     """It costs time, and helps only once the text has been read often enough to be memorised."""
     return 0.0 if epochs < 6 else 0.1 if epochs < 30 else 0.2
+
+
+def weight_decay_for(epochs: float) -> float:
+    return 0.05 if epochs < 1.5 else 0.1 if epochs < 6 else 0.3

@@ -24,7 +24,7 @@ DEV_SAMPLE, DEV_MOST = 8_000, 200_000  # tokens scored at each checkpoint, and a
 DEV_CHARACTERS = 1_000_000
 MOST_EPOCHS = 30  # in a run with no budget: more would only memorise a short text
 REPEAT_STEPS = 400  # the fall comes at about 150, so the checkpoints show it
-OPERATIONS_A_SECOND = 4e10  # about what one core does: to foresee how often the text is read
+OPERATIONS_A_SECOND = 8e10  # about what one core does: to foresee how often the text is read
 
 
 class GptTrainer(NetworkTrainer[Gpt]):
@@ -58,18 +58,7 @@ class GptTrainer(NetworkTrainer[Gpt]):
             f"Tokens: {len(self.stream.ids):,}, of {kinds:,} kinds. Layers: {shape.layers}. "
             f"Width: {shape.block.width}. Context: {shape.context}. Weights: {weights:,}."
         )
-        optimiser = job.settings.optimiser
-        is_quicker = self.device.type == "cpu" and has_bfloat16(self.device)  # 1.3 to 2.5 times
-        precision = "bfloat16" if is_quicker else "float32"
-        recipe = Recipe(
-            job.settle("learning_rate", sizes.learning_rate_for(shape.block.width, optimiser)),
-            job.settle("weight_decay", 0.05),
-            warm_up=0.02,
-            muon=optimiser == "muon",
-            boosts={"embedding.weight": job.settings.embedding_boost},
-            bfloat16=job.settle("precision", precision) == "bfloat16",
-        )
-        self.prepare(network, recipe, self.vocabulary.to_json())
+        self.prepare(network, self._recipe(job, shape), self.vocabulary.to_json())
 
     def _tokenize(
         self, job: Job[GptSettings], texts: list[str], items: bool
@@ -112,8 +101,22 @@ class GptTrainer(NetworkTrainer[Gpt]):
         enough = REPEAT_STEPS if self.on_repeats else max(200, MOST_EPOCHS * tokens // step_tokens)
         if not self.budget.given and enough < steps:
             steps = self.planned_steps = enough
-        dropout = job.settle("dropout", sizes.dropout_for(steps * step_tokens / tokens))
+        self.epochs = steps * step_tokens / tokens
+        dropout = job.settle("dropout", sizes.dropout_for(self.epochs))
         return GptShape.ours(vocabulary, sizes.Sizes(layers, width, heads, context), dropout)
+
+    def _recipe(self, job: Job[GptSettings], shape: GptShape) -> Recipe:
+        optimiser = job.settings.optimiser
+        is_quicker = self.device.type == "cpu" and has_bfloat16(self.device)  # 1.3 to 2.5 times
+        precision = job.settle("precision", "bfloat16" if is_quicker else "float32")
+        return Recipe(
+            job.settle("learning_rate", sizes.learning_rate_for(shape.block.width, optimiser)),
+            job.settle("weight_decay", sizes.weight_decay_for(self.epochs)),
+            warm_up=0.02,
+            muon=optimiser == "muon",
+            boosts={"embedding.weight": job.settings.embedding_boost},
+            bfloat16=precision == "bfloat16",
+        )
 
     def windows(self, step: int) -> Ids:
         """(rows, context + 1) tokens."""
