@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
+from textual import events
+from textual.app import App
 
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.run import list_runs
+from nlplab.tui.capture import screen_rows
 from nlplab.tui.panes import PANES, PaneEntry
 from nlplab.tui.views.beam import BeamView
 from nlplab.tui.views.model_view import Subject
+from nlplab.tui.widgets.picture import Picture
 from nlplab.tui.wording import without_options
 
 RUNS = Path(__file__).parents[1] / "fixtures" / "release-0.1" / "runs"
@@ -163,3 +167,15 @@ async def test_every_view_compares_two_checkpoints(open_app, stored, pane, run):
 )
 def test_no_message_asks_for_a_command_line_option(message, shown):
     assert without_options(message) == shown
+
+
+async def test_a_picture_that_never_hears_of_its_size_is_drawn_all_the_same():
+    async with App().run_test() as pilot:
+        picture = Picture()
+        picture.disable_messages(events.Resize)
+        picture.show("the tree")
+        await pilot.app.mount(picture)
+        await pilot.pause()
+        screen_rows(pilot.app)
+        await pilot.pause()
+        assert screen_rows(pilot.app)[0].text.strip() == "the tree"

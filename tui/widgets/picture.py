@@ -9,7 +9,7 @@ from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.content import Content
-from textual.geometry import Offset, Size
+from textual.geometry import Offset, Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -56,6 +56,7 @@ class Picture(ScrollView, can_focus=False, inherit_bindings=False):
         super().__init__(id=id, classes=classes)
         self.renderable: RenderableType = ""
         self._rows: list[Strip] = []
+        self._drawn_at = Size()
         self._titles: tuple[str | Text, str | Text] = "", ""
 
     def on_mount(self) -> None:
@@ -94,7 +95,7 @@ class Picture(ScrollView, can_focus=False, inherit_bindings=False):
         self._redraw()
 
     def _redraw(self) -> None:
-        width, height = self.size
+        width, height = self._drawn_at = self.size
         if not (width and height):  # hidden: it is drawn when it gets a size
             return
         rows = self._render_rows(width, height)
@@ -116,6 +117,16 @@ class Picture(ScrollView, can_focus=False, inherit_bindings=False):
         except Exception as error:
             lines = console.render_lines(in_place_of_a_picture(error), options)
         return [Strip(line, width) for line in lines]
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.size != self._drawn_at:
+            self.call_later(self._catch_up)
+        return super().render_lines(crop)
+
+    def _catch_up(self) -> None:
+        """Textual sends no Resize if anything has asked for a size just before its layout."""
+        if self.size != self._drawn_at:
+            self._redraw()
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
