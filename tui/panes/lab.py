@@ -63,7 +63,9 @@ class LabPane(Pane[AnyView]):
         self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt(self.PLACEHOLDER)
         self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
         self.starter_line = StarterLine(self.prompt)
-        self.stand_in = ""  # the starter that is on show only because the user has chosen no model
+        self.by_default = (
+            ""  # the starter that is on show only because the user has chosen no model
+        )
         self.training = Training(self)
         self.model: Model | None = None
         self.pinned: Model | None = None
@@ -118,19 +120,19 @@ class LabPane(Pane[AnyView]):
         if ours:
             self.timeline.follow(ours[0])
         else:
-            self._stand_in(self.lab.starter)
+            self._show_by_default(self.lab.starter)
 
-    def _stand_in(self, starter: str) -> None:
-        self.stand_in = starter
+    def _show_by_default(self, starter: str) -> None:
+        self.by_default = starter
         self.timeline.follow(find_run_or_starter(starter))
 
     def _better_starter(self) -> str | None:
         """One that reads the text's script, unless the user chose or pinned what is on show."""
         followed = self.timeline.followed
-        if not followed or followed.run.name != self.stand_in or self.pinned:
+        if not followed or followed.run.name != self.by_default or self.pinned:
             return None
-        suited = starter_for(self.text, self.stand_in)
-        return suited if suited != self.stand_in and self.FOLLOWS_SCRIPT else None
+        suited = starter_for(self.text, self.by_default)
+        return suited if suited != self.by_default and self.FOLLOWS_SCRIPT else None
 
     def ensure_model(self) -> None:
         if self.model is None and self.timeline.followed is None:
@@ -203,7 +205,7 @@ class LabPane(Pane[AnyView]):
 
     def update(self) -> None:
         if starter := self._better_starter():
-            self._stand_in(starter)
+            self._show_by_default(starter)
         elif self.model:
             subject = Subject(self.model, self.text, self.data, self.off)
             self.view.show(subject, self.pinned)

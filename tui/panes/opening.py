@@ -25,7 +25,7 @@ def open_named(pane: "LabPane", spec: str) -> None:
     from nlplab.engine.hub.files import fetch, find
 
     inputs.add(spec)
-    pane.stand_in = ""
+    pane.by_default = ""
     run = None
     with suppress(InputError):
         run = find_run_or_starter(spec)  # it may have no checkpoint yet

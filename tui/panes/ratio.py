@@ -9,11 +9,17 @@ from nlplab.engine.contest.ratio import RatioProblem
 from nlplab.engine.contest.study import Study, study
 from nlplab.tui.panes.puzzles import PuzzlePane
 from nlplab.tui.render.canvas import fit
-from nlplab.tui.views.ratio import BisectionView, DinkelbachView, GreedyView, RaceView, RatioView
+from nlplab.tui.views.ratio import (
+    BisectionView,
+    DinkelbachView,
+    GreedyView,
+    RatioRaceView,
+    RatioView,
+)
 
 
 class RatioPane(PuzzlePane[RatioView]):
-    VIEWS = (BisectionView, DinkelbachView, RaceView, GreedyView)
+    VIEWS = (BisectionView, DinkelbachView, RatioRaceView, GreedyView)
     PROBLEMS = RATIO_PROBLEMS
     RANDOM_SCALE = {"plan": 0.4, "earthquake": 0.17, "sightseeing": 0.14}
     BINDINGS = [

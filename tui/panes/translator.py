@@ -11,14 +11,14 @@ from nlplab.tui.views.attention import AttentionView, GatesView, PositionsView
 from nlplab.tui.views.beam import BeamView
 from nlplab.tui.views.block import BlockView
 from nlplab.tui.views.subwords import SubwordsView
-from nlplab.tui.views.translator import PairView, SamplesView
+from nlplab.tui.views.translator import PairView, TranslationsView
 
 TABLES = (".csv", ".tsv", ".json", ".jsonl")
 
 
 class TranslatorPane(LabPane):
     VIEWS = (
-        *(AttentionView, BeamView, SamplesView, BlockView),
+        *(AttentionView, BeamView, TranslationsView, BlockView),
         *(PairView, SubwordsView, PositionsView, GatesView),
     )
     PLACEHOLDER = "A sentence to translate"

@@ -14,9 +14,8 @@ from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, Swi
 from nlplab.tui.render.attention import Overview, head_heatmap, head_title, kind_name
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.heatmap import Cell, Heatmap
-from nlplab.tui.render.lessons import changed_words
 from nlplab.tui.render.text import visible
-from nlplab.tui.render.translations import compared
+from nlplab.tui.render.translations import changed_words, compared
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import CURSOR_KEYS, Box, Control, Sheet, notes
 from nlplab.tui.widgets.picture import Picture

@@ -16,7 +16,7 @@ from nlplab.tui.render.beam import (
     hypothesis_heatmap,
     outcome_lines,
 )
-from nlplab.tui.render.lessons import changed_words
+from nlplab.tui.render.translations import changed_words
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet, browse_keys, notes
 from nlplab.tui.widgets.dialogs import Ask

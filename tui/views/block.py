@@ -8,7 +8,7 @@ from textual.binding import Binding
 from nlplab.engine.inspect.protocols import Walks
 from nlplab.engine.inspect.results import Walk
 from nlplab.tui.render.canvas import fit
-from nlplab.tui.render.lessons import EXPLAINS_FROM, LIST_WIDTH, WalkPicture
+from nlplab.tui.render.walk import EXPLAINS_FROM, LIST_WIDTH, WalkPicture
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet, browse_keys, notes
 from nlplab.tui.widgets.picture import Picture

@@ -88,7 +88,7 @@ class DinkelbachView(RatioView):
     NAME, SEARCH = "Dinkelbach", "dinkelbach"
 
 
-class RaceView(RatioView):
+class RatioRaceView(RatioView):
     NAME = "race"
 
     def steps(self, study: Study) -> int:

@@ -6,10 +6,10 @@ from textual.binding import Binding
 
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.translator.answers import OpenTranslator
-from nlplab.engine.labs.translator.lessons import Position, SampleTranslation
 from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.labs.translator.results import Position, SampleTranslation
 from nlplab.tui.render.attention import head_heatmap, head_title
-from nlplab.tui.render.lessons import PairPicture, SamplesPicture
+from nlplab.tui.render.translations import PairPicture, SamplesPicture
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet, browse_keys
 from nlplab.tui.widgets.dialogs import Ask
@@ -22,10 +22,10 @@ class SamplesShown(NamedTuple):
     attention: Attention  # of the selected one
 
 
-class SamplesView(ModelView[OpenTranslator, SamplesShown]):
+class TranslationsView(ModelView[OpenTranslator, SamplesShown]):
     NAME, NEEDS, TAKES_TEXT = "samples", OpenTranslator, False
     BINDINGS = browse_keys("sentence", "next")
-    DEFAULT_CSS = "SamplesView Picture { overflow-y: hidden; }"
+    DEFAULT_CSS = "TranslationsView Picture { overflow-y: hidden; }"
 
     selected = 0
 

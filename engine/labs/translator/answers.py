@@ -25,8 +25,8 @@ from nlplab.engine.inspect.protocols import (
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.lessons import Position, SampleTranslation
 from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.labs.translator.results import Position, SampleTranslation
 from nlplab.engine.labs.translator.samples import EVERYDAY, example_pairs
 from nlplab.engine.labs.translator.vocabulary import Vocabulary, vocabulary_in
 

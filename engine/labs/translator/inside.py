@@ -19,8 +19,8 @@ from nlplab.engine.inspect.attention_map import Attention, AttentionMap, Floats
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.inspect.recorded import Observed, recorder_without
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.lessons import Position
 from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.labs.translator.results import Position
 from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.translator import Translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids

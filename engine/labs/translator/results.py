@@ -1,4 +1,4 @@
-"""What the pane's teaching views show, as plain data."""
+"""What the views of a translator's own data show, as plain data."""
 
 from dataclasses import dataclass
 
