@@ -1,5 +1,7 @@
 """Which model answers what, and what a new network gets from passing a recorder down."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 import torch
@@ -54,6 +56,8 @@ def test_a_labs_entries_exist(name):
     lab = find_lab(name)
     assert lab.name == name
     assert all(callable(entry(each)) for each in (lab.opener, lab.scorer, lab.trainer))
+    for file in ("lab", "data", "model", "trainer", "scoring"):
+        assert find_spec(f"nlplab.engine.labs.{name}.{file}"), file
 
 
 class Decoder(Recorded):
