@@ -9,6 +9,7 @@ from nlplab.engine.data.language import split_pair
 from nlplab.engine.data.pieces import HubPieces, OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.encoders.samples import Uses, samples
 from nlplab.engine.encoders.vocabulary import pieces_of
@@ -26,7 +27,7 @@ from nlplab.engine.inspect.protocols import (
 )
 from nlplab.engine.inspect.reading import TYPED_MASK, Input, fold
 from nlplab.engine.inspect.recorded import Observed, Recorded
-from nlplab.engine.inspect.results import Filled, HeadScores, Senses
+from nlplab.engine.inspect.results import Filled, HeadScores, Senses, Translation
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
@@ -137,6 +138,13 @@ class OpenPublished(OpenEncoder, Generates, Samples):
         from nlplab.engine.encoders.inside import generation
 
         return generation(self.opened, self.read(text))
+
+    def translate(
+        self, lines: Sequence[str], search: Search
+    ) -> tuple[list[Translation], list[str]]:
+        from nlplab.engine.inspect.writing import write_lines
+
+        return write_lines(self.generation, lines, search)
 
     def sample(
         self,

@@ -120,14 +120,7 @@ class Generates(Translates):
 
     @abstractmethod
     def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
-        """`off` is for a model that also switches heads."""
-
-    def translate(
-        self, lines: Sequence[str], search: "Search"
-    ) -> "tuple[list[Translation], list[str]]":
-        from nlplab.engine.inspect.writing import write_lines
-
-        return write_lines(self.generation, lines, search)
+        """`off` is for a model that also switches heads. `writing.write_lines` translates by it."""
 
 
 class Samples(OpenModel, ABC):

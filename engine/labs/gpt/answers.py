@@ -8,6 +8,7 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.familiar import in_many_pieces
 from nlplab.engine.data.record import Record
 from nlplab.engine.data.subwords import MergeStep
+from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.sampler import Reader, Sampler
 from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.errors import InputError
@@ -24,6 +25,7 @@ from nlplab.engine.inspect.protocols import (
     Surprises,
 )
 from nlplab.engine.inspect.recorded import Observed, Recorded
+from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.numpy_decoder import NumpyDecoder
 from nlplab.engine.labs.gpt.prompts import read_prompt
@@ -103,6 +105,13 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
 
     def spell(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
         return list(self.vocabulary.pieces.spelling.groups(tokens))
+
+    def translate(
+        self, lines: Sequence[str], search: Search
+    ) -> tuple[list[Translation], list[str]]:
+        from nlplab.engine.inspect.writing import write_lines
+
+        return write_lines(self.generation, lines, search)
 
     def sample(
         self,
