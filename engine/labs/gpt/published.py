@@ -28,10 +28,13 @@ def convert(folder: Path) -> Gpt:
     if config.get("tie_word_embeddings", kind == "gpt2"):
         weights["unembedding.weight"] = weights["embedding.weight"]
     shape = _shape(config, len(weights["embedding.weight"]))
-    for layer in range(shape.layers):
-        {"gpt2": _gpt2, "llama": _llama, "gpt_neox": _neox}[kind](
-            weights, f"stack.blocks.{layer}.", shape.block
-        )
+    for block in (f"stack.blocks.{layer}." for layer in range(shape.layers)):
+        if kind == "gpt2":
+            _gpt2(weights, block)
+        elif kind == "llama":
+            _llama(weights, block, shape.block)
+        else:
+            _neox(weights, block, shape.block)
     with torch.device("meta"):
         network = Gpt(shape)
     for name, parameter in network.named_parameters():
@@ -71,7 +74,7 @@ def _renamed(theirs: Weights, names: Mapping[str, str]) -> Iterator[tuple[str, T
             yield f"{block}{names[module]}.{part}", tensor.float()
 
 
-def _gpt2(weights: Weights, block: str, shape: BlockShape) -> None:
+def _gpt2(weights: Weights, block: str) -> None:
     """It stores its matrices transposed."""
     for name in weights:
         if name.startswith(block) and weights[name].ndim == 2:
