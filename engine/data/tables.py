@@ -55,12 +55,6 @@ class Table:
             raise self.ask(f"there is no column {quoted(chosen)}", by_option(option))
         return found[0] if found else None
 
-    def require(self, what: str, option: str, usual: Iterable[str], chosen: str = "") -> int:
-        column = self.find(option, usual, chosen)
-        if column is None:
-            raise self.ask(f"cannot tell which column holds {what}", by_option(option))
-        return column
-
     def ask(self, cause: str, advice: str) -> InputError:
         """An error that lists the columns, and says what to do."""
         shown = [f"{n} {quoted(name, 24)}" for n, name in enumerate(self.names or self.rows[0], 1)]

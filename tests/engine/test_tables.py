@@ -107,7 +107,7 @@ def test_unknown_headers_are_told_from_data():
 )
 def test_bad_tables_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
-        read_table(text, "f", KNOWN).require("the text", "--text", ["text"])
+        read_table(text, "f", KNOWN).find("--text", (), chosen="text")
 
 
 def test_a_chinese_header_is_known_by_how_its_names_begin():

@@ -76,7 +76,7 @@ class SamplesPicture(Drawing):
         return canvas
 
 
-def changed_words(before: str, after: str, ink: str = "good") -> Text:
+def changed_words(before: str, after: str) -> Text:
     """`after`, with the words that `before` lacks underlined."""
     gap = "" if HAN.search(after) else " "
     old, new = (text.split(gap) if gap else list(text) for text in (before, after))
@@ -85,8 +85,9 @@ def changed_words(before: str, after: str, ink: str = "good") -> Text:
         for block in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
         for offset in range(block.size)
     }
-    words = [Text(visible(word), ink if n in kept else "warm.bold") for n, word in enumerate(new)]
+    words = [Text(visible(word), "good") for word in new]
     for index in set(range(len(words))) - kept:
+        words[index].style = "warm.bold"
         words[index].stylize("underline")
     return Text(gap).join(words)
 

@@ -26,10 +26,10 @@ class Stepper(Widget):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, Stepper.Moved)
 
-    def __init__(self, speed: float = 2.0) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.length = self.position = 0
-        self.speed = speed  # steps a second
+        self.speed = 2.0  # steps a second
         self.unit = "step"
         self.playing = False
         self._owed = self._last_tick = 0.0

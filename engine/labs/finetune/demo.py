@@ -39,8 +39,8 @@ def _generate(task: str) -> list[Example]:
     return list(examples)
 
 
-def _word(dice: random.Random, kind: str, form: int = 0) -> str:
-    return dice.choice(lexicon()[kind])[0][form]
+def _word(dice: random.Random, kind: str) -> str:
+    return dice.choice(lexicon()[kind])[0][0]
 
 
 def _review(dice: random.Random) -> Example:
