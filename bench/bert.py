@@ -67,10 +67,10 @@ def ease_in() -> None:
 
 
 def tasks(seconds: str = "30", *only: str) -> None:
-    """A glimpse of every kind of task. There is no small Chinese base, so those start at random."""
+    """A glimpse of every kind of task."""
     english = "uci-splice", "ud-english-ewt", "sick", "snli-cad", "squad-v1.1"
     for data in only or (*english, "waimai-10k", "ocnli", "cmrc2018"):
-        base = f"hf:{TINY}" if data in english else "random"
+        base = f"hf:{TINY}" if data in english else "bert-zh"
         chosen = "--base", base, "--seconds", seconds
         trained("finetune", data, *chosen, "--score-examples", 500)
 

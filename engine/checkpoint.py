@@ -45,7 +45,9 @@ class Checkpoint:
             for name, array in members.items()
         }
         header = {"meta": self.meta, "step": self.step, "seconds": self.seconds}
-        write_atomically(path, save(arrays, {"nlplab": json.dumps(header)}), durable=True)
+        text = json.dumps(header, ensure_ascii=False, separators=(",", ":"))
+        valid = text.encode(errors="backslashreplace").decode()  # a file's name may not be UTF-8
+        write_atomically(path, save(arrays, {"nlplab": valid}), durable=True)
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":

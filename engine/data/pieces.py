@@ -12,7 +12,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from nlplab.engine.data.corpus import UNKNOWN
-from nlplab.engine.data.language import HAN, half_width
+from nlplab.engine.data.language import HAN, half_width, simplified
 from nlplab.engine.data.spelling import Spelling
 from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords, shown
 from nlplab.engine.files import valid_text
@@ -102,7 +102,7 @@ class Pieces(ABC):
             return []
         return [
             f"The model's vocabulary lacks {share:.0%} of this text. For Chinese there is "
-            "hf:google-bert/bert-base-chinese; `nlplab train bert` learns any language."
+            "bert-zh; `nlplab train bert` learns any language."
         ]
 
 
@@ -115,8 +115,8 @@ def _from_text(text: str) -> Pieces:
     stored = json.loads(text)
     if "tokenizer" in stored:
         return HubPieces(Tokenizer.from_str(stored["tokenizer"]), stored["roles"])
-    folds = stored.pop("folds", False)
-    return OwnPieces(UncasedSubwords(**stored), folds)
+    folds, simplifies = stored.pop("folds", False), stored.pop("simplifies", False)
+    return OwnPieces(UncasedSubwords(**stored), folds, simplifies)
 
 
 def _spaced(words: Iterable[str]) -> str:
@@ -133,8 +133,10 @@ class UncasedSubwords(Subwords):
 class OwnPieces(Pieces):
     """It `folds` full-width letters and digits to half-width, unless release 0.1 learnt it."""
 
-    def __init__(self, subwords: UncasedSubwords, folds: bool = True) -> None:
-        self.subwords, self.folds = subwords, folds
+    def __init__(
+        self, subwords: UncasedSubwords, folds: bool = True, simplifies: bool = False
+    ) -> None:
+        self.subwords, self.folds, self.simplifies = subwords, folds, simplifies
         _, unknown, start, separator, self.mask = range(len(SPECIALS))
         self.layout = RowLayout([start], [separator], [separator])
         self.specials = set(range(len(SPECIALS)))
@@ -142,22 +144,25 @@ class OwnPieces(Pieces):
         self._known = {word: [index] for index, word in enumerate(SPECIALS)} | {UNKNOWN: [unknown]}
 
     @classmethod
-    def learn(cls, texts: Sequence[str], size: int) -> "OwnPieces":
+    def learn(cls, texts: Sequence[str], size: int, simplify: bool = False) -> "OwnPieces":
         sample = texts[:: sum(map(len, texts)) // 8_000_000 + 1]
-        counts = Counter(_WORD.findall(half_width("\n".join(sample))))
+        text = half_width("\n".join(sample))
+        counts = Counter(_WORD.findall(simplified(text) if simplify else text))
         words = (
             (f"{word}\n" if HAN.match(word) else f" {word}").lower() * count
             for word, count in counts.items()
             if word not in (*SPECIALS, UNKNOWN)
         )
         learnt = Subwords.learn((text.lstrip() for text in words), size, SPECIALS)
-        return cls(UncasedSubwords(**learnt.to_json()))
+        return cls(UncasedSubwords(**learnt.to_json()), simplifies=simplify)
 
     def __len__(self) -> int:
         return len(self.subwords)
 
     def _folded(self, texts: Sequence[str]) -> Iterable[str]:
-        return map(half_width, texts) if self.folds else texts
+        """Character for character, so that spans hold for the texts as typed."""
+        folded = map(half_width, texts) if self.folds else texts
+        return map(simplified, folded) if self.simplifies else folded
 
     def _encode(self, word: str) -> list[int]:
         if word not in self._known:
@@ -189,7 +194,8 @@ class OwnPieces(Pieces):
         return piece[1:] or "▁" if piece.startswith(" ") else f"##{piece}"
 
     def to_json(self) -> dict[str, Any]:
-        return self.subwords.to_json() | ({"folds": True} if self.folds else {})
+        flags = {"folds": self.folds, "simplifies": self.simplifies}
+        return self.subwords.to_json() | {name: True for name in flags if flags[name]}
 
 
 class HubPieces(Pieces):

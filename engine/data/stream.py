@@ -11,6 +11,7 @@ from nlplab.engine.errors import InputError
 
 Ids = NDArray[np.int64]
 AT_ONCE = 10_000  # passages that are held as Python lists, which take far more room than arrays
+MOST_PASSED_OVER = 0.4  # the share of the text that may lie in passages where no window starts
 
 
 class Stream:
@@ -31,10 +32,12 @@ class Stream:
         if not lengths:
             raise InputError("The text holds no words.")
         self.ids = np.concatenate(chunks)
-        # A window prefers to start at a passage that has text of its own document before it.
-        usable = np.array(opens_document) == all(opens_document)
-        self._starts = (np.cumsum(lengths) - lengths)[usable]
-        self._lengths = np.array(lengths)[usable]
+        # A window prefers to start at a passage that has text of its own document before it,
+        # unless documents are so short that much of the text would then never be read.
+        sizes, opening = np.array(lengths), np.array(opens_document)
+        usable = ~opening | (sizes[opening].sum() > MOST_PASSED_OVER * len(self.ids))
+        self._starts = (np.cumsum(sizes) - sizes)[usable]
+        self._lengths = sizes[usable]
 
     def counts(self, vocabulary_size: int) -> Ids:
         return np.bincount(self.ids, minlength=vocabulary_size)

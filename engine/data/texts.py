@@ -11,6 +11,7 @@ from nlplab.engine.data.corpus import Document, split_documents
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.reader import Reader, text_key
 from nlplab.engine.data.sources import SPLIT_WORDS
+from nlplab.engine.data.squad import article_text, is_squad, read_articles
 from nlplab.engine.data.tables import plain, read_table
 from nlplab.engine.data.treebank import SUFFIXES as TREEBANKS
 from nlplab.engine.data.treebank import read_conllu
@@ -82,6 +83,9 @@ class TextReader(Reader[Paragraph]):
         if file.name.endswith(TREEBANKS):
             sentences = read_conllu(text, file, need_trees=False)
             return ["\n".join(" ".join(sentence.tree.words) for sentence in sentences)]
+        if is_squad(text):
+            self.notes.append("The text is the passages, without their questions.")
+            return read_articles(text, file, article_text)
         table = read_table(text, file, TEXT_NAMES).unnested()
         named = [n for n, name in enumerate(table.names) if plain(name) in TEXT_NAMES]
         column = max(named or range(table.width), key=lambda n: sum(map(len, table.cells(n))))

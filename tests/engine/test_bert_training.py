@@ -258,7 +258,7 @@ def test_dna_bases_become_words_and_chinese_gets_its_own_vocabulary(tmp_path):
     assert "This is DNA" in notes
     assert len(trainer.windows[0].row.ids) == 12
     assert len(set(trainer.windows[0].row.ids[1:-1])) == 4
-    assert "knows 0%" in finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n")[1]
+    assert "bert-zh knows 100%" in finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n")[1]
     trainer, _ = finetuner(tmp_path, "text,label\n好吃,a\n难吃,b\n", base="random")
     assert len(trainer.windows[0].row.ids) == 4
 

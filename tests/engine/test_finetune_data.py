@@ -10,7 +10,7 @@ from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.finetune.coverage import CHINESE, MULTILINGUAL
+from nlplab.engine.labs.finetune.coverage import MULTILINGUAL
 from nlplab.engine.labs.finetune.data import ExampleReader
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
@@ -236,17 +236,22 @@ def test_scores_are_not_classes(splits, header):
 
 
 @pytest.mark.parametrize(
-    ("text", "known", "first_choice"),
+    ("text", "given", "known", "value", "first_choice"),
     [
-        ("the film was a good one", "100%", "bert-en"),
-        ("这家饭馆的菜很好吃", " 0%", CHINESE),
-        ("ፊልሙ በጣም ጥሩ", " 0%", MULTILINGUAL),
+        ("the film was a good one", "auto", "100%", "bert-en", "bert-en"),
+        ("这家饭馆的菜很好吃", "auto", "100%", "bert-zh", "bert-zh"),
+        ("這家飯館的菜很好吃", "auto", "100%", "bert-zh", "bert-zh"),
+        ("这家饭馆的菜很好吃", "bert-en", " 0%", "bert-en", "bert-zh"),
+        ("ፊልሙ በጣም ጥሩ", "auto", " 0%", "bert-en", MULTILINGUAL),
     ],
 )
-def test_the_report_says_what_the_base_knows_and_offers_another(splits, text, known, first_choice):
-    report = splits({"a.csv": table("text label", [(text, 0), (f"{text} {text}", 1)])}).report
+def test_the_report_says_what_the_base_knows_and_offers_another(
+    splits, text, given, known, value, first_choice
+):
+    files = {"a.csv": table("text label", [(text, 0), (f"{text} {text}", 1)])}
+    report = splits(files, base=given).report
     [base] = (guess for guess in report.guesses if guess.setting == "base")
-    assert (base.value, base.choices[0]) == ("bert-en", first_choice)
+    assert (base.value, base.choices[0]) == (value, first_choice)
     assert f"{known} of this text" in " ".join(report.notes if known == "100%" else report.warnings)
 
 

@@ -34,7 +34,10 @@ class FinetunePane(LabPane):
         return "waimai-10k" if chinese else super().usual_data()
 
     def implied(self, values: dict[str, str]) -> dict[str, str]:
-        return {"base": self.base.spec} if self.base else {}
+        """The usual starter is on show unasked, so it leaves the base to the data's script."""
+        if self.base is None or self.base.spec == self.lab.starter:
+            return {}
+        return {"base": self.base.spec}
 
     def take_base(self, model: Model) -> None:
         """From another pane. A run that is on show here makes way only for a new base."""

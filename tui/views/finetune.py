@@ -59,7 +59,8 @@ class PlanView(ModelView[OpenModel, Planned]):
         source = Source.named(DEMO if missing else values["data"], values.get("encoding", "utf-8"))
         settings = {key: values[key] for key in values.keys() & describe(lab.settings).keys()}
         report = preview(lab.name, source, settings)
-        return Planned(values.get("base", lab.starter), report, missing, subject.text)
+        bases = (guess.value for guess in report.guesses if guess.setting == "base")
+        return Planned(next(bases, values.get("base", lab.starter)), report, missing, subject.text)
 
     def draw(self, found: Planned) -> Sheet:
         report = found.report

@@ -28,6 +28,7 @@ class BertSettings:
     dropout: float = setting(0.0, "Share of each vector zeroed in training.", low=0, high=0.9)
     weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)
     vocabulary: int = setting(6000, "Subwords to learn.", low=50, high=100_000, shape=True)
+    simplify: bool = setting(False, "Read traditional Chinese as simplified.", shape=True)
     width: int = setting(128, "Width of a token's vector.", low=8, high=2048, shape=True)
     heads: int = setting(4, "Attention heads in a layer.", low=1, high=32, shape=True)
     layers: int = setting(2, "Transformer layers.", low=1, high=48, shape=True)

@@ -54,7 +54,7 @@ class BertTrainer(NetworkTrainer[Pretraining]):
             pieces = pieces_from_json(job.checkpoint.meta["pieces"])
         else:
             job.doing("learning subwords")
-            pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary)
+            pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary, settings.simplify)
         job.doing("cutting the text into pieces")
         self.train, self.dev = MaskedText(train, pieces), MaskedText(dev, pieces)
         self.baseline = log_frequencies(self.train.counts)

@@ -7,7 +7,7 @@ import torch
 from nlplab.engine.data.pieces import OwnPieces
 from nlplab.engine.encoders.opening import Opened, from_checkpoint, open_fresh
 from nlplab.engine.hub.files import opening
-from nlplab.engine.labs.finetune.coverage import ENOUGH, find_base, measure
+from nlplab.engine.labs.finetune.coverage import ENOUGH, find_base, measure, starter_base
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import RANDOM, FinetuneSettings, split_base
 from nlplab.engine.nn.devices import seed_step
@@ -21,7 +21,8 @@ def open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
         with opening("this run"):
             own = from_checkpoint(job.checkpoint, "this run")
         return replace(own, published=own.meta.get("rest"))
-    control, spec = split_base(job.settings.base)
+    texts = [f"{example.text} {example.second}" for example in train]
+    control, spec = split_base(job.settle("base", starter_base(texts)))
     model = find_base(spec)
     if model.note:
         job.note(model.note)
@@ -31,7 +32,6 @@ def open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
     )
     if not control:
         return base
-    texts = [f"{example.text} {example.second}" for example in train]
     if job.settings.base.lower() == RANDOM and measure(base.pieces, texts).known < ENOUGH:
         job.note("The starter's vocabulary does not fit this text, so a new one is learnt from it.")
         pieces = OwnPieces.learn(texts, len(base.pieces))

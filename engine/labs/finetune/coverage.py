@@ -9,10 +9,12 @@ from nlplab.engine.data.pieces import Pieces
 from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.names import HUB_LAB
-from nlplab.engine.labs.finetune.lab import RANDOM
+from nlplab.engine.labs.finetune.lab import RANDOM, STARTER
 from nlplab.engine.models import excuse, find_model
 from nlplab.engine.runs.models import Model
+from nlplab.engine.runs.starters import starter_for
 
+CHINESE_STARTER = "bert-zh"
 CHINESE = "hf:google-bert/bert-base-chinese"
 MULTILINGUAL = "hf:distilbert/distilbert-base-multilingual-cased"
 ENGLISH = "hf:google/bert_uncased_L-2_H-128_A-2"
@@ -39,7 +41,7 @@ class Coverage:
     def better_bases(self) -> list[str]:
         """For this text's language. `random` learns a vocabulary of its own where it must."""
         if self.chinese:
-            return [CHINESE, MULTILINGUAL, RANDOM]
+            return [CHINESE_STARTER, CHINESE, MULTILINGUAL, RANDOM]
         return [ENGLISH, MULTILINGUAL] if self.english else [MULTILINGUAL, RANDOM]
 
     def describe(self, base: str) -> str:
@@ -68,6 +70,10 @@ def measure(pieces: Pieces, texts: Sequence[str]) -> Coverage:
         chinese=script == "Han",
         english=sum(word in ENGLISH_WORDS for word in words) > 0.08 * len(words),
     )
+
+
+def starter_base(texts: Sequence[str]) -> str:
+    return starter_for(" ".join(text[:50] for text in spread(texts, 200)), STARTER)
 
 
 def find_base(spec: str) -> Model:

@@ -12,10 +12,11 @@ from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
 from nlplab.engine.data.sources import hold_out
+from nlplab.engine.data.squad import is_squad
 from nlplab.engine.data.tables import Table
 from nlplab.engine.encoders.vocabulary import pieces_of
 from nlplab.engine.errors import ColumnError, InputError, RunError, quoted
-from nlplab.engine.labs.finetune.coverage import find_base, measure
+from nlplab.engine.labs.finetune.coverage import find_base, measure, starter_base
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.columns import (
@@ -28,7 +29,7 @@ from nlplab.engine.labs.finetune.formats.columns import (
     table_examples,
 )
 from nlplab.engine.labs.finetune.formats.conllu import TAG_COLUMNS, is_conllu, read_tags
-from nlplab.engine.labs.finetune.formats.squad import is_squad, read_squad
+from nlplab.engine.labs.finetune.formats.squad import read_squad
 from nlplab.engine.labs.finetune.formats.word_columns import find_word_columns, read_sentences
 from nlplab.engine.labs.finetune.formats.word_rows import word_table
 from nlplab.engine.labs.finetune.lab import (
@@ -253,7 +254,7 @@ class ExampleReader(Reader[Example]):
             self._review_base([f"{example.text} {example.second}" for example in train])
 
     def _review_base(self, texts: list[str]) -> None:
-        base = self.settings.base
+        base = starter_base(texts) if self.settings.base == AUTO else self.settings.base
         if base.lower() == RANDOM:  # it learns a vocabulary if the starter's does not fit
             return
         try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.labs import Lab
-from nlplab.engine.settings import automatic, setting
+from nlplab.engine.settings import AUTO, automatic, setting
 
 STARTER = "bert-en"
 RANDOM = "random"
@@ -28,9 +28,9 @@ class FinetuneSettings:
         "auto", "What to learn. auto goes by the data.", choices=("auto", *TASKS), shape=True
     )
     base: str = setting(
-        STARTER,
-        "A run, hf:NAME or a Hugging Face folder. The control: random, or random:MODEL for that "
-        "model's shape and vocabulary.",
+        AUTO,
+        "A run, hf:NAME or a Hugging Face folder. auto: the starter for the text's script. The "
+        "control: random, or random:MODEL for that model's shape and vocabulary.",
         shape=True,
     )
     text_column: str = setting(

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.data.corpus import UNKNOWN
-from nlplab.engine.data.language import HAN, half_width, segment_chinese
+from nlplab.engine.data.language import HAN, half_width, segment_chinese, simplified
 from nlplab.engine.data.sources import hold_out
 from nlplab.engine.data.texts import Paragraph, TextReader
 
@@ -49,10 +49,10 @@ def normalise(word: str) -> str:
 
 
 def folded(word: str) -> str:
-    """What all spellings of a word share: `King`, `KING` and `ｋｉｎｇ`."""
+    """What all spellings of a word share: `King`, `KING` and `ｋｉｎｇ`; 電腦 and 电脑."""
     if word.isascii():
         return word.lower()
-    return unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
+    return simplified(unicodedata.normalize("NFKC", word)).casefold().replace("’", "'")
 
 
 def words_of(text: str) -> list[str]:

@@ -34,6 +34,7 @@ class VectorSettings:
     max_words: int = setting(
         200_000, "Keep at most so many of the commonest words.", low=2, high=1e7, shape=True
     )
+    simplify: bool = setting(False, "Read traditional Chinese as simplified.", shape=True)
     epochs: int | None = automatic(
         int,
         "Exactly so many passes (svd: power iterations), with no time cap.",

@@ -43,7 +43,7 @@ class WordVectors(KnowsWords):
         return {folded(word): index for word, index in reversed(self._exact.items())}
 
     def find(self, word: str) -> int | None:
-        """As it is spelt, or else in any letter case and width."""
+        """As it is spelt, or else in any letter case, width and Chinese script."""
         index = self._exact.get(word)
         if index is None and len(word) <= MAX_WORD:
             return self._folded.get(folded(word))

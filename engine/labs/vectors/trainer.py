@@ -6,6 +6,7 @@ import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.language import simplified
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
@@ -40,8 +41,9 @@ class _Trainer:
     def __init__(self, job: Job[VectorSettings]) -> None:
         self.settings, self.seed = job.settings, job.seed
         splits = job.read(CorpusReader(job.settings))
-        train = [paragraph.text for paragraph in splits.train]
-        self.dev_text = [paragraph.text for paragraph in splits.examples.get("dev", ())]
+        read = simplified if job.settings.simplify else str
+        train = [read(paragraph.text) for paragraph in splits.train]
+        self.dev_text = [read(paragraph.text) for paragraph in splits.examples.get("dev", ())]
         whole = Text.of(train)
         least = job.settle("min_count", 5 if len(whole.ids) >= SMALL_TEXT else 1)
         words = whole.commonest(least, job.settings.max_words)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from nlplab.engine.data.language import split_pair, split_words
+from nlplab.engine.data.squad import is_squad
 from nlplab.engine.data.tables import Table
 from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import InputError
@@ -20,7 +21,7 @@ from nlplab.engine.labs.finetune.formats.columns import (
 )
 from nlplab.engine.labs.finetune.formats.conllu import is_conllu
 from nlplab.engine.labs.finetune.formats.list_cells import items
-from nlplab.engine.labs.finetune.formats.squad import is_squad, read_squad
+from nlplab.engine.labs.finetune.formats.squad import read_squad
 from nlplab.engine.labs.finetune.formats.word_columns import (
     find_word_columns,
     is_running_text,
