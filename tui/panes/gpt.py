@@ -20,7 +20,7 @@ from nlplab.tui.views.sampling import SamplingView
 from nlplab.tui.views.subwords import SubwordsView
 from nlplab.tui.views.surprise import SurpriseView
 
-REPEATS = {"data": DEMO, "demo": "repeats", "steps": "1000"}
+REPEATS = {"data": DEMO, "demo": "repeats", "steps": "600"}
 
 
 class GptPane(LabPane):

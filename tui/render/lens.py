@@ -73,8 +73,8 @@ class LensPicture(Drawing):
         if self.cursor:
             layer, token = self.cursor
             layers = window(count, height - 1, 0, layer)
-            cell_height = max(1, min(4, ((height + 1) // len(columns) - 2) // count))
-            room = max(1, (height + 1) // (len(layers) * cell_height + 2))
+            room = max(1, min(len(columns), (height + 1) // (len(layers) + 2)))
+            cell_height = max(1, min(4, ((height + 1) // room - 2) // count))
             if len(columns) > room:  # the end matters most, so its page is the full one
                 columns = self._columns(width, reversed(tokens))
             held = next(number for number, band in enumerate(columns) if token in band)
@@ -108,6 +108,10 @@ class LensPicture(Drawing):
                 rows = range(y, y + band.cell_height)
                 for at, column in band.columns.items():
                     self._draw_cell(canvas, (layer, at), column, rows, is_plain(console))
+        if min(bands[0].columns) > 0:
+            canvas.put(0, 0, "◀", "warm")
+        if max(last.columns) < len(self.widths) - 1:
+            canvas.put(width - 1, last.top, "▶", "warm")
         return canvas
 
     def _draw_cell(self, canvas: Canvas, cell: Cell, xs: range, ys: range, plain: bool) -> None:

@@ -1,8 +1,6 @@
 """Sampling a token at a time: turn the settings, step back, and choose another token."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -93,7 +91,12 @@ class SamplingView(SamplerView[Traced]):
         drawn = stages.token_at(number := self.sampling.random_numbers(at + 1)[at])
         token = kept[at] if at < len(kept) else drawn
         tokens = [*sampled.tokens[:at], token] if stale else sampled.tokens
-        label = partial(_label, found.model, tokens[:at])
+
+        def label(candidate: int) -> str:
+            if candidate == token and not stale:  # what follows tells which character it begins
+                return sampled.draws[at].label
+            return found.model.label(candidate, tokens[:at])
+
         picture = DrawPicture(stages, self.sampling, label)
         if self.stepper.position:
             picture = replace(picture, token=token, random_number=number)
@@ -179,7 +182,3 @@ def _trace(model: Samples, subject: Subject, sampling: Sampling, kept: tuple[int
     length = LENGTH if subject.model.folder else PUBLISHED_LENGTH
     sampled = model.sample(subject.text, sampling, length, kept, trace=True)
     return Traced(model, sampled, kept, beam_of(subject.model, subject.text))
-
-
-def _label(model: Samples, after: Sequence[int], token: int) -> str:
-    return model.label(token, after)
