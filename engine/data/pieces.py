@@ -209,7 +209,7 @@ class HubPieces(Pieces):
         ids = {role: index for role, index in found.items() if index is not None}
         self.mask, self.unknown = ids.get("mask"), {ids.get("unk", -1)} - {ids.get("eos", -1)}
         if self.mask is not None:  # a BERT of ours, exported, spells what it lacks in bytes
-            self.unknown |= set(map(tokenizer.token_to_id, BYTES)) - {None}
+            self.unknown |= {n for n in map(tokenizer.token_to_id, BYTES) if n is not None}
         added = tokenizer.get_added_tokens_decoder()
         self.specials = {index for index, token in added.items() if token.special}
         pair = tokenizer.encode("a", "b")

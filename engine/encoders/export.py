@@ -38,10 +38,14 @@ def _special_tokens(pieces: Pieces, tokenizer: Tokenizer, pad: int | None) -> di
     tokens = {role: name for role, name in named if tokenizer.token_to_id(name) in pieces.specials}
     if isinstance(pieces, HubPieces):
         layout = pieces.layout
-        ends = {"cls": layout.before[:1], "sep": layout.after[-1:], "pad": [pad]}
-        for role, ids in ends.items():
+        padding = [] if pad is None else [pad]
+        for role, ids in {
+            "cls": layout.before[:1],
+            "sep": layout.after[-1:],
+            "pad": padding,
+        }.items():
             if ids and ids[0] in pieces.specials:
-                tokens.setdefault(role, tokenizer.id_to_token(ids[0]))
+                tokens.setdefault(role, str(tokenizer.id_to_token(ids[0])))
         tokens |= pieces.roles
         if "eos" in tokens:  # GPT-2 has nothing else to pad with
             tokens.setdefault("pad", tokens["eos"])

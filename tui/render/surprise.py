@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -44,6 +45,17 @@ def reading(part: Surprised) -> Text:
     return line
 
 
+class Page(NamedTuple):
+    lines: list[Line]
+    line_height: int  # with its bars
+    number: int
+    of: int
+
+    def part_under(self, x: int, y: int) -> int | None:
+        row = y // self.line_height
+        return token_at(self.lines[row], x) if row < len(self.lines) else None
+
+
 @dataclass(frozen=True)
 class SurprisePicture(Drawing):
     """Where there is room, or no colour, a bar over each token shows its loss too."""
@@ -58,17 +70,13 @@ class SurprisePicture(Drawing):
     def lines(self, width: int) -> list[Line]:
         return wrap(self._texts, width)
 
-    def _page(self, width: int, height: int, plain: bool) -> tuple[list[Line], int]:
-        """The lines on the cursor's page, and the height of each with its bars."""
-        lines = self.lines(width)
+    def page(self, width: int, height: int, plain: bool) -> Page:
+        """The one that the cursor is on."""
+        lines = self.lines(max(1, width))
         each = max(1 + plain, min(5, height // len(lines)))
         room = max(1, height // each)
-        at = line_of(lines, self.cursor or 0)
-        return lines[at - at % room :][:room], each
-
-    def part_under(self, x: int, y: int, width: int, height: int, plain: bool) -> int | None:
-        lines, each = self._page(width, height, plain)
-        return token_at(lines[y // each], x) if y // each < len(lines) else None
+        number = line_of(lines, self.cursor or 0) // room
+        return Page(lines[number * room :][:room], each, number + 1, math.ceil(len(lines) / room))
 
     def _share(self, at: int) -> float:
         return min(1, (self.surprise.parts[at].loss or 0) / self.surprise.uniform_loss)
@@ -79,21 +87,22 @@ class SurprisePicture(Drawing):
                 return console.get_style("gold.bold") + Style(reverse=True)
             return "" if is_plain(console) else tint("surprise", self._share(at))
 
-        lines, each = self._page(width, height, is_plain(console))
+        lines, each, _, _ = self.page(width, height, is_plain(console))
+        # With colour, a blank line stays between one line's text and the next one's bars.
+        rows, bars = (max(1, each - 2), "muted") if is_plain(console) else (each - 2, "faint")
         canvas = Canvas(width, len(lines) * each)
         for number, line in enumerate(lines):
             y = number * each + each - 1
             put_line(canvas, 0, y, line, ink_of)
             for run in line:
-                self._draw_bar(canvas, run, y, rows=min(each - 1, max(1, each - 2)))
+                self._draw_bar(canvas, run, y, rows, "gold" if run.token == self.cursor else bars)
         return canvas
 
-    def _draw_bar(self, canvas: Canvas, run: Run, y: int, rows: int) -> None:
+    def _draw_bar(self, canvas: Canvas, run: Run, y: int, rows: int, ink: str) -> None:
         size = cell_len(run.text.lstrip(" ") or run.text)
         eighths = round(self._share(run.token) * 8 * rows)
         for row in range(rows):
             glyph = HEIGHTS[max(0, min(8, eighths - 8 * row))]
-            ink = "gold" if run.token == self.cursor else "faint"
             canvas.put(run.x + run.width - size, y - 1 - row, glyph * size, ink)
 
 

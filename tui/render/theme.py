@@ -132,5 +132,5 @@ def tint(scale: str, share: float) -> str:
 
 def _legible_on(background: str) -> Style:
     red, green, blue = Color.parse(background).get_truecolor()
-    bright = 0.3 * red + 0.59 * green + 0.11 * blue > 130
+    bright = 0.3 * red + 0.59 * green + 0.11 * blue > 117
     return Style(bgcolor=background, color="#121315" if bright else "#ffffff")

@@ -1,6 +1,7 @@
 """The user's text, coloured by how much each token surprised the model."""
 
 from rich.console import RenderableType
+from textual import events, on
 from textual.binding import Binding
 
 from nlplab.engine.inspect.next_token import Surprise
@@ -9,6 +10,7 @@ from nlplab.engine.labs.gpt.browsing import passage
 from nlplab.tui.render.prose import line_of
 from nlplab.tui.render.surprise import (
     MostSurprising,
+    Page,
     Scale,
     SurprisePicture,
     most_surprising,
@@ -55,9 +57,19 @@ class SurpriseView(ModelView[Surprises, Surprise]):
             return next(iter(most_surprising(found)), 0)
         return max(0, min(self.cursor, len(found.parts) - 1))
 
+    def _page(self, picture: SurprisePicture) -> Page:
+        return picture.page(*self.main.size, is_plain(console_of(self.app)))
+
+    @on(events.Resize)
+    def _count_pages_again(self) -> None:
+        self.call_after_refresh(self.redraw)
+
     def draw(self, found: Surprise) -> Sheet:
         at = self._at(found)
-        boxes = [Box(SurprisePicture(found, at), f"Surprise · {self.caption}", _summary(found))]
+        picture, title = SurprisePicture(found, at), f"Surprise · {self.caption}"
+        page = self._page(picture)
+        title += f" · page {page.number} of {page.of}" if self.main.size and page.of > 1 else ""
+        boxes = [Box(picture, title, _summary(found))]
         if self.size.width >= WIDE:
             boxes.append(Box(MostSurprising(found, at), "The most surprising"))
         above = [Scale(found.uniform_loss)]
@@ -96,8 +108,7 @@ class SurpriseView(ModelView[Surprises, Surprise]):
     def point(self, event: Picture.Pointed) -> None:
         picture, (x, y) = event.picture.renderable, event.at
         if isinstance(picture, SurprisePicture):
-            plain = is_plain(console_of(self.app))
-            self._go_to(picture.part_under(x, y, *event.picture.size, plain))
+            self._go_to(self._page(picture).part_under(x, y))
         elif isinstance(picture, MostSurprising):
             self._go_to(dict(enumerate(most_surprising(picture.surprise), 1)).get(y))
 
