@@ -39,11 +39,8 @@ def _special_tokens(pieces: Pieces, tokenizer: Tokenizer, pad: int | None) -> di
     if isinstance(pieces, HubPieces):
         layout = pieces.layout
         padding = [] if pad is None else [pad]
-        for role, ids in {
-            "cls": layout.before[:1],
-            "sep": layout.after[-1:],
-            "pad": padding,
-        }.items():
+        places = {"cls": layout.before[:1], "sep": layout.after[-1:], "pad": padding}
+        for role, ids in places.items():
             if ids and ids[0] in pieces.specials:
                 tokens.setdefault(role, str(tokenizer.id_to_token(ids[0])))
         tokens |= pieces.roles
