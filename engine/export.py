@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,17 +17,46 @@ from nlplab.engine.runs.events import DevPoint, History, dev_name
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run, State, Status
 
+TABLES = ("csv", "json")
+
 
 def export_run(model: Model, target: Destination, kind: str) -> None:
-    writers: dict[str, Callable[[Model, Path], None]]
-    writers = {"csv": write_csv, "json": write_json, "model": write_model}
+    if kind in TABLES:
+        export_curves(model.run, target, kind)
+        return
     extra = find_lab(model.run.config().lab).exports
-    if kind not in writers and kind not in extra:
-        formats = ", ".join([*writers, "html", *extra])
+    if kind != "model" and kind not in extra:
+        formats = ", ".join([*TABLES, "model", "html", *extra])
         raise InputError(f"--format for this run is one of {formats}, not {quoted(kind)}.")
-    write = writers[kind] if kind in writers else entry(extra[kind])
+    write = write_model if kind == "model" else entry(extra[kind])
     with target.draft() as draft:
         write(model, draft)
+
+
+def export_curves(run: Run, target: Destination, kind: str) -> None:
+    history = History(run.events_path)
+    rows = logged_rows(history) if run.config().tracked else list(metric_rows(history))
+    with target.draft() as draft:
+        # Every cell is a number, and every heading starts with a word of ours: none is a formula.
+        text = csv_text(rows) if kind == "csv" else _json_text(rows)
+        draft.write_bytes(text.encode(errors="backslashreplace"))
+
+
+def logged_rows(history: History) -> list[dict[str, float]]:
+    """A row for each step that has a number, and more where a name was logged again in one."""
+    rows: dict[tuple[int, int], dict[str, float]] = {}
+
+    def row(step: int, repeat: int, seconds: float) -> dict[str, float]:
+        return rows.setdefault((step, repeat), {"step": step, "seconds": seconds})
+
+    for name, places in history.places.items():
+        seen: Counter[float] = Counter()
+        for step, seconds, value in zip(*places, history.train[name], strict=True):
+            row(int(step), seen[step], seconds)[f"train_{name}"] = value
+            seen[step] += 1
+    for point in history.dev:
+        row(point.step, 0, point.seconds).update(_dev_cells(point))
+    return [rows[key] for key in sorted(rows)]
 
 
 def metric_rows(history: History) -> Iterator[dict[str, float]]:
@@ -43,11 +73,6 @@ def _dev_cells(point: DevPoint) -> dict[str, float]:
     return cells | ({"dev_sample_size": point.sample.size} if point.sample else {})
 
 
-def write_csv(model: Model, target: Path) -> None:
-    # Every cell is a number, and every heading starts with a word of ours: none is a formula.
-    target.write_bytes(csv_text(list(metric_rows(History(model.run.events_path)))).encode())
-
-
 def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
     table = io.StringIO()
     writer = csv.DictWriter(table, list(dict.fromkeys(key for row in rows for key in row)))
@@ -61,12 +86,8 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
 
 
-def write_json(model: Model, target: Path) -> None:
-    rows = [
-        {name: value if math.isfinite(value) else None for name, value in row.items()}
-        for row in metric_rows(History(model.run.events_path))
-    ]
-    target.write_bytes(json.dumps(rows).encode())
+def _json_text(rows: Sequence[Mapping[str, float]]) -> str:
+    return json.dumps([{k: v if math.isfinite(v) else None for k, v in r.items()} for r in rows])
 
 
 def write_model(model: Model, target: Path) -> None:

@@ -4,7 +4,7 @@ import itertools
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,13 +50,14 @@ def configure(
 
 
 def start(config: Config, name: str | None = None) -> Run:
-    run = _create(config, name, config.lab)
+    run = create(config, _names(name, config.lab))
     _spawn(run)
     return run
 
 
 def resume(run: Run, budget: Budget = NO_BUDGET) -> None:
     """Go on with a paused, stopped or interrupted run. A new budget restarts the schedule."""
+    run.refuse_if_tracked("to go on, run that program again")
     status, config = run.status(), run.config()
     if status.state.alive:
         if budget.given:
@@ -133,7 +134,7 @@ def fork(
         copy_record(parent, run)
 
     forked = replace(config, settings=settings, budget=budget, parent=model.label)
-    run = _create(forked, name, f"{parent.name[:48]}-fork", inherit)
+    run = create(forked, _names(name, f"{parent.name[:48]}-fork"), inherit)
     _spawn(run)
     return run
 
@@ -158,6 +159,8 @@ def raise_if_failed(run: Run, status: Status) -> None:
     if status.state is State.INTERRUPTED:
         if not run.folder.exists():
             raise RunError(f"{run.name} was removed.")
+        if run.config().tracked:
+            raise RunError(f"{run.name} was interrupted: its program was killed, or cannot write.")
         advice = f"{run.name} was interrupted; `nlplab runs resume {run.name}` goes on with it."
         raise RunError(f"{status.message} {advice}".strip())
 
@@ -177,14 +180,14 @@ def _has_nothing_of_its_own(run: Run, status: Status) -> bool:
     return not trained or (status.step == 0 and len(trained) == 1 and bool(run.config().parent))
 
 
-def _create(
-    config: Config, name: str | None, stem: str, fill: Callable[[Run], None] = lambda _: None
+def _names(given: str | None, stem: str) -> Iterable[str]:
+    return (f"{stem}-{n}" for n in itertools.count(1)) if given is None else [given]
+
+
+def create(
+    config: Config, names: Iterable[str], fill: Callable[[Run], None] = lambda _: None
 ) -> Run:
-    """Build the folder under a hidden name and move it into place: none is seen half made."""
-    if name is not None and not is_run_name(name):
-        raise InputError(
-            f"{quoted(name)} cannot name a run: use up to 60 letters, digits, spaces and . _ + = -"
-        )
+    """Under the first free name. The folder is moved into place, so none is seen half made."""
     home = runs_folder()
     try:
         home.mkdir(parents=True, exist_ok=True)
@@ -194,14 +197,17 @@ def _create(
             replace(config, created=time.time()).write(draft.config_path)
             fill(draft)
             draft.write_status(Status(State.STARTING))
-            for candidate in [name] if name else (f"{stem}-{n}" for n in itertools.count(1)):
-                if candidate not in starter_names() and _claim(draft.folder, home / candidate):
-                    return Run(home / candidate)
+            for name in names:
+                if not is_run_name(name):
+                    allowed = "up to 60 letters, digits, spaces and . _ + = -"
+                    raise InputError(f"{quoted(name)} cannot name a run: use {allowed}")
+                if name not in starter_names() and _claim(draft.folder, home / name):
+                    return Run(home / name)
     except OSError as error:
         raise RunError(
             f"Cannot write to {home}: {reason(error)}. NLPLAB_HOME moves the runs elsewhere."
         ) from None
-    raise InputError(f"The name {quoted(str(name), 60)} is taken. Choose another with --name.")
+    raise InputError(f"The name {quoted(name, 60)} is taken. Choose another with --name.")
 
 
 def _claim(draft: Path, target: Path) -> bool:

@@ -14,7 +14,7 @@ from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.engine.runs.models import find_run_or_starter
-from nlplab.engine.runs.run import State, find_run, list_runs
+from nlplab.engine.runs.run import Run, State, find_run, list_runs
 
 group = Typer(
     help="List, watch, pause, stop, resume, fork, compare, export and remove runs.\n\n"
@@ -130,7 +130,9 @@ def _announce(budget: Budget) -> None:
 @group.command()
 def compare(
     names: Annotated[list[str], Argument(metavar="RUN...")],
-    metric: Annotated[str, Option(help="The curve to draw: loss, or a dev score.")] = "loss",
+    metric: Annotated[
+        str | None, Option(help="The curve to draw, or a dev score. Default: the loss.")
+    ] = None,
     by: Annotated[Literal["step", "time"], Option(help="The x axis.")] = "step",
     log: Annotated[bool, Option("--log", help="Use a log scale.")] = False,
     export: Export = None,
@@ -143,9 +145,13 @@ def compare(
     from nlplab.tui.render.comparison import Comparison, metrics_of
 
     runs = [Followed.open(find_run_or_starter(name)) for name in names]
-    if metric.lower() not in metrics_of(runs):
-        raise InputError(f"--metric is one of {', '.join(metrics_of(runs))}, not {quoted(metric)}.")
-    picture = Comparison(runs, metric.lower(), by == "time", log)
+    metrics = metrics_of(runs)
+    metric = metric or metrics[0]
+    spellings = {name.lower(): name for name in metrics}
+    if metric.lower() not in spellings:
+        raise InputError(f"--metric is one of {', '.join(metrics)}, not {quoted(metric)}.")
+    chosen = metric if metric in metrics else spellings[metric.lower()]
+    picture = Comparison(runs, chosen, by == "time", log)
     summaries = [summary(each.run, each.config, each.status) for each in runs]
     print_result(picture, {"runs": summaries, "differences": differences(runs)}, export, as_json)
 
@@ -173,7 +179,7 @@ def export(
     """
     from nlplab.console.experiments import export_experiment
     from nlplab.engine.experiments.design import experiment_files
-    from nlplab.engine.export import export_run
+    from nlplab.engine.export import TABLES, export_curves, export_run
     from nlplab.tui.render.report import run_report
 
     kind = (kind or target.path.suffix[1:]).lower()
@@ -181,10 +187,20 @@ def export(
     if not is_run and (name in experiment_files() or name.lower().endswith(".toml")):
         export_experiment(name, target, kind)
     elif kind == "html":
-        target.write_text(run_report(Followed.open(named_model(name).run)))
+        target.write_text(run_report(Followed.open(_run_of(name))))
+    elif kind in TABLES:
+        export_curves(_run_of(name), target, kind)
     else:
         export_run(named_model(name), target, kind)
     say(f"Saved {target}.")
+
+
+def _run_of(name: str) -> Run:
+    """Curves need no checkpoint, and a tracked run has none."""
+    try:
+        return find_run_or_starter(name)
+    except InputError:
+        return named_model(name).run
 
 
 @group.command()

@@ -42,4 +42,4 @@ def _pane_to_return_to() -> str:
     from nlplab.engine.runs.run import list_runs
 
     labs = [each.config.lab for each in list_runs() if each.config and each.status.state.alive]
-    return next((lab for lab in labs if lab in PANES), "parser")
+    return next((lab for lab in labs if lab in PANES), "runs" if labs else "parser")

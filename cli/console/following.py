@@ -13,9 +13,10 @@ from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Run, State, Status
 from nlplab.engine.stand_ins import STAND_INS
-from nlplab.tui.render.text import sample_note, scores_line
+from nlplab.tui.render.text import logged_line, sample_note, scores_line
 
 Show = Callable[[Status, History], None]
+LINE_EVERY = 5.0  # seconds, for a tracked loop, which may have no dev scores to report
 
 
 def summary(run: Run, config: Config | None, status: Status) -> dict[str, Any]:
@@ -49,12 +50,15 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
         each.used = each.credit in config.own_code
     if status.state.alive:
         say(f"{run.name} goes on in the background. `nlplab runs attach {run.name}` watches it.")
-    elif status.state is State.STOPPED:
+    elif status.state is State.STOPPED and not config.tracked:
         say(f"Stopped and saved. `nlplab runs resume {run.name}` goes on from here.")
     if as_json:
         print_json(summary(run, config, status))
     elif status.state.alive:
         print_text(f"{run.name}\n")
+    elif config.tracked:
+        numbers = logged_line(History(run.events_path).last_logged(), status.scores)
+        print_text(f"{run.name} {status.state} at step {status.step:,}; {numbers}\n")
     else:
         scores = f"dev on {config.source.label}: {scores_line(status.scores)}"
         scores += sample_note(status.sample)
@@ -109,8 +113,10 @@ def _live(run: Run, config: Config) -> Iterator[Show]:
 @contextmanager
 def _lines(run: Run, config: Config) -> Iterator[Show]:
     said: set[str] = set()
+    next_line_at = 0.0
 
     def show(status: Status, history: History) -> None:
+        nonlocal next_line_at
         lines = [f"{run.name}: {config.lab} on {config.source.label}", *history.notes]
         if status.state is State.LOADING:
             lines.append(status.message)
@@ -121,6 +127,10 @@ def _lines(run: Run, config: Config) -> Iterator[Show]:
             + sample_note(point.sample)
             for point in history.dev
         ]
+        if history.places and status.seconds >= next_line_at:
+            next_line_at = status.seconds + LINE_EVERY
+            numbers = logged_line(history.last_logged(), {})
+            lines.append(f"step {status.step:>7,}  {status.seconds:6.1f} s  {numbers}")
         for line in lines:
             if line not in said:
                 said.add(line)

@@ -30,6 +30,7 @@ class Generation:
     decode: Callable[[Sequence[int]], str]  # leaves out the end token
     encode: Callable[[str], list[int]]  # a prefix or a reference, without the end token
     notes: list[str] = field(default_factory=list)
+    room: int = 0  # tokens that the model could write, where a search stops well short of that
 
     def output(self, hypothesis: Hypothesis) -> Output:
         return Output(self.decode(hypothesis.tokens), hypothesis)

@@ -75,7 +75,8 @@ def generation(network: Any, pieces: HubPieces, prompt: list[int], notes: list[s
 
     source = [pieces.piece(index) for index in prompt]
     decoder = partial(HubDecoder, network, rules)
-    return Generation(decoder, source, rules.limit, pieces.piece, decode, encode, notes)
+    room = network.shape.max_tokens - len(rules.begun)
+    return Generation(decoder, source, rules.limit, pieces.piece, decode, encode, notes, room)
 
 
 def sampler(network: Any, pieces: HubPieces) -> Sampler:

@@ -17,6 +17,7 @@ FORMAT_1_AUTO = {
     "images": {"rate": 0, "init_std": 0, "l2": -1, "epochs": 0},
     "vectors": {"min_count": 0, "epochs": 0},
 }
+TRACKED = "tracked"  # in place of a lab, where the user's own loop logs the numbers
 DEFAULT_SECONDS = 60.0
 DEVICES = ("auto", "cpu", "cuda", "mps")
 # What every run of format 1 did, where there is now a setting with another default.
@@ -76,6 +77,10 @@ class Config:
     @property
     def source(self) -> Source:
         return Source(self.data, self.encoding)
+
+    @property
+    def tracked(self) -> bool:
+        return self.lab == TRACKED
 
     def write(self, path: Path) -> None:
         stored = asdict(self) | {"format": FORMAT}

@@ -6,6 +6,10 @@
 {"kind": "note", "text": "..."}
 
 Dev scores from a sample also have "sample": [400, 2001, "sentences"].
+
+A tracked loop may log any number at any step, so it gives each value's step and seconds:
+
+{"kind": "points", "curves": {"reward": [[10, 0.3, -1.5], [20, 0.6, 0.5]]}}
 """
 
 import json
@@ -68,12 +72,20 @@ def dev_name(score: str) -> str:
     return score if score.startswith("test_") else f"dev_{score}"
 
 
+class Places(NamedTuple):
+    """Where a curve's values belong."""
+
+    steps: "array[float]"
+    seconds: "array[float]"
+
+
 class History:
-    """The curves so far. Element i of a training curve belongs to step i + 1."""
+    """The curves so far. Element i of a training curve belongs to step i + 1, or to its `places`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.train: dict[str, array[float]] = {}
+        self.places: dict[str, Places] = {}
         self.seconds: array[float] = array("d")
         self.dev: list[DevPoint] = []
         self.notes: list[str] = []
@@ -112,11 +124,20 @@ class History:
                 self.seconds.extend([before + pace * (i + 1) for i in range(count)])
                 for name, points in values.items():
                     self.train.setdefault(name, array("d")).extend(points)
+            case "points":
+                for name, triples in event["curves"].items():
+                    steps, seconds, new = (array("d", each) for each in zip(*triples, strict=True))
+                    places = self.places.setdefault(name, Places(array("d"), array("d")))
+                    places.steps.extend(steps)
+                    places.seconds.extend(seconds)
+                    self.train.setdefault(name, array("d")).extend(new)
             case "dev":
                 scores = {str(name): float(score) for name, score in event["scores"].items()}
                 sample = Sample.from_json(event.get("sample"))
                 point = DevPoint(int(event["step"]), float(event["seconds"]), scores, sample)
-                self.dev = [*(old for old in self.dev if old.step < point.step), point]
+                while self.dev and self.dev[-1].step >= point.step:
+                    self.dev.pop()
+                self.dev.append(point)
             case "note" if event["text"] not in self.notes:
                 self.notes.append(str(event["text"]))
 
@@ -124,6 +145,19 @@ class History:
         for curve in (self.seconds, *self.train.values()):
             del curve[step:]
         self.dev = [point for point in self.dev if point.step <= step]
+
+    def axis(self, name: str, by_time: bool = False) -> "array[float] | None":
+        """The x of each of a training curve's values. None stands for 1, 2, 3, ..."""
+        if places := self.places.get(name):
+            return places.seconds if by_time else places.steps
+        return self.seconds[: len(self.train.get(name, ()))] if by_time else None
+
+    def last_logged(self) -> dict[str, float]:
+        """The newest value of each curve that a tracked loop has logged."""
+        return {name: self.train[name][-1] for name in self.places}
+
+    def dev_names(self) -> list[str]:
+        return list(dict.fromkeys(name for point in reversed(self.dev) for name in point.scores))
 
     def dev_at(self, step: int) -> DevPoint:
         """The dev scores that were newest at `step`."""

@@ -45,6 +45,8 @@ class Followed:
     def choices(self) -> dict[str, object]:
         """Everything that was chosen for it."""
         config = self.config
+        if config.tracked:
+            return {"lab": config.lab, "program": config.source.label, **config.settings}
         chosen = {"lab": config.lab, "data": config.source.label, "budget": str(config.budget)}
         forked = {"forked from": config.parent} if config.parent else {}
         own = {"own code": listed(config.own_code)} if config.own_code else {}

@@ -40,6 +40,7 @@ class Model:
         """The checkpoint nearest to `step`, or the newest."""
         config, kept = run.config(), run.checkpoints()
         if not kept:
+            run.refuse_if_tracked("it has no model to open, score, fork or export")
             raise InputError(f"{run.name} has no checkpoint yet.")
         nearest = kept[-1] if step is None else min(kept, key=lambda each: abs(each - step))
         written = run.checkpoint_path(nearest).stat().st_mtime

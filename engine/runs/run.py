@@ -107,10 +107,14 @@ class Run:
     def config(self) -> Config:
         return Config.read(self.config_path)
 
+    def refuse_if_tracked(self, consequence: str) -> None:
+        if self.config().tracked:
+            raise InputError(f"{self.name} holds only what your own program logged: {consequence}.")
+
     def lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
-        return FileLock(self.folder / "lock")
+        return FileLock(self.folder / "lock", thread_local=False)
 
     def has_worker(self) -> bool:
         """Only the lock knows: a dead worker's process id can linger or be reused."""
@@ -181,6 +185,7 @@ class Run:
         state = self.status().state
         if not state.alive:
             raise InputError(f"{self.name} is not running: it is {state}.")
+        self.refuse_if_tracked("pause or stop that program itself")
         write_atomically(flag, b"")
 
     def remove(self) -> None:

@@ -120,11 +120,11 @@ def test_a_folder_is_replaced_only_if_it_is_an_earlier_export(run):
 
 
 def test_a_failed_export_leaves_nothing_behind_and_the_old_file_whole(run, monkeypatch):
-    def fill_the_disk(model, target):
+    def fill_the_disk(target, data):
         target.write_text("half")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(export, "write_csv", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     Path("old.csv").write_text("mine")
     for name in ("old.csv", "new.csv"):
         with pytest.raises(InputError, match="No space left"):

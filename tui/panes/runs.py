@@ -102,7 +102,7 @@ class RunsPane(Pane[RunsView]):
             if not self.selected.status.state.alive and (cause := take_refusal(self.selected.run)):
                 self.shell.report(InputError(cause))
         compared = self.marked | {each.run.name: each for each in [panel.followed] if each}
-        curve = panel.curve_name, panel.log_scale, panel.smoothing
+        curve = *panel.curve_shown(), panel.smoothing
         self.view.show(Chosen(panel.followed, list(compared.values()), problem, *curve))
         self.set_class(self.view.sheet.tall, "comparing")
         panel.display = panel.followed is not None and not self.view.sheet.tall
@@ -127,8 +127,11 @@ class RunsPane(Pane[RunsView]):
             self.action_select(rows.first_row(self.table.size.height) + event.at.y - 1 - self.index)
 
     async def action_show(self) -> None:
-        if self.selected and self.selected.config and self.selected.config.lab in PANES:
-            await self.shell.action_pane(self.selected.config.lab, str(self.selected.run.folder))
+        if (listing := self.selected) and listing.config:
+            with self.reporting():
+                listing.run.refuse_if_tracked("it has no model to open")
+            if listing.config.lab in PANES:
+                await self.shell.action_pane(listing.config.lab, str(listing.run.folder))
 
     async def action_panel(self, action: str) -> None:
         with self.reporting():

@@ -41,7 +41,7 @@ class Comparison:
         for run, (ink, marker) in zip(self.runs, looks(), strict=False):
             train: Sequence[float] = run.history.train.get(self.metric, [])
             dev = replace(dev_series(run.history, self.metric, ink, self.by_time), marker=marker)
-            xs = run.history.seconds[: len(train)] if self.by_time else None
+            xs = run.history.axis(self.metric, self.by_time)
             lines += [Series(train, xs, ink, self.smooth, band=False), replace(dev, line=not train)]
         return lines
 
@@ -53,6 +53,10 @@ class Comparison:
             + [metric_value(name, s.scores[name]) if name in s.scores else "" for s in statuses]
             for name in dict.fromkeys(name for status in statuses for name in status.scores)
         ]
+        logged = [run.history.last_logged() for run in self.runs]
+        for name in dict.fromkeys(name for last in logged for name in last):
+            cells = (f"{last[name]:.4g}" if name in last else "" for last in logged)
+            rows.append([f"last {metric_name(name)}", *cells])
         if any(status.sample for status in statuses):
             rows.append(["scored on", *(str(s.sample or "all of dev") for s in statuses)])
         rows.append(["trained", *(f"{s.step:,} steps, {clock(s.seconds)}" for s in statuses)])

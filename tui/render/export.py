@@ -21,6 +21,7 @@ def as_document(
     console = make_console(
         palette,
         file=io.StringIO(),
+        force_jupyter=False,
         record=True,
         width=width,
         height=height,

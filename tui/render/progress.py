@@ -18,6 +18,7 @@ from nlplab.tui.render.text import (
     clock,
     compact,
     is_a_loss,
+    logged_line,
     metric_name,
     metric_value,
     sample_note,
@@ -30,9 +31,10 @@ BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
 
 
 def curve_names(history: History) -> list[str]:
-    dev = history.dev[-1].scores if history.dev else {}
-    names = dict.fromkeys(["loss", *history.train, *dev])
-    return [name for name in names if not name.startswith(BASELINE)]
+    """The loss comes first. A tracked loop need not have one."""
+    names = dict.fromkeys([*history.train, *history.dev_names()])
+    own = [name for name in names if name in history.train or not name.startswith(BASELINE)]
+    return sorted(own, key=lambda name: name != "loss") or ["loss"]
 
 
 def dev_series(history: History, name: str, ink: str = "warm", by_time: bool = False) -> Series:
@@ -45,7 +47,7 @@ def run_curve(
     history: History, status: Status, name: str = "loss", smooth: int = SMOOTHING
 ) -> Curve:
     """Training and dev values of one metric, on an axis with room for the rest of the budget."""
-    train = Series(history.train.get(name, []), smooth=smooth)
+    train = Series(history.train.get(name, []), history.axis(name), smooth=smooth)
     expected = status.step * (1 + status.seconds_left / status.seconds) if status.seconds else 0
     # In coarse jumps: an axis that moves on every frame is hard to read and slow to send.
     grain = 10 ** len(str(int(expected))) / 20
@@ -58,9 +60,9 @@ def curve_legend(name: str, history: History) -> Text:
     legend = Text(metric_name(name))
     if name in history.train or not history.dev:
         legend.append(" ── train", "accent")
-    if not history.dev or name in history.dev[-1].scores:
+    if name in history.dev_names() or not (history.dev or history.places):
         legend.append(" •─ dev", "warm")
-    if history.dev and BASELINE + name in history.dev[-1].scores:
+    if BASELINE + name in history.dev_names():
         legend.append(" ── baseline", "muted")
     return legend
 
@@ -114,14 +116,17 @@ def training_view(
     notes = [Text(visible(note), "muted") for note in history.notes]
     if status.state in (State.STARTING, State.LOADING):
         return Group(heading, *notes, Text(visible(status.message) + "…", "muted"))
-    curve = run_curve(history, status)
+    first = curve_names(history)[0]
+    curve = run_curve(history, status, first)
     figures = f" step {status.step:,}  {time_text(status)}  {speed_text(config, status)}"
     before = scores_before(history.dev, status)
     scores = Text("  ").join([Text("dev", "warm"), *score_texts(status.scores, before)])
+    if config.tracked:
+        scores = Text(logged_line(history.last_logged(), status.scores))
     return Group(
         heading,
         *notes,
-        curve_legend("loss", history),
+        curve_legend(first, history),
         replace(curve, height=height),
         progress_bar(status, 28) + Text(figures),
         scores.append(sample_note(status.sample), "muted"),

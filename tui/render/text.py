@@ -40,13 +40,20 @@ def is_a_loss(key: str) -> bool:
 
 
 def metric_value(key: str, value: float, decimals: int = 1) -> str:
-    if abs(value) >= 1e5:
+    """A small value gets more digits: a tracked loop's accuracy may be a share of 1."""
+    if abs(value) >= 1e5 or 0 < abs(value) < 1e-3:
         return f"{value:.2g}"
-    return f"{value:.3f}" if is_a_loss(key) else f"{value:.{decimals}f}"
+    return f"{value:.3f}" if is_a_loss(key) or 0 < abs(value) < 1 else f"{value:.{decimals}f}"
 
 
 def scores_line(scores: Mapping[str, float], decimals: int = 1) -> str:
     return "  ".join(f"{metric_name(k)} {metric_value(k, v, decimals)}" for k, v in scores.items())
+
+
+def logged_line(train: Mapping[str, float], dev: Mapping[str, float]) -> str:
+    """A tracked loop's newest numbers."""
+    parts = [f"{metric_name(name)} {value:.4g}" for name, value in train.items()]
+    return "  ".join([*parts, f"dev {scores_line(dev)}"] if dev else parts)
 
 
 def sample_note(sample: object) -> str:

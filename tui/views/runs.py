@@ -57,7 +57,8 @@ class ByStepView(RunsView):
 
     def draw(self, chosen: Chosen) -> Sheet:
         runs = chosen.compared
-        metric = chosen.curve if chosen.curve in metrics_of(runs) else "loss"
+        metrics = metrics_of(runs) or ["loss"]
+        metric = chosen.curve if chosen.curve in metrics else metrics[0]
         curves = Comparison(runs, metric, self.BY_TIME, chosen.log_scale, chosen.smoothing)
         box = Box(curves if runs else "", "Comparison", "k keeps a run · c next curve")
         return Sheet([box], tall=True)

@@ -12,6 +12,7 @@ from textual.message import Message
 
 from nlplab.engine import launch
 from nlplab.engine.errors import InputError
+from nlplab.engine.runs.events import dev_name
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
 from nlplab.engine.runs.run import State
@@ -56,7 +57,16 @@ class RunPanel(Horizontal):
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
+    def curve_shown(self) -> tuple[str, bool]:
+        """Its name, and whether on a log scale. The chosen one, unless this run lacks it."""
+        names = progress.curve_names(self.followed.history) if self.followed else ["loss"]
+        if self.curve_name in names:
+            return self.curve_name, self.log_scale
+        return names[0], "loss" in names[0]
+
     def action_pause(self) -> None:
+        if self.followed:
+            self.followed.run.refuse_if_tracked("pause that program itself, or run it again")
         if self.followed and self.followed.run.status().state is State.FINISHED:
             name = self.followed.run.name
             raise InputError(f"{name} has finished. In its lab's pane, b forks it to train on.")
@@ -69,12 +79,13 @@ class RunPanel(Horizontal):
 
     def action_next_curve(self) -> None:
         names = progress.curve_names(self.followed.history) if self.followed else ["loss"]
-        self.curve_name = following(self.curve_name, names)
+        self.curve_name = following(self.curve_shown()[0], names)
         self.log_scale = "loss" in self.curve_name  # a loss falls by factors; a score does not
         self.redraw()
 
     def action_toggle_log(self) -> None:
-        self.log_scale = not self.log_scale
+        self.curve_name, log_scale = self.curve_shown()
+        self.log_scale = not log_scale
         self.redraw()
 
     def action_next_smoothing(self) -> None:
@@ -114,18 +125,27 @@ class RunPanel(Horizontal):
         keys = "p pause  x stop" if status.state.alive else self.IDLE_KEYS
         if status.state in (State.PAUSED, State.STOPPED, State.INTERRUPTED):
             keys = "p resume"
-        self.about.show(Group(*lines), followed.run.name, keys)
+        self.about.show(Group(*lines), followed.run.name, "your loop" if config.tracked else keys)
 
     def _draw_curve(self, followed: Followed) -> None:
         history = followed.history
-        name = self.curve_name if self.curve_name in progress.curve_names(history) else "loss"
+        name, log_scale = self.curve_shown()
         curve = progress.run_curve(history, followed.status, name, self.smoothing)
-        curve = replace(curve, log=self.log_scale, ticks=followed.checkpoints, cursor=self.cursor)
+        curve = replace(curve, log=log_scale, ticks=followed.checkpoints, cursor=self.cursor)
         smoothed = f"mean of ≤{self.smoothing}" if self.smoothing > 1 else "raw"
-        options = f"log, {smoothed}" if self.log_scale else smoothed
+        options = f"log, {smoothed}" if log_scale else smoothed
         self.plot.show(curve, progress.curve_legend(name, history), options)
 
+    def _draw_logged(self, followed: Followed) -> None:
+        status, width = followed.status, self.scores.size.width or 80
+        dev = {dev_name(name): score for name, score in status.scores.items()}
+        lines = progress.score_texts(dev | followed.history.last_logged(), {}, width)
+        self.scores.show(Group(*lines), "newest", f"step {status.step:,}")
+
     def _draw_scores(self, followed: Followed) -> None:
+        if followed.config.tracked:
+            self._draw_logged(followed)
+            return
         dev = [p for p in followed.history.dev if self.cursor is None or p.step <= self.cursor]
         title = "dev, synthetic" if followed.config.source.synthetic else "dev"
         if not dev:

@@ -1,5 +1,6 @@
 """Applying a fine-tuned model to typed text or to a file."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -30,6 +31,16 @@ def predict_example(model: Model, example: Example) -> tuple[Prediction, list[st
 def predict_text(model: Model, text: str, second: str = "") -> tuple[Prediction, list[str]]:
     form = open_model(model, Predicts).predictor.input_form
     return predict_example(model, typed_example(form, text, second))
+
+
+def predict_texts(
+    model: Model, texts: Sequence[Sequence[str]]
+) -> tuple[list[Prediction], list[str]]:
+    """In batches. Each is a text and its second, as for `predict_text`."""
+    predictor = open_model(model, Predicts).predictor
+    examples = [typed_example(predictor.input_form, *each) for each in texts]
+    outcome = predictor.predict(examples)
+    return list(outcome.found), predictor.remarks(examples, outcome.cut)
 
 
 def predict_file(

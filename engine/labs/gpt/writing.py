@@ -50,4 +50,5 @@ def generation(network: Gpt, vocabulary: Vocabulary, text: str, off: Heads) -> G
         return pieces.ids([f" {more}" if spaced else more])[0]
 
     labels = pieces.labels(prompt.ids)
-    return Generation(decoder, labels, limit, pieces.piece, decode, encode, prompt.notes)
+    most = context - len(prompt.ids) + 1
+    return Generation(decoder, labels, limit, pieces.piece, decode, encode, prompt.notes, most)

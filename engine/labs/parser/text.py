@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -75,11 +75,28 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
 
 def parse_text(text: str, model: Model | None = None, source: object = "the text") -> Parsed:
     """Parse plain text or CoNLL-U. Without a model, each sentence gets its script's starter."""
+    model_for = _chooser(model)
+    if not (sentences := _read(text, model_for, source)):
+        raise InputError(f"There is nothing to parse in {source}.")
+    return _parse(sentences, model_for)
+
+
+def parse_texts(texts: Sequence[str], model: Model | None) -> tuple[list[list[Tree]], list[str]]:
+    """Each text's trees, all parsed in the same batches, and warnings."""
+    model_for = _chooser(model)
+    names = ["the text"] if len(texts) == 1 else [f"text {n + 1}" for n in range(len(texts))]
+    read = [_read(text, model_for, name) for text, name in zip(texts, names, strict=True)]
+    parsed = _parse([sentence for sentences in read for sentence in sentences], model_for)
+    trees = iter(parsed.trees)
+    return [[next(trees) for _ in sentences] for sentences in read], parsed.warnings
+
+
+def _chooser(model: Model | None) -> Callable[[str], Model]:
     starter = cache(find_model)
+    return lambda sentence: model or starter(starter_for(sentence, LAB.starter))
 
-    def model_for(sentence: str) -> Model:
-        return model or starter(starter_for(sentence, LAB.starter))
 
+def _read(text: str, model_for: Callable[[str], Model], source: object) -> list[Sentence]:
     if looks_like_conllu(text):
         sentences = read_conllu(text, source, need_trees=False)
         for sentence in sentences:
@@ -91,9 +108,10 @@ def parse_text(text: str, model: Model | None = None, source: object = "the text
                 words = words_for(open_model(model_for(piece), Parser), piece)
                 _check_length(words, source, number)
                 sentences.append(Sentence.from_words(words, piece, len(sentences) + 1))
-    if not sentences:
-        raise InputError(f"There is nothing to parse in {source}.")
+    return sentences
 
+
+def _parse(sentences: list[Sentence], model_for: Callable[[str], Model]) -> Parsed:
     groups: dict[Model, list[int]] = {}
     for index, sentence in enumerate(sentences):
         groups.setdefault(model_for("".join(sentence.tree.words)), []).append(index)

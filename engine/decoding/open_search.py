@@ -1,0 +1,99 @@
+"""A model's next-token log-probabilities, for a search that someone else writes."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from nlplab.engine.decoding.beam import Prefix
+from nlplab.engine.decoding.trace import Generation
+from nlplab.engine.errors import InputError, quoted
+
+
+class OpenSearch:
+    """A prefix is the tokens written so far, without the prompt or any token that begins it.
+
+    The last prefixes' states are kept, so asking about their extensions costs one step.
+    """
+
+    def __init__(self, generation: Generation) -> None:
+        self._generation = generation
+        self._start()
+        self.end = self._decoder.end
+        self.limit = max(generation.limit, generation.room)
+        self.size = self._expected.size(1)
+
+    def log_probabilities(self, prefix: Iterable[Any] = ()) -> NDArray[np.float32]:
+        """Of each next token: (size,) after one prefix, or (prefixes, size) after a list of them."""
+        given = _listed(prefix)
+        if given and all(isinstance(_plain(each), list | tuple) for each in given):
+            prefixes = [self._prefix(each) for each in given]
+            found: dict[Prefix, NDArray[np.float32]] = {}
+            for length in sorted(set(map(len, prefixes))):
+                found |= self._after([each for each in prefixes if len(each) == length])
+            return np.stack([found[each] for each in prefixes])
+        only = self._prefix(given)
+        return self._after([only])[only]
+
+    def text(self, tokens: Iterable[int]) -> str:
+        """What these tokens spell. The end token is left out."""
+        return self._generation.decode(self._tokens(tokens))
+
+    def tokens(self, text: str) -> list[int]:
+        """The tokens of an output, without the end token."""
+        return self._generation.encode(text)
+
+    def piece(self, token: int) -> str:
+        """One token's name in the vocabulary."""
+        return self._generation.piece(*self._tokens([token]))
+
+    def _tokens(self, given: Iterable[Any]) -> Prefix:
+        try:
+            tokens = tuple(map(operator.index, _listed(given)))
+        except TypeError:
+            raise InputError(f"Tokens are whole numbers, not {quoted(repr(given))}.") from None
+        if strays := [token for token in tokens if not 0 <= token < self.size]:
+            raise InputError(f"This model's tokens go from 0 to {self.size - 1}, not {strays[0]}.")
+        return tokens
+
+    def _prefix(self, given: Iterable[Any]) -> Prefix:
+        if len(prefix := self._tokens(given)) >= self.limit:
+            raise InputError(f"For this input the model writes at most {self.limit:,} tokens.")
+        return prefix
+
+    @torch.inference_mode()
+    def _start(self) -> None:
+        self._decoder = self._generation.decoder()
+        self._expected = self._decoder.step(None)
+        self._rows: dict[Prefix, int] = {
+            (): 0
+        }  # the decoder's row for each prefix that it has read
+
+    @torch.inference_mode()
+    def _after(self, prefixes: list[Prefix]) -> dict[Prefix, NDArray[np.float32]]:
+        """They are all of one length."""
+        read = len(next(iter(self._rows), ()))
+        if any(prefix[:read] not in self._rows for prefix in prefixes):
+            self._start()
+            read = 0
+        for length in range(read + 1, len(prefixes[0]) + 1):
+            longer = list(dict.fromkeys(prefix[:length] for prefix in prefixes))
+            parents = [self._rows[each[:-1]] for each in longer]
+            self._rows = {}  # so that after an interrupt, it starts afresh
+            self._decoder.keep(torch.tensor(parents), None)
+            self._expected = self._decoder.step(torch.tensor([each[-1] for each in longer]))
+            self._rows = {each: row for row, each in enumerate(longer)}
+        return {each: self._expected[self._rows[each]].float().numpy().copy() for each in prefixes}
+
+
+def _plain(given: Any) -> Any:
+    return given.tolist() if hasattr(given, "tolist") else given
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, str) or not isinstance(_plain(given), Iterable):
+        raise InputError(f"Expected a list of tokens' numbers, not {quoted(repr(given))}.")
+    return list(_plain(given))

@@ -1,0 +1,97 @@
+"""Any array, tensor or nested list of the user's as a heatmap, with the scale of its colours."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.text import Text
+
+from nlplab.engine.errors import InputError
+from nlplab.tui.render.heatmap import MASKED, Whole
+from nlplab.tui.render.number_grid import NumberGrid
+from nlplab.tui.render.theme import HEAT_LEVELS, heat_shade, heat_style, is_plain
+
+MAX_SIDE = 1024
+Labels = Iterable[object] | None
+
+
+def matrix_picture(matrix: Any, rows: Labels, columns: Labels) -> RenderableType:
+    values, notes = _as_matrix(matrix), []
+    if np.iscomplexobj(values):
+        values = np.abs(values)
+        notes.append("magnitudes")
+    if hasattr(matrix, "columns"):  # a data frame
+        rows = matrix.index if rows is None else rows
+        columns = matrix.columns if columns is None else columns
+    finite = np.isfinite(values)
+    low, high = (values[finite].min(), values[finite].max()) if finite.any() else (0.0, 0.0)
+    # A cell has room for two digits, so a power of ten is taken out of very large or small ones.
+    largest = max(-low, high)
+    power = max(-300, math.floor(math.log10(largest))) if largest else 0
+    unit = 1.0 if -1 <= power <= 2 else 10.0**power
+    if unit != 1:
+        notes.append(f"numbers are in units of {unit:g}")
+    if not finite.all():
+        notes.append(f"{(~finite).sum():,} not finite ({MASKED} where narrow)")
+    labels = _labels(rows, len(values), "rows"), _labels(columns, values.shape[1], "columns")
+    grid = NumberGrid(values / unit, *labels, masked=~finite, low=low / unit, high=high / unit)
+    return Group(Whole(grid), _Scale(low, high, notes))
+
+
+def _as_matrix(matrix: Any) -> NDArray[Any]:
+    if math.prod(getattr(matrix, "shape", ())) > MAX_SIDE**2:  # before any copy is made
+        raise _refusal(tuple(matrix.shape))
+    try:
+        values = np.array(_as_lists(matrix))
+        values = values.astype(complex if np.iscomplexobj(values) else float)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError("A heatmap takes numbers, in rows of the same length.") from None
+    shape = values.shape
+    if values.ndim > 2:  # such as a batch of one
+        values = values.squeeze()
+    values = np.atleast_2d(values)
+    if values.ndim > 2 or not values.size or max(values.shape) > MAX_SIDE:
+        raise _refusal(shape)
+    return values
+
+
+def _refusal(shape: tuple[int, ...]) -> InputError:
+    return InputError(
+        f"A heatmap takes one matrix of 1 to {MAX_SIDE:,} rows and columns, not shape {shape}."
+    )
+
+
+def _as_lists(given: Any) -> Any:
+    """`tolist` takes any dtype and device, and leaves a tensor's gradient alone."""
+    for conversion in ("to_dense", "toarray", "to_numpy"):  # sparse ones, and data frames
+        if hasattr(given, conversion):
+            given = getattr(given, conversion)()
+    if getattr(given, "is_quantized", False):
+        given = given.dequantize()
+    if isinstance(given, list | tuple):
+        return [each if isinstance(each, float) else _as_lists(each) for each in given]
+    return given.tolist() if hasattr(given, "tolist") else given
+
+
+def _labels(given: Labels, count: int, what: str) -> list[str]:
+    labels = [str(each) for each in (range(count) if given is None else _as_lists(given))]
+    if len(labels) != count:
+        raise InputError(f"The matrix has {count:,} {what}, and {len(labels):,} labels for them.")
+    return labels
+
+
+@dataclass(frozen=True)
+class _Scale:
+    low: float
+    high: float
+    notes: list[str]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        levels = range(0, HEAT_LEVELS, 2)
+        cells = [heat_shade(n) if is_plain(console) else (" ", heat_style(n)) for n in levels]
+        notes = "".join(f"  {note}" for note in self.notes)
+        yield Text.assemble(f"{self.low:.3g} ", *cells, f" {self.high:.3g}", (notes, "muted"))
