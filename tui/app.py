@@ -104,8 +104,7 @@ class LabApp(App[InputError | RunError | None]):
         self.call_after_refresh(self._open_first)
         self.set_interval(2, self.count_runs)
         self._draw_own_code()
-        if STAND_INS:
-            self.set_interval(0.5, self._draw_own_code)
+        self.set_interval(0.5, self._draw_own_code)
         self.set_interval(1, self._leave_if_hung_up)
 
     async def _open_first(self) -> None:
@@ -218,7 +217,7 @@ class LabApp(App[InputError | RunError | None]):
         from nlplab.tui.widgets.dialogs import Page
 
         keys = [(self.get_key_display(a.binding), a.binding.tooltip) for a in self._keys_now()]
-        keys += [("1-9", "Go to a pane, by the key on its tab"), ("^p", "Search every command")]
+        keys += [("0-9", "Go to a pane, by the key on its tab"), ("^p", "Search every command")]
         self.push_screen(Page(PANES[self.current].title, help_page(self.current, keys)))
 
     def action_command_palette(self) -> None:

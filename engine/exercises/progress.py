@@ -48,8 +48,12 @@ def _remember(name: str, **changes: Any) -> None:
 
 def start(sheet: Sheet, folder: Path) -> Path:
     path = sheet.write_skeleton(folder)
-    _remember(sheet.name, file=str(path.absolute()))
+    adopt(sheet, path)
     return path
+
+
+def adopt(sheet: Sheet, path: Path) -> None:
+    _remember(sheet.name, file=str(path.absolute()))
 
 
 def record(finding: Finding) -> None:

@@ -26,6 +26,7 @@ _TABS = (
     PaneEntry("7", "ratio", "Ratio", "Ratio"),
     PaneEntry("8", "runs", "Runs", "Runs"),
     PaneEntry("9", "experiments", "Experiments", "Exp"),
+    PaneEntry("0", "learn", "Learn", "Learn"),
     PaneEntry("ctrl+f", "finetune", "Fine-tune", "Tune", ("finetune", "bert", HUB_LAB)),
     PaneEntry("ctrl+g", "gpt", "GPT", "GPT", ("gpt", HUB_LAB)),
 )

@@ -54,6 +54,10 @@ class GridPane(PuzzlePane[GridView]):
         self._catch_up()
         self.refresh_bindings()
 
+    def recompute(self) -> None:
+        if self.scene:
+            self._solve(Scene(self.scene.problem, self.scene.board))
+
     def update(self) -> None:
         if self.scene and self.scene.recording:
             self._catch_up()  # which drops a race that nobody waits for any more

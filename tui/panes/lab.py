@@ -211,6 +211,10 @@ class LabPane(Pane[AnyView]):
             self.view.show(subject, self.pinned)
             self.starter_line.describe(self.model, self.text if self.view.TAKES_TEXT else "")
 
+    def recompute(self) -> None:
+        self.view.blank()
+        self.update()
+
     def select(self, kind: type[AnyView]) -> None:
         self.pinned = None
         self.view_of(kind).blank()

@@ -62,6 +62,9 @@ class Pane(Vertical, Generic[V]):
         """Give the view on show what it is a view of."""
         raise NotImplementedError
 
+    def recompute(self) -> None:
+        """A learner's function has been put in or taken out, so what is on show may be stale."""
+
     def open_text(self, text: str, name: str) -> None:
         """Take a file's contents, or standard input. Raise InputError to refuse."""
         raise InputError(f"This pane cannot open {name}.")
