@@ -96,7 +96,7 @@ def generate(
 
 
 def decoder(text: Texts, model: Name | None = None) -> "OpenSearch | list[OpenSearch]":
-    """A translator or a GPT that has read the text, for a search of your own to ask what is next."""
+    """A translator or a GPT that has read the text, for a search of your own."""
     from nlplab.engine.decoding.open_search import OpenSearch
 
     inputs, found = Inputs(text), []

@@ -27,7 +27,7 @@ class OpenSearch:
         self.size = self._expected.size(1)
 
     def log_probabilities(self, prefix: Iterable[Any] = ()) -> NDArray[np.float32]:
-        """Of each next token: (size,) after one prefix, or (prefixes, size) after a list of them."""
+        """Of each next token: (size,) after one prefix, or (prefixes, size) after a list."""
         given = _listed(prefix)
         if given and all(isinstance(_plain(each), list | tuple) for each in given):
             prefixes = [self._prefix(each) for each in given]

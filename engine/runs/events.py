@@ -80,7 +80,7 @@ class Places(NamedTuple):
 
 
 class History:
-    """The curves so far. Element i of a training curve belongs to step i + 1, or to its `places`."""
+    """The curves so far. Element i of a training curve belongs to step i + 1, or its `places`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

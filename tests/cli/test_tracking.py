@@ -65,7 +65,7 @@ def test_a_cell_run_twice_keeps_both_runs_which_compare_without_a_loss(capsys):
     runs.compare(["cell", "cell-2"])
     runs.attach("cell-2")
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert ["last", "Reward", "-1.5", "7"] in lines and ["rate", "1", "2"] in lines
+    assert ["last", "Reward", "-1.5", "7"] in lines and ["learning", "rate", "1", "2"] in lines
     assert " ".join(lines[-1]) == "cell-2 finished at step 1; Reward 7"
     runs.remove(["cell", "cell-2"])
     assert list_runs() == []

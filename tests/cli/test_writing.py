@@ -12,7 +12,7 @@ import pytest
 from typer.main import get_command
 
 from nlplab.commands import build_app
-from nlplab.engine import export, files
+from nlplab.engine import files
 from nlplab.engine.destination import AlreadyExistsError, Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.runs.models import STARTERS

@@ -94,7 +94,7 @@ async def test_an_answer_goes_into_its_lab_follows_each_save_and_comes_out(open_
         assert STAND_INS == []
         await user.press("r")
         answer.write_text("def distances(:\n")
-        await user.until(lambda: "own code again" in user.screen)
+        await user.until(lambda: "line 1: SyntaxError" in user.screen)
         assert STAND_INS == []
 
 

@@ -67,7 +67,7 @@ def statement_picture(sheet: Sheet, hints: int) -> RenderableType:
 def _reflowed(paragraph: str) -> Iterator[RenderableType]:
     """A statement is wrapped for its file. Only what is indented keeps its lines here."""
     if paragraph.startswith(" "):
-        yield Text(visible(indent(dedent(paragraph), "  "), keep_lines=True), "accent")
+        yield _prose(indent(dedent(paragraph), "  "), "accent")
         return
     for item in re.split(r"\n(?=(?:-|\d+\.) )", paragraph):
         words = " ".join(item.split())
@@ -79,9 +79,9 @@ def _reflowed(paragraph: str) -> Iterator[RenderableType]:
             yield _prose(words)
 
 
-def _prose(text: str) -> Text:
-    parts = re.split("`([^`]+)`", visible(text))
-    return Text.assemble(*((part, "warm" if n % 2 else "") for n, part in enumerate(parts)))
+def _prose(text: str, ink: str = "") -> Text:
+    parts = re.split("`([^`]+)`", visible(text, keep_lines=True))
+    return Text.assemble(*((part, "warm" if n % 2 else ink) for n, part in enumerate(parts)))
 
 
 class Code:
