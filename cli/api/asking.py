@@ -83,11 +83,12 @@ def generate(
     """The prompt and its continuation of at most `length` tokens. Temperature 0 is greedy."""
     from nlplab.engine.decoding.sampling import Sampling
 
-    inputs, length, found = Inputs(text), count("length", length, least=0), []
+    inputs, length = Inputs(text), count("length", length, least=0)
     top_k, seed = count("top_k", top_k, least=0), count("seed", seed, least=0)
     if not (isinstance(temperature, Real) and isinstance(top_p, Real)):
         raise InputError("temperature and top_p are numbers.")
     sampling = Sampling(float(temperature), top_k, float(top_p), seed)
+    found = []
     for (prompt,) in inputs.rows:
         sampled = asked(model, Samples, prompt).sample(prompt, sampling, length)
         warn(sampled.notes)

@@ -18,6 +18,7 @@ from nlplab.tui.render.exercises import STATES
 from nlplab.tui.render.text import visible
 
 LIST_WIDTH = 24
+MOST_HANG = 32  # columns by which a wrapped row of a table is indented
 MOST_LINES = 200  # of an answer that are shown
 SYNTAX_ROLES = {  # by Pygments' kinds of token
     ("Keyword",): "violet",
@@ -60,27 +61,37 @@ def statement_picture(sheet: Sheet, hints: int) -> RenderableType:
     for paragraph in sheet.statement.split("\n\n"):
         parts += [Text(), *_reflowed(paragraph)]
     for number, hint in enumerate(sheet.hints[:hints], 1):
-        parts += [Text(), Text(f"Hint {number}  ", "gold.bold") + _prose(hint)]
+        parts += [Text(), Text.assemble((f"Hint {number}  ", "gold.bold"), _prose(hint))]
     return Group(*parts)
 
 
 def _reflowed(paragraph: str) -> Iterator[RenderableType]:
     """A statement is wrapped for its file. Only what is indented keeps its lines here."""
     if paragraph.startswith(" "):
-        yield _prose(indent(dedent(paragraph), "  "), "accent")
+        for line in indent(dedent(paragraph), "  ").split("\n"):
+            last_column = max(gap.end() for gap in re.finditer("^| {2,}", line[:MOST_HANG]))
+            head, rest = line[:last_column], line[last_column:]
+            yield _hanging(_prose(head, "accent"), _prose(rest, "accent"))
         return
     for item in re.split(r"\n(?=(?:-|\d+\.) )", paragraph):
         words = " ".join(item.split())
         if listed := re.fullmatch(r"(-|\d+\.) (.*)", words):
-            table = Table.grid(padding=(0, 1))
-            table.add_row(Text(listed[1], "muted"), _prose(listed[2]))
-            yield table
+            yield _hanging(Text(f"{listed[1]} ", "muted"), _prose(listed[2]))
         else:
             yield _prose(words)
 
 
+def _hanging(head: Text, rest: Text) -> Table:
+    """The rest wraps under itself."""
+    table = Table.grid()
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    table.add_row(head, rest)
+    return table
+
+
 def _prose(text: str, ink: str = "") -> Text:
-    parts = re.split("`([^`]+)`", visible(text, keep_lines=True))
+    parts = re.split("`([^`]+)`", visible(text))
     return Text.assemble(*((part, "warm" if n % 2 else ink) for n, part in enumerate(parts)))
 
 

@@ -33,6 +33,7 @@ class ExercisesView(View):
     NAME = "exercises"
     BINDINGS = [
         Binding("enter", "start", "start", tooltip="Write this exercise's file, to fill in"),
+        Binding("enter", "see_check", "check", tooltip="Go to the check of your file"),
         Binding("i", "edit", "edit", tooltip="Edit your file here, in your own editor"),
         Binding("h", "hint", "hint", tooltip="One more hint"),
         Binding("r", "swap", "run it", tooltip="Put your function into its lab, or take it out"),
@@ -62,6 +63,9 @@ class ExercisesView(View):
 
     def make_pictures(self) -> list[Picture]:
         return [Picture(classes=f"box {name}") for name in ("tracks", "statement", "check")]
+
+    def on_show(self) -> None:
+        self.redraw()
 
     def on_unmount(self) -> None:
         self.checking.close()
@@ -132,7 +136,8 @@ class ExercisesView(View):
         if not self.chosen:
             return False
         possible = {
-            "start": self.file is None or self.column != CHECK,
+            "start": self.file is None,
+            "see_check": self.file is not None and self.column != CHECK,
             "edit": self.file is not None,
             "hint": self.own.hints < len(self.exercise.hints),
             "swap": self.chosen in self.own_code.findings
@@ -151,13 +156,14 @@ class ExercisesView(View):
             except InputError as error:
                 advice = "Choose another folder, or press esc and then o to open that file."
                 raise InputError(f"{error} {advice}") from None
-            self.choose(sheet.name, CHECK if self.size.width >= WIDE else STATEMENT)
+            self.choose(sheet.name, STATEMENT)
+            self.app.notify(f"Press i to edit {self.file}, or use any editor.")
 
-        if self.file:
-            self.choose(sheet.name, CHECK)
-        else:
-            message = f"The folder in which to write {sheet.file_name}"
-            self.app.push_screen(Ask(f"Start {sheet.name}", message, str(Path.cwd()), start))
+        message = f"The folder in which to write {sheet.file_name}"
+        self.app.push_screen(Ask(f"Start {sheet.name}", message, str(Path.cwd()), start))
+
+    def action_see_check(self) -> None:
+        self.choose(self.chosen, CHECK)
 
     def action_edit(self) -> None:
         if file := self.file:
@@ -168,12 +174,11 @@ class ExercisesView(View):
                 shell_of(self).report(error)
 
     def _checked(self, name: str) -> None:
-        finding = self.checking.results[name].finding if name in self.checking.results else None
         if self.checking.waiting != name:
             self.progress = progress.read_progress()
             self.pictures[CHECK].scroll_home(animate=False)
-            if finding and name in self.own_code.findings:
-                self.own_code.put_in(name, finding)
+            if name in self.own_code.findings:
+                self.own_code.put_in(name, self.checking.results[name].finding)
         self.redraw()
         self.refresh_bindings()
 
@@ -203,6 +208,7 @@ class ExercisesView(View):
                 self.own_code.take_out(self.chosen)
             elif self.checked:
                 self.own_code.put_in(self.chosen, self.checked.finding, place_of(self.exercise))
+                self.app.notify("Putting it into the real models…", timeout=2)
         except InputError as error:
             shell_of(self).report(error)
 
@@ -211,10 +217,10 @@ class ExercisesView(View):
     def redraw(self) -> None:
         if not self.chosen:
             return
-        shown = {self.column, STATEMENT} if self.column == LIST else {self.column}
-        if wide := self.size.width >= WIDE:
+        shown = {LIST, STATEMENT} if self.column == LIST else {self.column}
+        if self.size.width >= WIDE:
             shown = {LIST, STATEMENT, CHECK}
-        boxes = [self._tracks(), self._statement(wide), self._check(wide)]
+        boxes = [self._tracks(), self._statement(), self._check()]
         self.paint(Sheet(boxes, below=[self._file_line()]))
         for column, picture in enumerate(self.pictures):
             picture.display = column in shown
@@ -227,12 +233,12 @@ class ExercisesView(View):
         passed = sum(self.progress.get(name, Progress()).passed for name in self.sheets)
         return Box(Group(*(row for _, row in rows)), "Tracks", f"{passed} of {len(sheets)} passed")
 
-    def _statement(self, wide: bool) -> Box:
-        ways = "→ read" if self.column == LIST else "← list · ↑↓ scroll · → check"
+    def _statement(self) -> Box:
+        ways = {LIST: "↑↓ choose · → read", STATEMENT: "← list · ↑↓ scroll · → check"}
         picture = statement_picture(self.exercise, self.own.hints)
-        return Box(picture, self.chosen, "" if wide else ways)
+        return Box(picture, self.chosen, ways.get(self.column, ""))
 
-    def _check(self, wide: bool) -> Box:
+    def _check(self) -> Box:
         parts: list[RenderableType]
         if checked := self.checked:
             finding = checked.finding
@@ -249,7 +255,8 @@ class ExercisesView(View):
             heading = Rule(Text(visible(self.exercise.file_name), "muted"), style="faint")
             advice = "Press enter to write this file, and fill it in. Every save is checked here."
             parts = [Text(advice), Text(), heading, Code(self.exercise.skeleton)]
-        return Box(Group(*parts), "Check", "" if wide else "← statement · ↑↓ scroll")
+        ways = "← statement · ↑↓ scroll" if self.column == CHECK else ""
+        return Box(Group(*parts), f"Check of {self.chosen}", ways)
 
     def _file_line(self) -> Text:
         """The verdict in a word, since the check may be out of sight, and the file's path."""
