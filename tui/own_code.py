@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import USER_ERRORS, InputError
 from nlplab.engine.exercises.catalogue import Sheet
 from nlplab.engine.exercises.checker import CRASHED
 from nlplab.engine.exercises.findings import Finding
 from nlplab.engine.stand_ins import STAND_INS
 from nlplab.tui.app import LabApp
 from nlplab.tui.panes import PANES
-from nlplab.tui.wording import USER_ERRORS
 
 
 class Place(NamedTuple):
@@ -43,7 +42,7 @@ BY_NAME = {
     "kv-cache": Place("translator", "beam"),
     "choose-masks": Place("bert", advice=TRAIN),
     "best-span": Place("finetune", advice="A model that answers questions will use it."),
-    "top-p": Place("gpt", advice="It is used once top-p is below 1."),
+    "top-p": Place("gpt", "sampling", advice="It is used once top-p is below 1."),
     "zero-one-bfs": Place("grid", "search"),
 }
 
