@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_letters, digits
 
 HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
@@ -133,6 +133,13 @@ def _as_typed(words: list[str], text: str) -> list[str]:
     return typed
 
 
+def in_dictionary(word: str) -> bool:
+    import rjieba
+
+    return bool(rjieba.has_word(word))
+
+
+@lru_cache(maxsize=1 << 16)
 def dictionary_class(word: str) -> str:
     """The segmenter's word class for a Chinese word out of context: `n`, `v`, `r`, ..."""
     import rjieba

@@ -63,7 +63,7 @@ def worst_sentences(model: Model, opened: Source | None) -> Ranked:
 
     source, elsewhere = opened or model.run.config().source, None
     try:
-        source.path()
+        source.check()
     except InputError:  # a starter's treebank need not be on this machine
         source = elsewhere = Source(DEMO)
     golds = scored_examples(model, opened or elsewhere, TreeReader, test=bool(opened)).examples

@@ -35,6 +35,13 @@ class ParserSettings:
         high=100_000,
         shape=True,
     )
+    simplify: bool = setting(False, "Read traditional Chinese as simplified.", shape=True)
+    vectors: str = setting(
+        "", "Word vectors to read beside a word's spelling: a run, starter or file.", shape=True
+    )
+    teacher: str = setting(
+        "", "A parser whose trees are learnt for the sentences that have none.", shape=True
+    )
     embedding: int = setting(96, "Width of a word's input vector.", low=2, high=2048, shape=True)
     hidden: int = setting(112, "LSTM width in each direction.", low=2, high=2048, shape=True)
     layers: int = setting(2, "LSTM layers.", low=1, high=8, shape=True)

@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy, layer_norm, relu
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.numpy_network import HINT_FLOOR
 from nlplab.engine.labs.parser.transitions import Move, left_arc
-from nlplab.engine.labs.parser.vocabulary import RESERVED, UNKNOWN, Vocabulary
+from nlplab.engine.labs.parser.vocabulary import FEATURES, RESERVED, UNKNOWN, Vocabulary
 
 MOVE_WIDTH, LABEL_WIDTH, POINTER_WIDTH = 96, 128, 64
 REACH = 20  # the pointer tells distances apart up to this many words
@@ -38,7 +38,9 @@ class Scores:
 
 
 class Network(nn.Module):
-    def __init__(self, vocabulary: Vocabulary, settings: ParserSettings) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, settings: ParserSettings, pretrained: Tensor | None = None
+    ) -> None:
         super().__init__()
         rows, width = RESERVED + len(vocabulary.features), 2 * settings.hidden
         self.dropout, self.system = settings.dropout, settings.transitions
@@ -46,6 +48,12 @@ class Network(nn.Module):
         self.embedding = nn.EmbeddingBag(rows, settings.embedding, mode="sum", padding_idx=UNKNOWN)
         with torch.no_grad():
             self.embedding.weight.normal_(std=0.1)[UNKNOWN] = 0
+        # Pre-trained vectors stay as they are, so that words outside the treebank still fit in.
+        self.pretrained = (
+            None if pretrained is None else nn.Parameter(pretrained, requires_grad=False)
+        )
+        if pretrained is not None:
+            self.projection = nn.Linear(pretrained.size(1), settings.embedding)
         self.lstms = nn.ModuleList(
             nn.LSTM(width if layer else settings.embedding, settings.hidden, bidirectional=True)
             for layer in range(settings.layers)
@@ -97,7 +105,10 @@ class Network(nn.Module):
 
     def read(self, features: Tensor) -> Tensor:
         """(positions, sentences, features) -> (positions, sentences, 2 * hidden)"""
-        vectors = self.embedding(features.flatten(0, 1)).unflatten(0, features.shape[:2])
+        spelling = features[..., :FEATURES]
+        vectors = self.embedding(spelling.flatten(0, 1)).unflatten(0, features.shape[:2])
+        if self.pretrained is not None:
+            vectors = vectors + self.projection(self.pretrained[features[..., FEATURES]])
         vectors = self.drop(layer_norm(vectors, vectors.shape[-1:]))
         for lstm in self.lstms:
             vectors = self.drop(lstm(vectors)[0])

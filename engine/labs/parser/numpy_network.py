@@ -10,7 +10,7 @@ import numpy as np
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.labs.parser.numpy_lstm import BiLSTM, Floats
 from nlplab.engine.labs.parser.transitions import left_arc
-from nlplab.engine.labs.parser.vocabulary import Ids, Vocabulary
+from nlplab.engine.labs.parser.vocabulary import FEATURES, Ids, Vocabulary
 from nlplab.engine.nn.softmax import softmax
 
 HINT_FLOOR = 1e-3  # the pointer is never trusted to be surer than this
@@ -35,8 +35,10 @@ class NumpyNetwork:
         self.is_root_label = np.isin(vocabulary.labels, vocabulary.root_labels)
 
     def embed(self, features: Ids) -> Floats:
-        table = self.weights["embedding.weight"]
-        vectors = sum((table[column] for column in features.T[1:]), start=table[features[:, 0]])
+        table, spelling = self.weights["embedding.weight"], features.T[:FEATURES]
+        vectors = sum((table[column] for column in spelling[1:]), start=table[spelling[0]])
+        if "pretrained" in self.weights:
+            vectors += self._linear("projection", self.weights["pretrained"][features[:, FEATURES]])
         vectors -= vectors.mean(-1, keepdims=True)
         return np.asarray(vectors / np.sqrt(vectors.var(-1, keepdims=True) + 1e-5))
 

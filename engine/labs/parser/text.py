@@ -1,27 +1,30 @@
 """From what the user typed or saved to trees: choosing a model, and splitting words its way."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
-from nlplab.engine.data.language import HAN, main_script, split_sentences, split_words
+from nlplab.engine.data.language import (
+    HAN,
+    half_width,
+    main_script,
+    simplified,
+    split_sentences,
+    split_words,
+)
 from nlplab.engine.data.treebank import Sentence, Tree, looks_like_conllu, read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.lab import LAB, MAX_WORDS
 from nlplab.engine.labs.parser.parser import Parser
+from nlplab.engine.labs.parser.segmenter import cuts
+from nlplab.engine.labs.parser.vocabulary import Vocabulary
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starter_for, starter_reading
 
-_NUMERAL = "[0-9０-９一二两三四五六七八九十百千万几这那每哪]+"
-_MEASURE = "[个本只条张位件次年月日天种名座辆部家所场杯封块]"
-# Chinese treebanks cut finer than a dictionary does: 一 本, 他 的, 看 了, 我 爱 你.
-_FINER = re.compile(
-    f"({_NUMERAL})({_MEASURE})|(.*[^目真为除])([的了])|([我你她]|[今明昨]天)([^们].*)|(.*[^自其吉忘])([我你他她])"
-    "|([这那]?本)(书)"
-)
+MOST_GAPS = 10 * MAX_WORDS  # each costs far more than the dictionary segmenter spends on it
 
 
 @dataclass(frozen=True)
@@ -36,16 +39,15 @@ def words_for(parser: Parser, sentence: str) -> list[str]:
     words = split_words(sentence)
     if len(words) > 4 * MAX_WORDS:  # it will be refused however it is cut or joined
         return words
-    if HAN.search(sentence):
-        return [part for word in words for part in _cut_finer(parser, word)]
+    if HAN.search(sentence) and len(sentence) <= MOST_GAPS:
+        return [word for text in sentence.split() for word in _segment(parser.vocabulary, text)]
     return list(_join_syllables(parser, words)) if parser.vocabulary.spaced_words else words
 
 
-def _cut_finer(parser: Parser, word: str) -> list[str]:
-    parts = None if parser.vocabulary.knows(word) else _FINER.fullmatch(word)
-    if parts is None:
-        return [word]
-    return [piece for part in parts.groups() if part for piece in _cut_finer(parser, part)]
+def _segment(vocabulary: Vocabulary, text: str) -> list[str]:
+    """The words are as typed: folding keeps every character in its place."""
+    folded = half_width(simplified(text) if vocabulary.simplifies else text)
+    return [text[start:end] for start, end in pairwise(cuts(folded, vocabulary.boundaries))]
 
 
 def _join_syllables(parser: Parser, syllables: list[str]) -> Iterator[str]:
