@@ -19,15 +19,16 @@ class Place(NamedTuple):
     pane: str
     view: str = ""
     advice: str = ""  # if the view alone does not call the function
-    model: str | None = None
+    model: str | None = None  # to open, if not every model has the part
 
 
 TRAIN = "Press t to train with it."
+TRANSFORMER = "translator-zh-en"  # the pane may have an LSTM open
 BY_TRACK = {
     "Network": Place("images", "gradient check"),
     "Vectors": Place("vectors", advice=TRAIN),
     "Parser": Place("parser", advice=TRAIN),
-    "Translate": Place("translator", "attention"),
+    "Translate": Place("translator", "attention", model=TRANSFORMER),
 }
 BY_NAME = {
     "nearest-neighbours": Place("images", "neighbours"),
@@ -39,7 +40,7 @@ BY_NAME = {
     "lstm-cell": Place("translator", "gates", model="translator-zh-en-lstm"),
     "beam-search": Place("translator", "samples"),
     "beam-step": Place("translator", "samples"),
-    "kv-cache": Place("translator", "beam"),
+    "kv-cache": Place("translator", "beam", model=TRANSFORMER),
     "choose-masks": Place("bert", advice=TRAIN),
     "best-span": Place("finetune", advice="A model that answers questions will use it."),
     "top-p": Place("gpt", "sampling", advice="It is used once top-p is below 1."),

@@ -146,13 +146,15 @@ def test_a_heatmap_of_anything_shows_its_numbers_and_labels(matrix, capsys):
     api.heatmap(matrix, ["我爱", "[/x]"], np.array(["[b]", "\x1b"]))
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert lines[:3] == [["[b]", "␛"], ["我爱", "-2", ".50"], ["[/x]", "nan", "1"]]
-    assert lines[3][0] == "-2" and "1 not finite" in " ".join(lines[3])
+    assert lines[-1][0] == "-2" and "1 not finite" in " ".join(lines[-1])
 
 
 def test_a_heatmap_scales_tiny_numbers_and_refuses_what_is_no_matrix(capsys):
     api.heatmap([2.5e-7, -1.5e-7])
     printed = capsys.readouterr().out
     assert "2.5 -1.5" in " ".join(printed.split()) and "units of 1e-07" in printed
+    api.heatmap([[1234, 3]])
+    assert ["0", "1234", "3"] in map(str.split, capsys.readouterr().out.splitlines())
     for bad in ([[1], [1, 2]], np.ones((2, 2, 2)), [], [["a"]], torch.ones(1).expand(10**5, 10**5)):
         with pytest.raises(api.InputError, match="A heatmap takes"):
             api.heatmap(bad)

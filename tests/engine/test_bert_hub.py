@@ -8,6 +8,7 @@ import pytest
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
+from nlplab import api
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import trace_search
@@ -143,6 +144,11 @@ def test_our_beam_search_drives_models_that_write(tmp_path, architecture):
     trace = trace_search(writing, Search(width=3))
     greedy = theirs.generate(prompt, max_new_tokens=writing.limit, do_sample=False)[0].tolist()
     assert list(trace.greedy.hypothesis.tokens) == greedy[prompt.size(1) if causal else 1 :]
+
+    decoder, own = api.decoder("a cat", model.name), []
+    while len(own) < writing.limit and decoder.end not in own:
+        own.append(decoder.log_probabilities(own).argmax())
+    assert tuple(own) == trace.greedy.hypothesis.tokens
 
     best = trace.finished[0].hypothesis
     tokens = torch.tensor([best.tokens])

@@ -5,6 +5,7 @@ import pytest
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from nlplab import api
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.sampling import Sampling
 from nlplab.engine.inspect.protocols import HasLens, Samples
@@ -55,6 +56,12 @@ def test_everything_agrees_with_transformers(tmp_path, architecture, changes):
     torch.testing.assert_close(ours.network(ids), seen.logits, atol=1e-4, rtol=0)
     sampled = ours.sample(TEXT, Sampling(0), 12)
     assert sampled.tokens == greedy(theirs, ids) and "\ufffd" not in sampled.continuation
+    written = torch.cat([ids[0], torch.tensor(sampled.tokens[:-1], dtype=torch.long)])
+    np.testing.assert_allclose(
+        api.decoder(TEXT, tmp_path).log_probabilities(sampled.tokens[:-1]),
+        theirs(written[None]).logits[0, -1].log_softmax(-1),
+        atol=1e-3,
+    )
     assert ours.surprise(TEXT).loss == pytest.approx(seen.loss.item(), 1e-4)
 
     [found] = ours.attention(TEXT).maps

@@ -100,3 +100,18 @@ def test_views(name, snap_compare, user_of, home, tmp_path, monkeypatch):
                     app.screens[view.NAME] = screen.split("\n")[1:]  # the tabs have a test
 
     assert snap_compare(app, terminal_size=(80, 24), run_before=photograph)
+
+
+def test_a_named_mistake(snap_compare, user_of, tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    answer = tmp_path / "softmax.py"
+    answer.write_text("def softmax(scores):\n    return scores / scores.sum(-1, keepdims=True)\n")
+    app = Album("learn", str(answer))
+
+    async def photograph(pilot):
+        user = user_of(app, pilot)
+        await user.until(lambda: "✕ softmax" in user.screen)
+        boxes, _, _path = (await at_rest(user)).rpartition("╯")
+        app.screens[user.view.NAME] = f"{boxes}╯".split("\n")[1:]
+
+    assert snap_compare(app, terminal_size=(160, 30), run_before=photograph)

@@ -29,17 +29,18 @@ def matrix_picture(matrix: Any, rows: Labels, columns: Labels) -> RenderableType
         columns = matrix.columns if columns is None else columns
     finite = np.isfinite(values)
     low, high = (values[finite].min(), values[finite].max()) if finite.any() else (0.0, 0.0)
-    # A cell has room for two digits, so a power of ten is taken out of very large or small ones.
+    # A cell has little room, so a power of ten is taken out of very large or small numbers.
     largest = max(-low, high)
     power = max(-300, math.floor(math.log10(largest))) if largest else 0
-    unit = 1.0 if -1 <= power <= 2 else 10.0**power
+    are_counts = power == 3 and not (values[finite] % 1).any()
+    unit = 1.0 if -1 <= power <= 2 or are_counts else 10.0**power
     if unit != 1:
         notes.append(f"numbers are in units of {unit:g}")
     if not finite.all():
         notes.append(f"{(~finite).sum():,} not finite ({MASKED} where narrow)")
     labels = _labels(rows, len(values), "rows"), _labels(columns, values.shape[1], "columns")
     grid = NumberGrid(values / unit, *labels, masked=~finite, low=low / unit, high=high / unit)
-    return Group(Whole(grid), _Scale(low, high, notes))
+    return Group(Whole(grid), Text(), _Scale(low, high, notes))
 
 
 def _as_matrix(matrix: Any) -> NDArray[Any]:
@@ -94,4 +95,4 @@ class _Scale:
         levels = range(0, HEAT_LEVELS, 2)
         cells = [heat_shade(n) if is_plain(console) else (" ", heat_style(n)) for n in levels]
         notes = "".join(f"  {note}" for note in self.notes)
-        yield Text.assemble(f"{self.low:.3g} ", *cells, f" {self.high:.3g}", (notes, "muted"))
+        yield Text.assemble(f"{self.low:.4g} ", *cells, f" {self.high:.4g}", (notes, "muted"))
