@@ -102,7 +102,7 @@ def test_views(name, snap_compare, user_of, home, tmp_path, monkeypatch):
     assert snap_compare(app, terminal_size=(80, 24), run_before=photograph)
 
 
-def test_a_named_mistake(snap_compare, user_of, tmp_path, monkeypatch):
+def test_a_wrong_answer(snap_compare, user_of, tmp_path, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     answer = tmp_path / "softmax.py"
     answer.write_text("def softmax(scores):\n    return scores / scores.sum(-1, keepdims=True)\n")
