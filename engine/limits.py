@@ -54,10 +54,17 @@ class Outcome:
     seconds: float
 
 
-def run_limited(command: Sequence[str], text: str, limits: Limits) -> Outcome:
-    """Run `command` with `text` as its standard input."""
+def run_limited(
+    command: Sequence[str],
+    text: str,
+    limits: Limits,
+    folder: Path | None = None,
+    output_files: Sequence[Path] = (),
+    errors_as_output: bool = False,
+) -> Outcome:
+    """Run `command` in `folder`, with `text` as its standard input."""
     output, errors, faults = bytearray(), bytearray(), list[Verdict]()
-    process = _start(command, text, limits.memory)
+    process = _start(command, text, limits.memory, folder)
     began, ended = time.monotonic(), threading.Event()
 
     def stop(fault: Verdict) -> None:
@@ -78,8 +85,10 @@ def run_limited(command: Sequence[str], text: str, limits: Limits) -> Outcome:
                 stop(Verdict.MEMORY)
             elif time.monotonic() - began > limits.seconds:
                 stop(Verdict.SLOW)
+            elif sum(map(_file_size, output_files)) > limits.output:
+                stop(Verdict.FLOOD)
 
-    pipes = (process.stdout, output), (process.stderr, errors)
+    pipes = (process.stdout, output), (process.stderr, output if errors_as_output else errors)
     threads = [threading.Thread(target=collect, args=pipe, daemon=True) for pipe in pipes]
     threads.append(threading.Thread(target=watch, daemon=True))
     try:
@@ -102,7 +111,16 @@ def run_limited(command: Sequence[str], text: str, limits: Limits) -> Outcome:
     return Outcome(fault, output.decode(errors="replace"), complaint, process.returncode, took)
 
 
-def _start(command: Sequence[str], text: str, memory: int) -> subprocess.Popen[bytes]:
+def _file_size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def _start(
+    command: Sequence[str], text: str, memory: int, folder: Path | None
+) -> subprocess.Popen[bytes]:
     with tempfile.TemporaryFile() as given:  # unlike a pipe, a file never waits to be read
         given.write(text.encode())
         given.seek(0)
@@ -110,6 +128,7 @@ def _start(command: Sequence[str], text: str, memory: int) -> subprocess.Popen[b
             with _stack_of(memory):
                 return subprocess.Popen(
                     command,
+                    cwd=folder,
                     stdin=given,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from nlplab.engine.contest.problem import Problem
 
 PROBLEM_LIST = "\b\nProblems:\n" + "\n".join(f"  {k:<15} {v}" for k, v in PROBLEMS.items())
-ProblemName = Annotated[str, Argument(metavar="PROBLEM", help="One of the problems below.")]
 
 
 class Method(StrEnum):
@@ -28,7 +27,7 @@ def register(app: Typer) -> None:
 
 
 def solve(
-    problem: ProblemName,
+    problem: Annotated[str, Argument(metavar="PROBLEM", help="A name or a number from below.")],
     file: Annotated[str | None, Argument(help="Without FILE: standard input.")] = None,
     animate: Annotated[bool, Option("--animate", help="Watch the search in the app.")] = False,
     method: Annotated[

@@ -2,24 +2,29 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Exit, Option, Typer
 
-from nlplab.commands.solve import PROBLEM_LIST, ProblemName
+from nlplab.commands.solve import PROBLEM_LIST
 from nlplab.console.options import Json
-from nlplab.engine.contest import find_problem
-from nlplab.engine.destination import Destination
+from nlplab.engine.contest import find_problem, problem_key
+from nlplab.engine.destination import Destination, inputs
 from nlplab.engine.errors import InputError, counted
 
 if TYPE_CHECKING:
+    from nlplab.engine.contest.own_generator import SeededSearch
+    from nlplab.engine.contest.problem import Problem
+    from nlplab.engine.contest.scratch import ScratchProgram
     from nlplab.engine.contest.stress import Program, Trial
-    from nlplab.engine.limits import Limits
+    from nlplab.engine.limits import Limits, Outcome
 
-SHOWN_LINES, SHOWN_WIDTH = 30, 200
+Given = TypeVar("Given")
+OWN_OUTPUT_MB = 64  # our problems' answers are short, and another's may be long
+TOOL_SECONDS, TOOL_MEMORY_MB = 10, 2048  # at least, for a generator or a brute force
 
 
 def register(app: Typer) -> None:
@@ -27,8 +32,21 @@ def register(app: Typer) -> None:
 
 
 def stress(
-    problem: ProblemName,
-    command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="Your program.")],
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="[PROBLEM] -- PROGRAM...",
+            help="A problem below, and a command or a .py, .c, .cpp or .java file.",
+        ),
+    ],
+    generator: Annotated[
+        str | None,
+        Option(metavar="PROGRAM", help="Prints an input, given a seed as its only argument."),
+    ] = None,
+    brute: Annotated[
+        str | None,
+        Option(metavar="PROGRAM", help="Prints the right answer. With it, no PROBLEM is needed."),
+    ] = None,
     seconds: Annotated[float, Option(help="Search for this long; shrink for as long again.")] = 10,
     timeout: Annotated[float, Option(help="The seconds allowed for one input.")] = 2,
     memory: Annotated[
@@ -38,7 +56,7 @@ def stress(
         Path | None,
         Option(metavar="FOLDER", help="Judge against N.in/N.out or I.N/O.N files instead."),
     ] = None,
-    seed: Annotated[int, Option(help="Another seed gives other inputs.")] = 0,
+    seed: Annotated[int, Option(help="Another gives other inputs. A generator's first.")] = 0,
     save: Annotated[
         Destination | None,
         Option(
@@ -51,59 +69,149 @@ def stress(
 ) -> None:
     """Find a small input on which your program is wrong, crashes, or is too slow or too large.
 
-    The program reads standard input and prints its answer. Exit status 1 means that it failed.
+    The program reads standard input or NAME.in, and prints its answer or writes NAME.out. Exit
+    status 1 means that it failed.
 
-    Example: nlplab stress tractor -- python3 solution.py
+    \b
+    Examples:
+      nlplab stress tractor -- solution.cpp
+      nlplab stress --generator gen.py --brute slow.py -- solution.cpp
     """
     from nlplab.console import streams
-    from nlplab.engine.contest.stress import generated_trials, official_trials, shrink
+    from nlplab.console.failures import describe_broken_tool, describe_failure, save_failure
+    from nlplab.engine.contest.own_generator import BrokenToolError, SeededSearch
+    from nlplab.engine.contest.stress import generated_trials, official_trials
     from nlplab.engine.limits import MB, Limits
 
-    kind = find_problem(problem)
+    kind, command = _problem_and_command(words, generator, brute)
+    if tests and generator:
+        raise InputError("Give --tests or --generator, not both.")
     if not (0 < seconds < 1e6 and 0 < timeout < 1e6):
         raise InputError("--seconds and --timeout should be more than 0, and under a million.")
-    limits = Limits(timeout, memory * MB)
-    program = _program(command, limits)
-    if tests:
-        trials = official_trials(kind, program, tests)
-    else:
-        trials = generated_trials(kind, program, seconds, seed)
-    cases, failed, slowest, failure = _judge(trials, every=tests is not None)
-    report: dict[str, object] = {"problem": kind.NAME, "passed": not failure, "cases": cases}
+    limits = Limits(timeout, memory * MB, MB if kind else OWN_OUTPUT_MB * MB)
+    lenient = Limits(
+        max(TOOL_SECONDS, 5 * timeout), max(TOOL_MEMORY_MB, memory) * MB, OWN_OUTPUT_MB * MB
+    )
+    with _scratch_folder() as scratch:
+        program, search = _tidy(_prepare(command, limits, scratch, kind)), None
+        if generator is not None:
+            generate = _tidy(_prepare([generator], lenient, scratch, kind).generate)
+            solve = None if brute is None else _tidy(_prepare([brute], lenient, scratch, kind))
+            search = SeededSearch(generate, solve, program, kind, seed)
+            trials = search.trials(seconds)
+        else:
+            assert kind
+            trials = (
+                official_trials(kind, program, tests)
+                if tests
+                else generated_trials(kind, program, seconds, seed)
+            )
+        if save:
+            save.check()  # again, now that the programs' files are known to be inputs
+        try:
+            cases, failed, slowest, failure = _judge(trials, every=tests is not None)
+        except BrokenToolError as error:
+            raise InputError(describe_broken_tool(error, lenient)) from None
+        if failure:
+            where = f"{failed} of {cases} tests" if tests else f"input {cases:,}"
+            plan = "Shrinking it…" if kind else "Looking for a smaller one…"
+            streams.say(f"Failed {where} ({failure.name}): {failure.verdict}. {plan}")
+            failure = _smallest(failure, program, search, seconds)
+    report: dict[str, object] = {
+        "problem": kind.NAME if kind else None,
+        "passed": not failure,
+        "cases": cases,
+    }
     if failure is None:
         things = counted(cases, "test" if tests else "input")
         text = f"Passed {things}. The slowest took {slowest:.2f} s."
+        if search and len(search.seen) == 1 < search.generated:
+            streams.say("Every seed gave the same input. Does the generator read its argument?")
     else:
-        where = f"{failed} of {cases} tests" if tests else f"input {cases:,}"
-        streams.say(f"Failed {where} ({failure.name}): {failure.verdict}. Shrinking it…")
-        # If the test's own answer is not ours, a smaller input would be judged by another rule.
-        if failure.problem.accepts(failure.answer, failure.problem.answer()):
-            for smaller in shrink(failure, program, max(seconds, 10)):
-                failure = smaller
-                _status(f"shrunk to {len(failure.text):,} bytes")
-        _status("")
-        details = _details(failure, save)
-        report, text = report | details, _describe(failure, details, limits)
+        details = save_failure(failure, save)
+        report, text = report | details, describe_failure(failure, details, limits)
     streams.print_json(report) if as_json else streams.print_text(text + "\n")
     raise Exit(int(failure is not None))
 
 
-def _program(command: list[str], limits: "Limits") -> "Program":
+def _problem_and_command(
+    words: list[str], generator: str | None, brute: str | None
+) -> tuple["type[Problem] | None", list[str]]:
+    if brute is not None and generator is None:
+        raise InputError("--brute needs --generator, to make inputs that it can solve in time.")
+    if brute is not None and not (problem_key(words[0]) and words[1:]):
+        return None, words
+    if generator is not None and not problem_key(words[0]):
+        raise InputError("--generator needs --brute, or the name of one of nlplab's problems.")
+    if len(words) < 2:
+        raise InputError("Name a problem and your program: nlplab stress tractor -- solution.cpp")
+    return find_problem(words[0]), words[1:]
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """However we are stopped, it is removed, and no program is left running."""
     import signal
+    from tempfile import TemporaryDirectory
 
-    from nlplab.engine.limits import Outcome, adopt_orphans, end_orphans, run_limited
-
-    def run(text: str) -> Outcome:
-        try:
-            return run_limited(command, text, limits)
-        finally:
-            end_orphans()
+    from nlplab.engine.limits import adopt_orphans
 
     adopt_orphans()
     for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):  # leave by way of the `finally` clauses
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    return run
+    with TemporaryDirectory(prefix="nlplab-stress-", ignore_cleanup_errors=True) as folder:
+        try:
+            yield Path(folder)
+        finally:
+            _status("")
+
+
+def _prepare(
+    words: list[str], limits: "Limits", scratch: Path, kind: "type[Problem] | None"
+) -> "ScratchProgram":
+    from nlplab.engine.contest.scratch import ScratchProgram
+    from nlplab.engine.contest.sources import words_of
+
+    words = words_of(words[0]) if len(words) == 1 else words
+    for word in filter(os.path.isfile, words):
+        inputs.add(word)
+    _status(f"preparing {Path(words[0]).name[:40]!r}")
+    return ScratchProgram(words, limits, scratch, [kind.NAME] if kind else [])
+
+
+def _tidy(run: "Callable[[Given], Outcome]") -> "Callable[[Given], Outcome]":
+    """The same, but ending whatever it has left running."""
+    from nlplab.engine.limits import end_orphans
+
+    def tidily(given: Given) -> "Outcome":
+        try:
+            return run(given)
+        finally:
+            end_orphans()
+
+    return tidily
+
+
+def _smallest(
+    failure: "Trial", program: "Program", search: "SeededSearch | None", seconds: float
+) -> "Trial":
+    from nlplab.console.streams import say
+    from nlplab.engine.contest.stress import shrink
+
+    smaller: Iterable[Trial] = ()
+    if failure.problem is None and search:
+        smaller = search.smaller_failures(failure, seconds)
+    # If a test's own answer is not ours, a smaller input would be judged by another rule.
+    elif failure.problem and failure.problem.accepts(failure.answer, failure.problem.answer()):
+        smaller = shrink(failure, program, max(seconds, 10))
+    try:
+        for each in smaller:
+            failure = each
+            _status(f"down to {len(failure.text):,} bytes")
+    except InputError as error:  # the failure in hand stands, whatever broke on another input
+        say(f"{str(error).rstrip('.')}, so the search ends here.")
+    return failure
 
 
 def _judge(trials: Iterator["Trial"], every: bool) -> tuple[int, int, float, "Trial | None"]:
@@ -128,63 +236,3 @@ def _judge(trials: Iterator["Trial"], every: bool) -> tuple[int, int, float, "Tr
 def _status(text: str) -> None:
     if sys.stderr.isatty():
         print(f"\r{text:<60}\r", end="", file=sys.stderr, flush=True)
-
-
-def _details(failure: "Trial", save: Destination | None) -> dict[str, object]:
-    """What to report, once the input is saved."""
-    import shlex
-
-    from nlplab.console.streams import say
-
-    name = failure.problem.NAME
-    free = (Path(f"{name}-failure-{n}.txt" if n > 1 else f"{name}-failure.txt") for n in count(1))
-    save = save or Destination(next(each for each in free if not os.path.lexists(each)))
-    details: dict[str, object] = {
-        "verdict": failure.verdict,
-        "input": failure.text,
-        "expected": failure.answer,
-        "output": failure.outcome.output[:10_000],
-    }
-    try:
-        save.write_text(failure.text)
-    except InputError as error:
-        say(str(error))
-        return details
-    watch = shlex.join(["nlplab", "solve", name, str(save), "--animate"])
-    return details | {"file": str(save), "animate": watch}
-
-
-def _describe(failure: "Trial", details: dict[str, object], limits: "Limits") -> str:
-    import signal
-
-    from nlplab.engine.limits import MB, Verdict
-    from nlplab.tui.render.text import visible
-
-    outcome = failure.outcome
-    killer = signal.strsignal(-outcome.status) if -signal.NSIG < outcome.status < 0 else None
-    headline = {
-        Verdict.CRASH: f"Crash ({killer or f'exit status {outcome.status}'})",
-        Verdict.SLOW: f"Time-out (over {limits.seconds:g} s)",
-        Verdict.MEMORY: f"Out of memory (over {limits.memory // MB:,} MB)",
-        Verdict.FLOOD: f"Flood of output (over {limits.output // MB} MB)",
-        None: "Wrong answer",
-    }.get(outcome.fault)
-    parts = [f"{headline} on this input:", _excerpt(failure.text), ""]
-    for label, text in (("Expected:", failure.answer), ("Yours:", outcome.output)):
-        several = "\n" in text.strip()
-        parts.append(f"{label}\n{_excerpt(text)}" if several else f"{label:<10}{_excerpt(text)}")
-    if outcome.errors.strip():
-        parts += ["", "Its standard error ended:", _excerpt(outcome.errors)]
-    if "file" in details:
-        parts += ["", f"Saved as {details['file']}. To watch it:", f"  {details['animate']}"]
-    return visible("\n".join(parts), keep_lines=True)
-
-
-def _excerpt(text: str) -> str:
-    lines = text.strip().splitlines() or ["(nothing)"]
-    shown = [
-        line if len(line) <= SHOWN_WIDTH else f"{line[:SHOWN_WIDTH]}…"
-        for line in lines[:SHOWN_LINES]
-    ]
-    more = len(lines) - len(shown)
-    return "\n".join([*shown, f"… and {more:,} more lines"] if more > 0 else shown)

@@ -24,14 +24,36 @@ RATIO_PROBLEMS = {
     "dropping-tests": "the best average after dropping k tests (POJ 2976)",
     "talent": "the best talent for weight in a heavy enough team (P4377)",
     "earthquake": "the spanning tree with the best profit an hour (P4951)",
-    "sightseeing": "the cycle with the most fun a minute (P2868)",
+    "sightseeing": "the cycle with the most fun a minute (P2868, POJ 3621)",
 }
 PROBLEMS = SEARCH_PROBLEMS | RATIO_PROBLEMS
+JUDGES_NUMBERS = {  # Luogu's begin with P
+    "p1849": "tractor",
+    "p2208": "gravity",
+    "p6131": "pageant",
+    "p1642": "plan",
+    "poj2976": "dropping-tests",
+    "p4377": "talent",
+    "p4951": "earthquake",
+    "p2868": "sightseeing",
+    "poj3621": "sightseeing",
+}
+
+
+def problem_key(name: str) -> str | None:
+    """Our name for a problem, from that name or from a judge's number: P1849, POJ 2976, 2976."""
+    key = name.lower().replace("_", "-")
+    if key in PROBLEMS:
+        return key
+    number = key.replace("-", "").replace(" ", "")
+    if number.startswith("luogu"):
+        number = "p" + number.removeprefix("luogu").removeprefix("p")
+    spellings = (f"p{number}", f"poj{number}") if number.isdecimal() else (number,)
+    return next((JUDGES_NUMBERS[each] for each in spellings if each in JUDGES_NUMBERS), None)
 
 
 def find_problem(name: str) -> type[Problem]:
-    key = name.lower().replace("_", "-")
-    if key not in PROBLEMS:
+    if (key := problem_key(name)) is None:
         raise InputError(f"No problem is called {quoted(name)}. There are: {', '.join(PROBLEMS)}.")
     class_name = key.title().replace("-", "")
     module = __import__(f"{__name__}.problems.{key.replace('-', '_')}", fromlist=[class_name])

@@ -84,6 +84,11 @@ def thinned(items: Sequence[T]) -> Iterator[list[T]]:
     return ([*items[:start], *items[end:]] for start, end in gaps(len(items)))
 
 
+def halvings(amount: int) -> list[int]:
+    """The amount, half of it, and so on down to 1: steps that soon reach any threshold."""
+    return [amount >> shift for shift in range(max(0, amount).bit_length())]
+
+
 def lowered(rows: Sequence[Row], columns: Iterable[int], floor: int = 1) -> Iterator[list[Row]]:
     """The rows with smaller numbers in these columns: a whole column's, then one at a time."""
 
@@ -95,9 +100,8 @@ def lowered(rows: Sequence[Row], columns: Iterable[int], floor: int = 1) -> Iter
             if any(row[column] > floor for row in rows):
                 yield [changed(row, column, row[column] // divisor) for row in rows]
         for index, row in enumerate(rows):
-            for value in sorted({floor, row[column] // 2, row[column] - 1}):
-                if floor <= value < row[column]:
-                    yield [*rows[:index], changed(row, column, value), *rows[index + 1 :]]
+            for by in halvings(row[column] - floor):
+                yield [*rows[:index], changed(row, column, row[column] - by), *rows[index + 1 :]]
 
 
 def merged(edges: Iterable[Row], start: int, end: int) -> list[Row]:

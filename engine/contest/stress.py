@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -19,15 +19,16 @@ Program = Callable[[str], Outcome]
 
 @dataclass(frozen=True)
 class Trial:
-    name: str  # a shape, or a test file
-    problem: Problem
+    name: str  # a shape, a test file or a seed
+    problem: Problem | None  # None if it is not one of ours
     text: str
     answer: str
     outcome: Outcome
+    seed: int | None = None  # from which the user's generator makes it
 
     @property
     def verdict(self) -> Verdict | None:
-        right = self.problem.accepts(self.outcome.output, self.answer)
+        right = (self.problem or Problem()).accepts(self.outcome.output, self.answer)
         return self.outcome.fault or (None if right else Verdict.WRONG)
 
 
@@ -63,7 +64,10 @@ def shrink(failure: Trial, program: Program, seconds: float) -> Iterator[Trial]:
         trial = _try(program, failure.name, candidate)
         return trial if trial.verdict == failure.verdict else None
 
-    return ever_smaller(failure, lambda each: each.problem.smaller(), fails_alike, seconds)
+    def smaller(trial: Trial) -> Iterable[Problem]:
+        return trial.problem.smaller() if trial.problem else ()
+
+    return ever_smaller(failure, smaller, fails_alike, seconds)
 
 
 def _is_legal(problem: Problem, text: str) -> bool:

@@ -1,6 +1,7 @@
 """Every solver against brute force, and every witness checked by the problem's own rules."""
 
 import heapq
+import re
 from fractions import Fraction
 from itertools import combinations, pairwise, permutations, product
 from random import Random
@@ -100,6 +101,8 @@ def test_samples_however_they_are_saved(name):
         ("dropping-tests", "1 0/1/8/1 0/0/3", "13\n0"),
         ("plan", "2 1/1 1/4 4/1 2", "0.3"),
         ("earthquake", "2 1 5/1 2 9 1", "0.0000"),
+        ("earthquake", "1 0 5", "0.0000"),
+        ("P4951", "1 1 5/1 1 2 3", "0.0000"),
         ("sightseeing", "2 1/1/1/1 2 1", "0"),
     ],
 )
@@ -147,6 +150,17 @@ def test_a_damaged_input_is_solved_or_refused(name, at, cut, data):
         assert read(name, text).explain()["problem"] == name
     except InputError as error:
         assert error.line >= 1
+
+
+def test_a_judges_number_names_its_problem_and_no_other():
+    for name, about in PROBLEMS.items():
+        for number in re.findall(r"P\d+|POJ \d+", about):
+            spellings = number, number.lower().replace(" ", "-"), number.lstrip("POJ ")
+            assert {find_problem(each).NAME for each in spellings} == {name}
+    assert find_problem("Luogu P1849").NAME == "tractor"
+    for other in ("P2976", "POJ1849", "luogu2976", "P"):
+        with pytest.raises(InputError, match="No problem"):
+            find_problem(other)
 
 
 def test_tractor_sweep_deque_and_dijkstra_agree_and_the_route_is_real():

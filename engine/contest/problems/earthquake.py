@@ -6,8 +6,8 @@ At a guess λ, a road is worth −cost − λ·time, and Kruskal's algorithm fin
 from __future__ import annotations
 
 from nlplab.engine.contest.forest import spanning_forest
-from nlplab.engine.contest.problem import gaps, lines, lowered, merged, sized, thinned
-from nlplab.engine.contest.ratio import Items, RatioProblem
+from nlplab.engine.contest.problem import gaps, halvings, lines, lowered, merged, sized, thinned
+from nlplab.engine.contest.ratio import Choice, Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
 
 TYPE_CHECKING = False
@@ -35,7 +35,8 @@ class Earthquake(RatioProblem, Items):
     @classmethod
     def read(cls, text: str, name: str) -> Self:
         numbers = Numbers(text, name)
-        size, count = numbers.take("n", 2, MAX_FARMS), numbers.take("m", 1, MAX_ROADS)
+        size = numbers.take("n", 1, MAX_FARMS)
+        count = numbers.take("m", 1 if size > 1 else 0, MAX_ROADS)
         fee = numbers.take("f", 0, MAX_VALUE)
         ends = ("a road's u", 1, size), ("a road's v", 1, size)
         roads = numbers.rows(count, "roads", *ends, ("c", 0, MAX_VALUE), ("t", 1, MAX_VALUE))
@@ -50,11 +51,20 @@ class Earthquake(RatioProblem, Items):
     def text(self) -> str:
         return lines([(self.size, len(self.roads), self.bonus), *self.roads])
 
-    def best(self, worths: list[int]) -> list[int]:
-        order = sorted(range(len(worths)), key=worths.__getitem__, reverse=True)
-        return sorted(spanning_forest(self.size, self.links, order))
+    def notes(self) -> list[str]:
+        return [] if self.size > 1 else ["One farm needs no road: with no work, the answer is 0."]
 
-    def greedy(self) -> list[int]:
+    def format(self, best: Choice | None) -> str:
+        return super().format(best) if best else "0.0000"
+
+    def is_fair(self) -> bool:
+        return self.size > 1 and super().is_fair()  # programs differ over a fee for no time at all
+
+    def best(self, worths: list[int]) -> list[int] | None:
+        order = sorted(range(len(worths)), key=worths.__getitem__, reverse=True)
+        return sorted(spanning_forest(self.size, self.links, order)) or None
+
+    def greedy(self) -> list[int] | None:
         return self.best(list(self.gains))
 
     def witness(self, case: Items, items: list[int]) -> dict[str, object]:
@@ -85,4 +95,4 @@ class Earthquake(RatioProblem, Items):
         yield from (kind(size, fewer, fee) for fewer in thinned(roads))
         yield from (kind(size - b + a, merged(roads, a, b), fee) for a, b in gaps(size))
         yield from (kind(size, lower, fee) for lower in lowered(roads, (2, 3)))
-        yield from (kind(size, roads, less) for ((less,),) in lowered([(fee,)], [0]))
+        yield from (kind(size, roads, fee - by) for by in halvings(fee - 1))

@@ -7,7 +7,7 @@ pushed twice, and its first entry goes stale.
 from __future__ import annotations
 
 from nlplab.engine.contest.bfs import Graph
-from nlplab.engine.contest.problem import gaps, lines, melted, merged, sized, thinned
+from nlplab.engine.contest.problem import gaps, halvings, lines, melted, merged, sized, thinned
 from nlplab.engine.contest.reader import Numbers
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
 
@@ -123,5 +123,6 @@ class Graph01(SearchProblem):
         for first, end in gaps(self.size):
             start, goal = melted(self.start, first, end), melted(self.goal, first, end)
             yield self.of(self.size - (end - first), start, goal, merged(edges, first, end))
-        if self.weight > 1:
-            yield self.of(self.size, self.start, self.goal, [(u, v, w and 1) for u, v, w in edges])
+        for by in halvings(self.weight - 1):
+            lighter = [(u, v, weight and weight - by) for u, v, weight in edges]
+            yield self.of(self.size, self.start, self.goal, lighter)

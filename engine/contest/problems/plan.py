@@ -7,7 +7,7 @@ At a guess λ, a knapsack on the tree finds the connected set of N − M with th
 from __future__ import annotations
 
 from nlplab.engine.contest.forest import spanning_forest
-from nlplab.engine.contest.problem import gaps, lines, lowered, merged, sized
+from nlplab.engine.contest.problem import gaps, halvings, lines, lowered, merged, sized
 from nlplab.engine.contest.ratio import Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
 
@@ -111,4 +111,7 @@ class Plan(RatioProblem, Items):
                 links = [pairs[i] for i in spanning_forest(len(fewer), pairs, range(len(pairs)))]
                 yield kind(fewer, links, self.closed)
                 yield kind(fewer, links, max(1, self.closed - end + start))
+        yield from (
+            kind(factories, self.links, self.closed - by) for by in halvings(self.closed - 1)
+        )
         yield from (kind(lower, self.links, self.closed) for lower in lowered(factories, (0, 1)))

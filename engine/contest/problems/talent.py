@@ -6,7 +6,7 @@ possible with a knapsack.
 
 from __future__ import annotations
 
-from nlplab.engine.contest.problem import lines, lowered, sized, thinned
+from nlplab.engine.contest.problem import halvings, lines, lowered, sized, thinned
 from nlplab.engine.contest.ratio import Choice, Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
 
@@ -92,5 +92,5 @@ class Talent(RatioProblem, Items):
     def smaller(self) -> Iterator[Self]:
         kind = type(self)
         yield from (kind(fewer, self.needed) for fewer in thinned(self.cows))
-        yield from (kind(self.cows, less) for ((less,),) in lowered([(self.needed,)], [0]))
+        yield from (kind(self.cows, self.needed - by) for by in halvings(self.needed - 1))
         yield from (kind(lower, self.needed) for lower in lowered(self.cows, (0, 1)))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from nlplab.engine.contest.problem import lines, sized, thinned
+from nlplab.engine.contest.problem import halvings, lines, lowered, sized, thinned
 from nlplab.engine.contest.reader import Numbers
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
 from nlplab.engine.contest.sweep import digits, drive, escape, retrace, transposed
@@ -166,15 +166,20 @@ class Tractor(SearchProblem):
         start, *bales = [(x - left, y - bottom) for x, y in cells]
         return self.of(start, bales)
 
+    def is_fair(self) -> bool:
+        return self.count > 0
+
     def smaller(self) -> Iterator[Self]:
         cells = [self.start, *self.bales()]
         yield from (self.of(self.start, fewer) for fewer in thinned(cells[1:]))
         for axis in (0, 1):
-            # Close up each stretch of empty lanes, or all but one of it; merge lanes that touch.
+            # Close up each stretch of empty lanes, or a part of it; merge lanes that touch.
             lanes = sorted({0, *(cell[axis] for cell in cells)})
-            cuts = [(lane, max(1, lane - last - 1)) for last, lane in pairwise(lanes) if lane > 1]
-            cuts += [
-                (lane, lane - last - 2) for last, lane in pairwise(lanes[1:]) if lane > last + 2
+            cuts = [
+                (lane, by)
+                for last, lane in pairwise(lanes)
+                for by in halvings(max(1, lane - last - 1))
+                if lane > 1
             ]
             for first, by in cuts:
                 moved = [list(cell) for cell in cells]
@@ -182,3 +187,6 @@ class Tractor(SearchProblem):
                     cell[axis] -= by * (cell[axis] >= first)
                 start, *bales = [(x, y) for x, y in moved]
                 yield self.of(start, bales)
+        for lower in lowered(cells, (0, 1)):
+            start, *bales = [(x, y) for x, y in lower]
+            yield self.of(start, bales)

@@ -1,0 +1,127 @@
+"""Running a contest program in a scratch folder, where it finds NAME.in and may write NAME.out.
+
+The folder mirrors the current one, so that relative names still work. But it holds none of the
+user's own inputs and outputs, which a program that calls `freopen` would read and write over.
+"""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from nlplab.engine.contest.sources import command_for
+from nlplab.engine.limits import MB, Limits, Outcome, Verdict, run_limited
+
+COPIED_BYTES, COPIED_FILES = MB, 500  # past these a file is linked
+SCANNED_BYTES = 4 * MB
+INPUT_OF = {"output.txt": "input.txt", "out.txt": "in.txt"}
+_INPUT_NAME = re.compile(r"(?<![\w.-])([\w-]{1,60}\.in|input\.txt|in\.txt)(?=[\"'\0]| \()")
+
+
+def _is_input(name: str) -> bool:
+    return name.lower().endswith(".in") or name in INPUT_OF.values()
+
+
+def _input_for(output: str) -> str:
+    return INPUT_OF.get(output, f"{Path(output).stem}.in")
+
+
+def _is_output(name: str) -> bool:
+    return name.lower().endswith((".out", ".ans")) or name in INPUT_OF
+
+
+class ScratchProgram:
+    """A user's program. Its input is on standard input, and in each file that it may look for."""
+
+    def __init__(
+        self, words: Sequence[str], limits: Limits, scratch: Path, names: Iterable[str] = ()
+    ) -> None:
+        self.limits = limits
+        self.command = _from_anywhere(command_for(words, scratch))
+        self.folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.mirrored = _mirror(self.folder, " ".join(self.command[1:]))
+        self.named = {f"{name}.in" for name in names} | _inputs_named_in(words)
+        self.inputs = set(self.named)  # and those guessed from the outputs that it writes
+        self.outputs = {f"{Path(name).stem}.out" for name in self.named} | set(INPUT_OF)
+
+    def __call__(self, text: str) -> Outcome:
+        outcome, written = self._run([], text, self.inputs)
+        # A name that the program puts together shows in what it wrote, or in its complaint.
+        self.named.update(_INPUT_NAME.findall(outcome.errors) if outcome.fault else ())
+        wanted = self.named | set(map(_input_for, written))
+        if not wanted <= self.inputs:
+            self.inputs |= wanted
+            outcome, _ = self._run([], text, self.inputs)
+        return outcome
+
+    def generate(self, seed: int) -> Outcome:
+        """As a generator, which prints an input or writes it to NAME.in."""
+        return self._run([str(seed)], "", set())[0]
+
+    def _run(self, arguments: list[str], text: str, inputs: set[str]) -> tuple[Outcome, list[str]]:
+        """The outcome, with what it wrote to a file as its output, and the names of such files."""
+        for name in inputs:
+            (self.folder / name).write_bytes(text.encode())
+        watched = [self.folder / name for name in self.outputs - self.mirrored]
+        outcome = run_limited([*self.command, *arguments], text, self.limits, self.folder, watched)
+        made = sorted(
+            path
+            for path in self.folder.iterdir()
+            if path.name not in self.mirrored and (_is_input(path.name) or _is_output(path.name))
+            if path.is_file()
+        )
+        written = [path for path in made if path.name not in inputs]
+        self.outputs.update(path.name for path in written)
+        filled = [path for path in written if path.stat().st_size]
+        paired = [path for path in filled if inputs and _input_for(path.name) in self.named]
+        # Beside a printed answer, a file that pairs with no input is only a log.
+        if answers := paired or ([] if outcome.output.strip() else filled):
+            with answers[0].open("rb") as file:
+                output = file.read(self.limits.output + 1)
+            fault = Verdict.FLOOD if len(output) > self.limits.output else outcome.fault
+            outcome = replace(outcome, fault=fault, output=output.decode(errors="replace"))
+        for path in made:  # or the next run could pass on this one's answer
+            path.unlink()
+        return outcome, [path.name for path in written if _is_output(path.name)]
+
+
+def _from_anywhere(command: list[str]) -> list[str]:
+    """With whole paths for the program itself, and for whatever lies above the current folder."""
+    first, *rest = command
+    return [
+        str(Path(first).absolute()) if Path(first).name != first else first,
+        *(str(Path(word).absolute()) if Path(word).parts[:1] == ("..",) else word for word in rest),
+    ]
+
+
+def _mirror(folder: Path, arguments: str) -> set[str]:
+    """Copy or link what the current folder holds, except inputs and outputs. Returns the names."""
+    names = set[str]()
+    for path in Path.cwd().iterdir():
+        with suppress(OSError):  # what we cannot read, the program could not have either
+            if _is_input(path.name) or _is_output(path.name):
+                if not (path.name in arguments and os.access(path, os.X_OK)):  # `time ./a.out`
+                    continue
+                shutil.copy(path, folder)
+            elif (
+                path.is_file() and path.stat().st_size < COPIED_BYTES and len(names) < COPIED_FILES
+            ):
+                shutil.copy(path, folder)
+            else:
+                (folder / path.name).symlink_to(path)
+            names.add(path.name)
+    return names
+
+
+def _inputs_named_in(words: Sequence[str]) -> set[str]:
+    """The input files that a command, or a source or binary that it names, spells out."""
+    names = set(_INPUT_NAME.findall(" ".join(words)))
+    for word in words:
+        with suppress(OSError):  # most words name no file
+            if Path(word).is_file() and Path(word).stat().st_size < SCANNED_BYTES:
+                names.update(_INPUT_NAME.findall(Path(word).read_text("utf-8", "replace")))
+    return names
