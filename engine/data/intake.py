@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import Generic
 
 from nlplab.engine.data.folders import DataFile
@@ -86,7 +86,9 @@ class Intake(Generic[E]):
             dev = []
 
         by = reader.first_key if reader.first_release or self.source.published else reader.key
-        found = reader.divide(pool, given if dev else given - {"dev"}, by)
+        given = given if dev else given - {"dev"}
+        rest, marked = self._take_marked(pool, pool_keys, given)
+        found = reader.divide(rest, given | set(marked), by) | marked
         held_out = [split for split in SPLITS[1:] if found.get(split)]
         found["dev"] = dev or found.get("dev", [])
         train = found["train"]
@@ -109,6 +111,22 @@ class Intake(Generic[E]):
             for split, members in examples.items()
         }
         return Splits(examples, keys, self._report(examples, keys, held_out))
+
+    def _take_marked(
+        self, pool: list[E], keys: list[str], given: set[str]
+    ) -> tuple[list[E], dict[str, list[E]]]:
+        """The training examples, and those that a column puts in a split that no file gives."""
+        if not self.reader.marked:
+            return pool, {}
+        parts: dict[str, list[E]] = {}
+        for example, key in zip(pool, keys, strict=True):
+            split = self.reader.marked.get(key, "train")
+            parts.setdefault("train" if split in given else split, []).append(example)
+        train = parts.pop("train", [])
+        if not (train and parts):
+            return pool, {}
+        self.reader.notes.append(f"The table itself marks the rows for {' and '.join(parts)}.")
+        return train, parts
 
     def _copies(self, held: list[E], examples: list[E], keys: list[str]) -> set[int]:
         """The places in `examples` of those that are `held` too."""
@@ -151,7 +169,6 @@ class Intake(Generic[E]):
             )
         if not self.source.synthetic:
             warnings += _overlaps(examples, keys, reader)
-        shown = train[:: -(-len(train) // SHOWN)]
         return DataReport(
             self.source.label,
             reader.task,
@@ -159,7 +176,10 @@ class Intake(Generic[E]):
             account(self.layout, reader, {file: len(part) for file, part in self.parts.items()}),
             list(reader.guesses.values()),
             list(reader.headings),
-            [[cell[:SHOWN_LENGTH] for cell in reader.content(example)] for example in shown],
+            [
+                [cell[:SHOWN_LENGTH] for cell in reader.content(example)]
+                for example in _shown(train, reader)
+            ],
             {split: len(members) for split, members in examples.items()},
             held_out,
             classes,
@@ -167,6 +187,18 @@ class Intake(Generic[E]):
             list(dict.fromkeys(reader.notes + respellings)),
             list(dict.fromkeys(warnings)),
         )
+
+
+def _shown(train: list[E], reader: Reader[E]) -> list[E]:
+    """From all over the data, and of as many classes as there is room for."""
+    step = -(-len(train) // SHOWN)
+    places, seen = [], set[frozenset[str]]()
+    for start in range(0, len(train), step):
+        ahead = chain(range(start, len(train)), range(start)) if seen != {frozenset()} else ()
+        new = (at for at in ahead if frozenset(reader.labels(train[at])) not in seen)
+        places.append(next(new, start))
+        seen.add(frozenset(reader.labels(train[places[-1]])))
+    return [train[at] for at in sorted(set(places))]
 
 
 def _overlaps(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from nlplab.engine.data.sources import split_of
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import valid_text
 
@@ -20,6 +21,7 @@ START = re.compile(
 )
 BETWEEN = re.compile(r"[\s,\ufeff]*")
 WRAPPERS = ("data", "rows", "records", "examples", "items", "results", "train")
+COLUMN_TYPES = "features"  # beside the rows, in a dump from Hugging Face
 
 Record = tuple[int, Any]  # its line or, inside an array, its number
 
@@ -39,7 +41,9 @@ def json_errors(source: object) -> Iterator[None]:
         raise InputError(f"{source}: this JSON is too deep, or a number too long.") from None
 
 
-def json_rows(text: str, source: object) -> tuple[list[str], list[list[str]], list[int]]:
+def json_rows(
+    text: str, source: object, strip: bool = True
+) -> tuple[list[str], list[list[str]], list[int]]:
     """(names, rows, the rows' lines). Arrays as records give no names."""
     with json_errors(source):
         records = list(_values(text))
@@ -52,11 +56,40 @@ def json_rows(text: str, source: object) -> tuple[list[str], list[list[str]], li
             raise InputError.at(source, line, 'expected an object, such as {"text": "..."}.')
     if kind is list:
         values = [dict(enumerate(value)) for value in values]
+    values = list(map(_fields, values))
     keys = list(dict.fromkeys(key for value in values for key in value))
     if not keys:
         raise InputError(f"{source} holds no rows.")
-    rows = [[cell_of(value.get(key)) for key in keys] for value in values]
+    rows = [[cell_of(value.get(key), strip) for key in keys] for value in values]
     return [] if kind is list else list(map(cell_of, keys)), rows, lines
+
+
+def _fields(record: dict[Any, Any]) -> dict[Any, Any]:
+    """A row without what Hugging Face's viewer or Label Studio wraps it in."""
+    match record:
+        case {"row_idx": _, "row": dict(row)}:
+            return row
+        case {"data": dict(data), "annotations": list(annotations)}:
+            return data | {"annotation": _annotation(annotations)}
+    return record
+
+
+def _annotation(annotations: list[Any]) -> list[Any] | None:
+    """Label Studio's choices or spans, from the last annotation that was not cancelled."""
+    for annotation in reversed(annotations):
+        match annotation:
+            case {"result": list(results)} if not annotation.get("was_cancelled"):
+                choices, spans = [], []
+                for result in results:
+                    match result:
+                        case {"value": {"choices": list(chosen)}}:
+                            choices += chosen
+                        case {"value": {"rating": rating}}:
+                            choices.append(rating)
+                        case {"value": {"start": _} as span}:
+                            spans.append(span)
+                return spans or choices
+    return None
 
 
 def _values(text: str) -> Iterator[Record]:
@@ -80,8 +113,12 @@ def _unwrapped(value: Any, source: object) -> list[Any]:
         key
         for key, part in value.items()
         if _is_list_of(part, dict) and (key in WRAPPERS or len(part) > 10 or len(value) == 1)
+        if key != COLUMN_TYPES
     ]
-    if tables and len(found := [k for k in value if _is_list_of(value[k], dict)]) > 1:
+    found = [key for key in value if _is_list_of(value[key], dict) and key != COLUMN_TYPES]
+    if len(found) > 1 and "train" in found and all(map(split_of, found)):
+        return [record | {"split": key} for key in found for record in value[key]]
+    if tables and len(found) > 1:
         names = ", ".join(map(quoted, found[:5]))
         raise InputError(f"{source} holds several tables ({names}). Save each as a file.")
     if tables:
@@ -101,9 +138,9 @@ def _is_list_of(value: object, kind: type) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, kind) for v in value)
 
 
-def cell_of(value: object) -> str:
+def cell_of(value: object, strip: bool = True) -> str:
     """Numbers, lists and objects stay JSON."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return valid_text(text).strip()
+    return valid_text(text.strip() if strip else text)

@@ -3,7 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from nlplab.engine.data.folders import DataFile
@@ -60,6 +60,7 @@ class Reader(ABC, Generic[E]):
         self.left_out: dict[DataFile, str] = {}  # with the reason
         self.companions: dict[DataFile, DataFile] = {}  # each is read along with another file
         self.placed: dict[DataFile, str] = {}  # the splits that `choose` knows better than names do
+        self.marked: dict[str, str] = {}  # by key: the examples that a column keeps from training
         self.guesses: dict[str, Guess] = {}
         self.skipped: Counter[str] = Counter()  # "rows with no label": 3
         self.notes: list[str] = []
@@ -119,6 +120,12 @@ class Reader(ABC, Generic[E]):
 
     def review(self, train: list[E]) -> None:
         """A last look at the training examples, to add warnings or refuse them."""
+
+    def mark(self, examples: Iterable[E], splits: Sequence[str]) -> None:
+        """Note the split that a table gives each of its rows, if it does."""
+        if splits and not (self.first_release or self.source.published):
+            pairs = zip(examples, splits, strict=True)
+            self.marked |= {self.key(each): split for each, split in pairs if split != "train"}
 
     def guess(self, setting: str, value: str, choices: Sequence[str] = ()) -> None:
         """Report what `setting` came to in the first file."""

@@ -11,9 +11,11 @@ from itertools import islice, takewhile
 
 from nlplab.engine.data.csv_rows import SAMPLE, SEPARATORS, Row, find_separator, split_rows
 from nlplab.engine.data.json_rows import cell_of, is_json, json_errors, json_rows
+from nlplab.engine.data.sources import split_hinted
 from nlplab.engine.errors import ColumnError, InputError, quoted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
+TOUTIAO = "_!_"  # parts the cells of a much used set of Chinese headlines
 TITLE_ROWS = 10
 ROW_NUMBERS = ("id", "idx", "index", "unnamed:0", "")  # headings that name no data
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -90,6 +92,22 @@ class Table:
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.rows]
 
+    def split_column(self) -> int | None:
+        """The one that says of every row whether it is for training, dev or test."""
+        for column, first in enumerate(self.rows[0]):
+            if len(first) < 16 and split_hinted(first):
+                splits = {len(cell) < 16 and split_hinted(cell) for cell in set(self.cells(column))}
+                if all(splits) and {"train"} < splits:
+                    return column
+        return None
+
+    def splits(self) -> list[str]:
+        """Each row's, if a column gives them."""
+        if (column := self.split_column()) is None:
+            return []
+        splits = {cell: split_hinted(cell) or "train" for cell in set(self.cells(column))}
+        return [splits[cell] for cell in self.cells(column)]
+
     def numbers(self, column: int) -> list[float]:
         numbers, cells = [], self.cells(column)
         # Beside 3.5, the comma of 1,200 is no decimal mark.
@@ -143,6 +161,8 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
             raise InputError(f"{source} is {kind}.")
     # Files that were joined have a BOM inside; an old DOS file ends in Ctrl-Z.
     text = text.replace("\n\ufeff", "\n").removesuffix("\x1a")
+    if text.partition("\n")[0].count(TOUTIAO) > 1:
+        text = text.replace(TOUTIAO, "\t")
     lines = [line.rstrip(" ") + "\n" for line in text.split("\n")]
     names = {name for name in map(plain, known) if name and not name.isdecimal()}
     separator = "\t" if _is_one_column(lines, names) else find_separator(lines)
@@ -196,6 +216,9 @@ def _is_one_column(lines: list[str], known: set[str]) -> bool:
 def _preamble(rows: list[list[str]], known: set[str]) -> tuple[int, bool]:
     """How many rows are a title, and whether a header follows them."""
     filled = [sum(map(bool, cells)) for cells in rows]
+    numbered = len(rows) > 1 and all(row[0].isdecimal() for row in rows[1:])
+    if numbered and not rows[0][0] and filled[0] == max(filled) - 1:
+        return 0, True  # pandas gives its row numbers no heading
     usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
     short = next(index for index, count in enumerate(filled) if count >= usual or count > 2)
     for index, cells in enumerate(rows[:TITLE_ROWS]):

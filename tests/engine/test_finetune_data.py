@@ -115,7 +115,7 @@ def test_the_task_and_columns_are_found(read, text, task, first):
 
 
 def test_unknown_columns_are_listed_and_can_be_chosen(read):
-    text = "id,title,body,stars\n1,Hi,Long text,5\n2,Yo,More text,1\n"
+    text = "id,title,body,stars\n1,Hi all,Long text,5\n2,Oh no,More text,1\n"
     with pytest.raises(InputError, match=r"2 'title', 3 'body', 4 'stars'.*--text-column"):
         read(text)
     assert read(text, columns=("BODY", "", "4"))[0][1] == Example("More text", labels=("1",))

@@ -96,7 +96,7 @@ def test_unknown_headers_are_told_from_data():
         ("text,label\na,1\nb, and c,0\n", "line 3: this row has 3 cells"),
         ('text,label\na,1\nb,1\n"c,0\nd,1\n', "line 4: a quote"),
         ('{"text": "a"}\n{"text": }\n', "line 2: this is not valid JSON"),
-        (json.dumps({"train": TWO, "test": TWO}), "several tables"),
+        (json.dumps({"train": TWO, "extra": TWO}), "several tables"),
         ("<!DOCTYPE html>\n<p>a,b", "a web page"),
         (str(TWO), "printed by Python"),
         ("text,label\n", "no row below"),

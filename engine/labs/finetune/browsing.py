@@ -8,7 +8,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.labels import as_number
-from nlplab.engine.labs.finetune.results import Answered, Prediction, Rated, Tagged
+from nlplab.engine.labs.finetune.results import Answered, MultiLabelled, Prediction, Rated, Tagged
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Browsed:
             pairs = zip(found.words, found.tags, labels, strict=True)
             wrong = [f"{word} is {true}" for word, tag, true in pairs if tag != true]
             return not wrong, ", ".join(wrong) or "the same"
+        if isinstance(found, MultiLabelled):
+            return {*map(label_key, found.labels)} == {*map(label_key, labels)}, ", ".join(labels)
         if isinstance(found, Rated):
             return abs(found.score - (as_number(labels[0]) or 0)) <= self.tolerance, labels[0]
         return label_key(found.line) in map(label_key, labels), " / ".join(labels)

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 
 from nlplab.engine.data import tables, treebank
 from nlplab.engine.data.folders import DataFile
+from nlplab.engine.data.json_rows import is_json, json_rows
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
@@ -19,6 +22,7 @@ from nlplab.engine.errors import ColumnError, InputError, RunError, quoted
 from nlplab.engine.labs.finetune.coverage import find_base, measure, starter_base
 from nlplab.engine.labs.finetune.demo import demo_examples
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.class_files import ClassFiles, find_class_files
 from nlplab.engine.labs.finetune.formats.columns import (
     NONE_CHOSEN,
     Columns,
@@ -29,6 +33,7 @@ from nlplab.engine.labs.finetune.formats.columns import (
     table_examples,
 )
 from nlplab.engine.labs.finetune.formats.conllu import TAG_COLUMNS, is_conllu, read_tags
+from nlplab.engine.labs.finetune.formats.marked_spans import span_column, span_examples
 from nlplab.engine.labs.finetune.formats.squad import read_squad
 from nlplab.engine.labs.finetune.formats.word_columns import find_word_columns, read_sentences
 from nlplab.engine.labs.finetune.formats.word_rows import word_table
@@ -44,8 +49,10 @@ from nlplab.engine.labs.finetune.labels import (
     MINUS_ONE,
     NONE,
     SCORES,
+    SETS,
     Labelling,
     as_number,
+    labels_in,
 )
 from nlplab.engine.settings import AUTO
 
@@ -84,6 +91,7 @@ class ExampleReader(Reader[Example]):
         self.tasks = tasks if settings.task == AUTO else [settings.task]  # one, after a file
         self.labelling = Labelling(settings.labels, settings.skip_label)
         self.first_names: Columns | None = None  # the columns taken from the first header
+        self.class_files: ClassFiles | None = None
 
     @property
     def kind(self) -> str:
@@ -95,7 +103,22 @@ class ExampleReader(Reader[Example]):
             raise InputError("The demo data has classes, not scores.")
         return demo_examples(self.kind, split)
 
+    def choose(self, files: list[DataFile]) -> list[DataFile]:
+        may_be_plain = "classify" in self.tasks and not (
+            self.first_release or self.source.published
+        )
+        self.class_files = found = find_class_files(files) if may_be_plain else None
+        if found is None:
+            return super().choose(files)
+        self.any_depth = found.by_folder
+        self.left_out |= found.left_out
+        self.companions |= {labels: texts for texts, labels in found.label_files.items()}
+        self.notes.append(found.note)
+        return [*found.classes, *found.label_files]
+
     def read(self, file: DataFile) -> list[Example]:
+        if self.class_files:
+            return self._plain_texts(self.class_files, file)
         text = file.text()
         if is_squad(text):
             self._settle("qa", f"{file} holds questions in SQuAD's format")
@@ -108,7 +131,32 @@ class ExampleReader(Reader[Example]):
         if table := self._word_table(text, file):
             self._settle("tag", str(file))
             return self._word_rows(table)
-        return self._table_rows(open_table(text, file, self._wanted()), file)
+        table = open_table(text, file, self._wanted())
+        if "tag" in self.tasks and (spans := span_column(table, self._wanted()[2])) is not None:
+            # Offsets count the spaces that a text begins with.
+            exact = Table(file, *json_rows(text, file, strip=False)) if is_json(text) else table
+            return self._spans(exact, spans)
+        return self._table_rows(table, file)
+
+    def _plain_texts(self, files: ClassFiles, file: DataFile) -> list[Example]:
+        self._settle("classify", str(file))
+        found = files.examples(file)
+        examples = [example for example in found if example.text and example.labels[0]]
+        self.skipped["texts that are empty or have no label"] += len(found) - len(examples)
+        if file in files.label_files:
+            return self._labelled(examples, file) if examples else []
+        self.labelling = Labelling(CLASSES, NONE)  # a folder or file named -1 is a class too
+        return examples
+
+    def _spans(self, table: Table, column: int) -> list[Example]:
+        self._settle("tag", str(table.source))
+        chosen = self._columns(table)[0], "", table.column_names()[column]
+        columns = find_columns(table, "classify", chosen)
+        self._report_columns(table, columns)
+        examples, overlapping = span_examples(table, *columns)
+        self.skipped["rows with no text or no label"] += len(table.rows) - len(examples)
+        self.skipped["entities that overlap another"] += overlapping
+        return examples
 
     def _settle(self, task: str, what: str) -> None:
         if task not in self.tasks:
@@ -170,12 +218,14 @@ class ExampleReader(Reader[Example]):
         self.notes += [note.replace(str(file), file.path.name) for note in table.notes]
         examples = table_examples(table, task, chosen)
         self.skipped["rows with no text or no label"] += len(table.rows) - len(examples)
+        filled = (all(row[column] for column in chosen) for row in table.rows)
+        self.mark(examples, list(compress(table.splits(), filled)))
         if task == "tag" or not examples:
             return examples
         if task == "qa":
             return self._answered(examples, file)
         labelled = self._labelled(examples, file)
-        keys = [label_key(example.labels[0]) for example in labelled]
+        keys = [label_key(label) for example in labelled for label in example.labels]
         lone_first = len(keys) > 4 and keys.count(keys[0]) == 1
         if lone_first and not table.names and self.labelling.kind == CLASSES:
             self.notes.append(
@@ -192,24 +242,33 @@ class ExampleReader(Reader[Example]):
         return answered
 
     def _labelled(self, examples: list[Example], file: DataFile) -> list[Example]:
-        labels, labelling = [example.labels[0] for example in examples], self.labelling
+        cells, labelling = [example.labels[0] for example in examples], self.labelling
         for_training = self.split_of(file.path.parts) in (None, "train")
-        labelling.settle(labels, self.kind == "pair", for_training)
-        counts = Counter(labels)
-        missing = labelling.missing(counts)
+        labelling.settle(cells, self.kind == "pair", for_training)
+        counts = Counter(cells)
+        missing = labelling.missing(counts, self.first_release)
         if len(missing) == len(counts):
-            raise UnlabelledError(f"{file} has no {labelling.kind}, only {quoted(labels[0])}.")
+            raise UnlabelledError(f"{file} has no {labelling.kind}, only {quoted(cells[0])}.")
         if labelling.kind == SCORES:
             self.task = self.task.replace("classification", "scoring (regression)")
         if labelling.kind == SCORES or (len(counts) > 3 and None not in map(as_number, counts)):
-            self.guess("labels", labelling.kind, (CLASSES, SCORES))
+            self.guess("labels", labelling.kind, (CLASSES, SCORES, SETS))
+        elif labelling.kind == SETS or any(len(labels_in(cell)) > 1 for cell in counts):
+            self.guess("labels", labelling.kind, (CLASSES, SETS))
         if labelling.kind == CLASSES and MINUS_ONE in map(label_key, counts):
             self.guess("skip_label", labelling.skip_label, (MINUS_ONE, NONE))
         for label in sorted(missing):
             self.skipped[f"rows labelled {quoted(label)}, which stands for none"] += counts[label]
-        return [example for example in examples if example.labels[0] not in missing]
+        read = {cell: (cell,) if self.first_release else labelling.read(cell) for cell in counts}
+        return [
+            each if read[cell] == each.labels else replace(each, labels=read[cell])
+            for each, cell in zip(examples, cells, strict=True)
+            if cell not in missing
+        ]
 
     def split_of(self, names: Sequence[str]) -> str | None:
+        if self.class_files and self.class_files.by_folder:  # a text's own name is any title
+            return super().split_of(names[:-1])
         named = (split for word, split in CONLL_SPLITS.items() if word in names[-1].split("."))
         return next(named, None) or super().split_of(names)
 

@@ -62,7 +62,8 @@ def _describe(task: Task) -> dict[str, Any]:
         "nlplab": {"kind": task.kind, "by_character": task.by_character},  # to open it here again
     }
     if not task.per_token:
-        config["problem_type"] = "regression" if task.scale else "single_label_classification"
+        classes = f"{'multi' if task.multi_label else 'single'}_label_classification"
+        config["problem_type"] = "regression" if task.scale else classes
     return config
 
 

@@ -44,8 +44,9 @@ class FinetuneSettings:
     )
     labels: str = setting(
         "auto",
-        "Scores are numbers to come close to (regression). auto takes fractions for scores.",
-        choices=("auto", "classes", "scores"),
+        "Scores are numbers to come close to (regression); sets are several classes for a text. "
+        "auto goes by the cells.",
+        choices=("auto", "classes", "scores", "sets"),
         shape=True,
     )
     skip_label: str = setting(

@@ -1,6 +1,8 @@
 """What a column of labels means: classes or scores, and which label stands for none."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -8,36 +10,45 @@ from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.language import half_width
 from nlplab.engine.data.tables import NUMBER
 from nlplab.engine.errors import InputError
+from nlplab.engine.labs.finetune.formats.list_cells import structure
 from nlplab.engine.settings import AUTO
 
 MINUS_ONE = "-1"  # in Hugging Face's data sets, a row that has no label
 MAX_CLASSES = 1000
 NONE = "none"
-CLASSES, SCORES = "classes", "scores"
+CLASSES, SCORES, SETS = "classes", "scores", "sets"  # of sets, a text has any number of classes
+EMPTY_CELLS = {"nan", "<na>", "#n/a", "null", "\\n"}  # as pandas, Excel and SQL write them
+BETWEEN_LABELS = re.compile(r"[,;|，；、]|\s+(?=__label__)")
 
 
 @dataclass
 class Labelling:
     """What is `auto` is settled by the first labels that can tell."""
 
-    kind: str  # CLASSES or SCORES
+    kind: str  # CLASSES, SCORES or SETS
     skip_label: str
 
     def settle(self, labels: Sequence[str], pairs: bool, for_training: bool) -> None:
         if self.kind == AUTO:
-            self.kind = SCORES if are_scores(labels) else CLASSES
+            self.kind = SETS if are_sets(labels) else SCORES if are_scores(labels) else CLASSES
         if self.kind == CLASSES and self.skip_label == AUTO and MINUS_ONE in map(label_key, labels):
             is_class = for_training and _minus_one_is_a_class(labels, pairs)
             self.skip_label = NONE if is_class else MINUS_ONE
 
-    def missing(self, labels: Collection[str]) -> set[str]:
+    def read(self, cell: str) -> tuple[str, ...]:
+        return labels_in(cell) if self.kind == SETS else (_unlisted(cell),)
+
+    def missing(self, labels: Collection[str], first_release: bool) -> set[str]:
         """Those that are no label. SNLI and OCNLI write - where the annotators disagreed."""
         marks = set() if self.skip_label in (AUTO, NONE) else {label_key(self.skip_label)}
+        if not first_release:
+            marks |= EMPTY_CELLS if self.kind == SETS else {*EMPTY_CELLS, ""}
         if "+" not in labels:
             marks.add("-")
+        read = {cell: cell if first_release else _unlisted(cell) for cell in labels}
         return {
-            label
-            for label in labels
+            cell
+            for cell, label in read.items()
             if label_key(label) in marks or (self.kind == SCORES and as_number(label) is None)
         }
 
@@ -60,6 +71,8 @@ class Labelling:
                 f"There are {len(distinct):,} different labels ({shown}, …), too many for classes. "
                 + advice
             )
+        if self.kind == SETS and not are_tags:
+            return ["A text may have several labels: the model learns a yes or no for each."]
         if are_tags and numeric:
             return ["The tags are numbers. For entity F1, write them as O, B-PER, I-PER and so on."]
         return []
@@ -76,6 +89,36 @@ def are_scores(labels: Collection[str]) -> bool:
     numbers = [number for number in map(as_number, labels) if number is not None]
     nearly_all = len(numbers) >= 0.7 * len(labels)  # the rest are NA and the like
     return nearly_all and len(set(numbers)) > 2 and not all(map(float.is_integer, numbers))
+
+
+def _listed(cell: str) -> list[str] | None:
+    """The labels of a cell such as `["joy"]`, which is how annotation tools save even one."""
+    value = structure(cell) if cell else None
+    if isinstance(value, dict) and list(value) == ["choices"]:
+        value = value["choices"]
+    return [str(each) for each in value] if isinstance(value, list) else None
+
+
+def _unlisted(cell: str) -> str:
+    return cell if (labels := _listed(cell)) is None else ", ".join(sorted(labels))
+
+
+def labels_in(cell: str) -> tuple[str, ...]:
+    """`joy, love`, `joy|love` or `['joy', 'love']`."""
+    parts = BETWEEN_LABELS.split(cell) if (found := _listed(cell)) is None else found
+    return tuple(sorted({part.strip() for part in parts} - {""}))
+
+
+def are_sets(cells: Sequence[str]) -> bool:
+    """Whether cells hold several labels. `Food, Drink` is one if its parts recur nowhere else."""
+    sets = {cell: set(map(label_key, labels_in(cell))) for cell in set(cells)}
+    distinct = {label_key(cell): labels for cell, labels in sets.items()}
+    uses = Counter(label for labels in distinct.values() for label in labels)
+    several = [cell for cell in cells if len(sets[cell]) > 1]
+    if are_scores(cells) and None not in map(as_number, several):  # the comma is a decimal one
+        return False
+    sure = sum(cell[0] in "[{" or min(map(uses.__getitem__, sets[cell])) > 1 for cell in several)
+    return sure > 0.01 * len(cells) and 2 * sure >= len(several)
 
 
 def _minus_one_is_a_class(labels: Sequence[str], pairs: bool) -> bool:

@@ -63,6 +63,8 @@ def review(model: Model) -> TextReview:
     if task.kind == "qa" or task.scale:
         gives = "answers" if task.kind == "qa" else "scores"
         raise InputError(f"{model.name} gives {gives}, so it has no classes to confuse.")
+    if task.multi_label:
+        raise InputError(f"{model.name} judges each label alone, so it confuses none with another.")
     examples = spread(dev.examples, _affordable(opened, dev.examples))
     found: list[Any] = opened.predictor.predict(examples).found
     entities: list[ClassScore] = []

@@ -125,7 +125,7 @@ def _task(kind: str, config: Any, limit: int) -> Task:
     if any("entail" in label.lower() for label in labels):
         kind = "pair"
     if config.problem_type == "multi_label_classification":
-        return MultiLabel(kind, limit, labels)
+        return MultiLabel(kind, limit, labels, multi_label=True)
     if len(labels) > 1 and config.problem_type != "regression":
         return make_task(kind, max_tokens=limit, labels=labels)
     names = ["score"] if labels == ["LABEL_0"] else labels

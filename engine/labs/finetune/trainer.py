@@ -16,7 +16,7 @@ from nlplab.engine.labs.finetune.data import ExampleReader
 from nlplab.engine.labs.finetune.dna import words_for_bases
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings, split_base
-from nlplab.engine.labs.finetune.labels import SCORES
+from nlplab.engine.labs.finetune.labels import SCORES, SETS
 from nlplab.engine.labs.finetune.model import Predictor, Tuned
 from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.question_answering import mostly_answerable
@@ -107,7 +107,8 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
 def _new_task(
     job: Job[FinetuneSettings], reader: ExampleReader, train: list[Example], base: Opened
 ) -> Task:
-    task = make_task(reader.kind, max_tokens=job.settings.max_tokens)
+    several = reader.labelling.kind == SETS
+    task = make_task(reader.kind, max_tokens=job.settings.max_tokens, multi_label=several)
     if reader.labelling.kind == SCORES and not task.per_token:
         task = Regression(task.kind, task.max_tokens)
     task.folds_width = True

@@ -174,7 +174,9 @@ class ImageReader(Reader[Example]):
         self.first_table = self.first_table or Known(label=about["label"], names=about["names"])
         if self.form is None or self.form.shape[1:]:
             inputs = as_images(inputs, least_white=0 if self.form else 15)
-        return list(map(Example, self._fitted(inputs, file, about["columns"]), about["labels"]))
+        examples = list(map(Example, self._fitted(inputs, file, about["columns"]), about["labels"]))
+        self.mark(examples, about["splits"])
+        return examples
 
     def _fitted(self, inputs: Inputs, source: object, columns: Sequence[str] = ()) -> Inputs:
         """The first that are read decide the form, unless a model has."""
@@ -198,7 +200,7 @@ def _cached(
 ) -> Checkpoint:
     """A file in an archive has changed if the archive has."""
     on_disk = (next(filter(Path.is_file, (f.where, *f.where.parents))) for f in files)
-    key = "images 2", arguments
+    key = "images 3", arguments
     return cached(list(dict.fromkeys(on_disk)), key, partial(decode, *arguments))
 
 

@@ -51,7 +51,7 @@ def decode_table(file: DataFile, label: str, known: Known) -> Checkpoint:
     if "" in labels:
         raise table.error(labels.index(""), "this row has no class.")
     inputs, columns = _inputs(table, target, known, notes)
-    meta = {"labels": labels, "columns": columns, "notes": notes}
+    meta = {"labels": labels, "columns": columns, "notes": notes, "splits": table.splits()}
     return Checkpoint({"inputs": inputs}, meta | {"label": names[target], "names": names})
 
 
@@ -116,12 +116,14 @@ def _label_column(table: Table, chosen: str) -> int:
         cells = table.cells(column)[:SAMPLE]
         return 2 * sum(bool(cell) and not NUMBER.fullmatch(cell) for cell in cells) > len(cells)
 
-    columns = [i for i in range(table.width) if not _names_rows(table, i)]
+    splits = table.split_column()
+    columns = [i for i in range(table.width) if not _names_rows(table, i) and i != splits]
     worded = list(filter(is_worded, columns))
     if len(worded) > 1:  # names and remarks seldom repeat
         worded = [i for i in worded if 2 * len(set(table.cells(i))) <= len(table.rows)] or worded
     # It is last by custom, but first in wide tables of pixels, where the last could pass for it.
-    ends = [i for i in (table.width - 1, 0) if i in columns and holds_classes(i)]
+    last = table.width - (2 if splits == table.width - 1 else 1)
+    ends = [i for i in (last, 0) if i in columns and holds_classes(i)]
     ends = ends[: 1 if table.width < 64 else 2]
     if len(candidates := worded or ends) != 1:
         raise table.ask("cannot tell which column holds the classes", CHOOSE)

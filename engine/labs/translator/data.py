@@ -86,8 +86,7 @@ class PairReader(Reader[Pair]):
         if not complete:
             raise UnlabelledError(f"{file} holds no sentence with a translation.")
         self.skipped["pairs with an empty side"] += sum(map(any, pairs)) - len(complete)
-        if self.settings.simplify:
-            complete = [Pair(*map(standard_spelling, pair)) for pair in complete]
+        complete = list(map(self._spelt, complete))
         if file in self.last_set and self.settings.oversample > 1:
             self.last_pairs.update(complete)
         if self.other_data and self.is_backwards(complete):
@@ -111,7 +110,12 @@ class PairReader(Reader[Pair]):
         names = table.column_names()
         self.guess("source", names[source], names)
         self.guess("target", names[target], names)
-        return [Pair(row[source], row[target]) for row in table.rows]
+        pairs = [Pair(row[source], row[target]) for row in table.rows]
+        self.mark(map(self._spelt, pairs), table.splits())
+        return pairs
+
+    def _spelt(self, pair: Pair) -> Pair:
+        return Pair(*map(standard_spelling, pair)) if self.settings.simplify else pair
 
     def _columns(self, table: Table) -> tuple[int, int]:
         """A later file may have the first one's columns in another order."""

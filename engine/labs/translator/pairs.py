@@ -178,7 +178,8 @@ def text_columns(table: Table) -> list[int]:
     """Those that may be sentences: no id or attribution, and numbers only for want of text."""
     if table.width == 3 and all(row[0].isdigit() and row[1] in NAMES for row in table.rows[:200]):
         return [2]  # Tatoeba's export of one language: an id, the language, the sentence
-    columns = [column for column in range(table.width) if _may_be_text(table, column)]
+    splits = table.split_column()
+    columns = [c for c in range(table.width) if _may_be_text(table, c) and c != splits]
     for code in (r"[\w.:-]*\d[\w.:-]*", r"\d+"):  # s001, 0.95; then only plain numbers
         is_code = re.compile(code, re.ASCII).fullmatch
         texts = [column for column in columns if not all(map(is_code, _sample(table, column)))]

@@ -7,6 +7,7 @@ from nlplab.engine.data.language import HAN, is_dna
 from nlplab.engine.data.tables import ROW_NUMBERS, Table, by_option, plain, read_table
 from nlplab.engine.labs.finetune.entities import are_entity_tags
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.formats.labelled_lines import labelled_lines
 from nlplab.engine.labs.finetune.formats.list_cells import answers_in, items
 from nlplab.engine.labs.finetune.labels import are_scores
 
@@ -16,7 +17,7 @@ UNLABELLED_ADVICE = "Give it the training file's header, or put one text a line 
 OPTIONS = ("--text-column", "--second-column", "--label-column")
 
 _CLASS = "label labels class category sentiment polarity target gold_label entailment_judgment y"
-_CLASS += " is_duplicate 标签 类别 分类 情感"
+_CLASS += " is_duplicate annotation 标签 类别 分类 情感"
 _TEXT = "text sentence review comment content tweet message document sequence phrase comment_text"
 _TEXT += " question_text 文本 句子 评论 内容"
 _FIRST = "sentence1 sentence_a premise text1 text_a question1 question s1 句子1 前提"
@@ -38,13 +39,14 @@ USUAL = {
 }
 # The label, where no column has one of its usual names.
 SCORE_NAMES = "score similarity similarity_score relatedness_score rating stars 评分 分数 相似度"
+LABEL_NAMES = {plain(name) for name in f"{_CLASS} {USUAL['tag'][2][1]}".split()}
 ID_NAME = re.compile(r".*([a-z](Id|ID)|[_ ](?i:id))")  # PhraseId, textID, tweet_id
 
 
 def open_table(text: str, source: object, columns: Columns) -> Table:
     usual = (names.split() for roles in USUAL.values() for _, names in roles)
     known = set(chain(*usual)) - {"pos", "y"}  # these are labels as often as they are names
-    return read_table(text, source, [*known, *columns])
+    return labelled_lines(text, source) or read_table(text, source, [*known, *columns])
 
 
 def guess_task(table: Table, columns: Columns) -> str:
@@ -102,12 +104,17 @@ def find_columns(
         for column, name in enumerate(table.names)
         if plain(name) in ROW_NUMBERS or ID_NAME.fullmatch(name)
     ]
-    free = [column for column in range(table.width) if column not in (*found.values(), *numbering)]
+    taken = *found.values(), *numbering, table.split_column()
+    free = [column for column in range(table.width) if column not in taken]
     lacking = [role for role in roles if found[role] is None]
     spare = found.get(2) is None and len(free) > len(lacking) - labelled
     if spare and not table.names and (label := _label(table, task, free)) >= 0:
         found[2] = label
         free.remove(label)
+    prose = [column for column in free if is_prose(table.cells(column)[:200])]
+    if task == "classify" and found[0] is None and len(prose) == 1 and _is_varied(table, prose[0]):
+        found[0] = prose[0]
+        free.remove(prose[0])
     lacking = [role for role in roles if found[role] is None]
     dna = [column for column in free if is_dna(table.cells(column))]
     if lacking == [0] and len(dna) == 1:
@@ -126,6 +133,11 @@ def find_columns(
             "one column is chosen twice", by_option(" or ".join(OPTIONS[r] for r in roles))
         )
     return chosen
+
+
+def _is_varied(table: Table, column: int) -> bool:
+    """Texts seldom recur; classes such as `very good` do."""
+    return 2 * len(set(table.cells(column))) > len(table.rows)
 
 
 def _label(table: Table, task: str, free: list[int]) -> int:

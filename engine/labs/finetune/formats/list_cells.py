@@ -13,7 +13,7 @@ _LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM})\s*+,?)++\s*\]")  # NumPy leaves the c
 _ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
 
 
-def _structure(cell: str) -> object:
+def structure(cell: str) -> object:
     """A cell that holds a list or an object; None for plain text, such as `[1] a note`."""
     if cell[0] not in "[{":
         return None
@@ -30,12 +30,12 @@ def _structure(cell: str) -> object:
 
 def items(cell: str) -> list[str]:
     """A list, or words with spaces between them."""
-    value = _structure(cell)
+    value = structure(cell)
     return [str(item) for item in value] if isinstance(value, list) else cell.split()
 
 
 def answers_in(cell: str, hint: str) -> list[tuple[str, int]]:
-    value = _structure(cell)
+    value = structure(cell)
     if value is None:
         return [(cell, int(hint) if hint.isdecimal() and len(hint) < 10 else 0)]
     return answers_of(value)

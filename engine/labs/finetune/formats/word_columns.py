@@ -144,7 +144,10 @@ def is_running_text(table: Table, columns: WordColumns) -> bool:
     named_so = names[columns.tag] in {*TAG_NAMES} - {*CLASS_NAMES} and names[columns.word] != "text"
     punctuated = sum(word in FULL_STOPS for word in words) > 0.015 * len(words)
     mixed = sum(len(set(tags[start:end])) > 1 for start, end in pairwise(starts))
-    parted = several_sentences and 4 * mixed >= len(starts) - 1 and len(words) < 300 * len(starts)
+    # A few empty lines in a long list are strays: the fewer they are, the less they may part.
+    longest = min(300, 6 * len(starts))
+    parted = several_sentences and 4 * mixed >= len(starts) - 1
+    parted = parted and len(words) < longest * (len(starts) - 1)
     return named_so or punctuated or parted or not COMMON_TAGS.isdisjoint(tags)
 
 

@@ -8,12 +8,14 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
+from statistics import median
 
 from nlplab.engine.data.csv_rows import Row
 from nlplab.engine.data.tables import TITLE_ROWS, Table, plain
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.finetune.entities import has_place
 from nlplab.engine.labs.finetune.formats.columns import Columns, open_table
+from nlplab.engine.labs.finetune.formats.labelled_lines import FASTTEXT, labelled_lines
 from nlplab.engine.labs.finetune.formats.word_columns import (
     TAG_NAMES,
     WORD_NAMES,
@@ -39,6 +41,8 @@ def word_table(text: str, source: object, columns: Columns, sure: bool) -> Table
 
     is_array = json and json[1]
     head = text if is_array else text[: max(0, text.find("\n", HEAD))] or text
+    if _are_labelled_sentences(head):
+        return None
     try:
         table = read(head)
         found = table and find_word_columns(table, word, tag)
@@ -47,6 +51,15 @@ def word_table(text: str, source: object, columns: Columns, sure: bool) -> Table
     if table and found and holds_words(table, found) and (sure or is_running_text(table, found)):
         return table if head == text else read(text)
     return None
+
+
+def _are_labelled_sentences(head: str) -> bool:
+    """Sentences of one length have equally many cells too, as `1 Ann NNP B-PER` has."""
+    table = labelled_lines(head, "")
+    if table is None:
+        return False
+    is_long = median(len(text.split()) for text in table.cells(0)) > 4
+    return bool(FASTTEXT.search(head)) or (is_long and "\n\n" not in head.strip())
 
 
 def _read_rows(text: str, source: object, word: str, tag: str) -> Table | None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nlplab.engine.labs.finetune.tasks.classification import Classification
+from nlplab.engine.labs.finetune.tasks.multi_label import MultiLabel
 from nlplab.engine.labs.finetune.tasks.question_answering import QuestionAnswering
 from nlplab.engine.labs.finetune.tasks.regression import Regression
 from nlplab.engine.labs.finetune.tasks.tagging import Tagging
@@ -14,4 +15,6 @@ def make_task(kind: str, **fields: Any) -> Task:
         return Tagging(kind, **fields)
     if kind == "qa":
         return QuestionAnswering(kind, **fields)
+    if fields.get("multi_label"):
+        return MultiLabel(kind, **fields)
     return Regression(kind, **fields) if fields.get("scale") else Classification(kind, **fields)

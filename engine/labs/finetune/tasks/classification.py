@@ -55,7 +55,7 @@ class WholeText(Task):
 
 class Classification(WholeText):
     def learn(self, train: Sequence[Example]) -> None:
-        spellings = Counter(example.labels[0] for example in train)
+        spellings = Counter(label for example in train for label in example.labels)
         counts = Counter(label_key(label) for label in spellings.elements())
         usual = {label_key(label): label for label, _ in reversed(spellings.most_common())}
         self.labels = [usual[key] for key, _ in counts.most_common()]

@@ -1,6 +1,7 @@
 """Any number of labels for one text: each logit goes through a sigmoid of its own."""
 
-import re
+import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.labs.finetune.examples import Example
+from nlplab.engine.labs.finetune.labels import labels_in
 from nlplab.engine.labs.finetune.metrics import label_set_scores
 from nlplab.engine.labs.finetune.results import MultiLabelled
 from nlplab.engine.labs.finetune.tasks.classification import Classification
@@ -16,17 +18,14 @@ from nlplab.engine.labs.finetune.tasks.task import Window, WindowLogits
 from nlplab.engine.training.trainer import beside
 
 
-def labels_in(cell: str) -> set[str]:
-    """`joy, love`, `joy|love` or `['joy', 'love']`."""
-    return {label_key(part.strip(" '\"")) for part in re.split(r"[,;|\[\]]", cell)} - {""}
-
-
 class MultiLabel(Classification):
-    def knows(self, label: str) -> bool:
-        return labels_in(label) <= set(map(label_key, self.labels))
+    def learn(self, train: Sequence[Example]) -> None:
+        super().learn(train)
+        sets = Counter(example.labels for example in train)
+        self.commonest = json.dumps(sets.most_common(1)[0][0], ensure_ascii=False)
 
     def target(self, example: Example) -> list[float]:
-        given = labels_in(",".join(example.labels))
+        given = set(map(label_key, example.labels))
         return [float(label_key(label) in given) for label in self.labels]
 
     def losses(self, logits: Tensor, windows: Sequence[Window]) -> Tensor:
@@ -41,7 +40,7 @@ class MultiLabel(Classification):
         return MultiLabelled(example.text, example.second, next(iter(ranked)), ranked, likely)
 
     def scores(self, examples: Sequence[Example], found: Sequence[Any]) -> dict[str, float]:
-        golds = [labels_in(example.labels[0]) for example in examples]
+        golds = [set(map(label_key, example.labels)) for example in examples]
         guesses = [set(map(label_key, each.labels)) for each in found]
-        commonest = [labels_in(self.commonest)] * len(golds)
+        commonest = [set(map(label_key, labels_in(self.commonest)))] * len(golds)
         return beside(label_set_scores(golds, guesses), label_set_scores(golds, commonest))

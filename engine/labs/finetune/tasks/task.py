@@ -14,7 +14,7 @@ from nlplab.engine.data.language import HAN, half_width
 from nlplab.engine.data.pieces import Pieces, Row, Span
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
-from nlplab.engine.labs.finetune.labels import CLASSES, MINUS_ONE, NONE, SCORES
+from nlplab.engine.labs.finetune.labels import CLASSES, MINUS_ONE, NONE, SCORES, SETS
 from nlplab.engine.labs.finetune.results import Prediction
 from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.settings import AUTO
@@ -55,6 +55,7 @@ class Task(ABC):
     folds_width: bool = False  # it reads ＮＢＡ as NBA; those of release 0.1 did not
     by_character: bool = False  # a tagger's words were single characters
     scale: list[float] = field(default_factory=list)  # of scores: their mean and their deviation
+    multi_label: bool = False  # a text has any number of classes
 
     per_token: ClassVar[bool] = True
 
@@ -67,7 +68,8 @@ class Task(ABC):
 
     def reading(self, settings: FinetuneSettings) -> FinetuneSettings:
         """The settings by which any data is read as this task's own was."""
-        labels, skip_label = SCORES if self.scale else CLASSES, settings.skip_label
+        labels = SCORES if self.scale else SETS if self.multi_label else CLASSES
+        skip_label = settings.skip_label
         if skip_label == AUTO:
             skip_label = NONE if self.scale or self.knows(MINUS_ONE) else MINUS_ONE
         return replace(settings, task=self.kind, labels=labels, skip_label=skip_label)
