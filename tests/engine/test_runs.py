@@ -15,6 +15,7 @@ import pytest
 
 from nlplab.engine import launch
 from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.machine import THREAD_VARIABLES
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import History
@@ -23,6 +24,17 @@ from nlplab.engine.runs.run import State, list_runs
 
 TINY = {"hidden": 8, "embedding": 8, "layers": 1, "batch_words": 30}
 TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"
+# A signal from outside would race with the run's end.
+KILLED_AT_STEP_30 = """
+import os, runpy, signal
+from nlplab.engine.training.driver import Driver
+
+def take_step(driver, usual=Driver.take_step):
+    return os.kill(os.getpid(), signal.SIGKILL) if driver.step == 30 else usual(driver)
+
+Driver.take_step = take_step
+runpy.run_module("nlplab.engine.worker", run_name="__main__")
+"""
 
 
 def start(name=None, steps=None, seconds=None, data=TREEBANK, **settings):
@@ -46,16 +58,22 @@ def assert_same_weights(one, other):
         np.testing.assert_array_equal(first[name], second[name])
 
 
-def test_a_run_that_is_killed_paused_and_stopped_ends_like_an_unbroken_one():
-    unbroken, broken = start("unbroken", steps=500), start("broken", steps=500)
-    launch.wait(broken, until=lambda status: status.step >= 30)
-    os.kill(worker_pid(broken), signal.SIGKILL)
+def test_a_run_that_is_killed_paused_and_stopped_ends_like_an_unbroken_one(monkeypatch):
+    unbroken, spawn = start("unbroken", steps=500), launch._spawn
+    monkeypatch.setattr(launch, "_spawn", lambda run: None)
+    broken = start("broken", steps=500)
+    threads = dict.fromkeys(THREAD_VARIABLES, str(broken.config().threads))
+    command = [sys.executable, "-c", KILLED_AT_STEP_30, broken.folder]
+    killed = subprocess.run(command, env=os.environ | threads)
+    assert killed.returncode == -signal.SIGKILL
     assert launch.wait(broken).state is State.INTERRUPTED
     with broken.events_path.open("ab") as events:
         events.write(b'{"kind":"steps","step":9')  # as a crash in mid-line leaves it
 
     launch.resume(broken)
-    broken.pause()
+    broken.pause()  # before its worker exists, so that it cannot finish first
+    monkeypatch.setattr(launch, "_spawn", spawn)
+    spawn(broken)
     paused = launch.wait(broken, until=lambda status: status.state is State.PAUSED)
     time.sleep(0.3)
     assert (broken.status().state, broken.status().step) == (State.PAUSED, paused.step)
