@@ -11,7 +11,7 @@ from weakref import WeakSet
 from typer import Option, Typer
 
 from nlplab.console.own_code import taking_own_code
-from nlplab.console.signatures import add_option
+from nlplab.console.signatures import add_option, show_as_text
 from nlplab.engine.destination import Destination, inputs
 
 FOLDER_ARGUMENTS = ("data", "tests", "target")
@@ -44,6 +44,7 @@ def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
 
     if any(Destination in (hint, *get_args(hint)) for hint in get_type_hints(command).values()):
         add_option(run, "force", Force, default=False)
+        show_as_text(run, Destination)
     return run
 
 
