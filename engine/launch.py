@@ -18,12 +18,13 @@ from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
 from nlplab.engine.runs.data import copy_record
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.models import Model, starter_names
-from nlplab.engine.runs.run import Run, State, Status, is_run_name
+from nlplab.engine.runs.run import Run, State, Status, is_run_name, list_runs
 from nlplab.engine.runs.undo import Undo, take_refusal
 from nlplab.engine.settings import build, describe, parse_values, stored
 from nlplab.engine.stand_ins import STAND_INS, listed
 
 NO_BUDGET = Budget()
+WATCHERS_LOOK_WITHIN = 5  # seconds
 
 
 def configure(
@@ -151,8 +152,7 @@ def raise_if_failed(run: Run, status: Status) -> None:
     if not status.state.alive and (refusal := take_refusal(run)):
         raise InputError(f"{refusal} {run.name} is as it was.")
     if status.state is State.REFUSED:
-        if _has_nothing_of_its_own(run, status) and run.folder.parent == runs_folder():
-            shutil.rmtree(run.folder, ignore_errors=True)
+        _remove_refused(run, status)
         raise InputError(status.message)
     if status.state in (State.FAILED, State.DIVERGED):
         raise RunError(status.message)
@@ -163,6 +163,23 @@ def raise_if_failed(run: Run, status: Status) -> None:
             raise RunError(f"{run.name} was interrupted: its program was killed, or cannot write.")
         advice = f"{run.name} was interrupted; `nlplab runs resume {run.name}` goes on with it."
         raise RunError(f"{status.message} {advice}".strip())
+
+
+def take_unseen_refusals() -> list[str]:
+    """Remove the runs that were refused while nobody watched, and say why each was."""
+    causes = []
+    for each in list_runs():
+        unseen = time.time() - each.status.written > WATCHERS_LOOK_WITHIN
+        if unseen and _remove_refused(each.run, each.status):
+            causes.append(f"{each.run.name} was refused, and is removed. {each.status.message}")
+    return causes
+
+
+def _remove_refused(run: Run, status: Status) -> bool:
+    is_ours = status.state is State.REFUSED and run.folder.parent == runs_folder()
+    if is_ours and _has_nothing_of_its_own(run, status):
+        shutil.rmtree(run.folder, ignore_errors=True)
+    return is_ours and not run.folder.exists()
 
 
 def _require_own_code(name: str, config: Config) -> None:

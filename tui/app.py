@@ -174,8 +174,11 @@ class LabApp(App[InputError | RunError | None]):
         await super().on_event(event)
 
     def count_runs(self) -> None:
+        from nlplab.engine.launch import take_unseen_refusals
         from nlplab.engine.runs.run import list_runs
 
+        if causes := take_unseen_refusals():
+            self.report(InputError("\n".join(causes)))
         self.running_runs = sum(each.status.state.alive for each in list_runs())
         self._draw_tabs()
 

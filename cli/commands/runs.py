@@ -33,6 +33,8 @@ def list_all(as_json: Json = False) -> None:
 
     Example: nlplab runs list --json
     """
+    for cause in launch.take_unseen_refusals():
+        say(cause)
     listings = list_runs()
     if as_json:
         print_json([summary(each.run, each.config, each.status) for each in listings])

@@ -59,7 +59,7 @@ def contents(run):
     return {p: p.read_bytes() for p in files if p.name not in ("status.json", "worker.log")}
 
 
-def test_a_refused_resume_changes_nothing_and_a_refused_fork_is_removed(table):
+def test_a_refused_resume_changes_nothing_and_a_refused_fork_is_removed(table, monkeypatch):
     run = start(table, steps=5)
     status, good = launch.wait(run), table.read_text()
     before = contents(run)
@@ -75,6 +75,13 @@ def test_a_refused_resume_changes_nothing_and_a_refused_fork_is_removed(table):
     with pytest.raises(InputError):
         launch.raise_if_failed(fork, launch.wait(fork))
     assert [(each.run, each.status.state) for each in list_runs()] == [(run, State.FINISHED)]
+
+    launch.wait(unwatched := launch.fork(Model.of(run), {}))
+    assert launch.take_unseen_refusals() == []  # a watcher may be about to look
+    monkeypatch.setattr(launch, "WATCHERS_LOOK_WITHIN", 0)
+    [cause] = launch.take_unseen_refusals()
+    assert cause.startswith(f"{unwatched.name} was refused") and "no row" in cause
+    assert [each.run for each in list_runs()] == [run]
 
     table.write_text(good)
     launch.resume(run, Budget(steps=7))
