@@ -9,9 +9,13 @@ KEYS = {
     "runs resume": "“resume” (key p)",
     "runs fork": "“fork” (key b)",
     "runs list": "the Runs pane",
+    "experiment list": "the Experiments pane",
+    "data list": "the catalogue",
+    "data get": "“train” (key t)",
 }
 _PARTS = re.compile(
     r"(?P<quotation>“[^”]*”|\"[^\"]*\"|(?<!\w)'[^']*')"
+    r"|(?P<aside> \(`nlplab [^`]*`\))"
     rf"|`nlplab (?P<command>{'|'.join(KEYS)})\b[^`]*`"
     r"|(?<![^\s(])--(?P<option>[a-z]+(-[a-z0-9]+)*)\b"
 )
@@ -25,6 +29,10 @@ def without_options(message: str) -> str:
             return "nlplab started with"
         if match["option"]:
             return f"“{label_of(match['option'].replace('-', '_'))}”"
-        return KEYS[match["command"]] if match["command"] else match["quotation"]
+        if not match["command"]:
+            return match["quotation"] or ""
+        words = KEYS[match["command"]]
+        begins_a_sentence = message[: match.start()].endswith(". ")
+        return words[0].upper() + words[1:] if begins_a_sentence else words
 
     return _PARTS.sub(reworded, message)

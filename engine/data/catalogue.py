@@ -65,7 +65,7 @@ class DataSet:
         folder = self.require()
         if not (missing := self.missing(folder)):
             return ""
-        how = f"`nlplab data get {self.name}` adds it."
+        how = f"Downloading the set again (`nlplab data get {self.name}`) adds it."
         if folder != self.cache:
             how = f"It is in {self.url}"
         return f"This copy of {self.name} lacks {', '.join(missing)}, so the rest is used. {how}"

@@ -1,5 +1,6 @@
 """What all panes and views share: tabs, errors, and which model is open."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -162,11 +163,20 @@ async def test_every_view_compares_two_checkpoints(open_app, stored, pane, run):
         ("Lower --min-count, or try --device cpu.", "Lower “min count”, or try “device” cpu."),
         ("--rate takes a number.", "“learning rate” takes a number."),
         ("Use `nlplab train vectors --method svd`.", "Use “train” (key s)."),
+        ("No such set. `nlplab data list` shows them.", "No such set. The catalogue shows them."),
+        ("Name a run (`nlplab runs list`), or a starter.", "Name a run, or a starter."),
         ("It's no word: '--help'. See well--known.", "It's no word: '--help'. See well--known."),
     ],
 )
 def test_no_message_asks_for_a_command_line_option(message, shown):
     assert without_options(message) == shown
+
+
+def test_every_command_that_the_engine_names_is_reworded():
+    sources = (Path(__file__).parents[2] / "engine").rglob("*.py")
+    texts = "\n".join(path.read_text("utf-8") for path in sources)
+    commands = set(re.findall(r"`nlplab (?!solve)[a-z][^`]*`", texts))
+    assert commands and not [each for each in commands if "`" in without_options(each)]
 
 
 async def test_a_picture_that_never_hears_of_its_size_is_drawn_all_the_same():

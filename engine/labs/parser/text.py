@@ -71,7 +71,7 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
     advice = f"Use the model {starter}" if starter else "Get a treebank for it"
     return (
         f"{which} mostly in {script} script, and {model.name} learnt from {known or 'other'} "
-        f"text: expect nonsense. {advice}, or run `nlplab train parser --data TREEBANK`."
+        f"text: expect nonsense. {advice}, or use `nlplab train parser --data TREEBANK`."
     )
 
 
