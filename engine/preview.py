@@ -53,7 +53,7 @@ def try_preview(
         cause = f"{brief(error).rpartition(' text. ')[0]} text."
         advice = "Pick the encoding that reads well below."
         return Unreadable(
-            cause, advice, "encoding", [], ["encoding", "text"], _readings(error.sample)
+            cause, advice, "encoding", [], ["encoding", "text"], readings(error.sample)
         )
     except ColumnError as error:
         columns = [each for each in describe(find_lab(lab_name).settings).values() if each.column]
@@ -67,14 +67,14 @@ def try_preview(
         return Unreadable(brief(error))
 
 
-def _readings(sample: bytes) -> list[list[str]]:
+def readings(sample: bytes) -> list[list[str]]:
     """The sample in each encoding that allows it. Which is right, only its reader can tell."""
-    readings = []
+    found = []
     for encoding in ENCODINGS:
         with suppress(UnicodeError):
             text = codecs.getincrementaldecoder(encoding)().decode(sample)  # it may end mid-letter
-            readings.append([encoding, " ".join(text.split())])
-    return readings
+            found.append([encoding, " ".join(text.split())])
+    return found
 
 
 def main() -> None:

@@ -96,3 +96,12 @@ def test_a_base_that_does_not_know_the_text_is_named_and_another_is_offered(tabl
         picks.learn(report := try_preview("finetune", source, picks.given | columns))
         assert any("bert-en knows" in each for each in report.warnings) != suits
         assert bool(picks.offer) != suits
+
+
+@pytest.mark.parametrize("pane", ["parser", "translator"])
+async def test_prose_in_another_encoding_is_shown_as_text(open_app, tmp_path, pane):
+    (tmp_path / "a.txt").write_bytes("今天下雨。\n".encode("gb18030"))
+    async with open_app(pane, tmp_path / "a.txt") as user:
+        await user.until(lambda: "gb18030    今天下雨。" in user.screen)
+        await user.press("enter")
+        await user.until(lambda: user.pane.text == "今天下雨。")

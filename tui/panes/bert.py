@@ -31,18 +31,18 @@ class BertPane(LabPane):
         PUBLISHED_KEY,
     ]
 
-    def open_file(self, path: Path) -> None:
+    def open_file(self, path: Path, encoding: str) -> None:
         """Text is for pre-training and a table for fine-tuning, unless the view takes a text."""
         name = path.name.lower().removesuffix(".gz")
         if path.is_file() and ".conll" in name:
-            self.data = Source.named(str(path))
+            self.data = Source.named(str(path), encoding)
             self.select(SyntaxView)
         elif path.is_file() and name.endswith(SUFFIXES) and not name.endswith(".txt"):
             self.app.call_later(self.action_finetune, str(path))
         elif path.is_file() and self.view.OWN_TEXT:
-            self.open_text(read_text(path), str(path))
+            self.open_text(read_text(path, encoding), str(path))
         else:
-            self.train_on(path)
+            self.train_on(path, encoding)
 
     async def action_finetune(self, data: str | None = None) -> None:
         pane = await self.shell.action_pane("finetune", data)

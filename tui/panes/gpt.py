@@ -44,11 +44,11 @@ class GptPane(LabPane):
     def take_text(self, text: str, name: str) -> None:
         self.set_text(text.removesuffix("\n"))
 
-    def open_file(self, path: Path) -> None:
+    def open_file(self, path: Path, encoding: str) -> None:
         if path.is_file() and isinstance(self.view, SurpriseView):
-            self.open_text(read_text(path), str(path))
+            self.open_text(read_text(path, encoding), str(path))
         else:
-            self.train_on(path)
+            self.train_on(path, encoding)
 
     def action_break_line(self) -> None:
         field = self.prompt.field

@@ -88,9 +88,9 @@ class LabPane(Pane[AnyView]):
         """Settings for a new run that follow from what is on show, unless the user gives them."""
         return {}
 
-    def open_file(self, path: Path) -> None:
+    def open_file(self, path: Path, encoding: str) -> None:
         """A file or folder that is no run."""
-        self.train_on(path)
+        self.train_on(path, encoding)
 
     def data_chosen(self) -> None:
         """`training` has other data for the next run."""
@@ -145,15 +145,15 @@ class LabPane(Pane[AnyView]):
         else:
             opening.open_named(self, target)
 
-    def open_path(self, path: Path) -> None:
+    def open_path(self, path: Path, encoding: str = "utf-8") -> None:
         folder = path.parent if path.name == "config.json" else path
         if (folder / "config.json").is_file():
             opening.open_named(self, str(folder))
         else:
             try:
-                self.open_file(path)
-            except EncodingError:  # the preview is where an encoding is picked
-                self.train_on(path)
+                self.open_file(path, encoding)
+            except EncodingError as error:
+                opening.ask_for_encoding(self, path, error)
             self.ensure_model()
 
     def open_text(self, text: str, name: str) -> None:
@@ -163,8 +163,8 @@ class LabPane(Pane[AnyView]):
         self.ensure_model()
         self.take_text(text, name)
 
-    def train_on(self, path: Path) -> None:
-        self.training.preview(Source.named(str(path)).spec)
+    def train_on(self, path: Path, encoding: str) -> None:
+        self.training.preview(Source.named(str(path)).spec, encoding)
 
     def show_model(self, model: Model) -> None:
         self.timeline.follow(model.run if model.folder else None, model.step)

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
 from nlplab.engine.destination import inputs
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import EncodingError, InputError
 from nlplab.engine.hub.names import HUB, published
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.models import find_run_or_starter, starter_names
@@ -63,6 +64,23 @@ def choose(pane: "LabPane") -> None:
             pane.action_open()
 
     pane.app.push_screen(Choose("Open", "", options), chosen)
+
+
+def ask_for_encoding(pane: "LabPane", path: Path, error: EncodingError) -> None:
+    """Until it is decoded, nobody can tell whether a file is text to show or data to train on."""
+    from nlplab.engine.preview import readings
+
+    options = {name: f"{name:<10} {text[:28]}" for name, text in readings(error.sample)}
+    if not options:
+        raise error
+
+    def chosen(encoding: str | None) -> None:
+        if encoding:
+            with pane.reporting():
+                pane.open_path(path, encoding)
+
+    message = f"{path.name} is in another encoding. Pick the one that reads well."
+    pane.app.push_screen(Choose("Encoding", message, options), chosen)
 
 
 def ask_for_published(pane: "LabPane") -> None:

@@ -39,11 +39,11 @@ class ParserPane(LabPane):
         sentences = [each for line in text.split("\n") for each in split_sentences(line)]
         self.set_lines(sentences or [text])
 
-    def open_file(self, path: Path) -> None:
-        if path.is_file() and not looks_like_conllu(text := read_text(path)):
+    def open_file(self, path: Path, encoding: str) -> None:
+        if path.is_file() and not looks_like_conllu(text := read_text(path, encoding)):
             self.open_text(text, str(path))
             return
-        self.train_on(path)
+        self.train_on(path, encoding)
         if path.is_file():
-            self.data = Source.named(str(path))
+            self.data = Source.named(str(path), encoding)
             self.select(WorstView)

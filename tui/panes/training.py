@@ -62,7 +62,7 @@ class Training:
         form = SettingsForm(f"Train: {lab.name}", fields, self.values, self.start)
         self.pane.app.push_screen(form)
 
-    def preview(self, data: str) -> None:
+    def preview(self, data: str, encoding: str = "utf-8") -> None:
         """Show what the lab makes of new data. Unless that is nothing, it is what `t` trains on."""
         from nlplab.tui.widgets.preview import MORE_SETTINGS, Preview
 
@@ -77,6 +77,8 @@ class Training:
 
         given = self.pane.implied(kept) | kept
         dialog = Preview(self.pane.lab, data, given, lambda picked: self.start(kept | picked))
+        if encoding != ENCODING.default:
+            dialog.picks.pick(ENCODING.name, encoding)
         self.pane.app.push_screen(dialog, closed)
 
     def carried_over(self) -> dict[str, str]:

@@ -31,11 +31,11 @@ class TranslatorPane(LabPane):
     def take_text(self, text: str, name: str) -> None:
         self.set_lines([stripped for line in text.split("\n") if (stripped := line.strip())])
 
-    def open_file(self, path: Path) -> None:
+    def open_file(self, path: Path, encoding: str) -> None:
         """A table or a folder is for training. Other text is for translating."""
         if path.is_file() and not path.name.lower().removesuffix(".gz").endswith(TABLES):
-            text = read_text(path)
+            text = read_text(path, encoding)
             if not looks_like_pairs(text):
                 self.open_text(text, str(path))
                 return
-        self.train_on(path)
+        self.train_on(path, encoding)

@@ -18,8 +18,8 @@ class VectorsPane(LabPane):
         self.select(CountsView)
         super().take_text(text, name)
 
-    def open_file(self, path: Path) -> None:
+    def open_file(self, path: Path, encoding: str) -> None:
         if looks_like_vectors(path):
             open_named(self, str(path))
         else:
-            self.train_on(path)
+            self.train_on(path, encoding)
