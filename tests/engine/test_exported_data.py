@@ -150,6 +150,8 @@ def test_a_span_outside_its_text_is_refused(read):
         (["joy", "love,joy", "joy, love", "anger|joy", "anger"], {"joy", "love", "anger"}),
         (["['a']", "['b', 'c']", "[]"], {"a", "b", "c"}),
         (["8", "8,20", "1,8,20", "1"], {"1", "8", "20"}),
+        (["[1, 0, 1]", "[0, 0, 1]"], {"0", "2"}),
+        (['{"a": 1, "b": 0}', '{"a": 0, "b": 1}'], {"a", "b"}),
         (["喜", "喜、怒", "怒"], {"喜", "怒"}),
         (["Food, Drink", "Toys", "Yes", "Yes, very"], {"Food, Drink", "Toys", "Yes", "Yes, very"}),
         (["3", "3,5", "5", "5,3"], set()),
@@ -158,6 +160,16 @@ def test_a_span_outside_its_text_is_refused(read):
 def test_several_labels_in_a_cell_are_told_from_one_with_a_comma(read, cells, classes):
     rows = (f"the text number {n}\t{cell}" for n, cell in enumerate(cells * 3))
     assert set(read(lines(["text\tlabel", *rows])).report.classes) == classes
+
+
+def test_a_list_with_a_label_for_each_word_is_tags(read):
+    [example] = read({"a.jsonl": lines([{"text": "big red bus", "label": ["A", "A", "N"]}])}).train
+    assert (example.words, example.labels) == (("big", "red", "bus"), ("A", "A", "N"))
+
+
+def test_objects_are_no_classes(read):
+    with pytest.raises(InputError, match="is no label"):
+        read(lines({"text": text, "label": [{"aspect": label}]} for text, label in ROWS))
 
 
 def test_several_labels_are_learnt_one_by_one(saved):

@@ -45,6 +45,7 @@ from nlplab.engine.labs.finetune.lab import (
     split_base,
 )
 from nlplab.engine.labs.finetune.labels import (
+    BETWEEN_LABELS,
     CLASSES,
     MINUS_ONE,
     NONE,
@@ -52,7 +53,6 @@ from nlplab.engine.labs.finetune.labels import (
     SETS,
     Labelling,
     as_number,
-    labels_in,
 )
 from nlplab.engine.settings import AUTO
 
@@ -63,7 +63,7 @@ DESCRIPTIONS = {
     "tag": ("tagging", "sentences", ("words", "tags")),
     "qa": ("question answering", "questions", ("question", "passage", "answer")),
 }
-WORD_ROW_SUFFIXES = ".iob .iob2 .bio .bioes .bmes .ner .pos .train .dev .test .testa .testb"
+WORD_ROW_SUFFIXES = ".iob .iob2 .bio .bioes .bmes .ner .pos .train .dev .valid .test .testa .testb"
 CONLL_SPLITS = {"testa": "dev", "testb": "test"}
 HELD_OUT_ARTICLES = 0.2  # more than for sentences, as there are few
 BETWEEN = "\x1f"  # in a key: what stands before it keeps examples on one side
@@ -253,13 +253,15 @@ class ExampleReader(Reader[Example]):
             self.task = self.task.replace("classification", "scoring (regression)")
         if labelling.kind == SCORES or (len(counts) > 3 and None not in map(as_number, counts)):
             self.guess("labels", labelling.kind, (CLASSES, SCORES, SETS))
-        elif labelling.kind == SETS or any(len(labels_in(cell)) > 1 for cell in counts):
+        elif labelling.kind == SETS or any(map(BETWEEN_LABELS.search, counts)):
             self.guess("labels", labelling.kind, (CLASSES, SETS))
         if labelling.kind == CLASSES and MINUS_ONE in map(label_key, counts):
             self.guess("skip_label", labelling.skip_label, (MINUS_ONE, NONE))
         for label in sorted(missing):
             self.skipped[f"rows labelled {quoted(label)}, which stands for none"] += counts[label]
         read = {cell: (cell,) if self.first_release else labelling.read(cell) for cell in counts}
+        if labelling.kind == SETS and len(counts) > len(set(read.values())) == 1:
+            raise InputError(f"{file}: every text has the same labels, as in {quoted(cells[0])}.")
         return [
             each if read[cell] == each.labels else replace(each, labels=read[cell])
             for each, cell in zip(examples, cells, strict=True)

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.language import half_width
 from nlplab.engine.data.tables import NUMBER
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.finetune.formats.list_cells import structure
 from nlplab.engine.settings import AUTO
 
@@ -93,10 +94,18 @@ def are_scores(labels: Collection[str]) -> bool:
 
 def _listed(cell: str) -> list[str] | None:
     """The labels of a cell such as `["joy"]`, which is how annotation tools save even one."""
-    value = structure(cell) if cell else None
+    value: Any = structure(cell) if cell else None
     if isinstance(value, dict) and list(value) == ["choices"]:
         value = value["choices"]
-    return [str(each) for each in value] if isinstance(value, list) else None
+    if isinstance(value, list) and len(value) > 2 and all(each in (0, 1) for each in value):
+        value = dict(enumerate(value))  # a 1 in each label's place
+    if isinstance(value, dict) and all(each in (0, 1) for each in value.values()):
+        value = [label for label, holds in value.items() if holds]  # as spaCy's `cats`
+    if value is None:
+        return None
+    if isinstance(value, dict) or any(isinstance(each, list | dict) for each in value):
+        raise InputError(f"{quoted(cell, 60)} is no label, list of labels or list of entities.")
+    return [str(each) for each in value]
 
 
 def _unlisted(cell: str) -> str:

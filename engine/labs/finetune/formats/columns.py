@@ -1,7 +1,7 @@
 """A user's table as examples: which column is which, and what its cells mean."""
 
 import re
-from itertools import chain
+from itertools import chain, permutations
 
 from nlplab.engine.data.language import HAN, is_dna
 from nlplab.engine.data.tables import ROW_NUMBERS, Table, by_option, plain, read_table
@@ -50,7 +50,7 @@ def open_table(text: str, source: object, columns: Columns) -> Table:
 
 
 def guess_task(table: Table, columns: Columns) -> str:
-    names = set(map(plain, table.names))
+    names, width = set(map(plain, table.names)), min(table.width, 20)
 
     def has(task: str, role: int) -> bool:
         return not names.isdisjoint(map(plain, USUAL[task][role][1].split()))
@@ -61,6 +61,8 @@ def guess_task(table: Table, columns: Columns) -> str:
         return "pair"
     if table.width > 1 and any(_lists_entity_tags(table.cells(c)[:50]) for c in range(table.width)):
         return "tag"
+    if any(_lists_a_tag_a_word(table.rows[:50], *each) for each in permutations(range(width), 2)):
+        return "tag"
     named = has("tag", 0) and has("tag", 2) and not has("classify", 0)
     several = any(len(items(cell)) > 1 for row in table.rows[:50] for cell in row if cell)
     return "tag" if named and several else "classify"
@@ -69,6 +71,15 @@ def guess_task(table: Table, columns: Columns) -> str:
 def _lists_entity_tags(cells: list[str]) -> bool:
     tags = [tag for cell in cells if cell for tag in items(cell)]
     return len(tags) > len(cells) and "O" in tags and are_entity_tags(set(tags))
+
+
+def _lists_a_tag_a_word(rows: list[list[str]], words: int, tags: int) -> bool:
+    """Such a list repeats itself, as a text's several labels do not."""
+    if not all(row[words] and row[tags].startswith("[") for row in rows):
+        return False
+    pairs = [(items(row[words]), items(row[tags])) for row in rows]
+    repeats = any(len(set(each)) < len(each) for _, each in pairs)
+    return repeats and all(len(one) == len(other) for one, other in pairs)
 
 
 def is_prose(cells: list[str]) -> bool:
