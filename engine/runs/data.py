@@ -126,9 +126,10 @@ def scored_examples(
     wanted = ("test", "dev") if test else ("dev",)
     split = next((split for split in wanted if intake.read(split)), given[0])
     whole = len(given) == 1 or split == "train"
+    examples = intake.require(split)  # first, since reading may settle the unit
     what = f"all its {intake.reader.unit}" if whole else f"{split} split"
     record = _record(model.run, new_reader) if model.folder else None
-    return _checked(intake, intake.require(split), what, record, [], keep_all=whole)
+    return _checked(intake, examples, what, record, [], keep_all=whole)
 
 
 def _record(run: Run, new_reader: Callable[[], Reader[E]]) -> Record | None:

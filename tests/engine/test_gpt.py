@@ -13,6 +13,7 @@ from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.record import Record
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.spelling import Spelling
+from nlplab.engine.data.texts import Paragraph
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.sampling import Sampling, distribution
 from nlplab.engine.decoding.trace import trace_search
@@ -21,7 +22,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.export import export_run
 from nlplab.engine.inspect.induction import induction
 from nlplab.engine.labs.gpt.answers import OpenGpt
-from nlplab.engine.labs.gpt.data import GptReader, is_a_list
+from nlplab.engine.labs.gpt.data import GptReader, at_most, is_a_list
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.trainer import GptTrainer
 from nlplab.engine.labs.gpt.vocabulary import learn_bpe, learn_characters, stream_of
@@ -196,6 +197,11 @@ def test_only_so_much_of_a_huge_text_is_learnt_from(tmp_path):
     assert 3000 < len(trainer.stream.ids) < 7000 and "--max-characters" in " ".join(notes)
 
 
+def test_the_sample_of_a_huge_text_of_one_line_is_spread_over_it_too():
+    kept = "".join(at_most([Paragraph("a" * 200_000 + "b" * 200_000, 0)], 40_000))
+    assert kept == "a" * 20_000 + "b" * 20_000
+
+
 @pytest.mark.parametrize(("text", "precision"), [(TEXT, "bfloat16"), (NAMES, "float32")])
 def test_a_resumed_run_ends_with_the_same_weights(tmp_path, text, precision):
     (tmp_path / "data.txt").write_bytes(text.encode())
@@ -328,6 +334,10 @@ def test_transformers_loads_an_export_with_the_same_tokens_logits_and_output(gpt
     again = open_model(find_model(str(tmp_path / "hf")), OpenGpt)
     assert [each.sample("ka t", Sampling(0), 8).tokens for each in (gpt, again)] == [wanted] * 2
     torch.testing.assert_close(again.network(prompt.input_ids), gpt.network(prompt.input_ids))
+    (tmp_path / "new.txt").write_bytes(b"kan\n\nmolis")
+    own, exported = (score_model(e.model, Source(str(tmp_path / "new.txt"))) for e in (gpt, again))
+    assert exported.scores == pytest.approx(own.scores, 1e-4)
+    assert ("all its items" if gpt.vocabulary.items else "all its passages") in repr(own)
 
 
 def test_settings_that_cannot_work_are_refused(tmp_path):

@@ -6,10 +6,13 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from nlplab import api
+from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.sampling import Sampling
 from nlplab.engine.inspect.protocols import HasLens, Samples
 from nlplab.engine.labs.gpt.answers import OpenGpt
+from nlplab.engine.labs.gpt.scoring import Windows
+from nlplab.engine.labs.gpt.vocabulary import Vocabulary
 from nlplab.engine.models import excuse, find_model, open_model, score_model
 
 transformers = pytest.importorskip("transformers")
@@ -110,6 +113,14 @@ def test_sampling_follows_a_generation_config(tmp_path):
     theirs.save_pretrained(tmp_path)
     ours = open_model(model, Samples).sample(TEXT, Sampling(0), 12).tokens
     assert ours == greedy(theirs, ids) != usual
+
+
+def test_a_text_is_scored_in_the_tokens_that_it_has_as_a_whole():
+    letters = [*sorted(pre_tokenizers.ByteLevel.alphabet()), "ĊĊ"]  # GPT-2's two line breaks
+    tokenizer = Tokenizer(models.BPE({each: n for n, each in enumerate(letters)}, [("Ċ", "Ċ")]))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    windows = Windows.of(["a\n\n", "b"], Vocabulary(HubPieces(tokenizer, {}), 0, 0), 8)
+    assert windows.targets.tolist() == tokenizer.encode("a\n\nb").ids
 
 
 def test_eval_gives_transformers_loss(tmp_path):

@@ -12,6 +12,7 @@ from nlplab.engine.labs.gpt.lab import GptSettings
 
 ITEM_LENGTH = 40  # characters: nearly every line of a list is shorter
 ITEM_WORDS = 4
+LONG_PASSAGE = 4000  # characters
 CODE = (".py", ".c", ".h", ".cpp", ".java", ".js", ".rs", ".go", ".tex", ".rst", ".html", ".abc")
 REPEAT_LETTERS = string.ascii_letters + string.digits + "+/"
 REPEAT_LENGTH, REPEAT_PERIODS = 31, (4, 15)
@@ -94,12 +95,17 @@ class GptReader(ExactTextReader):
         return {"train": train, "dev": dev}
 
 
+def characters_in(passages: list[Paragraph]) -> int:
+    return sum(len(passage.text) for passage in passages)
+
+
 def at_most(passages: list[Paragraph], characters: int) -> list[str]:
     """Their texts; of too many, about so many characters in long runs, spread evenly."""
-    texts = [passage.text for passage in passages]
-    total = sum(map(len, texts))
+    total = characters_in(passages)
     if total <= characters:
-        return texts
+        return [passage.text for passage in passages]
+    longest = max(LONG_PASSAGE, characters // 100)  # a whole text may be one line
+    texts = [text[at : at + longest] for text, _ in passages for at in range(0, len(text), longest)]
     run = max(1, len(texts) * characters // total // 100)
     starts = range(0, len(texts), run)
     kept = spread(starts, max(1, len(starts) * characters // total))

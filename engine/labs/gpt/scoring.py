@@ -14,7 +14,7 @@ from nlplab.engine.encoders.syntax import is_treebank
 from nlplab.engine.inspect.surprise import bits_per_byte
 from nlplab.engine.labs import PUBLISHED, entry
 from nlplab.engine.labs.gpt.answers import OpenGpt
-from nlplab.engine.labs.gpt.data import GptReader, at_most
+from nlplab.engine.labs.gpt.data import GptReader, at_most, characters_in
 from nlplab.engine.labs.gpt.inside import induction_of
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.model import Gpt
@@ -41,7 +41,8 @@ class Windows:
     @classmethod
     def of(cls, texts: Sequence[str], vocabulary: Vocabulary, context: int) -> "Windows":
         """Each item is scored alone."""
-        ids = np.insert(stream_of(vocabulary.pieces.tokenizer, texts).ids, 0, vocabulary.start)
+        whole = "".join(texts)  # GPT-2 would give a passage's last line breaks another token
+        ids = np.insert(stream_of(vocabulary.pieces.tokenizer, [whole]).ids, 0, vocabulary.start)
         edges = [0, len(ids) - 1]
         if vocabulary.items:
             edges = np.flatnonzero(ids == vocabulary.start).tolist()
@@ -91,7 +92,8 @@ def repeat_scores(network: Gpt, vocabulary: Vocabulary) -> dict[str, float]:
 def score(model: Model, source: Source | None) -> Report:
     opened = open_model(model, OpenGpt)
     network, vocabulary = opened.network, opened.vocabulary
-    settings = model.settings(GptSettings) if model.folder else GptSettings(lines="text")
+    lines = "items" if vocabulary.items else "text"
+    settings = model.settings(GptSettings) if model.folder else GptSettings(lines=lines)
     scored = scored_examples(model, source, lambda: GptReader(settings))
     texts = at_most(scored.examples, MOST_CHARACTERS)
     whole = Windows.of(texts, vocabulary, min(network.shape.context, LONGEST_WINDOW))
@@ -102,7 +104,7 @@ def score(model: Model, source: Source | None) -> Report:
     if scored.source.synthetic and settings.demo == "repeats":
         scores |= repeat_scores(network, vocabulary)
     size = sum(len(example.text.encode()) for example in scored.examples)
-    if windows.tokens < whole.tokens or len(texts) < len(scored.examples):
+    if windows.tokens < whole.tokens or characters_in(scored.examples) > MOST_CHARACTERS:
         notes.append(f"Scored {windows.bytes:,} of its {size:,} bytes, spread evenly over it.")
     if unseen := int(np.isin(windows.targets, vocabulary.unseen).sum()):
         notes.append(

@@ -8,7 +8,7 @@ import torch
 from nlplab.engine.data.stream import Ids, Stream
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.gpt import sizes
-from nlplab.engine.labs.gpt.data import GptReader, at_most
+from nlplab.engine.labs.gpt.data import GptReader, at_most, characters_in
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.model import Gpt, GptShape
 from nlplab.engine.labs.gpt.scoring import Windows, measure, repeat_scores
@@ -36,7 +36,7 @@ class GptTrainer(NetworkTrainer[Gpt]):
         splits = job.read(reader)
         items = job.settle("lines", "items" if reader.items else "text") == "items"
         texts = at_most(splits.train, job.settings.max_characters)
-        if (whole := sum(len(each.text) for each in splits.train)) > job.settings.max_characters:
+        if (whole := characters_in(splits.train)) > job.settings.max_characters:
             job.note(
                 f"Of its {whole:,} characters, {sum(map(len, texts)):,} are learnt from "
                 "(--max-characters)."
@@ -49,7 +49,7 @@ class GptTrainer(NetworkTrainer[Gpt]):
         shape = self._choose_sizes(job)
         dev = at_most(splits.dev, DEV_CHARACTERS)
         self.dev = Windows.of(dev, self.vocabulary, shape.context)
-        self.dev_is_whole = len(dev) == len(splits.dev)
+        self.dev_is_whole = characters_in(splits.dev) <= DEV_CHARACTERS
 
         network = Gpt(shape)
         weights = sum(parameter.numel() for parameter in network.parameters())
