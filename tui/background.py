@@ -1,9 +1,13 @@
 """Short computations off the UI's thread. Training never runs here: it has its own process."""
 
+import gc
+import sys
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
+
+LARGE_IMPORT = 300  # modules
 
 
 def in_thread(work: Callable[[], object]) -> None:
@@ -47,10 +51,13 @@ class Background:
             in_thread(lambda: self._run(task))
 
     def _run(self, task: _Task) -> None:
+        modules = len(sys.modules)
         try:
             callback, outcome = task.done, task.work()
         except Exception as error:
             callback, outcome = task.failed, error
+        if len(sys.modules) - modules > LARGE_IMPORT:
+            gc.freeze()  # or looking through torch's objects, which stay, stalls a later key press
 
         def finish() -> None:
             try:

@@ -1,0 +1,23 @@
+"""Work off the UI's thread."""
+
+import gc
+import sys
+from queue import Queue
+
+import pytest
+
+from nlplab.tui.background import LARGE_IMPORT, Background
+
+
+@pytest.mark.parametrize(("modules", "frozen"), [(0, False), (LARGE_IMPORT + 1, True)])
+def test_the_collector_passes_over_what_a_large_import_made(monkeypatch, modules, frozen):
+    def work():
+        for number in range(modules):
+            monkeypatch.setitem(sys.modules, f"imported_{number}", sys)
+
+    gc.unfreeze()
+    delivered = Queue()
+    Background(delivered.put).submit("key", work, print, print)
+    delivered.get(timeout=30)
+    assert bool(gc.get_freeze_count()) == frozen
+    gc.unfreeze()
