@@ -1,5 +1,6 @@
 """`nlplab generate`."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, Typer
@@ -8,7 +9,8 @@ from nlplab.console.options import Encoding, Export, File, Json, ModelName, Prom
 from nlplab.engine.inspect.protocols import Samples
 
 if TYPE_CHECKING:
-    from nlplab.engine.decoding.sampling import Sampled
+    from nlplab.engine.decoding.sampler import Sampler
+    from nlplab.engine.decoding.sampling import Sampled, Sampling
 
 CANDIDATES = 10  # of each step, in JSON
 
@@ -41,14 +43,20 @@ def generate(
     """
     from nlplab.console import streams
     from nlplab.console.inside import asked_model, read_prompt
+    from nlplab.engine.decoding.sampler import check_length
     from nlplab.engine.decoding.sampling import Sampling
 
-    sampling = Sampling(temperature, top_k, top_p, seed)
+    sampling, traced = Sampling(temperature, top_k, top_p, seed), trace or export is not None
+    check_length(length, traced)
     prompt = read_prompt(text, file, encoding)
     writer = asked_model(model, Samples, prompt)
-    sampled = writer.sample(prompt, sampling, length, trace=trace or export is not None)
+    sampler = writer.sampler(prompt)
+    if not (traced or as_json):
+        _print_as_it_writes(sampler, sampling, length)
+        return
+    sampled = sampler.sample(sampling, length, trace=traced)
     streams.say(*sampled.notes)
-    if export or (trace and not as_json):
+    if export or not as_json:
         from nlplab.tui.render.sampling import whole_trace
 
         picture = whole_trace(sampled, writer.label)
@@ -58,10 +66,24 @@ def generate(
         about = {"model": writer.model.label, "text": whole} | vars(sampled)
         del about["draws"]
         streams.print_json(about | {"steps": _steps(sampled, writer)} if trace else about)
-    elif trace:
+        return
+    if trace:
         streams.print_picture(picture)
-    else:
-        streams.print_text(f"{whole}\n")
+    streams.print_text(f"{whole}\n")
+
+
+def _print_as_it_writes(sampler: "Sampler", sampling: "Sampling", length: int) -> None:
+    from nlplab.console.streams import print_text, say
+
+    def show(text: str) -> None:
+        print_text(text)
+        sys.stdout.flush()
+
+    say(*sampler.prompt.notes)
+    show(sampler.prompt.text)
+    sampled = sampler.sample(sampling, length, show=show)
+    show("\n")
+    say(*(note for note in sampled.notes if note not in sampler.prompt.notes))
 
 
 def _steps(sampled: "Sampled", writer: Samples) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from operator import itemgetter
 from tokenizers import Tokenizer
 from tokenizers.decoders import ByteLevel
 
+from nlplab.engine.data.language import HAN
 from nlplab.engine.data.subwords import BYTES, SPACE, Merge, MergeStep, merge_steps, shown
 from nlplab.engine.files import valid_text
 
@@ -20,6 +21,7 @@ _OTHERS = sorted(set(range(256)) - set(_PRINTABLE))
 BYTE_OF = {chr(b): b for b in _PRINTABLE} | {chr(256 + n): b for n, b in enumerate(_OTHERS)}
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as Python escapes one that is in no character
+_EXTREMES = b"\x80", b"\xbf"  # of the bytes that go on with a character
 _Reader = codecs.getincrementaldecoder("utf-8")
 
 
@@ -72,17 +74,23 @@ class Spelling:
             at += size
         return [_visible(label) or f"<{token}>" for label, token in zip(labels, ids, strict=True)]
 
-    def label(self, token: int, after: Sequence[int] = ()) -> str:
-        """The character that it would complete `after` those tokens, or else its own bytes."""
-        reader = _Reader("ignore")
-        reader.decode(self.join(after[-3:]))
-        data, begun = self.bytes_of(token), reader.getstate()[0]
-        if not (data and data[0] & 0xC0 == 0x80):  # it does not go on with a character
-            begun = b""
-        text = (begun + data).decode(errors="surrogateescape")
+    def label(self, token: int) -> str:
+        return self.labels([token])[0]
+
+    def candidate(self, token: int, after: Sequence[int] = ()) -> str:
+        """With the character that it would complete `after` those tokens. If it would leave a
+        Chinese one unfinished, with the first and last that this could become: 苀…苿."""
+        reader, data = _Reader("surrogateescape"), self.bytes_of(token)
+        if data and data[0] & 0xC0 == 0x80:  # it goes on with a character
+            reader.decode(self.join(after[-3:]))
+        text, begun = reader.decode(data), reader.getstate()[0]
         if _STRAY_BYTE.match(text):
-            text = data.decode(errors="surrogateescape")
-        return _visible(text) or f"<{token}>"
+            return self.label(token)
+        if begun:
+            first, last = (begun.ljust(3, end).decode(errors="replace") for end in _EXTREMES)
+            is_chinese = HAN.match(first) and HAN.match(last)
+            text += f"{first}…{last}" if is_chinese else begun.decode(errors="surrogateescape")
+        return _visible(text) or self.label(token)
 
     @cached_property
     def _merges(self) -> list[tuple[str, str]]:
@@ -114,4 +122,4 @@ def _with_bytes_named(text: str) -> str:
 
 
 def _visible(text: str) -> str:
-    return shown(_with_bytes_named(text)).replace("\n", "↵")
+    return shown(_with_bytes_named(text)).replace("\n", "↵").replace("\t", "⇥")

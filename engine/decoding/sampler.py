@@ -1,11 +1,12 @@
 """Writing by sampling: draw a token, let the model read it, and draw again."""
 
+import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from nlplab.engine.data.spelling import Spelling
-from nlplab.engine.decoding.sampling import Draw, Prompt, Sampled, Sampling, next_token
+from nlplab.engine.decoding.sampling import Draw, EncodedPrompt, Sampled, Sampling, next_token
 from nlplab.engine.errors import InputError
 from nlplab.engine.nn.softmax import Floats
 
@@ -18,19 +19,34 @@ MAX_LENGTH, MAX_TRACED = 100_000, 1_000  # new tokens
 Reader = Callable[[list[int]], Floats]
 
 
+def check_length(length: int, trace: bool) -> None:
+    most, traced = (MAX_TRACED, " in a trace") if trace else (MAX_LENGTH, "")
+    if not 0 <= length <= most:
+        raise InputError(f"--length goes from 0 to {most:,}{traced}, not {length:,}.")
+
+
 @dataclass(frozen=True)
 class Sampler:
+    prompt: EncodedPrompt
     new_reader: Callable[[], Reader]
     context: int  # the most tokens that one of them may read
     end: int
     spelling: Spelling
 
     def sample(
-        self, prompt: Prompt, sampling: Sampling, length: int, chosen: Sequence[int], trace: bool
+        self,
+        sampling: Sampling,
+        length: int,
+        chosen: Sequence[int] = (),
+        trace: bool = False,
+        show: Callable[[str], object] | None = None,
     ) -> Sampled:
-        if not 0 <= length <= (most := MAX_TRACED if trace else MAX_LENGTH):
-            traced = " in a trace" if trace else ""
-            raise InputError(f"--length goes from 0 to {most:,}{traced}, not {length:,}.")
+        """At most `length` new tokens, of which the first are the `chosen` ones.
+
+        With `trace`, every step's logits are kept. `show` gets each character once it is whole.
+        """
+        check_length(length, trace)
+        prompt, characters = self.prompt, codecs.getincrementaldecoder("utf-8")("ignore")
         tokens, draws = list(prompt.ids), []
         reader, held, unread = self.new_reader(), 0, prompt.ids
         for index, random_number in enumerate(sampling.random_numbers(length)):
@@ -44,21 +60,21 @@ class Sampler:
                 draws.append(Draw(token, "", logits, random_number, is_chosen))
             if token == self.end:
                 break
+            if show:
+                show(characters.decode(self.spelling.bytes_of(token)))
             unread = [token]
-        return self._spelt(prompt, tokens[len(prompt.ids) :], sampling, draws)
+        return self._spelt(tokens[len(prompt.ids) :], sampling, draws)
 
-    def _spelt(
-        self, prompt: Prompt, new: list[int], sampling: Sampling, draws: list[Draw]
-    ) -> Sampled:
+    def _spelt(self, new: list[int], sampling: Sampling, draws: list[Draw]) -> Sampled:
         ended = new[-1:] == [self.end]
         written = new[:-1] if ended else new
-        continuation, notes = self.spelling.text(written), list(prompt.notes)
+        continuation, notes = self.spelling.text(written), list(self.prompt.notes)
         if stray := len(self.spelling.join(written)) - len(continuation.encode()):
             notes.append(f"Left out {stray:,} byte(s) that make no whole character.")
         if draws:
             labelled = zip(draws, self.spelling.labels(new), strict=True)
             draws = [replace(draw, label=label) for draw, label in labelled]
-        return Sampled(prompt.text, continuation, new, ended, sampling, draws, notes)
+        return Sampled(self.prompt.text, continuation, new, ended, sampling, draws, notes)
 
 
 def as_reader(start: "Callable[[list[int]], Decoder]") -> Reader:

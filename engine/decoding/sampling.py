@@ -113,7 +113,7 @@ def next_token(logits: Floats, sampling: Sampling, random_number: float) -> int:
 
 
 @dataclass(frozen=True)
-class Prompt:
+class EncodedPrompt:
     text: str  # as it was typed
     ids: list[int]  # what the model reads of it
     notes: list[str]

@@ -10,7 +10,7 @@ from nlplab.engine.data.pieces import HubPieces, OwnPieces, Pieces
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.decoding.results import Search
-from nlplab.engine.decoding.sampling import Sampled, Sampling
+from nlplab.engine.decoding.sampler import Sampler
 from nlplab.engine.encoders.samples import Uses, samples
 from nlplab.engine.encoders.vocabulary import pieces_of
 from nlplab.engine.inspect.attention_map import Attention
@@ -146,21 +146,14 @@ class OpenPublished(OpenEncoder, Generates, Samples):
 
         return write_lines(self.generation, lines, search)
 
-    def sample(
-        self,
-        text: str,
-        sampling: Sampling,
-        length: int,
-        chosen: Sequence[int] = (),
-        trace: bool = False,
-    ) -> Sampled:
-        from nlplab.engine.encoders.inside import sample
+    def sampler(self, text: str) -> Sampler:
+        from nlplab.engine.encoders.inside import sampler
 
-        return sample(self.opened, text, sampling, length, chosen, trace)
+        return sampler(self.opened, text)
 
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         assert isinstance(self.pieces, HubPieces)
-        return self.pieces.spelling.label(token, after)
+        return self.pieces.spelling.candidate(token, after)
 
     def spell(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
         assert isinstance(self.pieces, HubPieces)

@@ -1,13 +1,12 @@
 """An encoder at work on one input."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
 from nlplab.engine.data.pieces import HubPieces
-from nlplab.engine.decoding.sampling import Sampled, Sampling
+from nlplab.engine.decoding.sampler import Sampler
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.wiring import wiring_notes
@@ -49,13 +48,11 @@ def generation(opened: Opened, given: Input) -> Generation:
     return writers.generation(opened.encoder, opened.pieces, given.row.ids, given.notes)
 
 
-def sample(
-    opened: Opened, text: str, sampling: Sampling, length: int, chosen: Sequence[int], trace: bool
-) -> Sampled:
-    from nlplab.engine.hub.generation import sampler
+def sampler(opened: Opened, text: str) -> Sampler:
+    from nlplab.engine.hub import generation as writers
 
     network: Any = opened.encoder
     assert isinstance(opened.pieces, HubPieces)
     start = network.model.generation_config.bos_token_id or 0
     prompt = read_last(opened.pieces, text, start, network.shape.max_tokens)
-    return sampler(network, opened.pieces).sample(prompt, sampling, length, chosen, trace)
+    return writers.sampler(network, opened.pieces, prompt)

@@ -13,6 +13,7 @@ from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.sampler import Sampler, as_reader
+from nlplab.engine.decoding.sampling import EncodedPrompt
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.hub.rules import Rules
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
@@ -79,12 +80,13 @@ def generation(network: Any, pieces: HubPieces, prompt: list[int], notes: list[s
     return Generation(decoder, source, rules.limit, pieces.piece, decode, encode, notes, room)
 
 
-def sampler(network: Any, pieces: HubPieces) -> Sampler:
-    def start(prompt: list[int]) -> HubDecoder:
-        return HubDecoder(network, Rules(network.model, prompt, network.shape.max_tokens + 1))
+def sampler(network: Any, pieces: HubPieces, prompt: EncodedPrompt) -> Sampler:
+    context = network.shape.max_tokens
 
-    end = start([0]).end
-    return Sampler(partial(as_reader, start), network.shape.max_tokens, end, pieces.spelling)
+    def start(ids: list[int]) -> HubDecoder:
+        return HubDecoder(network, Rules(network.model, ids, context + 1))
+
+    return Sampler(prompt, partial(as_reader, start), context, start([0]).end, pieces.spelling)
 
 
 @torch.no_grad()

@@ -28,7 +28,7 @@ def logit_lens(
         layers.append(
             [
                 Prediction(
-                    spelling.label(token, after=ids[: at + 1]),
+                    spelling.candidate(token, after=ids[: at + 1]),
                     token,
                     probability=probabilities[at, token].item(),
                     final_probability=of_final[at].item(),

@@ -13,6 +13,7 @@ from nlplab.engine.runs.models import Model
 if TYPE_CHECKING:
     from nlplab.engine.data.subwords import MergeStep
     from nlplab.engine.decoding.results import Search
+    from nlplab.engine.decoding.sampler import Sampler
     from nlplab.engine.decoding.sampling import Sampled, Sampling
     from nlplab.engine.decoding.trace import Generation
     from nlplab.engine.inspect.attention_map import Attention
@@ -128,6 +129,9 @@ class Samples(OpenModel, ABC):
     starter = "gpt-stories"
 
     @abstractmethod
+    def sampler(self, text: str) -> "Sampler":
+        """Ready to continue the text."""
+
     def sample(
         self,
         text: str,
@@ -136,10 +140,7 @@ class Samples(OpenModel, ABC):
         chosen: Sequence[int] = (),
         trace: bool = False,
     ) -> "Sampled":
-        """At most `length` new tokens, of which the first are the `chosen` ones.
-
-        With `trace`, every step's logits are kept.
-        """
+        return self.sampler(text).sample(sampling, length, chosen, trace)
 
     @abstractmethod
     def label(self, token: int, after: Sequence[int] = ()) -> str:

@@ -7,7 +7,7 @@ from nlplab.engine.data.language import half_width, split_pair
 from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.pieces import Pieces, Row, Span
 from nlplab.engine.data.tokens import Tokens
-from nlplab.engine.decoding.sampling import Prompt
+from nlplab.engine.decoding.sampling import EncodedPrompt
 from nlplab.engine.errors import InputError
 
 MAX_TOKENS = 512  # in a view: a map of BERT-base's heads is 150 MB then
@@ -68,7 +68,7 @@ def read(
     return Input(row, tokens, " ".join(texts), spans, notes)
 
 
-def read_last(pieces: Pieces, text: str, start: int, limit: int, why: str = "") -> Prompt:
+def read_last(pieces: Pieces, text: str, start: int, limit: int, why: str = "") -> EncodedPrompt:
     """A prompt's last `limit` tokens, on which the next depends most. If it is empty, `start`."""
     ending = text[-max(MAX_VIEWED, 20 * limit) :]
     ids, notes = [*pieces.layout.before, *pieces.ids([ending])[0]] or [start], []
@@ -76,4 +76,4 @@ def read_last(pieces: Pieces, text: str, start: int, limit: int, why: str = "") 
         total = f"{'' if ending == text else 'over '}{len(ids):,}"
         kept, why = min(limit, len(ids)), why or "all that the model's context holds"
         notes.append(f"The prompt has {total} tokens, and was cut to its last {kept:,}: {why}.")
-    return Prompt(text, ids[-limit:], notes)
+    return EncodedPrompt(text, ids[-limit:], notes)

@@ -33,7 +33,7 @@ def surprise(
         log_probabilities = logits.log_softmax(-1)
         losses += (-log_probabilities.gather(1, window[done - first :, None])[:, 0]).tolist()
         for at, (best, token) in enumerate(zip(*log_probabilities.max(-1), strict=True), done):
-            label = spelling.label(int(token), after=ids[:at])
+            label = spelling.candidate(int(token), after=ids[:at])
             expected.append(Suggestion(label, math.exp(best)))
 
     parts, at = [], unseen

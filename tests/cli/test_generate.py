@@ -27,6 +27,20 @@ def test_it_prints_the_prompt_and_its_continuation_wherever_the_prompt_comes_fro
     assert api.generate(" [b]as  typed\n", length=0) == " [b]as  typed\n"
 
 
+def test_it_prints_each_token_before_it_draws_the_next(monkeypatch):
+    from nlplab.engine.decoding import sampler
+
+    printed, draw = [], sampler.next_token
+
+    def spy(*arguments):
+        printed.append(sys.stdout.buffer.getvalue().decode())
+        return draw(*arguments)
+
+    monkeypatch.setattr(sampler, "next_token", spy)
+    run("generate", PROMPT, "--temperature", 0, "--length", 2)
+    assert printed == ["Once upon a", "Once upon a time"]
+
+
 def test_the_seed_decides_the_text():
     first, again, other = (api.generate(PROMPT, length=30, seed=seed) for seed in (1, 1, 2))
     assert first == again != other
@@ -41,7 +55,8 @@ def test_a_trace_in_json_explains_each_token():
         rank = [each["token"] for each in step["candidates"]].index(token)
         assert sum(shares[:3]) == pytest.approx(1)
         assert sum(shares[:rank]) <= step["random_number"] < sum(shares[: rank + 1])
-    assert found["steps"][0]["label"] in run("generate", "She saw a", *options).stdout
+    printed = run("generate", "She saw a", *options).stdout
+    assert found["steps"][0]["label"] in printed and printed.endswith(found["text"] + "\n")
 
 
 def test_the_lens_ends_in_the_models_own_prediction():
@@ -57,7 +72,11 @@ def test_a_long_prompt_is_announced_apart_from_the_text():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(("--length", 10**9), "--length"), (("--model", "bert-en"), "does not continue")],
+    [
+        (("--length", 10**9), "--length"),
+        (("--length", -1), "not -1"),
+        (("--model", "bert-en"), "does not continue"),
+    ],
 )
 def test_what_cannot_be_done_is_refused(options, cause):
     with pytest.raises(InputError, match=cause):

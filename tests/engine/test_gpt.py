@@ -132,7 +132,31 @@ def test_a_seen_character_is_one_token_and_an_unseen_one_is_shown_whole(trained)
     assert labels == ["苹", "▁", "c", "↵", "龘¹", "龘²", "龘³"]
     first, second, third = "龘".encode()
     assert trained["char"].label(third, after=[first, second]) == "龘"
-    assert trained["char"].label(second, after=[first]) == "<0xBE>"
+    assert trained["char"].label(second, after=[first]) == "龀…龿"
+    assert trained["char"].label(first) == "退…鿿"
+    assert trained["char"].label(second) == "<0xBE>" and trained["char"].label(0xE3) == "<0xE3>"
+    assert trained["char"].label(ord("\t"), after=[first]) == "⇥"
+
+
+def test_text_is_shown_as_it_is_written_in_whole_characters(trained):
+    shown, chosen = [], [*"龘".encode(), 0xE6, ord("a")]
+    sampled = trained["char"].sampler("The").sample(Sampling(), 9, chosen, show=shown.append)
+    assert shown[:5] == ["", "", "龘", "", "a"] and "".join(shown) == sampled.continuation
+
+
+@pytest.mark.parametrize(
+    ("sizes", "read"),
+    [
+        ({"notes.txt": 1, "main.py": 9}, {"notes.txt", "main.py"}),
+        ({"input.txt": 9, "prepare.py": 1}, {"input.txt"}),
+        ({"book.txt": 5, "book.html": 9}, {"book.txt"}),
+    ],
+)
+def test_a_folders_code_is_read_unless_it_only_lies_beside_a_text(tmp_path, sizes, read):
+    for name, size in sizes.items():
+        (tmp_path / name).write_bytes(f"This is {name}.\n".encode() * size)
+    examples = Intake(Source(str(tmp_path)), GptReader(GptSettings())).read("train")
+    assert {name for name in sizes if any(name in each.text for each in examples)} == read
 
 
 def test_a_token_that_reaches_across_characters_shows_its_share_of_each():
@@ -337,7 +361,7 @@ def test_transformers_loads_an_export_with_the_same_tokens_logits_and_output(gpt
     (tmp_path / "new.txt").write_bytes(b"kan\n\nmolis")
     own, exported = (score_model(e.model, Source(str(tmp_path / "new.txt"))) for e in (gpt, again))
     assert exported.scores == pytest.approx(own.scores, 1e-4)
-    assert ("all its items" if gpt.vocabulary.items else "all its passages") in repr(own)
+    assert ("all its items" if gpt.vocabulary.items else "all its passages") in own.data
 
 
 def test_settings_that_cannot_work_are_refused(tmp_path):

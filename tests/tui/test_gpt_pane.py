@@ -10,12 +10,16 @@ from rich.cells import cell_len
 from textual import events
 
 from nlplab.engine.decoding.sampling import Sampling, distribution
+from nlplab.engine.destination import Destination
+from nlplab.engine.export import export_run
 from nlplab.engine.inspect.protocols import HasLens, Samples
-from nlplab.engine.models import open_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.tui.render.lens import whole_lens
 from nlplab.tui.render.prose import wrap
+from nlplab.tui.render.samples import Passages
 from nlplab.tui.render.sampling import DrawPicture
 from nlplab.tui.render.writing import Writing
+from nlplab.tui.views.samples import SamplesView
 
 RUN = Path(__file__).parents[1] / "fixtures" / "gpt"
 ODD = "[/x] 苹果 \x1b[2J e\u0301 C:\\new"
@@ -83,6 +87,27 @@ async def test_samples_are_the_models_own_at_every_checkpoint(open_app):
         assert user.screen.count("seed 1 ") == 2
         await user.press("v")
         assert user.view.sampling == sampling
+
+
+async def test_a_published_models_sample_is_shown_as_it_grows(open_app, tmp_path, monkeypatch):
+    export_run(find_model(str(RUN)), Destination.named(str(tmp_path / "hf")), "hf")
+    grown, paint = [], SamplesView.paint
+
+    def spy(view, sheet):
+        if view.waiting and isinstance(picture := sheet.boxes[0].picture, Passages):
+            grown.append(picture.passages[0].continuation)
+        paint(view, sheet)
+
+    monkeypatch.setattr(SamplesView, "paint", spy)
+    async with open_app("gpt", tmp_path / "hf") as user:
+        whole = user.view.found.samples[0].continuation
+        assert grown and all(map(whole.startswith, grown)) and len(grown[0]) < len(whole)
+        assert "writing…" not in user.screen
+
+
+async def test_a_narrow_run_panel_still_names_bits_a_byte(open_app):
+    async with open_app("gpt", RUN, size=(80, 24)) as user:
+        assert "bits/B " in user.screen
 
 
 async def test_steering_a_sample_by_key_and_by_mouse(open_app):

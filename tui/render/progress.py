@@ -98,7 +98,8 @@ def score_texts(
         if len(IN_FULL.get(name, label)) + len(number) + 3 <= width:
             label = IN_FULL.get(name, label)
         else:
-            label = fit(label.replace("accuracy", "acc."), max(2, width - len(number) - 3))
+            label = label.replace("accuracy", "acc.").replace("bits per byte", "bits/B")
+            label = fit(label, max(2, width - len(number) - 3))
         text = Text.assemble((label, "muted"), " ", (number, "" if BASELINE in name else "bold"))
         if name in before and value != before[name]:
             rose = value > before[name]

@@ -212,6 +212,8 @@ def whole_trace(sampled: Sampled, label: Callable[[int, Sequence[int]], str]) ->
     """Every draw, for printing. `label` is given a token and the new ones before it."""
 
     def label_after(index: int, token: int) -> str:
+        if token == sampled.tokens[index]:  # what follows tells which character it begins
+            return sampled.draws[index].label
         return label(token, sampled.tokens[:index])
 
     parts: list[RenderableType] = []

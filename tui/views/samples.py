@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from rich.console import RenderableType
+from textual import on
 from textual.binding import Binding
+from textual.message import Message
 
 from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.inspect.protocols import Samples
@@ -81,13 +83,34 @@ class SamplesView(SamplerView[Written]):
         Binding("up", "scroll_lines(-1)", show=False, tooltip="Scroll up"),
     ]
 
+    class Wrote(Message):
+        """A published model is slow, so its first sample is shown as it grows."""
+
+        def __init__(self, subject: Subject, passage: Passage) -> None:
+            super().__init__()
+            self.subject, self.passage = subject, passage
+
+    @on(Wrote)
+    def _show_so_far(self, event: Wrote) -> None:
+        event.stop()
+        if self.waiting and self.subject and self.subject.model == event.subject.model:
+            self.paint(Sheet([Box(Passages([event.passage]), "Samples", "writing…")]))
+
     def compute(self, model: Samples, subject: Subject) -> Written:
         sampling, source = self.sampling, subject.model
         about = "A small GPT" if source.is_starter else "A published GPT"
         if source.folder and not source.is_starter:
             about = f"A GPT trained on {source.run.config().source.label}"
         earlier = earlier_samples(source, subject.text, sampling)
-        return Written(samples(model, subject.text, sampling), earlier, about)
+        so_far: list[str] = []
+
+        def show(more: str) -> None:
+            so_far.append(more)
+            passage = Passage(f"seed {sampling.seed}", subject.text, "".join(so_far), current=True)
+            self.post_message(self.Wrote(subject, passage))
+
+        written = samples(model, subject.text, sampling, None if source.folder else show)
+        return Written(written, earlier, about)
 
     def draw(self, found: Written) -> Sheet:
         first = found.samples[0]

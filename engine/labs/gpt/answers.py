@@ -10,7 +10,6 @@ from nlplab.engine.data.record import Record
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.sampler import Reader, Sampler
-from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.files import opening
 from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
@@ -101,7 +100,7 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
         return self.vocabulary.pieces.spelling.merge_steps(text)
 
     def label(self, token: int, after: Sequence[int] = ()) -> str:
-        return self.vocabulary.pieces.spelling.label(token, after)
+        return self.vocabulary.pieces.spelling.candidate(token, after)
 
     def spell(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
         return list(self.vocabulary.pieces.spelling.groups(tokens))
@@ -113,18 +112,10 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
 
         return write_lines(self.generation, lines, search)
 
-    def sample(
-        self,
-        text: str,
-        sampling: Sampling,
-        length: int,
-        chosen: Sequence[int] = (),
-        trace: bool = False,
-    ) -> Sampled:
+    def sampler(self, text: str) -> Sampler:
         vocabulary, context = self.vocabulary, self.sizes.context
-        sampler = Sampler(self.reader, context, vocabulary.end, vocabulary.pieces.spelling)
         prompt = read_prompt(vocabulary, text, context)
-        return sampler.sample(prompt, sampling, length, chosen, trace)
+        return Sampler(prompt, self.reader, context, vocabulary.end, vocabulary.pieces.spelling)
 
     def reader(self) -> Reader:
         if self.model.folder and not is_any_replaced():

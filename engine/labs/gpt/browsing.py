@@ -38,14 +38,17 @@ def along_run(model: Model, ask: Callable[[Model], T], before: bool = False) -> 
     return answers
 
 
-def samples(model: Samples, text: str, sampling: Sampling) -> list[Sampled]:
-    """From this seed and the next ones, until there is about a screenful."""
+def samples(
+    model: Samples, text: str, sampling: Sampling, show: Callable[[str], object] | None = None
+) -> list[Sampled]:
+    """From this seed and the next ones, until there is about a screenful. `show` gets the first."""
     length, wanted = (LENGTH, 3 * LENGTH) if model.model.folder else (PUBLISHED_LENGTH,) * 2
-    found = [model.sample(text, sampling, length)]
+    sampler = model.sampler(text)
+    found = [sampler.sample(sampling, length, show=show)]
     while sampling.temperature and len(found) < MOST_SAMPLES:  # greedy samples are all alike
         if sum(len(each.tokens) for each in found) >= wanted:
             break
-        found.append(model.sample(text, replace(sampling, seed=sampling.seed + len(found)), length))
+        found.append(sampler.sample(replace(sampling, seed=sampling.seed + len(found)), length))
     return found
 
 

@@ -62,8 +62,13 @@ class GptReader(ExactTextReader):
                 self.task, self.unit = "an item a line", "items"
 
     def choose(self, files: list[DataFile]) -> list[DataFile]:
-        """Programs and markup are texts too."""
-        return super().choose(files) or [file for file in files if file.name.endswith(CODE)]
+        """Programs and markup are texts too, unless they only lie beside a larger text."""
+        texts = super().choose(files)
+        stems = {file.path.with_suffix("") for file in texts}  # book.html is book.txt again
+        code = [f for f in files if f.name.endswith(CODE) and f.path.with_suffix("") not in stems]
+        if sum(file.size for file in code) > sum(file.size for file in texts):
+            return [*texts, *code]
+        return texts or code
 
     def read(self, file: DataFile) -> list[Paragraph]:
         texts = self.texts(file)

@@ -15,12 +15,8 @@ class NumpyDecoder:
     """Call it with the next tokens of one text. It returns the logits of the token after them."""
 
     def __init__(self, weights: Arrays, sizes: Sizes, banned: list[int]) -> None:
-        self.weights, self.sizes, self.banned, self.length = (
-            weights,
-            sizes,
-            np.array(banned, int),
-            0,
-        )
+        self.weights, self.sizes, self.banned = weights, sizes, np.array(banned, int)
+        self.length = 0  # tokens read
         width = sizes.width // sizes.heads
         cache = (sizes.layers, sizes.heads, sizes.context, width)
         self.keys, self.values = np.empty(cache, np.float32), np.empty(cache, np.float32)

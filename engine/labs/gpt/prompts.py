@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nlplab.engine.decoding.sampling import Prompt
+from nlplab.engine.decoding.sampling import EncodedPrompt
 from nlplab.engine.inspect.reading import read_last
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary
 
 
-def read_prompt(vocabulary: Vocabulary, text: str, limit: int, why: str = "") -> Prompt:
+def read_prompt(vocabulary: Vocabulary, text: str, limit: int, why: str = "") -> EncodedPrompt:
     prompt = read_last(vocabulary.pieces, text, vocabulary.start, limit, why)
     return replace(prompt, notes=prompt.notes + unseen_note(vocabulary, prompt.ids))
 

@@ -1,11 +1,10 @@
 """A published GPT answers as ours do, and also what any published model is asked, like senses."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nlplab.engine.data.pieces import HubPieces
-from nlplab.engine.decoding.sampling import Sampled, Sampling
+from nlplab.engine.decoding.sampler import Sampler
 from nlplab.engine.encoders.answers import OpenPublished
 from nlplab.engine.encoders.samples import samples
 from nlplab.engine.hub.files import fetch, opening, read_config, read_json
@@ -71,13 +70,6 @@ class OpenPublishedGpt(OpenGpt, OpenPublished):
         writer = OpenPublished if self.has_rules and not off else OpenGpt
         return writer.generation(self, text, off)
 
-    def sample(
-        self,
-        text: str,
-        sampling: Sampling,
-        length: int,
-        chosen: Sequence[int] = (),
-        trace: bool = False,
-    ) -> Sampled:
+    def sampler(self, text: str) -> Sampler:
         writer = OpenPublished if self.has_rules else OpenGpt
-        return writer.sample(self, text, sampling, length, chosen, trace)
+        return writer.sampler(self, text)
