@@ -60,10 +60,14 @@ def usable_memory() -> float:
     for group in _control_groups("memory"):
         limits += _numbers(group / "memory.max", group / "memory.limit_in_bytes")
     # `ulimit -v` counts addresses, of which the libraries have taken gigabytes already.
-    mapped = sum(pages * mmap.PAGESIZE for pages in _numbers(PROCESS / "statm")[:1])
-    limits += [max(0, most - mapped) for most in _ulimit("RLIMIT_AS")]
+    limits += [max(0, most - mapped_memory()) for most in _ulimit("RLIMIT_AS")]
     limits += _ulimit("RLIMIT_DATA")
     return min(limits)
+
+
+def mapped_memory() -> int:
+    """Bytes of addresses that this process has taken, or 0 where the system does not say."""
+    return sum(pages * mmap.PAGESIZE for pages in _numbers(PROCESS / "statm")[:1])
 
 
 def resident_memory() -> int:

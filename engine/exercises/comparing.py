@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from nlplab.engine.exercises.findings import Difference, Grids, Steps
 
 RELATIVE, ABSOLUTE = 2e-4, 2e-5
+IN_TORCH = 1e-3  # its float32 rounds a score of 1,000 by 1e-4, and exp passes all of that on
 SEQUENCES = (list, tuple, deque, range)
 
 _short = reprlib.Repr()
@@ -42,7 +43,7 @@ def shown(value: Any) -> str:
             text = np.array2string(array, 58, separator=", ", threshold=100)
         return str(text.replace("\n\n", "\n"))
     if isinstance(value, tuple) and any(map(is_array, value)):
-        return ",\n".join(map(shown, value))
+        return "(" + ",\n".join(map(shown, value)).replace("\n", "\n ") + ")"
     if isinstance(value, np.generic):
         value = value.item()
     return f"{value:.6g}" if isinstance(value, float) else _short.repr(value)
@@ -104,22 +105,41 @@ def _misshapen_numbers(yours: Any, shape: tuple[int, ...], name: str) -> Differe
     return None
 
 
+def _kind(numbers: Any) -> str:
+    """Of an array, a tensor or one number. Any two float types are alike."""
+    dtype = str(numbers.dtype if is_tensor(numbers) else np.asarray(numbers).dtype)
+    return "booleans" if "bool" in dtype else "integers" if "int" in dtype else "floats"
+
+
+def _tolerances(right: Any) -> tuple[float, float]:
+    """Relative and absolute. Where large numbers cancel, a small result has their rounding."""
+    if _kind(right) != "floats":
+        return 0, 0
+    wanted = as_floats(right)
+    absolute = ABSOLUTE * np.abs(wanted[np.isfinite(wanted)]).max(initial=1)
+    return (IN_TORCH, max(IN_TORCH, absolute)) if is_tensor(right) else (RELATIVE, absolute)
+
+
+def _said(number: float, among: Any) -> str:
+    if is_array(among) and _kind(among) == "booleans":
+        return str(bool(number))
+    return "NaN" if np.isnan(number) else f"{number:.5g}"
+
+
 def _numbers(yours: Any, right: Any, name: str) -> Difference | None:
     wanted = as_floats(right)
     if wrong_shape := _misshapen_numbers(yours, wanted.shape, name):
         return wrong_shape
     found = as_floats(yours)
-    # Where large numbers cancel, a small result has their rounding error.
-    largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=1)
-    whole = isinstance(right, int) or np.issubdtype(np.asarray(right).dtype, np.integer)
-    relative, absolute = (0.0, 0.0) if whole else (RELATIVE, ABSOLUTE * largest)
-    wrong = ~np.isclose(found, wanted, relative, absolute, equal_nan=True)
+    wrong = ~np.isclose(found, wanted, *_tolerances(right), equal_nan=True)
     if not wrong.any():
+        if is_tensor(right) and _kind(yours) != _kind(right):
+            return Difference(f"{_capital(name)} holds {_kind(yours)}, not {_kind(right)}.")
         return None
     at = tuple(np.argwhere(wrong)[0].tolist())
     where = f" at {list(at)}" if at else ""
-    value = "NaN" if np.isnan(found[at]) else f"{found[at]:.5g}"
-    message = f"{_capital(name)}{where} is {value}, and should be {wanted[at]:.5g}."
+    message = f"{_capital(name)}{where} is {_said(found[at], yours)}, "
+    message += f"and should be {_said(wanted[at], right)}."
     if not at:
         return Difference(message)
     matrix = at[:-2]

@@ -25,6 +25,7 @@ from nlplab.engine.exercises.exercise import Exercise
 from nlplab.engine.exercises.findings import Finding
 from nlplab.engine.exercises.learner import ENDLESS, Learner, NoInput
 from nlplab.engine.exercises.watchdog import WAITING
+from nlplab.engine.machine import mapped_memory
 
 MEMORY = 512 << 20  # bytes that an answer may add to what the libraries hold
 ANSWERED = 77  # an exit status that no answer is likely to use
@@ -99,12 +100,12 @@ def _set_alarms(seconds: float) -> None:
 
 
 def _limit_memory() -> None:
-    with suppress(ImportError, OSError, ValueError):
+    """From inside, unlike `run_limited`: a MemoryError then shows the learner's line."""
+    if mapped := mapped_memory():
         import resource
-        from pathlib import Path
 
-        held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (held + MEMORY, held + MEMORY))
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_AS, (mapped + MEMORY, mapped + MEMORY))
 
 
 if __name__ == "__main__":

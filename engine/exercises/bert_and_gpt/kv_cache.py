@@ -27,7 +27,7 @@ from torch import Tensor
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
 from nlplab.engine.exercises.findings import Difference
-from nlplab.engine.exercises.tensors import tuple_difference
+from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.exercises.translate.multi_head_attention import WRONG_SPLITS, Heads
 from nlplab.engine.exercises.translate.wrong_attention import MASKINGS, Attention, inverted
 from nlplab.engine.nn.attention import KeysAndValues, cached_attention
@@ -63,8 +63,8 @@ def generate(dice: Dice) -> Arguments:
 def compare(yours: Any, right: tuple[Tensor, KeysAndValues]) -> Difference | None:
     match yours:
         case [mixed, [keys, values]]:
-            rows = {"mixed": "query", "keys": "token", "values": "token"}
-            return tuple_difference((mixed, keys, values), (right[0], *right[1]), rows)
+            flat = part_by_part(mixed=("query", ""), keys=("token", ""), values=("token", ""))
+            return flat((mixed, keys, values), (right[0], *right[1]))
     return Difference("The result should be (mixed, (keys, values)).")
 
 

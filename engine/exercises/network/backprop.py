@@ -20,7 +20,7 @@ import numpy as np
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Array, Exercise
-from nlplab.engine.exercises.several import part_by_part
+from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.labs.images.backprop import gradients
 
 SKELETON = '''

@@ -13,7 +13,7 @@ count on either side: "nmod:poss", "nmod:tmod" and "nmod" all match.
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.several import part_by_part
+from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.labs.parser.scoring import LabelledHead, attachment_scores
 
 SKELETON = '''

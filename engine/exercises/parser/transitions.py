@@ -17,7 +17,7 @@ from typing import Any
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.several import part_by_part
+from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.labs.parser.arc_standard import Words, transition
 from nlplab.engine.labs.parser.transitions import STANDARD, legal_moves
 

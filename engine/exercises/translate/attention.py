@@ -24,7 +24,7 @@ from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.exercises.translate.wrong_attention import (
     MASKINGS,
     Attention,
@@ -76,7 +76,7 @@ EXERCISE = Exercise(
         "multi_head_attention_forward",
         "flex_attention",
     ),
-    compare=partial(tensor_difference, rows="query"),
+    compare=with_axes("query", ""),
     tries=60,
 )
 

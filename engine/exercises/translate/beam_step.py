@@ -18,7 +18,6 @@ A state is not computed here: each is that of the prefix that was extended.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import torch
@@ -27,7 +26,7 @@ from torch import Tensor
 from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tuple_difference
+from nlplab.engine.exercises.labelling import part_by_part
 
 SKELETON = '''
 import torch
@@ -60,8 +59,12 @@ def generate(dice: Dice) -> Arguments:
     }
 
 
-PARTS = {"prefixes": "row", "totals": "row", "states": "row"}
-EXERCISE = Exercise(beam_step, generate, compare=partial(tuple_difference, rows=PARTS), tries=40)
+EXERCISE = Exercise(
+    beam_step,
+    generate,
+    compare=part_by_part(prefixes=("row", ""), totals=("row",), states=("row", "")),
+    tries=40,
+)
 Rows = Callable[[Tensor, Tensor], Tensor]  # of a tensor, by the parents
 
 

@@ -16,13 +16,12 @@ of equal length, of functions from such a tensor to another. Return the last
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.nn.transformer import Layer, block, without_residuals
 
 SKELETON = '''
@@ -65,7 +64,7 @@ def generate(dice: Dice) -> Arguments:
     }
 
 
-EXERCISE = Exercise(block, generate, compare=partial(tensor_difference, rows="token"), tries=40)
+EXERCISE = Exercise(block, generate, compare=with_axes("token", ""), tries=40)
 right = block.plain
 Step = Callable[[Tensor, Tensor, Layer, Layer], Tensor]  # the block's input, x, a layer, its norm
 

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.nn.masks import causal_mask
 
 SKELETON = '''
@@ -43,7 +43,7 @@ EXERCISE = Exercise(
     causal_mask,
     generate,
     ready_made=("generate_square_subsequent_mask", "causal_lower_right", "causal_upper_left"),
-    compare=partial(tensor_difference, rows="query"),
+    compare=with_axes("query", "key"),
     tries=20,
 )
 

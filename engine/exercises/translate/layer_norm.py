@@ -20,7 +20,7 @@ from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.nn.layer_norm import layer_norm
 
 SKELETON = '''
@@ -57,7 +57,7 @@ EXERCISE = Exercise(
     layer_norm,
     generate,
     ready_made=("layer_norm", "native_layer_norm", "group_norm", "instance_norm", "batch_norm"),
-    compare=partial(tensor_difference, rows="vector"),
+    compare=with_axes("vector", ""),
     tries=60,
 )
 right = layer_norm.plain

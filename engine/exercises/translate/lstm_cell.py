@@ -18,7 +18,6 @@ Return (new hidden, new cell).
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import permutations
 
 import torch
@@ -26,7 +25,7 @@ from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tuple_difference
+from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.nn.lstm import State, lstm_cell
 
 SKELETON = '''
@@ -63,7 +62,7 @@ EXERCISE = Exercise(
     lstm_cell,
     generate,
     ready_made=("lstm_cell", "lstm"),
-    compare=partial(tuple_difference, rows={"the new hidden state": "row", "the new cell": "row"}),
+    compare=part_by_part(hidden=("row", ""), cell=("row", "")),
     tries=20,
 )
 right = lstm_cell.plain

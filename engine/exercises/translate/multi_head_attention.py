@@ -19,13 +19,12 @@ scaled_dot_product_attention.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.exercises.translate.wrong_attention import (
     MASKINGS,
     RIGHT,
@@ -71,7 +70,7 @@ EXERCISE = Exercise(
     multi_head_attention,
     generate,
     ready_made=("multi_head_attention_forward", "_native_multi_head_attention"),
-    compare=partial(tensor_difference, rows="query"),
+    compare=with_axes("query", ""),
     tries=50,
 )
 

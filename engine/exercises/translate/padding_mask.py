@@ -9,14 +9,12 @@ the keys at which a query may look. Give it the shape (batch, 1, 1, length),
 so that it broadcasts to the scores, (batch, heads, queries, keys).
 """
 
-from functools import partial
-
 import torch
 from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.nn.masks import padding_mask
 
 SKELETON = '''
@@ -43,9 +41,7 @@ def generate(dice: Dice) -> Arguments:
     return {"tokens": torch.tensor(tokens), "pad": pad}
 
 
-EXERCISE = Exercise(
-    padding_mask, generate, compare=partial(tensor_difference, rows="query"), tries=30
-)
+EXERCISE = Exercise(padding_mask, generate, compare=with_axes("query", "key"), tries=30)
 right = padding_mask.plain
 
 EXERCISE.mistakes_named(

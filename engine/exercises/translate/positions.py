@@ -15,14 +15,13 @@ least 1, and `width` is even.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.nn.positions import sinusoids
 
 SKELETON = '''
@@ -48,7 +47,7 @@ def generate(dice: Dice) -> Arguments:
     return {"length": length, "width": 2 * dice.size(1, 10)}
 
 
-EXERCISE = Exercise(sinusoids, generate, compare=partial(tensor_difference, rows="p ="), tries=30)
+EXERCISE = Exercise(sinusoids, generate, compare=with_axes("p =", ""), tries=30)
 
 
 @dataclass(frozen=True)

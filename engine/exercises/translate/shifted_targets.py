@@ -14,14 +14,13 @@ to predict, and the result is `pad` too.
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import torch
 from torch import Tensor
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function
-from nlplab.engine.exercises.tensors import tensor_difference
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.nn.teacher_forcing import shift_right
 
 SKELETON = '''
@@ -49,7 +48,7 @@ def generate(dice: Dice) -> Arguments:
     return {"target": torch.tensor(target), "begin": begin, "pad": pad}
 
 
-EXERCISE = Exercise(shift_right, generate, compare=partial(tensor_difference, rows="row"), tries=40)
+EXERCISE = Exercise(shift_right, generate, compare=with_axes("row", ""), tries=40)
 right = shift_right.plain
 
 

@@ -10,15 +10,11 @@ Return an array (words,) of scores. The three words of the question may not be
 its answer: give them -np.inf.
 """
 
-from typing import Any
-
 import numpy as np
 
-from nlplab.engine.exercises.comparing import difference
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Array, Exercise
-from nlplab.engine.exercises.findings import Difference
-from nlplab.engine.exercises.several import labelled
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.labs.vectors.analogies import analogy_scores
 
 SKELETON = '''
@@ -46,11 +42,9 @@ def generate(dice: Dice) -> Arguments:
     return {"units": units, "a": a, "b": b, "c": c}
 
 
-def compare(yours: Any, right: Any) -> Difference | None:
-    return labelled(difference(yours, right), "word")
-
-
-EXERCISE = Exercise(analogy_scores, generate, ready_made=("most_similar",), compare=compare)
+EXERCISE = Exercise(
+    analogy_scores, generate, ready_made=("most_similar",), compare=with_axes("word")
+)
 
 
 def _with_slip(slip: str, units: Array, a: int, b: int, c: int) -> Array:

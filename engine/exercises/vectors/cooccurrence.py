@@ -11,15 +11,12 @@ the sentence [2, 2] makes [2, 2] equal to 2.
 """
 
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from nlplab.engine.exercises.comparing import difference
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Array, Exercise
-from nlplab.engine.exercises.findings import Difference
-from nlplab.engine.exercises.several import labelled
+from nlplab.engine.exercises.labelling import with_axes
 from nlplab.engine.labs.vectors.counting import cooccurrence_counts
 
 SKELETON = '''
@@ -46,11 +43,9 @@ def generate(dice: Dice) -> Arguments:
     return {"sentences": sentences, "size": size, "window": dice.size(1, 5)}
 
 
-def compare(yours: Any, right: Any) -> Difference | None:
-    return labelled(difference(yours, right), "centre", "word")
-
-
-EXERCISE = Exercise(cooccurrence_counts, generate, compare=compare, patience=600)
+EXERCISE = Exercise(
+    cooccurrence_counts, generate, compare=with_axes("centre", "word"), patience=600
+)
 
 
 def _contexts(slip: str, sentence: list[int], place: int, window: int) -> list[int]:

@@ -18,7 +18,7 @@ import numpy as np
 
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Array, Exercise
-from nlplab.engine.exercises.several import part_by_part
+from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.labs.vectors.skipgram import skipgram_gradients
 
 SKELETON = '''

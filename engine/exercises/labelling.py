@@ -1,4 +1,4 @@
-"""Comparing a result that has several parts, each by its own name."""
+"""An exercise's `compare`, in its own words for the parts of a result and for their axes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,9 +7,16 @@ from typing import Any
 from nlplab.engine.exercises.comparing import SEQUENCES, difference, is_array, shown
 from nlplab.engine.exercises.findings import Difference, Grids, Steps
 
+Compare = Callable[[Any, Any], Difference | None]
 
-def part_by_part(**axes: tuple[str, ...]) -> Callable[[Any, Any], Difference | None]:
-    """A `compare` for a tuple. Each part's name comes with a word for each axis that it has."""
+
+def with_axes(*axes: str) -> Compare:
+    """For one array, with a word for each of its last two axes, or for its only one."""
+    return lambda yours, right: _labelled(difference(yours, right), axes)
+
+
+def part_by_part(**axes: tuple[str, ...]) -> Compare:
+    """For a tuple. Each part's name comes with the words for its axes, if it is an array."""
 
     def compare(yours: Any, right: Any) -> Difference | None:
         if not isinstance(right, SEQUENCES):  # a wrong version's
@@ -22,7 +29,7 @@ def part_by_part(**axes: tuple[str, ...]) -> Callable[[Any, Any], Difference | N
             if not (found := difference(own, wanted, name)):
                 continue
             if is_array(wanted):
-                return labelled(found, *axes[name])
+                return _labelled(found, axes[name])
             return replace(found, picture=Steps(lines(yours), lines(right)))
         return None
 
@@ -32,10 +39,10 @@ def part_by_part(**axes: tuple[str, ...]) -> Callable[[Any, Any], Difference | N
     return compare
 
 
-def labelled(found: Difference | None, *axes: str) -> Difference | None:
-    """With its heatmaps' rows and columns called "unit 0", "unit 1" and so on."""
+def _labelled(found: Difference | None, axes: tuple[str, ...]) -> Difference | None:
+    """With its heatmaps' rows and columns called "unit 0", "unit 1"; after "", just 0, 1."""
     if not (found and isinstance(grids := found.picture, Grids)):
         return found
     rows = [f"{axes[0]} {row}" for row in range(len(grids.right))] if len(axes) > 1 else [""]
-    columns = [f"{axes[-1]} {column}" for column in range(len(grids.right[0]))]
+    columns = [f"{axes[-1]} {column}".strip() for column in range(len(grids.right[0]))]
     return replace(found, picture=replace(grids, rows=rows, columns=columns))
