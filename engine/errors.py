@@ -23,6 +23,10 @@ class EncodingError(InputError):
     sample = b""  # from where it went wrong, so that a preview can show it in other encodings
 
 
+class NotFiniteError(InputError):
+    """A model's numbers have become NaN or infinite."""
+
+
 class ColumnError(InputError):
     """The user must choose among a table's columns, or a folder's languages."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from nlplab.engine.errors import InputError, RunError
+from nlplab.engine.errors import InputError, NotFiniteError, RunError
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ def credit_line() -> str:
 def blamed(error: Exception) -> Exception:
     """Our code may trip over a stand-in's result long after it returned: that is no bug of ours."""
     used = [each for each in STAND_INS if each.used]
-    if not used or isinstance(error, InputError | RunError | OSError | MemoryError):
+    explained = isinstance(error, InputError | RunError | OSError | MemoryError)
+    if not used or (explained and not isinstance(error, NotFiniteError)):
         return error
     suspect = max(used, key=lambda each: bool(each.fault))
     said = "".join(str(error).splitlines()[:1])[:160].rstrip(".")
     cause = f"nlplab could not go on with what {suspect.credit.function} returned"
-    return InputError.at(
-        suspect.path.name, suspect.line, f"{cause}. {type(error).__name__}: {said}."
-    )
+    effect = "The model's numbers became NaN" if explained else f"{type(error).__name__}: {said}"
+    return InputError.at(suspect.path.name, suspect.line, f"{cause}. {effect}.")

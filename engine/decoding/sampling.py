@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, NotFiniteError
 from nlplab.engine.nn.softmax import Floats, softmax
 from nlplab.engine.versions import Replaceable
 
@@ -93,7 +93,7 @@ def distribution(logits: Floats, sampling: Sampling) -> Distribution:
     tokens = _likeliest_first(logits)
     ranked = logits[tokens].astype(float)
     if not math.isfinite(ranked[0]):
-        raise InputError("No token has a probability above zero: the model's numbers overflow.")
+        raise NotFiniteError("No token has a probability above zero: the model's numbers overflow.")
     tempered = with_temperature(ranked, sampling.temperature)
     after_top_k = top_k(tempered, sampling.top_k) if sampling.top_k else tempered
     after_top_p = top_p(after_top_k, sampling.top_p) if sampling.top_p < 1 else after_top_k

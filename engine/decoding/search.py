@@ -10,7 +10,7 @@ from nlplab.engine.decoding.batched_beam import Decoder, batched_beam_search
 from nlplab.engine.decoding.beam import Prefix, beam_search
 from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Hypothesis, Search
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, NotFiniteError
 
 
 @torch.inference_mode()
@@ -27,7 +27,9 @@ def best_hypotheses(
     else:
         found = batched_beam_search(start(range(len(limits))), limits, search)
     if not all(found):
-        raise InputError("No output has a probability above zero: the model's numbers overflow.")
+        raise NotFiniteError(
+            "No output has a probability above zero: the model's numbers overflow."
+        )
     return [ranked[0] for ranked in found]
 
 

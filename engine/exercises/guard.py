@@ -2,8 +2,9 @@
 
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from numbers import Number
 from typing import Any
 
@@ -17,6 +18,10 @@ from nlplab.engine.exercises.watchdog import Watched
 from nlplab.engine.stand_ins import StandIn
 
 COMPARED = 30  # the first calls, whose results must have the shapes of ours
+NO_GRADIENTS = (
+    "No gradient can flow back through its result, so the model cannot learn. "
+    "Stay in torch: detach(), item(), tolist() and NumPy all cut the way back."
+)
 
 
 def guarded_call(learner: Learner, work: Callable[[], Any], seconds: float, line: int = 1) -> Any:
@@ -57,8 +62,8 @@ class Guard:
             self.stand_in.used = True
             self.first_use(self.stand_in)
         self.calls += 1
-        # As in the check, where `view` works on any argument.
-        arguments = tuple(each.contiguous() if is_tensor(each) else each for each in arguments)
+        precision = next(filter(_is_floating, arguments), None)
+        arguments = tuple(_as_in_the_check(each, precision) for each in arguments)
         # Ours is not run too if it is slow, or would use up a generator or a cache.
         compared = self.calls <= COMPARED and self.seconds <= PATIENCE and _is_data(arguments)
         if compared:
@@ -69,7 +74,30 @@ class Guard:
         )
         if compared and (found := misshapen(result, self.like)):
             raise InputError.at(self.learner.name, line, found.message)
-        return _converted(result, self.like, next(filter(_is_floating, arguments), self.like))
+        if _cuts_gradients(arguments, result):
+            raise InputError.at(self.learner.name, line, NO_GRADIENTS)
+        return _converted(result, self.like, self.like if precision is None else precision)
+
+
+def _as_in_the_check(argument: Any, precision: Any) -> Any:
+    """There `view` works on any tensor, and a layer takes floats of any width."""
+    if is_tensor(argument):
+        return argument.contiguous()
+    if is_tensor(precision) and isinstance(argument, Iterable) and all(map(callable, argument)):
+        return [partial(_called_in, precision.dtype, layer) for layer in argument]
+    return argument
+
+
+def _called_in(dtype: Any, layer: Function, x: Any) -> Any:
+    return layer(x.to(dtype)).to(x.dtype)
+
+
+def _cuts_gradients(arguments: tuple[Any, ...], result: Any) -> bool:
+    """Training would go on without a word, and all that comes before would learn nothing."""
+    needed = any(is_tensor(each) and each.requires_grad for each in arguments)
+    if not (needed and sys.modules["torch"].is_grad_enabled()):
+        return False
+    return not any(is_tensor(each) and each.requires_grad for each in parts(result))
 
 
 def _is_data(arguments: tuple[Any, ...]) -> bool:

@@ -20,6 +20,7 @@ from nlplab.engine.exercises.contest import solving
 from nlplab.engine.inspect.protocols import Attends
 from nlplab.engine.models import open_model
 from nlplab.engine.nn.attention import attention
+from nlplab.engine.nn.transformer import block
 from nlplab.engine.runs.run import find_run
 from nlplab.engine.versions import replacing
 from nlplab.tui.render.export import as_document
@@ -94,6 +95,29 @@ def test_a_fault_that_shows_later_is_theirs_and_pictures_say_whose_code_it_was(w
                 "mine.py" in as_document("picture", k, 80) for k in (".txt", ".svg", ".html")
             )
             raise KeyError
+
+
+def test_a_block_in_float64_works_in_a_model_as_it_does_in_the_check(answer):
+    x, layers = torch.randn(1, 2, 3), torch.nn.ModuleList([torch.nn.Linear(3, 3)])
+    ours = block(x, layers, layers, True)
+    with own_code.running([own_code.stand_in("block", answer("block", "right_in_float64"))]):
+        torch.testing.assert_close(block(x, layers, layers, True), ours)
+
+
+def test_an_answer_that_cuts_the_gradient_may_predict_but_not_train(written):
+    x = torch.ones(1, 1, 2, 3, requires_grad=True)
+    file = written(HEAD + "    return torch.tensor(value.tolist())\n")
+    with own_code.running([own_code.stand_in("attention", file)]):
+        with torch.no_grad():
+            assert attention(x, x, x, None).equal(x)
+        with pytest.raises(InputError, match="line 3: No gradient"):
+            attention(x, x, x, None)
+
+
+def test_their_nan_is_not_blamed_on_the_model(nlplab, written):
+    file = written(HEAD + "    return query * torch.nan\n")
+    done = nlplab("translate", "你好。", "--with", file, status=2)
+    assert re.search("mine.py, line 3: .*attention returned.*NaN", done.stderr)
 
 
 def test_no_cache_mixes_their_pictures_with_ours(written):

@@ -34,3 +34,7 @@ def wrong_residual_normalised(x, layers, norms, pre_norm):
 
 def wrong_unnamed__in_place(x, layers, norms, pre_norm):
     return x.copy_(right_by_index(x, layers, norms, pre_norm))
+
+
+def right_in_float64(x, layers, norms, pre_norm):
+    return right_by_index(x.double(), layers, norms, pre_norm)
