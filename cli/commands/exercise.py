@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 from nlplab.console.options import Json
 from nlplab.console.streams import print_json, print_picture, print_text, say
 from nlplab.engine.destination import Destination
-from nlplab.engine.errors import InputError
+from nlplab.engine.errors import InputError, first_few
 from nlplab.engine.exercises import progress
 from nlplab.engine.exercises.catalogue import Sheet, all_sheets, find_sheet
 
@@ -173,7 +173,7 @@ def grade(
     sheet = find_sheet(exercise) if exercise else None
     grades = grading.grade(folder, sheet, _show_progress)
     if grades.left_out:
-        say(f"Left out as not .py: {len(grades.left_out):,}, such as {grades.left_out[0]}.")
+        say(f"Left out as not .py: {first_few(grades.left_out)}.")
     if export:
         # Without the byte-order mark, Excel misreads Chinese names.
         rows = grades.rows()

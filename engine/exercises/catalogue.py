@@ -51,6 +51,11 @@ class Sheet:
         """One that another answer can import."""
         return self.name.replace("-", "_") + ".py"
 
+    def without_name(self, stem: str) -> str:
+        """A file's stem less this exercise's name at either end: `ann_softmax` gives `ann`."""
+        name = "[-_ ]?".join(map(re.escape, self.name.split("-")))
+        return re.sub(rf"(?i)^{name}([-_ .]+|$)|[-_ .]+{name}$", "", stem)
+
     def load(self) -> "Exercise":
         if self.path.is_relative_to(HERE):
             names = vars(import_module(f"{__package__}.{self.path.parent.name}.{self.path.stem}"))
@@ -131,7 +136,10 @@ def sheets_answered(source: str, path: Path) -> list[Sheet]:
         uses = {name: set() for name in re.findall(r"(?m)^\s*def\s+(\w+)", source)}
     sheets = all_sheets().values()
     defined = [sheet for sheet in sheets if sheet.function in uses]
-    named = [sheet for sheet in defined or sheets if sheet.file_name == path.name.lower()]
+    if not defined:  # then its name may say, and `learn_bpe` is not `bpe`
+        hinted = [sheet for sheet in sheets if sheet.without_name(path.stem) != path.stem]
+        return sorted(hinted, key=lambda sheet: len(sheet.name))[-1:]
+    named = [sheet for sheet in defined if sheet.file_name == path.name.lower()]
     helpers = {name for sheet in defined for name in _reached(sheet.function, uses)}
     return named or [sheet for sheet in defined if sheet.function not in helpers] or defined
 

@@ -63,6 +63,7 @@ class Checker:
         try:
             source = read_answer(path)
         except InputError as error:
+            sheet = sheet or next(iter(sheets_answered("", path)), None)
             return [Finding(str(path), sheet.name if sheet else None, False, str(error))]
         if sheets := [sheet] if sheet else sheets_answered(source, path):
             return [self.ask(Request(each, str(path), source)) for each in sheets]

@@ -23,12 +23,13 @@ from nlplab.engine.exercises.exercise import (
     WrongError,
 )
 from nlplab.engine.exercises.findings import Difference, Finding
-from nlplab.engine.exercises.learner import Learner, is_out_of_memory
+from nlplab.engine.exercises.learner import Learner, ReadsInputError, is_out_of_memory
 from nlplab.engine.shrinking import ever_smaller
 
 WATCHED = 12  # the first inputs, on which every call is looked at: that is slow
 SHRINKING_SECONDS = 0.25
 LOADING_PATIENCE = 5  # a file's imports may take so many times as long as one call
+ON_LOADING = 'That is as the file loads: put your own tests under `if __name__ == "__main__":`.'
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,9 @@ class Examination:
                 function = self._function_in(self.learner.load())
         except WrongError as error:
             return self.finding(str(error))
+        except (AssertionError, ReadsInputError, SystemExit) as error:
+            message, line = self.learner.explain(error)
+            return self.finding(f"{message} {ON_LOADING}", line)
         except BaseException as error:
             return self.finding(*self.learner.explain(error))
         tried: list[tuple[Case, Outcome]] = []
@@ -182,6 +186,8 @@ class Examination:
         def alike(yours: Outcome, known: Outcome) -> bool:
             if isinstance(yours.error, WrongError) and isinstance(known.error, WrongError):
                 return yours.error.args == known.error.args
+            if isinstance(yours.error, ArithmeticError) and has_nan(known.result):
+                return True  # Python's own floats raise where an array's become NaN
             if yours.error or known.error:
                 return type(yours.error) is type(known.error)
             return not self.exercise.compare(yours.result, known.result)

@@ -1,6 +1,5 @@
 """A class's answers, by student and exercise."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -49,12 +48,13 @@ def grade(
     answers = [file for file in files if file.suffix.lower() == ".py"]
     if not answers:
         raise InputError(f"{folder} holds no .py file.")
-    findings = []
+    findings, sheets = [], all_sheets()
     with Checker() as checker:
         for file in answers:
             on_file(file)
             for finding in checker.check(folder / file, sheet):
-                findings.append((_student(file, finding), replace(finding, file=str(file))))
+                student = _student(file, sheet or sheets.get(finding.exercise or ""))
+                findings.append((student, replace(finding, file=str(file))))
     folders = (each.name for each in folder.iterdir() if each.is_dir() and _wanted(each))
     students = sorted({*folders, *(student for student, _ in findings)}, key=str.casefold)
     return Grades(findings, students, [str(file) for file in files if file not in answers])
@@ -72,9 +72,7 @@ def _files(folder: Path, below: Path = Path()) -> Iterator[Path]:
             yield below / entry.name
 
 
-def _student(file: Path, finding: Finding) -> str:
+def _student(file: Path, sheet: Sheet | None) -> str:
     if len(file.parts) > 1:
         return file.parts[0]
-    exercise = "[-_ ]?".join(map(re.escape, (finding.exercise or "").split("-")))
-    pattern = rf"(?i)^{exercise}[-_ .]+|[-_ .]+{exercise}$"
-    return re.sub(pattern, "", file.stem) if exercise else file.stem
+    return (sheet and sheet.without_name(file.stem)) or file.stem

@@ -39,6 +39,7 @@ FOREVER = "    while True:\n        try: sum(range(99))\n        except BaseExce
         ("    import scipy.special as s\n    return s.softmax(x, -1)\n", 4, "library's 'softmax'"),
         ("    import nlplab.engine.nn.softmax as s\n    return s.softmax(x)\n", 4, "nlplab's own"),
         (RIGHT + "x = input()\n", 5, "input()"),
+        (RIGHT + "assert softmax(np.ones(2))[0] == 1\n", 5, "as the file loads"),
     ],
 )
 def test_trouble_is_named_at_the_learners_line(check, body, line, words):
@@ -76,6 +77,21 @@ def test_a_file_is_known_by_its_functions_and_a_helper_is_no_answer():
     assert names(HEAD + RIGHT + "def distances(e, s): softmax(e)") == ["zero-one-bfs"]
     assert names(HEAD + "    return (") == names("from scipy.special import softmax") == ["softmax"]
     assert names("def other(): ...") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "exercise"),
+    [
+        ("ann_softmax.py", b"def soft_max(x): ...", "softmax"),
+        ("Learn-BPE ann.py", b"", "learn-bpe"),
+        ("softmax.py", "# 注释".encode("gbk"), "softmax"),
+        ("oracles.py", b"", None),
+    ],
+)
+def test_a_file_without_an_answer_is_known_by_its_name(checker, tmp_path, name, data, exercise):
+    (tmp_path / name).write_bytes(data)
+    [found] = checker.check(tmp_path / name)
+    assert (found.exercise, found.passed) == (exercise, False)
 
 
 def test_start_never_overwrites_and_progress_is_kept(tmp_path, nlplab):

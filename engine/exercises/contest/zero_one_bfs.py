@@ -6,9 +6,13 @@ Every edge of a directed graph costs 0 or 1. Find the cheapest way from
 Nodes are numbered from 0. `edges[u]` is a list of `(v, weight)`: an edge from
 u to v. Edges may repeat, form cycles, or lead from a node to itself. Return a
 list with a distance for each node, and `math.inf` where there is no way.
+
+The check's graphs are small, and only the distances count. The puzzles that
+your function can then solve can have a million nodes.
 """
 
 import math
+import sys
 from collections import deque
 from dataclasses import replace
 from functools import partial
@@ -71,57 +75,59 @@ EXERCISE = Exercise(
 )
 
 
-def _once_each(edges: Edges, start: int, mark: str, front: tuple[int, ...]) -> list[float]:
-    """A search that marks a node when it is `seen` or `popped`, with these weights in `front`."""
+def _once_each(
+    edges: Edges, start: int, front: tuple[int, ...], mark: str, lowered: bool, back: bool = False
+) -> list[float]:
+    """A search with these weights in `front`, which marks a node when it is "seen" or "popped".
+
+    A marked node never waits again, though its distance may still be `lowered`.
+    """
     distance = [math.inf] * len(edges)
     distance[start] = 0
     waiting, marked = deque([start]), {start} if mark == "seen" else set()
     while waiting:
-        node = waiting.popleft()
+        node = waiting.pop() if back else waiting.popleft()
         if mark == "popped" and node in marked:
             continue
         marked.add(node)
         for neighbour, weight in edges[node]:
-            if neighbour not in marked and distance[node] + weight < distance[neighbour]:
+            if distance[node] + weight >= distance[neighbour]:
+                continue
+            if lowered or neighbour not in marked:
                 distance[neighbour] = distance[node] + weight
+            if neighbour not in marked:
                 (waiting.appendleft if weight in front else waiting.append)(neighbour)
-                if mark == "seen":
-                    marked.add(neighbour)
+            if mark == "seen":
+                marked.add(neighbour)
     return distance
 
 
-EXERCISE.mistake(
-    "marked-when-first-seen",
-    "A node keeps the distance at which it was first seen, as in ordinary BFS. "
-    "Here a node that waits at the back can still be reached for less.",
-)(partial(_once_each, mark="seen", front=(0,)))
-EXERCISE.mistake(
-    "plain-queue",
-    "Every node waits its turn at the back, so some are finished before a free way to them is "
-    "found. The nearest waiting node has to come out first.",
-)(partial(_once_each, mark="seen", front=()))
-EXERCISE.mistake("plain-queue")(partial(_once_each, mark="popped", front=()))
-EXERCISE.mistake(
-    "ends-swapped",
-    "The farther nodes come out of your deque before the nearer ones. "
-    "Which kind of edge leaves the distance as it is?",
-)(partial(_once_each, mark="popped", front=(1,)))
-EXERCISE.mistake("ends-swapped")(partial(_once_each, mark="seen", front=(1,)))
+def _first_pop_counts(
+    edges: Edges, start: int, front: tuple[int, ...], back: bool = False
+) -> list[float]:
+    """The same, with the distances kept in the deque."""
+    distance = [math.inf] * len(edges)
+    waiting = deque([(start, 0)])
+    while waiting:
+        node, so_far = waiting.pop() if back else waiting.popleft()
+        if distance[node] == math.inf:
+            distance[node] = so_far
+            for head, weight in edges[node]:
+                (waiting.appendleft if weight in front else waiting.append)((head, so_far + weight))
+    return distance
 
 
-@EXERCISE.mistake(
-    "weights-ignored",
-    "Your distances count the edges on the way, whatever they cost. Some edges are free.",
-)
-def counting_edges(edges: Edges, start: int) -> list[float]:
-    return distances([[(head, 1) for head, _ in own] for own in edges], start)
+def _out_of_order(front: tuple[int, ...], back: bool = False) -> list[Function]:
+    """Every way to search with a deque that is used so."""
+    marking = [
+        partial(_once_each, front=front, back=back, mark=mark, lowered=lowered)
+        for mark in ("seen", "popped")
+        for lowered in (False, True)
+    ]
+    return [*marking, partial(_first_pop_counts, front=front, back=back)]
 
 
-@EXERCISE.mistake(
-    "undirected",
-    "Your search also walks edges backwards. Each edge here leads one way only.",
-)
-def both_ways(edges: Edges, start: int) -> list[float]:
+def _both_ways(edges: Edges, start: int) -> list[float]:
     doubled = [list(own) for own in edges]
     for tail, own in enumerate(edges):
         for head, weight in own:
@@ -129,18 +135,55 @@ def both_ways(edges: Edges, start: int) -> list[float]:
     return distances(doubled, start)
 
 
-@EXERCISE.mistake(
+def _unreachable_as(other: int | None, edges: Edges, start: int) -> list[float | None]:
+    return [other if each == math.inf else each for each in distances(edges, start)]
+
+
+EXERCISE.mistakes_named(
+    "marked-when-first-seen",
+    "A node is done with when it is first seen, as in ordinary BFS. "
+    "Here a node that waits at the back can still be reached for less, and so can those beyond it.",
+    *(partial(_once_each, front=(0,), mark="seen", lowered=each) for each in (False, True)),
+)
+EXERCISE.mistakes_named(
+    "plain-queue",
+    "Every node waits its turn at the back, so some are finished before a free way to them is "
+    "found. The nearest waiting node has to come out first.",
+    *_out_of_order(front=()),
+)
+EXERCISE.mistakes_named(
+    "ends-swapped",
+    "The farther nodes come out of your deque before the nearer ones. "
+    "Which kind of edge leaves the distance as it is, and from which end do you pop?",
+    *_out_of_order(front=(1,)),
+    *_out_of_order(front=(0,), back=True),
+)
+EXERCISE.mistakes_named(
+    "weights-ignored",
+    "Your distances count the edges on the way, whatever they cost. Some edges are free.",
+    lambda edges, start: distances([[(head, 1) for head, _ in own] for own in edges], start),
+)
+EXERCISE.mistakes_named(
+    "undirected",
+    "Your search also walks edges backwards. Each edge here leads one way only.",
+    _both_ways,
+)
+EXERCISE.mistakes_named(
+    "repeated-edge-lost",
+    "Of several edges between two nodes you keep only the last. An earlier one may be free.",
+    lambda edges, start: distances([list(dict(own).items()) for own in edges], start),
+)
+EXERCISE.mistakes_named(
     "unreachable-not-infinite",
     "The nodes that can be reached are right, but the others have a stand-in of your own. "
     "The statement says what they should have.",
+    *(
+        partial(_unreachable_as, other)
+        for other in (-1, None, 0, 10**9, 10**9 + 7, 0x3F3F3F3F, 2**31 - 1, 10**18, sys.maxsize)
+    ),
 )
-def with_minus_one(edges: Edges, start: int) -> list[float]:
-    return [-1 if each == math.inf else each for each in distances(edges, start)]
-
-
-@EXERCISE.mistake(
+EXERCISE.mistakes_named(
     "start-ignored",
     "These are the distances from node 0. The search can begin at any node.",
+    lambda edges, start: distances(edges, 0),
 )
-def from_zero(edges: Edges, start: int) -> list[float]:
-    return distances(edges, 0)

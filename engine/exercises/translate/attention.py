@@ -167,8 +167,8 @@ EXERCISE.mistakes_named(
 )
 EXERCISE.mistakes_named(
     "mask-multiplied",
-    "A forbidden key gets a score of 0, and softmax gives that a weight like any other. "
-    "It is the weight that has to be 0.",
+    "A forbidden key gets a score of 0, or one as near to it as -1e-9, and softmax gives that a "
+    "weight like any other. It is the weight that has to be 0.",
     Attention(masking=filled(0)),
 )
 EXERCISE.mistakes_named(
@@ -237,6 +237,7 @@ EXERCISE.mistakes_named(
     "Your softmax shifts all the scores by one number, so a query far below the highest has only "
     "zeros left. Each query is a problem of its own.",
     Attention(softmax=lambda scores: _unshifted(torch.float32, scores - scores.max())),
+    Attention(softmax=lambda scores: _unshifted(torch.float64, scores - scores.max())),
 )
 EXERCISE.mistakes_named(
     "no-softmax",

@@ -107,6 +107,15 @@ def _by_choice(choose: Callable[[list[Pair]], Pair], word: str, merges: list[Pai
     return pieces
 
 
+def _latest_one_at_a_time(word: str, merges: list[Pair]) -> list[str]:
+    pieces = list(word)
+    while fitting := [
+        (merges.index(pair), place) for place, pair in enumerate(pairwise(pieces)) if pair in merges
+    ]:
+        pieces = _joined_at(pieces, max(fitting)[1])
+    return pieces
+
+
 def _leftmost_everywhere(word: str, merges: Sequence[Pair]) -> list[str]:
     pieces = list(word)
     while fitting := [pair for pair in pairwise(pieces) if pair in merges]:
@@ -149,6 +158,7 @@ EXERCISE.mistakes_named(
     _leftmost_everywhere,
     partial(_by_choice, lambda fitting: fitting[-1]),
     partial(_by_choice, min),
+    _latest_one_at_a_time,
     lambda word, merges: right(word, merges[::-1]),
     lambda word, merges: right(word, sorted(merges)),
     lambda word, merges: right(word, sorted(merges, key=lambda pair: len("".join(pair)))),
@@ -157,7 +167,7 @@ EXERCISE.mistakes_named(
 EXERCISE.mistakes_named(
     "only-characters-merged",
     "You join characters into pairs, but never a longer piece to anything. "
-    "Later merges build on what the earlier ones have made.",
+    "Later merges build on what the earlier ones have made, and so must come after them.",
     lambda word, merges: right(word, [pair for pair in merges if len("".join(pair)) == 2]),
 )
 EXERCISE.mistakes_named(
@@ -212,6 +222,13 @@ EXERCISE.mistakes_named(
     "A merge joins two whole pieces, and only those two.",
     partial(_merging_by, replaced_as_text),
     partial(_merging_by, _by_spelling),
+)
+EXERCISE.mistakes_named(
+    "word-altered",
+    "Your pieces spell the word in lower case, or with a mark at its end. "
+    "Some tokenizers do that first, but here they must spell just what was given.",
+    lambda word, merges: right(word.lower(), merges),
+    lambda word, merges: [*right(word, merges), "</w>"],
 )
 
 

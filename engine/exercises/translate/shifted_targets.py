@@ -74,6 +74,7 @@ EXERCISE.mistakes_named(
     "shifted-left",
     "Each position reads the token after its own. A decoder can only read what is already written.",
     *_padded_or_not(lambda target, begin: _after(begin, target[:, 1:]).roll(-1, 1)),
+    *_padded_or_not(lambda target, begin: _after(begin, target.roll(-1, 1)[:, 1:])),
     lambda target, begin, pad: _after(pad, target[:, 1:]).roll(-1, 1),
 )
 EXERCISE.mistakes_named(

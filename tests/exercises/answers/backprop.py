@@ -1,8 +1,5 @@
 import numpy as np
 
-# It overflows sooner, and the scores here are small.
-EQUIVALENT = {"scores - scores.max(1, keepdims=True) -> scores + scores.max(1, keepdims=True)"}
-
 
 def loss(x, y, w1, b1, w2, b2, l2):
     scores = np.clip(x @ w1 + b1, 0, None) @ w2 + b2
@@ -24,7 +21,8 @@ def right_by_nudging(x, y, *rest):
 
 def backwards(x, y, w1, b1, w2, b2):
     z = x @ w1 + b1
-    p = np.exp((z * (z >= 0)) @ w2 + b2)
+    scores = (z * (z >= 0)) @ w2 + b2
+    p = np.exp(scores - scores.max())
     d = (p / p.sum(1)[:, None] - np.eye(len(b2), dtype=p.dtype)[y]) / len(y)
     return z, d, np.einsum("nc,hc->nh", d, w2)
 
@@ -59,3 +57,11 @@ def wrong_penalty_misscaled(*arguments):
 def wrong_unnamed(*arguments):
     dw1, db1, dw2, db2 = right_with_a_slope_of_one_at_zero(*arguments)
     return dw1, db1[None], dw2, db2[None]
+
+
+def wrong_overflow(x, y, w1, b1, w2, b2, l2):
+    hidden = (x @ w1 + b1).clip(0)
+    powers = np.exp(hidden @ w2 + b2)
+    error = (powers / powers.sum(1)[:, None] - np.eye(len(b2))[y]) / len(y)
+    back = np.where(hidden > 0, error @ w2.T, 0)
+    return x.T @ back + l2 * w1, back.sum(0), hidden.T @ error + l2 * w2, error.sum(0)

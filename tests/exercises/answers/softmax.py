@@ -33,3 +33,13 @@ def wrong_wrong_axis(x):
 def wrong_unnamed(x):
     powers = 2 ** (x - x.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
+
+
+def wrong_overflow__in_python(x):
+    powers = np.vectorize(math.exp)(x)
+    return np.apply_along_axis(lambda row: [each / sum(row) for each in row.tolist()], -1, powers)
+
+
+def wrong_wrong_shift(x):
+    powers = np.exp(x - x.mean(-1)[..., None])
+    return powers / powers.sum(-1)[..., None]

@@ -49,3 +49,29 @@ def wrong_marked_when_first_seen(edges, start):
                 found[head] = found[node] + weight
                 waiting.insert(len(waiting) * weight, head)
     return [found.get(node, math.inf) for node in range(len(edges))]
+
+
+def wrong_marked_when_first_seen__but_still_lowered(edges, start):
+    found, waiting = {start: 0}, collections.deque([start])
+    while waiting:
+        node = waiting.popleft()
+        for head, weight in edges[node]:
+            if head not in found:
+                (waiting.append if weight else waiting.appendleft)(head)
+            found[head] = min(found.get(head, math.inf), found[node] + weight)
+    return [found.get(node, math.inf) for node in range(len(edges))]
+
+
+def wrong_ends_swapped(edges, start):
+    found, waiting = {}, collections.deque([(0, start)])
+    while waiting:
+        so_far, node = waiting.pop()
+        if node not in found:
+            found[node] = so_far
+            for head, weight in edges[node]:
+                (waiting.append if weight else waiting.appendleft)((so_far + weight, head))
+    return [found.get(node, math.inf) for node in range(len(edges))]
+
+
+def wrong_unreachable_not_infinite(edges, start):
+    return [min(each, 10**9) for each in right_with_a_heap(edges, start)]
