@@ -102,7 +102,7 @@ async def test_a_published_models_sample_is_shown_as_it_grows(open_app, tmp_path
     async with open_app("gpt", tmp_path / "hf") as user:
         whole = user.view.found.samples[0].continuation
         assert grown and all(map(whole.startswith, grown)) and len(grown[0]) < len(whole)
-        assert "writing…" not in user.screen
+        assert "writing…" not in user.screen and "Samples · hf ─" in user.screen
 
 
 async def test_a_narrow_run_panel_still_names_bits_a_byte(open_app):

@@ -47,7 +47,7 @@ class MergesPicture(Drawing):
             canvas.put(x, top + 2, f"{lower}{rule}╯", "faint")
             canvas.put(x + 1, top + 1, label, _ink(step, index))
         if not self.position:
-            about = "Single characters. → makes the earliest-learnt merge that fits."
+            about = "Nothing is merged yet. → makes the earliest-learnt merge that fits."
             canvas.put(0, y + 3, about if len(self.steps) > 1 else "No merge fits here.", "muted")
         for row, past in enumerate(self.steps[self.position : 0 : -1], y + 3):
             if past.merge:

@@ -15,6 +15,7 @@ from textual.message import Message
 
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import USER_ERRORS, InputError
+from nlplab.engine.hub.names import HUB
 from nlplab.engine.inspect.protocols import Heads, OpenModel
 from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
@@ -173,7 +174,8 @@ class ModelView(View, Generic[M, Found]):
         model = self.answer.subject.model
         if model.folder:
             return f"{model.name} at step {model.step:,}"
-        return Path(model.name).name if Path(model.name).is_absolute() else model.name
+        folder = Path(model.name.removeprefix(HUB))
+        return folder.name if folder.is_absolute() else model.name
 
     def beside(self, left: RenderableType, right: RenderableType, change: str = "") -> SideBySide:
         assert self.answer and self.pinned_answer
