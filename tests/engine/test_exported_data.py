@@ -182,6 +182,9 @@ def test_several_labels_are_learnt_one_by_one(saved):
     scores = score(Model.of(run), None).scores
     assert (scores["f1"], scores["baseline_f1"]) == (100, 75)
 
+    by_class = saved({f"test/{label}.txt": lines(texts) for label, texts in TEXTS.items()})
+    assert score(Model.of(run), Source(f"{by_class.spec}/test")).scores.keys() == scores.keys()
+
 
 @pytest.mark.parametrize(
     ("lab", "header", "row"),

@@ -43,6 +43,10 @@ def score(model: Model, source: Source | None) -> Report:
     predictor, parts = open_model(model, Predicts).predictor, scored.parts
     if model.folder and not scored.source.is_same(model.run.config().source):
         parts = _unseen_articles(parts, set(predictor.task.articles), notes)
+    label_counts = (len({example.labels for example in part}) for part in parts.values())
+    if predictor.task.kind == "classify" and 1 in label_counts:
+        # A file of one class, as in IMDB's folders, has no score worth telling.
+        parts = {"": [example for part in parts.values() for example in part]}
     total = sum(map(len, parts.values()))
     most = model.settings(FinetuneSettings).score_examples if model.folder else None
     if most and most < total:
