@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STAGE := build/lint/nlplab
 
-.PHONY: run test lint install-check bench screenshot snapshots format clean
+.PHONY: run test lint install-check bench animation snapshots format clean
 
 run: .venv/.run
 	$(BIN)/nlplab tui
@@ -27,8 +27,8 @@ bench: .venv/.dev
 	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt
 	set -e; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py; done
 
-screenshot: .venv/.dev
-	$(BIN)/python docs/screenshot.py
+animation: .venv/.dev
+	$(BIN)/python docs/tour.py
 
 snapshots: .venv/.dev
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update

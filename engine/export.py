@@ -26,7 +26,7 @@ def export_run(model: Model, target: Destination, kind: str) -> None:
         return
     extra = find_lab(model.run.config().lab).exports
     if kind != "model" and kind not in extra:
-        formats = ", ".join([*TABLES, "model", "html", *extra])
+        formats = ", ".join([*TABLES, "model", "html", "png", "pdf", *extra])
         raise InputError(f"--format for this run is one of {formats}, not {quoted(kind)}.")
     write = write_model if kind == "model" else entry(extra[kind])
     with target.draft() as draft:

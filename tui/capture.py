@@ -1,5 +1,6 @@
-"""The screen as rows of styled text, for pictures of the app and for its tests."""
+"""The screen as rows of styled text, for animations of the app and for its tests."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +9,19 @@ from textual.errors import NoWidget
 from textual.strip import Strip
 from textual.widget import Widget
 
+from nlplab.tui.app import shell_of
+
+ROUNDS = 3  # a move is answered, the answer painted, and the pane laid out again
+
 
 def screen_rows(app: App[Any]) -> list[Strip]:
-    screen, placed = app.screen, []
-    for widget in screen.walk_children(Widget, with_self=True):
+    return widget_rows(app.screen)
+
+
+def widget_rows(root: Widget) -> list[Strip]:
+    """Without whatever covers it, such as a dialog."""
+    screen, placed = root.screen, []
+    for widget in root.walk_children(Widget, with_self=True):
         for part in (
             (widget, widget.vertical_scrollbar) if widget.show_vertical_scrollbar else (widget,)
         ):
@@ -23,4 +33,15 @@ def screen_rows(app: App[Any]) -> list[Strip]:
             lines = widget.render_lines(seen.translate(-place.region.offset))
             for y, line in enumerate(lines, seen.y):
                 rows[y] = Strip.join([rows[y].crop(0, seen.x), line, rows[y].crop(seen.right)])
-    return rows
+    area = root.region
+    return [row.crop(area.x, area.right) for row in rows[area.y : area.bottom]]
+
+
+async def settled(root: Widget) -> None:
+    """Wait until it shows the effect of whatever was just done to it."""
+    for _ in range(ROUNDS):
+        while shell_of(root).background.busy:
+            await asyncio.sleep(0.01)
+        refreshed = asyncio.Event()
+        if root.call_after_refresh(refreshed.set):
+            await refreshed.wait()

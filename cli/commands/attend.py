@@ -89,8 +89,7 @@ def attend(
         if attention.output:
             parts.insert(0, Line(visible(attention.output), "good"))
         picture = Group(*parts)
-        notes = [Line(visible(note), "warm") for note in attention.notes]
-        streams.save_picture(Group(picture, *notes), export)
+        streams.save_picture(picture, export, notes=attention.notes)
         if not as_json:
             streams.print_picture(picture)
     if as_json:

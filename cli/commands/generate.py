@@ -57,10 +57,11 @@ def generate(
     sampled = sampler.sample(sampling, length, trace=traced)
     streams.say(*sampled.notes)
     if export or not as_json:
+        from nlplab.tui.render.reels import sampling_reel
         from nlplab.tui.render.sampling import whole_trace
 
         picture = whole_trace(sampled, writer.label)
-        streams.save_picture(picture, export)
+        streams.save_picture(picture, export, sampling_reel(sampled, writer))
     whole = sampled.prompt + sampled.continuation
     if as_json:
         about = {"model": writer.model.label, "text": whole} | vars(sampled)

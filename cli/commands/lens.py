@@ -31,4 +31,10 @@ def lens(
     asked = asked_model(model, HasLens, prompt)
     found = asked.lens(prompt or asked.example())
     say(*found.notes)
-    print_result(whole_lens(found), {"model": asked.model.label} | vars(found), export, as_json)
+    print_result(
+        whole_lens(found),
+        {"model": asked.model.label} | vars(found),
+        export,
+        as_json,
+        notes=found.notes,
+    )

@@ -32,15 +32,17 @@ def mistakes(
     from rich.console import Group
 
     from nlplab.console.results import print_result
-    from nlplab.console.streams import named_model
+    from nlplab.console.streams import named_model, say
     from nlplab.engine.labs.finetune.answers import Predicts
     from nlplab.engine.models import excuse
     from nlplab.tui.render.classifier import whole
     from nlplab.tui.render.confusion import CONFUSION, class_scores_picture, confusion_picture
+    from nlplab.tui.render.run_figure import origin_notes
 
     found = named_model(model) if model else named_model(None, "images")
     of_text = bool(found.folder) and not excuse(found, Predicts)
-    graded, listing = _of_texts(found, top) if of_text else _of_images(found, top)
+    graded, listing, remarks = _of_texts(found, top) if of_text else _of_images(found, top)
+    say(*remarks)
     scores = graded.by_class()
     matrix = whole(confusion_picture(graded))
     picture = Group(CONFUSION, matrix, "", class_scores_picture(scores), "", listing)
@@ -50,22 +52,22 @@ def mistakes(
         "by_class": scores,
         "worst": [graded.describe(row) for row in graded.worst()[:top]],
     }
-    print_result(picture, result, export, as_json)
+    origin = map(str, origin_notes(found.name, found.run.config()))
+    print_result(picture, result, export, as_json, notes=[*remarks, *origin])
 
 
-def _of_texts(model: "Model", top: int) -> tuple["Graded", "RenderableType"]:
-    from nlplab.console.streams import say
+def _of_texts(model: "Model", top: int) -> tuple["Graded", "RenderableType", list[str]]:
     from nlplab.engine.labs.finetune.mistakes import review
     from nlplab.tui.render.confusion import TextMistakes
 
     found = review(model)
-    say(f"{found.about}.")
+    remarks = [f"{found.about}."]
     if found.entities:
-        say("The matrix counts words, and the scores whole entities.")
-    return found, TextMistakes(found, found.worst()[:top])
+        remarks.append("The matrix counts words, and the scores whole entities.")
+    return found, TextMistakes(found, found.worst()[:top]), remarks
 
 
-def _of_images(model: "Model", top: int) -> tuple["Graded", "RenderableType"]:
+def _of_images(model: "Model", top: int) -> tuple["Graded", "RenderableType", list[str]]:
     from nlplab.engine.errors import InputError
     from nlplab.engine.labs.images.browsing import review
     from nlplab.engine.labs.images.classifier import Classifier
@@ -75,4 +77,4 @@ def _of_images(model: "Model", top: int) -> tuple["Graded", "RenderableType"]:
     if excuse(model, Classifier):
         raise InputError(f"{model.name} is no classifier or tagger that was trained here.")
     found = review(model)
-    return found, whole(mistakes_picture(found, found.worst()[:top]))
+    return found, whole(mistakes_picture(found, found.worst()[:top])), []

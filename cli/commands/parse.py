@@ -43,7 +43,7 @@ def parse(
         from nlplab.tui.render.tree import TreePicture
 
         picture = stacked(map(TreePicture, parsed.trees))
-        streams.save_picture(picture, export)
+        streams.save_picture(picture, export, notes=parsed.warnings)
     if as_json:
         streams.print_json(parsed.trees)
     elif output is Format.CONLLU:

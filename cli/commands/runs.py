@@ -171,7 +171,8 @@ def export(
     kind: Annotated[
         str | None,
         Option(
-            "--format", help="csv, json, html, model, hf or word2vec. Default: by FILE's ending."
+            "--format",
+            help="csv, json, html, png, pdf, model, hf or word2vec. Default: by FILE's ending.",
         ),
     ] = None,
 ) -> None:
@@ -182,7 +183,9 @@ def export(
     from nlplab.console.experiments import export_experiment
     from nlplab.engine.experiments.design import experiment_files
     from nlplab.engine.export import TABLES, export_curves, export_run
+    from nlplab.tui.render.export import FIGURES, export_figure
     from nlplab.tui.render.report import run_report
+    from nlplab.tui.render.run_figure import run_curves
 
     kind = (kind or target.path.suffix[1:]).lower()
     is_run = any(each.run.name == name for each in list_runs())
@@ -192,6 +195,8 @@ def export(
         target.write_text(run_report(Followed.open(_run_of(name))))
     elif kind in TABLES:
         export_curves(_run_of(name), target, kind)
+    elif f".{kind}" in FIGURES:
+        export_figure(run_curves(Followed.open(named_model(name).run)), target, kind)
     else:
         export_run(named_model(name), target, kind)
     say(f"Saved {target}.")

@@ -59,4 +59,4 @@ def senses(
         raise InputError(f"--layer goes from 0 to {last} for {found.model.name}.")
     streams.say(*result.notes)
     picture = SensesPicture(result, last if layer is None else layer, whole=True)
-    print_result(picture, result, export, as_json)
+    print_result(picture, result, export, as_json, notes=result.notes)

@@ -60,9 +60,10 @@ def solve(
         if STAND_INS and (export or animate):
             streams.say("The picture is of nlplab's own search: only it can be watched.")
     if export:
-        from nlplab.tui.render.solved import solved_picture
+        from nlplab.tui.render.solved import solving_reel
 
-        streams.save_picture(solved_picture(found, source, search), export)
+        reel = solving_reel(found, source, search)
+        streams.save_picture(reel.last, export, reel)
     if as_json:
         streams.print_json(_explanation(found))
         return

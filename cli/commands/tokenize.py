@@ -49,6 +49,7 @@ def tokenize(
     if trace:
         from nlplab.console.results import print_result
         from nlplab.tui.render.merges import whole_merges
+        from nlplab.tui.render.reels import merges_reel
 
         if len(content) > MAX_TRACED:
             raise InputError(
@@ -57,7 +58,7 @@ def tokenize(
         steps = asked_model(model, Merges, script_of).merge_steps(
             content.removesuffix("\n"), side or ""
         )
-        print_result(whole_merges(steps), steps, export, as_json)
+        print_result(whole_merges(steps), steps, export, as_json, merges_reel(steps))
         return
 
     found = asked_model(model, Tokenizes, script_of)

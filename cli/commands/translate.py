@@ -56,13 +56,14 @@ def translate(
         from nlplab.engine.inspect.writing import trace_line
         from nlplab.tui.render.beam import whole_trace
         from nlplab.tui.render.layout import stacked
+        from nlplab.tui.render.reels import beam_reel
 
         filled = [line for line in lines if line.strip()] or [""]
         start = asked_model(model, Generates, "".join(filled)).generation
         traces = [trace_line(start(line), search, prefix, reference) for line in filled]
         streams.say(*dict.fromkeys(note for each in traces for note in each.notes))
         picture = stacked(map(whole_trace, traces))
-        streams.save_picture(picture, export)
+        streams.save_picture(picture, export, beam_reel(traces))
         results = list(traces)
         if not as_json:
             streams.print_picture(picture)

@@ -20,6 +20,7 @@ from nlplab.engine.experiments.trial import Progress, Trial
 from nlplab.engine.export import csv_text
 from nlplab.engine.runs.run import State
 from nlplab.tui.render.experiment import ExperimentPicture, verdict_text
+from nlplab.tui.render.export import FIGURES, export_figure
 from nlplab.tui.render.report import experiment_report
 from nlplab.tui.render.text import scores_line, visible
 from nlplab.tui.render.theme import terminal_console
@@ -113,6 +114,9 @@ def export_experiment(name: str, target: Destination, kind: str) -> None:
     if not found:
         raise InputError(f"{name} has no results yet. `nlplab experiment run {name}` makes some.")
     design, progress = min(found, key=lambda pair: pair[1].recorded)
+    if f".{kind}" in FIGURES:
+        export_figure(ExperimentPicture(design, progress), target, kind)
+        return
     if kind == "html":
         text = experiment_report(ExperimentPicture(design, progress))
     elif kind == "json":
@@ -122,5 +126,7 @@ def export_experiment(name: str, target: Destination, kind: str) -> None:
         rows = [{"arm": c.arm, "seed": c.seed, **c.scores} for c in progress.cells if c.scores]
         text = csv_text(rows)
     else:
-        raise InputError(f"--format for an experiment is html, json or csv, not {quoted(kind)}.")
+        raise InputError(
+            f"--format for an experiment is html, png, pdf, json or csv, not {quoted(kind)}."
+        )
     target.write_text(text)

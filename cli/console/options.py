@@ -33,7 +33,11 @@ ModelName = Annotated[
 ]
 Export = Annotated[
     Destination | None,
-    Option(metavar="FILE", parser=_picture_file, help="Also save the picture: .svg, .html, .txt."),
+    Option(
+        metavar="FILE",
+        parser=_picture_file,
+        help="Also save it: .svg, .html, .txt; a figure: .png, .pdf; its steps: .gif, .cast.",
+    ),
 ]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's name or folder.")]
 NewName = Annotated[str | None, Option("--name", metavar="RUN", help="A name for the new run.")]

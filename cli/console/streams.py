@@ -5,6 +5,7 @@ import json
 import math
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,8 @@ from nlplab.tui.render.text import visible
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+    from nlplab.tui.render.animation import Reel
 
 STANDARD_INPUT = "standard input"
 
@@ -63,12 +66,21 @@ def print_picture(picture: "RenderableType") -> None:
     terminal_console().print(credited(picture))
 
 
-def save_picture(picture: "RenderableType", export: Destination | None) -> None:
-    """Act on --export, if it was given."""
+def save_picture(
+    picture: "RenderableType",
+    export: Destination | None,
+    reel: "Reel | None" = None,
+    notes: Sequence[str] = (),
+) -> None:
+    """Act on --export, if it was given. `notes` were said apart, and the file must carry them."""
     if export is not None:
+        from rich.console import Group
+        from rich.text import Text
+
         from nlplab.tui.render.export import export_picture
 
-        export_picture(picture, export, max(100, shutil.get_terminal_size().columns))
+        noted = Group(picture, *(Text(visible(note), "warm") for note in notes))
+        export_picture(noted, export, max(100, shutil.get_terminal_size().columns), reel=reel)
         say(f"Saved {export}.")
 
 

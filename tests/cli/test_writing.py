@@ -133,7 +133,7 @@ def test_a_failed_export_leaves_nothing_behind_and_the_old_file_whole(run, monke
     assert Path("old.csv").read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["a.png", "absent/a.svg", "folder.svg", "x" * 300 + ".svg", ""])
+@pytest.mark.parametrize("name", ["a.jpg", "absent/a.svg", "folder.svg", "x" * 300 + ".svg", ""])
 def test_a_name_that_cannot_be_written_is_refused_before_the_work(name):
     Path("folder.svg").mkdir()
     with pytest.raises(InputError, match=r"Cannot|plain file|Name a file"):

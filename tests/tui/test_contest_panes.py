@@ -14,7 +14,7 @@ from nlplab.engine.contest.study import study
 from nlplab.tui.panes.puzzles import PUZZLES
 from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.search import Scene
-from nlplab.tui.render.solved import solved_picture
+from nlplab.tui.render.solved import solving_reel
 from nlplab.tui.render.study import greedy_page, race_page, search_page
 from nlplab.tui.render.viewport import Camera
 
@@ -100,7 +100,7 @@ def test_every_puzzle_is_legal_and_draws(path, drawn):
     problem = find_problem(path.parent.name).read(path.read_text(), path.name)
     assert not problem.notes()
     if path.stem != "over-the-edge":
-        picture = solved_picture(problem, "", "bisection")
+        picture = solving_reel(problem, "", "bisection").last
         assert problem.answer() in "\n".join(drawn(picture, colour=False))
 
 

@@ -6,22 +6,19 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 
-from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
 from nlplab.tui.app import LabApp, shell_of
 from nlplab.tui.cycling import following
 from nlplab.tui.views.view import View
 from nlplab.tui.widgets.bar import Bar, Item
-from nlplab.tui.widgets.dialogs import SaveAs
-from nlplab.tui.widgets.picture import Picture, palette_of
+from nlplab.tui.widgets.picture import Picture
 
 V = TypeVar("V", bound=View)
 W = TypeVar("W", bound=View)
@@ -38,7 +35,7 @@ class Pane(Vertical, Generic[V]):
         Binding("pagedown", "scroll_pictures(1)", show=False, tooltip="Scroll the pictures down"),
         Binding("pageup", "scroll_pictures(-1)", show=False, tooltip="Scroll the pictures up"),
         Binding("o", "open", "open", tooltip="Open a file"),
-        Binding("e", "export", "export", tooltip="Save the picture as SVG, HTML or text"),
+        Binding("e", "export", "export", tooltip="Save a picture, figure, animation or report"),
     ]
 
     def __init__(self, name: str) -> None:
@@ -147,17 +144,7 @@ class Pane(Vertical, Generic[V]):
         self.app.push_screen(FilePicker(self.OPENS_FOLDERS), chosen)
 
     def action_export(self) -> None:
-        from nlplab.tui.render.export import export_picture
+        from nlplab.tui.panes.exporting import ExportAs
 
-        def save(destination: Destination) -> None:
-            pictures = self.pictures()
-            parts: list[RenderableType] = []
-            for picture in pictures:
-                parts += [picture.title_text(), picture.renderable, Text()]
-            width = max((picture.size.width for picture in pictures), default=80)
-            height = max((picture.size.height for picture in pictures), default=24)
-            export_picture(Group(*parts[:-1]), destination, width, height, palette_of(self.app))
-
-        self.app.push_screen(
-            SaveAs("Export", "A file ending in .svg, .html or .txt", f"{self.name}.svg", save)
-        )
+        with self.reporting():
+            self.app.push_screen(ExportAs(self))

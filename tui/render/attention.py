@@ -10,17 +10,31 @@ from rich.style import Style
 
 from nlplab.engine.inspect.attention_map import AttentionMap, Floats
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink
-from nlplab.tui.render.heatmap import MASKED, Cell, Heatmap, Layout, heat_levels, window
+from nlplab.tui.render.heatmap import MASKED, Cell, Heatmap, Layout, Meaning, heat_levels, window
 from nlplab.tui.render.theme import heat_colour, heat_shade, is_plain
 
 GUTTER = 4  # for "L12 "
 KIND_NAMES = {"cross": "cross-attention"}
 KIND_NAMES |= {stack: f"{stack} self-attention" for stack in ("encoder", "decoder")}
+MEANINGS = {
+    "cross": Meaning("output token (query)", "source token (key)", "attention weight"),
+    "positional encoding": Meaning("position", "dimension"),
+    "cosine of positions": Meaning("position", "position", "cosine"),
+}
 
 
 def head_heatmap(attention: AttentionMap, layer: int, head: int | None) -> Heatmap:
     queries, keys = attention.queries.pieces, attention.keys.pieces
-    return Heatmap(attention.head(layer, head), queries, keys, attention.masked, attention.low)
+    values, meaning = attention.head(layer, head), meaning_of(attention.kind)
+    return Heatmap(values, queries, keys, attention.masked, attention.low, meaning=meaning)
+
+
+def meaning_of(kind: str) -> Meaning:
+    if kind.endswith("gates"):
+        return Meaning("token", "gate", "how open, mean over units")
+    if kind.endswith("gate"):
+        return Meaning("token", "unit", "how open")
+    return MEANINGS.get(kind, Meaning("query token", "key token", "attention weight"))
 
 
 def head_title(attention: AttentionMap, layer: int, head: int | None) -> str:

@@ -10,6 +10,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.decoding.results import BeamTrace, Candidate, Fate, Output
+from nlplab.tui.render.attention import meaning_of
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap, window
 from nlplab.tui.render.text import visible
@@ -212,7 +213,8 @@ def hypothesis_heatmap(trace: BeamTrace, path: Path) -> Heatmap:
     along = [nodes[path[: n + 1]] for n in range(len(path))]
     weights = np.array([each.attention for each in along], np.float32)
     cursor = len(along) - 1, int(weights[-1].argmax())
-    return Heatmap(weights, [each.piece for each in along], trace.source, cursor=cursor)
+    pieces = [each.piece for each in along]
+    return Heatmap(weights, pieces, trace.source, cursor=cursor, meaning=meaning_of("cross"))
 
 
 def outcome_lines(trace: BeamTrace) -> list[Text]:

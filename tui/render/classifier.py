@@ -16,7 +16,7 @@ from nlplab.engine.labs.images.knn import Neighbours
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render.canvas import fit
-from nlplab.tui.render.heatmap import Heatmap, Whole
+from nlplab.tui.render.heatmap import Heatmap, Meaning, Whole
 from nlplab.tui.render.pixels import Caption, Gallery
 from nlplab.tui.render.plane import tinted
 
@@ -44,7 +44,8 @@ def units_picture(model: Model, units: list[int], wanted: int = 24) -> Gallery |
         names = [name or f"#{number}" for number, name in enumerate(classifier.form.columns, 1)]
         reach = float(abs(weights).max()) or 1
         rows = [f"unit {unit + 1}" for unit in units]
-        return Heatmap(weights / reach, rows, names, low=-1, high=1, centred=True)
+        meaning = Meaning("hidden unit", "input", "weight, as a share of the largest")
+        return Heatmap(weights / reach, rows, names, low=-1, high=1, centred=True, meaning=meaning)
     templates = classifier.templates(units)
     spreads = np.sqrt(np.square(templates).mean((1, 2, 3), keepdims=True))
     return Gallery(128 + 44 * templates / np.maximum(spreads, 1e-30), (), wanted, 10)

@@ -42,8 +42,15 @@ class Comparison:
             train: Sequence[float] = run.history.train.get(self.metric, [])
             dev = replace(dev_series(run.history, self.metric, ink, self.by_time), marker=marker)
             xs = run.history.axis(self.metric, self.by_time)
-            lines += [Series(train, xs, ink, self.smooth, band=False), replace(dev, line=not train)]
+            lines += [
+                Series(train, xs, ink, self.smooth, band=False, name=f"{run.run.name} train"),
+                replace(dev, line=not train, name=f"{run.run.name} dev"),
+            ]
         return lines
+
+    def curve(self) -> Curve:
+        unit = " s" if self.by_time else " steps"
+        return Curve(self.series(), self.log, x_unit=unit, y_name=metric_name(self.metric))
 
     def rows(self) -> list[list[str]]:
         """The table without its heading: a name, then a cell for each run."""
@@ -82,7 +89,5 @@ class Comparison:
         key = "  lines: train, marks: dev" if trained else "  dev"
         yield Text.assemble(metric_name(self.metric), (key, "muted"))
         height = max(7, min(30, options.max_height - table.row_count - 2))
-        yield Curve(
-            self.series(), self.log, x_unit=" s" if self.by_time else " steps", height=height
-        )
+        yield replace(self.curve(), height=height)
         yield table

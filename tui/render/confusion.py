@@ -12,7 +12,7 @@ from rich.text import Text
 
 from nlplab.engine.inspect.confusion import ClassScore, Graded
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
-from nlplab.tui.render.heatmap import Heatmap
+from nlplab.tui.render.heatmap import Heatmap, Meaning
 from nlplab.tui.render.number_grid import NumberGrid
 
 if TYPE_CHECKING:
@@ -27,9 +27,8 @@ def confusion_picture(graded: Graded, before: Graded | None = None) -> Heatmap:
     comparable = before is not None and before.classes == graded.classes
     marked = before.confusion() != counts if before and comparable else None
     values, high = counts.astype(np.float32), float(counts.max())
-    return NumberGrid(
-        values, graded.classes, graded.classes, high=high, marked=marked, centred=True
-    )
+    names, meaning = graded.classes, Meaning("true class", "guess", f"count, of {counts.sum():,}")
+    return NumberGrid(values, names, names, high=high, marked=marked, centred=True, meaning=meaning)
 
 
 def class_scores_picture(scores: Sequence[ClassScore], bar_width: int = BAR) -> Table:

@@ -37,6 +37,7 @@ class Series:
     marker: str = ""  # drawn on every point
     band: bool = True
     line: bool = True
+    name: str = ""  # for a figure's legend
 
     def points(self) -> tuple[Floats, Floats, float | None]:
         """The finite points, and the x of the first other one."""
@@ -56,6 +57,7 @@ class Curve(Drawing):
     x_unit: str = ""
     height: int | None = None
     x_start: float = 0
+    y_name: str = ""  # for a figure's axis
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, self.height or height)

@@ -1,7 +1,7 @@
 """An experiment's result: the claim, its verdict, the scores behind it, and the curves."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
@@ -71,8 +71,12 @@ class ExperimentPicture:
                 steps, scores = zip(*cell.curve, strict=True)
                 ink, marker = arms[cell.arm]
                 marker *= cell.seed == self.design.seeds[0]
-                lines.setdefault(repr(cell.curve), Series(scores, steps, ink, marker=marker))
+                line = Series(scores, steps, ink, marker=marker, name=cell.arm)
+                lines.setdefault(repr(cell.curve), line)
         return list(lines.values())
+
+    def curve(self) -> Curve:
+        return Curve(self.series(), x_unit=" steps", y_name=f"dev {metric_name(self.design.curve)}")
 
     def _strips(self) -> list[str]:
         """Each seed's main score as a dot, on one scale."""
@@ -123,9 +127,7 @@ class ExperimentPicture:
         if self.design.about:
             parts += ["", Text(visible(self.design.about), "muted")]
         yield from parts
-        if series := self.series():
+        if (curve := self.curve()).series:
             used = sum(len(console.render_lines(part, options.reset_height())) for part in parts)
-            yield Text(f"\ndev {metric_name(self.design.curve)}")
-            yield Curve(
-                series, x_unit=" steps", height=max(7, min(28, options.max_height - used - 3))
-            )
+            yield Text(f"\n{curve.y_name}")
+            yield replace(curve, height=max(7, min(28, options.max_height - used - 3)))

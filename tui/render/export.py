@@ -1,33 +1,52 @@
-"""Any picture as an SVG, HTML or text file. Text is escaped in each, and none loads anything."""
+"""Any picture as a file: as the terminal shows it, as a figure, or as an animation.
+
+Text stays text in each, and none loads anything.
+"""
 
 import io
+from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.color import Color
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.terminal_theme import TerminalTheme
+from rich.text import Text
 
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
+from nlplab.tui.render.animation import (
+    Frame,
+    Reel,
+    kept_steps,
+    sampling_note,
+    size_of,
+    timed,
+    to_cast,
+)
 from nlplab.tui.render.credit import credited
 from nlplab.tui.render.svg import to_svg
 from nlplab.tui.render.theme import DARK, Palette, make_console
 
-FORMATS = (".svg", ".html", ".txt")
+DOCUMENTS, FIGURES, ANIMATIONS = (".svg", ".html", ".txt"), (".png", ".pdf"), (".gif", ".cast")
+NOTE_WIDTH = 72
+
+
+def _console(palette: Palette, width: int, height: int, no_color: bool = False) -> Console:
+    return make_console(
+        palette,
+        file=io.StringIO(),
+        record=True,
+        width=width,
+        height=height,
+        color_system="truecolor",
+        no_color=no_color,
+    )
 
 
 def as_document(
     picture: RenderableType, kind: str, width: int, height: int = 30, palette: Palette = DARK
 ) -> str:
-    console = make_console(
-        palette,
-        file=io.StringIO(),
-        force_jupyter=False,
-        record=True,
-        width=width,
-        height=height,
-        color_system="truecolor",
-        no_color=kind == ".txt",
-    )
+    console = _console(palette, width, height, no_color=kind == ".txt")
     picture = credited(picture)
     if kind == ".svg":
         return to_svg(console.render_lines(picture, pad=False), width, palette)
@@ -38,14 +57,68 @@ def as_document(
     return console.export_html(theme=TerminalTheme(paper, ink, [ink] * 8))
 
 
-def picture_format(destination: Destination) -> str:
+def picture_format(
+    destination: Destination, formats: Sequence[str] = (*DOCUMENTS, *FIGURES, *ANIMATIONS)
+) -> str:
     kind = destination.path.suffix.lower()
-    if kind not in FORMATS:
-        raise InputError(f"Cannot export to {destination}: end the name with {', '.join(FORMATS)}.")
+    if kind not in formats:
+        why = {**dict.fromkeys(FIGURES, "has no figure"), **dict.fromkeys(ANIMATIONS, "is still")}
+        reason = f"this picture {why[kind]}, so " if kind in why else ""
+        endings = ", ".join(formats)
+        raise InputError(f"Cannot export to {destination}: {reason}end the name with {endings}.")
     return kind
 
 
+def formats_of(picture: RenderableType, moves: bool) -> tuple[str, ...]:
+    from nlplab.tui.render.figures.parts import has_figure
+
+    return DOCUMENTS + (FIGURES if has_figure(picture) else ()) + (ANIMATIONS if moves else ())
+
+
 def export_picture(
-    picture: RenderableType, to: Destination, width: int, height: int = 30, palette: Palette = DARK
+    picture: RenderableType,
+    to: Destination,
+    width: int,
+    height: int = 30,
+    palette: Palette = DARK,
+    reel: Reel | None = None,
 ) -> None:
-    to.write_text(as_document(picture, picture_format(to), width, height, palette))
+    kind = picture_format(to, formats_of(picture, moves=bool(reel and reel.count)))
+    if kind in FIGURES:
+        export_figure(picture, to, kind)
+    elif reel and kind in ANIMATIONS:
+        console = _console(palette, width, height)
+        steps = kept_steps(reel.count)
+        screens = [console.render_lines(reel.picture(step), pad=False) for step in steps]
+        export_animation(timed(screens), to, palette, sampling_note(reel.count))
+    else:
+        to.write_text(as_document(picture, kind, width, height, palette))
+
+
+def export_figure(picture: RenderableType, to: Destination, kind: str) -> None:
+    from nlplab.tui.render.figures.page import write_figure
+    from nlplab.tui.render.figures.parts import parts_of
+
+    with to.draft() as draft:
+        write_figure(list(parts_of(credited(picture))), draft, kind)
+
+
+def export_animation(
+    frames: Sequence[Frame], to: Destination, palette: Palette = DARK, note: str = ""
+) -> None:
+    """The note, and whose code made it, stand under every frame."""
+    width, height = size_of(frames)
+    console = _console(palette, max(width, NOTE_WIDTH), height)
+    lines = console.render_lines(credited(Text(note, "muted")), pad=False)
+    footer = [line for line in lines if any(part.text for part in line)]
+    frames = [
+        replace(frame, rows=[*frame.rows, *([] for _ in range(len(frame.rows), height)), *footer])
+        for frame in frames
+    ]
+    if picture_format(to, ANIMATIONS) == ".cast":
+        to.write_text(to_cast(frames, palette))
+        return
+    from nlplab.tui.render.gif import write_gif
+
+    with to.draft() as draft:
+        write_gif(frames, palette, draft)

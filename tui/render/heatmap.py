@@ -38,6 +38,15 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Meaning:
+    """For the axes and the colour bar of a figure."""
+
+    rows: str = "row"
+    columns: str = "column"
+    values: str = "value"
+
+
+@dataclass(frozen=True)
 class Heatmap(Drawing):
     values: Floats  # (rows, columns)
     rows: Sequence[str]
@@ -49,6 +58,7 @@ class Heatmap(Drawing):
     origin: Cell = (0, 0)  # the first cell shown, unless the cursor needs it to move
     marked: Flags | None = None  # cells to point out, such as those that differ from another map's
     centred: bool = False
+    meaning: Meaning = Meaning()
 
     @cached_property
     def _label_widths(self) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from rich.console import Console
 from nlplab.engine.inspect.next_token import Induction
 from nlplab.tui.render.canvas import Canvas, Drawing, bar
 from nlplab.tui.render.curve import GUTTER, Curve, Series
-from nlplab.tui.render.heatmap import Cell, Heatmap
+from nlplab.tui.render.heatmap import Cell, Heatmap, Meaning
 
 SKETCH = "A  B  C  D  A  B  ?"
 WEAK = 0.2
@@ -19,6 +19,10 @@ KINDS = {False: "induction score", True: "previous-token score"}
 
 def scores_of(found: Induction, previous: bool) -> NDArray[np.float32]:
     return found.previous_token if previous else found.scores
+
+
+def _score_name(previous: bool) -> str:
+    return "previous-token score" if previous else "induction score"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class Heads(Drawing):
         scores = scores_of(self.found, self.previous)
         rows = [f"L{layer + 1}" for layer in range(scores.shape[0])]
         columns = [f"H{head + 1}" for head in range(scores.shape[1])]
-        return Heatmap(scores, rows, columns, cursor=self.cursor, centred=True)
+        meaning = Meaning("layer", "head", _score_name(self.previous))
+        return Heatmap(scores, rows, columns, cursor=self.cursor, centred=True, meaning=meaning)
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         grid = self.heatmap.draw(width, height, console)
@@ -68,18 +73,23 @@ class AlongTheRun(Drawing):
     def scores(self) -> Curve:
         steps = list(self.by_step)
         scores = np.stack([scores_of(each, self.previous) for each in self.by_step.values()], -1)
-        series = [Series(scores[self.head], steps, "gold", marker="●")]
+        name = f"layer {self.head[0] + 1}, head {self.head[1] + 1}"
+        series = [Series(scores[self.head], steps, "gold", marker="●", name=name)]
         others = (head for head in np.ndindex(scores.shape[:2]) if head != self.head)
-        series += [Series(scores[head], steps, "accent") for head in others]
+        series += [Series(scores[head], steps, "accent", name="other heads") for head in others]
         series.append(Series([0, 1], [0, 0], line=False))  # so that the axis is always the same
-        return Curve(series, ticks=steps, cursor=self.step)
+        return Curve(series, ticks=steps, cursor=self.step, y_name=_score_name(self.previous))
 
     def losses(self) -> Curve:
         steps, found = list(self.by_step), self.by_step.values()
-        again = Series([each.repeat_loss for each in found], steps, "good", marker="●")
-        first = Series([each.first_loss for each in found], steps, "warm")
+        again = Series(
+            [each.repeat_loss for each in found], steps, "good", marker="●", name="repeat"
+        )
+        first = Series([each.first_loss for each in found], steps, "warm", name="first time")
         zero = Series([0], [0], line=False)
-        return Curve([again, first, zero], ticks=steps, cursor=self.step, x_unit=" steps")
+        return Curve(
+            [again, first, zero], ticks=steps, cursor=self.step, x_unit=" steps", y_name="loss"
+        )
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas, half = Canvas(width, height), (height + 1) // 2

@@ -40,20 +40,21 @@ def curve_names(history: History) -> list[str]:
 def dev_series(history: History, name: str, ink: str = "warm", by_time: bool = False) -> Series:
     points = [point for point in history.dev if name in point.scores]
     xs = [point.seconds if by_time else point.step for point in points]
-    return Series([point.scores[name] for point in points], xs, ink, marker="•")
+    return Series([point.scores[name] for point in points], xs, ink, marker="•", name="dev")
 
 
 def run_curve(
     history: History, status: Status, name: str = "loss", smooth: int = SMOOTHING
 ) -> Curve:
     """Training and dev values of one metric, on an axis with room for the rest of the budget."""
-    train = Series(history.train.get(name, []), history.axis(name), smooth=smooth)
+    train = Series(history.train.get(name, []), history.axis(name), smooth=smooth, name="train")
     expected = status.step * (1 + status.seconds_left / status.seconds) if status.seconds else 0
     # In coarse jumps: an axis that moves on every frame is hard to read and slow to send.
     grain = 10 ** len(str(int(expected))) / 20
     x_end = -(-expected // grain) * grain if status.state.alive else 0
-    baseline = replace(dev_series(history, BASELINE + name, "muted"), marker="")
-    return Curve([train, dev_series(history, name), baseline], x_end=x_end, x_unit=" steps")
+    baseline = replace(dev_series(history, BASELINE + name, "muted"), marker="", name="baseline")
+    series = [train, dev_series(history, name), baseline]
+    return Curve(series, x_end=x_end, x_unit=" steps", y_name=metric_name(name))
 
 
 def curve_legend(name: str, history: History) -> Text:

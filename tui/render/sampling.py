@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -208,23 +208,27 @@ def _centred(label: str, width: int, fill: str) -> str:
     return fill * (spare // 2) + label + fill * (spare - spare // 2)
 
 
+def traced_draw(
+    sampled: Sampled, label: Callable[[int, Sequence[int]], str], index: int
+) -> RenderableType:
+    """`label` is given a token and the new ones before it."""
+    draw, before = sampled.draws[index], sampled.tokens[:index]
+
+    def label_here(token: int) -> str:
+        if token == draw.token:  # what follows tells which character it begins
+            return draw.label
+        return label(token, before)
+
+    stages = distribution(draw.logits, sampled.sampling)
+    return Group(
+        Text.assemble((f"token {index + 1}  ", "muted"), (fit(draw.label, 40), "gold.bold")),
+        DrawPicture(
+            stages, sampled.sampling, label_here, draw.token, draw.random_number, TRACED_ROWS
+        ),
+    )
+
+
 def whole_trace(sampled: Sampled, label: Callable[[int, Sequence[int]], str]) -> RenderableType:
-    """Every draw, for printing. `label` is given a token and the new ones before it."""
-
-    def label_after(index: int, token: int) -> str:
-        if token == sampled.tokens[index]:  # what follows tells which character it begins
-            return sampled.draws[index].label
-        return label(token, sampled.tokens[:index])
-
-    parts: list[RenderableType] = []
-    for index, draw in enumerate(sampled.draws):
-        stages = distribution(draw.logits, sampled.sampling)
-        labels = partial(label_after, index)
-        parts += [
-            Text.assemble((f"token {index + 1}  ", "muted"), (fit(draw.label, 40), "gold.bold")),
-            DrawPicture(
-                stages, sampled.sampling, labels, draw.token, draw.random_number, TRACED_ROWS
-            ),
-            Text(),
-        ]
-    return Group(*parts)
+    """Every draw, for printing."""
+    draws = (traced_draw(sampled, label, index) for index in range(len(sampled.draws)))
+    return Group(*(Group(draw, Text()) for draw in draws))

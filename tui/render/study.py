@@ -82,10 +82,11 @@ def race_page(study: Study, count: int) -> Page:
         title = Text.assemble((name.title(), f"{inks[name]}.bold"), f" {state}")
         tables.append((Intervals(study, probes[:count]), title))
     series = [
-        Series(correct_digits(study, name, count), ink=ink, marker="●○"[i])
+        Series(correct_digits(study, name, count), ink=ink, marker="●○"[i], name=name.title())
         for i, (name, ink) in enumerate(inks.items())
     ]
-    curve = Curve(series, x_end=max(map(len, study.probes.values())), x_start=1, x_unit=" probes")
+    longest = max(map(len, study.probes.values()))
+    curve = Curve(series, x_end=longest, x_start=1, x_unit=" probes", y_name="correct digits of λ")
     words = "Bisection gains one bit a probe. Dinkelbach jumps to the ratio just found."
     return Page(tables, [(curve, "Correct digits of λ (the top is exact)")], Text(words, "muted"))
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from nlplab.tui.render.theme import Palette
+from nlplab.tui.render.theme import Palette, colours_of
 
 WIDE, HIGH = 9, 18  # one cell, for a 15-pixel font
 # Stretches that a monospace font keeps in step. A glyph that it may lack is placed alone.
@@ -37,10 +37,7 @@ def to_svg(lines: Sequence[Sequence[Segment]], width: int, palette: Palette) -> 
 
 
 def _shapes(text: str, style: Style, x: int, y: int, palette: Palette) -> Iterator[str]:
-    ink = style.color.get_truecolor().hex if style.color else palette.text
-    paper = style.bgcolor.get_truecolor().hex if style.bgcolor else palette.background
-    if style.reverse:
-        ink, paper = paper, ink
+    ink, paper = (colour.hex for colour in colours_of(style, palette))
     if paper != palette.background:
         yield _rectangle(x, y, cell_len(text) * WIDE, HIGH, paper)
     weight = ' font-weight="bold"' if style.bold else ""

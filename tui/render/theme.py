@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from rich.color import Color
+from rich.color_triplet import ColorTriplet
 from rich.console import Console
 from rich.style import Style
 from rich.theme import Theme
@@ -88,6 +89,14 @@ def terminal_console(stderr: bool = False) -> Console:
 def make_console(palette: Palette, **options: Any) -> Console:
     """Strings are never read as markup or emoji codes, so users' text stays text."""
     return Console(theme=palette.theme(), markup=False, emoji=False, highlight=False, **options)
+
+
+def colours_of(style: Style | None, palette: Palette) -> tuple[ColorTriplet, ColorTriplet]:
+    """The ink and the paper of a cell, for a file."""
+    style = style or Style()
+    ink = (style.color or Color.parse(palette.text)).get_truecolor()
+    paper = (style.bgcolor or Color.parse(palette.background)).get_truecolor()
+    return (paper, ink) if style.reverse else (ink, paper)
 
 
 def is_plain(console: Console) -> bool:

@@ -79,15 +79,15 @@ class TreePicture(Drawing):
     def fits_across(self, width: int) -> bool:
         return sum(self._widths()) + len(self.tree.words) - 1 <= width
 
-    def _ink(self, word: int) -> str:
+    def ink(self, word: int) -> str:
         if word in self.wrong:
             return "bad"
         return _INKS.get(self.tree.labels[word - 1].partition(":")[0], "muted")
 
-    def _label(self, word: int) -> str:
+    def label(self, word: int) -> str:
         return self.mark * (word in self.wrong) + fit(self.tree.labels[word - 1], 14)
 
-    def _shown(self) -> list[int]:
+    def shown(self) -> list[int]:
         """Long arcs first, and wrong ones last: where arcs share a stem, the last colours it."""
         heads = self.tree.heads
         words = range(1, len(heads) + 1) if self.built is None else self.built
@@ -100,7 +100,7 @@ class TreePicture(Drawing):
                 3,
                 cell_len(fit(word, LONGEST_WORD)),
                 cell_len(fit(tag, 8)),
-                cell_len(self._label(n)),
+                cell_len(self.label(n)),
             )
             for n, (word, tag) in enumerate(texts, 1)
         ]
@@ -117,16 +117,16 @@ class TreePicture(Drawing):
             middles.append(x + (size - 1) // 2)
             x += size + gap
         lines = _Lines(canvas)
-        for word in self._shown():
+        for word in self.shown():
             head, x = tree.heads[word - 1], middles[word]
             if head:
                 # Arcs leave beside the arrow that arrives, on the side that they go to.
                 stem, y = middles[head] + (1 if word > head else -1), base - rise * levels[word]
-                lines.path([(stem, base), (stem, y), (x, y), (x, base)], self._ink(word))
+                lines.path([(stem, base), (stem, y), (x, y), (x, base)], self.ink(word))
             else:
-                lines.path([(x, 0), (x, base)], self._ink(word))
-            canvas.put(x, base, "▼", self._ink(word))
-            canvas.put_centred(x, base + 2, self._label(word), self._ink(word))
+                lines.path([(x, 0), (x, base)], self.ink(word))
+            canvas.put(x, base, "▼", self.ink(word))
+            canvas.put_centred(x, base + 2, self.label(word), self.ink(word))
         for word, (form, tag) in enumerate(zip(tree.words, tree.tags, strict=True), 1):
             ink = self.lit.get(word, "bold")
             canvas.put_centred(middles[word], base + 1, fit(form, LONGEST_WORD), ink)
@@ -137,7 +137,7 @@ class TreePicture(Drawing):
         tree, levels = self.tree, arc_levels(self.tree.heads)
         words = range(1, len(tree.words) + 1)
         tallest = max(levels.values(), default=0) + 1
-        label_width = max(cell_len(self._label(word)) for word in words)
+        label_width = max(cell_len(self.label(word)) for word in words)
         form_width = max(cell_len(fit(form, LONGEST_WORD)) for form in tree.words)
         form_width = min(form_width, max(6, width - label_width - tallest - 4))
         room = max(1, width - form_width - label_width - 4)
@@ -148,17 +148,15 @@ class TreePicture(Drawing):
         note_width = max((cell_len(note) for note in self.notes.values()), default=0)
         canvas = Canvas(min(width, note_x + note_width), len(words))
         lines = _Lines(canvas)
-        for word in self._shown():
+        for word in self.shown():
             head, y = tree.heads[word - 1], word - 1
             if head:
                 x = base - 1 - max(1, levels[word] * (base - 1) // tallest)
-                lines.path(
-                    [(base - 1, head - 1), (x, head - 1), (x, y), (base, y)], self._ink(word)
-                )
+                lines.path([(base - 1, head - 1), (x, head - 1), (x, y), (base, y)], self.ink(word))
             else:
-                lines.path([(0, y), (base, y)], self._ink(word))
-            canvas.put(base, y, "▶", self._ink(word))
-            canvas.put(label_x, y, self._label(word), self._ink(word))
+                lines.path([(0, y), (base, y)], self.ink(word))
+            canvas.put(base, y, "▶", self.ink(word))
+            canvas.put(label_x, y, self.label(word), self.ink(word))
         for y, (form, tag) in enumerate(zip(tree.words, tree.tags, strict=True)):
             canvas.put(base + 2, y, fit(form, form_width), self.lit.get(y + 1, "bold"))
             if note_x - 1 <= width:

@@ -12,7 +12,7 @@ from nlplab.engine.labs.vectors.count_grid import CountGrid
 from nlplab.engine.labs.vectors.model import Match
 from nlplab.engine.labs.vectors.projection import WordMap
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
-from nlplab.tui.render.heatmap import Heatmap
+from nlplab.tui.render.heatmap import Heatmap, Meaning
 from nlplab.tui.render.number_grid import NumberGrid
 from nlplab.tui.render.theme import SERIES
 
@@ -141,6 +141,8 @@ def grid_picture(
     grid: CountGrid, cursor: tuple[int, int] | None = None, centred: bool = True
 ) -> Heatmap:
     high = float(grid.values.max()) or 1
+    words, values = grid.words, "positive PMI" if grid.weighted else "count"
+    meaning = Meaning("word", "context word", values)
     return NumberGrid(
-        grid.values, grid.words, grid.words, high=high, cursor=cursor, centred=centred
+        grid.values, words, words, high=high, cursor=cursor, centred=centred, meaning=meaning
     )

@@ -150,7 +150,8 @@ class TextConfusionView(ConfusionView[Predicts, "TextReview"]):
         rows.sort(key=lambda row: -found.confidence[row])
         table = class_scores_picture(found.by_class(), bar_width=max(0, self.size.width - 90) // 2)
         scores = Box(table, self.caption, found.about)
-        return Sheet([matrix, scores, Box(TextMistakes(found, rows[:100]), about)], tall=True)
+        boxes = [matrix, scores, Box(TextMistakes(found, rows[:100]), about)]
+        return Sheet(boxes, tall=True, footnotes=[f"{self.caption} · {found.about}"])
 
 
 def _gold_line(found: Browsed) -> list[Text]:

@@ -46,6 +46,7 @@ class Sheet:
     controls: Sequence[Control] = ()
     steps: bool = False  # whether the stepper is on show
     tall: bool = False  # on a low screen, a finished run's curve makes way for it
+    footnotes: Sequence[str] = ()  # what an export must say too, since it has no subtitles
 
 
 def notes(texts: Sequence[str | None]) -> list[Text]:

@@ -148,9 +148,12 @@ class SaveAs(Dialog[None]):
             except AlreadyExistsError:
                 self.replace.display = True
                 raise InputError(f"{destination} exists already.") from None
-            self.app.notify(f"Saved {destination.path.absolute()}")
+            self.saved(destination)
 
         self.attempt(save, self.problem.update)
+
+    def saved(self, destination: Destination) -> None:
+        self.app.notify(f"Saved {destination.path.absolute()}")
 
 
 class Page(Dialog[None]):

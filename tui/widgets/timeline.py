@@ -88,6 +88,10 @@ class Timeline(RunPanel):
                 self._show(model)
         self.redraw()
 
+    def stop_at(self, step: int | None) -> None:
+        self._set_filming(False)
+        self.go_to(step)
+
     def move(self, by: int) -> None:
         self._set_filming(False)
         self._move(by)
@@ -99,8 +103,7 @@ class Timeline(RunPanel):
 
     @on(RunPanel.Scrubbed)
     def _scrubbed(self, event: RunPanel.Scrubbed) -> None:
-        self._set_filming(False)
-        self.go_to(event.step)
+        self.stop_at(event.step)
 
     def _move(self, by: int) -> None:
         kept = self.followed.checkpoints if self.followed else []

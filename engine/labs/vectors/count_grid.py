@@ -15,6 +15,7 @@ from nlplab.engine.labs.vectors.projection import MAX_WORDS, WordMap, project
 class CountGrid:
     words: list[str]
     values: Floats  # (words, words): counts, or their positive PMI
+    weighted: bool = False  # whether they are the PMI
 
     def as_map(self) -> WordMap:
         """Each row is a word's vector."""
@@ -34,4 +35,4 @@ def count_grid(typed: str, window: int, weighted: bool) -> CountGrid:
         cause = f"The grid holds {MAX_WORDS} different words, and this text has {len(text.words):,}"
         raise InputError(f"{cause}. For more, use `nlplab train vectors --method svd`.")
     counts = cooccurrence(text, window)
-    return CountGrid(text.words, (ppmi(counts) if weighted else counts).toarray())
+    return CountGrid(text.words, (ppmi(counts) if weighted else counts).toarray(), weighted)

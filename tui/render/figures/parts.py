@@ -1,0 +1,99 @@
+"""Taking a terminal picture apart, into its lines of text and what a figure can plot."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from nlplab.tui.render.attention import Overview
+from nlplab.tui.render.comparison import Comparison
+from nlplab.tui.render.curve import Curve
+from nlplab.tui.render.experiment import ExperimentPicture, finding_line
+from nlplab.tui.render.heatmap import Heatmap, Meaning, Whole
+from nlplab.tui.render.induction import AlongTheRun, Heads
+from nlplab.tui.render.layout import SideBySide
+from nlplab.tui.render.lens import LensPicture
+from nlplab.tui.render.run_figure import curve_notes
+from nlplab.tui.render.senses import SensesPicture, layer_name
+from nlplab.tui.render.text import metric_name
+from nlplab.tui.render.tree import TreePair, TreePicture
+from nlplab.tui.render.word_map import MapPicture
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table. Its first row is the heading."""
+
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Titled:
+    """A figure leaves the title out, if it leaves the picture out."""
+
+    title: Text
+    picture: RenderableType
+
+    def __rich__(self) -> Group:
+        return Group(self.title, self.picture)
+
+
+Plot = Curve | Heatmap | Overview | LensPicture | MapPicture | TreePicture | Cells
+Part = Plot | Text
+
+
+def has_figure(picture: RenderableType) -> bool:
+    return any(isinstance(part, Plot) for part in parts_of(picture))
+
+
+def parts_of(*pictures: RenderableType) -> Iterator[Part]:
+    """From top to bottom. What has no figure, such as a list beside a map, is left out."""
+    for picture in pictures:
+        match picture:
+            case str() | Text():
+                if str(picture).strip():
+                    yield Text(picture) if isinstance(picture, str) else picture
+            case Group():
+                yield from parts_of(*picture.renderables)
+            case Titled(title, inner):
+                if has_figure(inner):
+                    yield from parts_of(title, inner)
+            case SideBySide(title, one, other_title, other) | TreePair(
+                title, one, other_title, other
+            ):
+                yield from parts_of(Titled(Text(title), one), Titled(Text(other_title), other))
+            case Whole() | Heads():
+                yield picture.heatmap
+            case AlongTheRun():
+                yield from (picture.scores(), picture.losses())
+            case SensesPicture():
+                yield from _senses(picture)
+            case Comparison():
+                yield picture.curve()
+                yield Cells([["", *(each.run.name for each in picture.runs)], *picture.rows()])
+                yield from (note for run in picture.runs for note in curve_notes(run))
+            case ExperimentPicture() if picture.progress.cells:
+                yield from _experiment(picture)
+            case _ if isinstance(picture, Plot):
+                yield picture
+
+
+def _senses(picture: SensesPicture) -> Iterator[Part]:
+    senses = picture.senses
+    values = senses.similarity[picture.layer]
+    numbers = [str(n + 1) for n in range(len(senses.sentences))]
+    meaning = Meaning("sentence", "sentence", "cosine")
+    yield Text(f"{senses.word} · {layer_name(picture.layer)}")
+    yield Heatmap(values, numbers, numbers, low=min(float(values.min()), 0.99), meaning=meaning)
+    yield from (Text(f"{n}  {text}", "muted") for n, text in enumerate(senses.sentences, 1))
+
+
+def _experiment(picture: ExperimentPicture) -> Iterator[Part]:
+    design, outcome = picture.design, picture.progress.outcome
+    yield from (Text(design.claim), Text(picture.conditions(), "muted"))
+    if picture.series():
+        yield picture.curve()
+    yield Cells([["mean ± deviation", *map(metric_name, design.metrics)], *picture.rows()])
+    yield Text(f"Verdict: {outcome.verdict}")
+    yield from (Text(f"{each.verdict}: {finding_line(each)}", "muted") for each in outcome.findings)

@@ -1,0 +1,38 @@
+"""All of a run's curves as one picture, and what any picture of a run must say about it."""
+
+from dataclasses import replace
+
+from rich.console import Group
+from rich.text import Text
+
+from nlplab.engine.runs.config import Config
+from nlplab.engine.runs.followed import Followed
+from nlplab.engine.stand_ins import listed
+from nlplab.tui.render.progress import curve_names, run_curve
+from nlplab.tui.render.text import sample_note, scores_line, visible
+
+
+def origin_notes(name: str, config: Config) -> list[Text]:
+    notes = [f"{name} was trained on synthetic data."] if config.source.synthetic else []
+    if config.own_code:
+        notes.append(f"{name} was trained with {listed(config.own_code)}.")
+    return [Text(visible(note), "warm") for note in notes]
+
+
+def curve_notes(run: Followed) -> list[Text]:
+    notes = origin_notes(run.run.name, run.config)
+    if sample := next((point.sample for point in run.history.dev if point.sample), None):
+        note = f"{run.run.name}: before the last, dev points are on {sample}."
+        notes.append(Text(visible(note), "muted"))
+    return notes
+
+
+def run_curves(run: Followed) -> Group:
+    history, status = run.history, run.status
+    title = Text(f"{run.run.name} · {run.config.source.label} · {status.step:,} steps")
+    curves = (replace(run_curve(history, status, name), x_end=0) for name in curve_names(history))
+    scores = scores_line(status.scores) + sample_note(status.sample)
+    notes = (
+        Text(note, "muted") for note in (scores and f"dev {scores}", status.message, *history.notes)
+    )
+    return Group(title, *curves, *notes, *curve_notes(run))
