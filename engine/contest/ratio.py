@@ -49,6 +49,10 @@ class Items:
     def __init__(self, gains: Sequence[int], costs: Sequence[int]) -> None:
         self.gains, self.costs = gains, costs
 
+    def statement(self) -> str:
+        """The problem, in one line of the narrowest screen."""
+        raise NotImplementedError
+
     def best(self, worths: list[int]) -> list[int] | None:
         """The inner optimiser: the legal choice with the greatest total worth."""
         raise NotImplementedError

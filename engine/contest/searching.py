@@ -56,6 +56,7 @@ class Solution:
 
 
 class SearchProblem(Problem):
+    STATEMENT: str  # the problem, in one line of the narrowest screen
     UNIT: str  # what the answer counts
     WALL_NAME = "wall"
     PAID_MARK = "✕"  # drawn where the route pays

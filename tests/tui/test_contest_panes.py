@@ -1,7 +1,9 @@
 import json
 import sys
+from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pexpect
 import pytest
 from textual import events
@@ -12,11 +14,12 @@ from nlplab.engine.contest.problems.tractor import Tractor
 from nlplab.engine.contest.recording import Recording, race
 from nlplab.engine.contest.study import study
 from nlplab.tui.panes.puzzles import PUZZLES
+from nlplab.tui.render.choice import WorthBars
 from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.search import Scene
 from nlplab.tui.render.solved import solving_reel
 from nlplab.tui.render.study import greedy_page, race_page, search_page
-from nlplab.tui.render.viewport import Camera
+from nlplab.tui.render.viewport import Camera, Viewport
 
 
 def written(tmp_path, text):
@@ -72,6 +75,33 @@ async def test_a_ratio_input_finds_its_pane_and_greedy_fails(open_app, tmp_path)
         assert "60 / 110" in user.screen and "Greedy loses" in user.screen
         await user.press("down")
         assert "Greedy does as well" in user.screen
+
+
+async def test_ratio_opens_unsolved_and_every_view_states_its_problem_and_steps(open_app):
+    async with open_app("ratio") as user:
+        for _ in user.pane.views:
+            await user.until(lambda: "Keep 2 of 3" in user.screen)
+            assert user.view.stepper.position == 0 and "11/13" not in user.screen
+            await user.press("right")
+            assert user.view.stepper.position == 1
+            await user.press("v")
+
+
+def test_every_bar_is_named(drawn):
+    plan = find_problem("plan").read((PUZZLES / "plan/river-valley.txt").read_text(), "")
+    names = " ".join(drawn(WorthBars(plan, Fraction(2), []), 36, 6)[-2:]).split()
+    assert sorted(map(int, names)) == list(range(1, 14))
+
+
+@pytest.mark.parametrize(("width", "height"), [(3, 2), (25, 17), (30, 9), (53, 33), (200, 150)])
+def test_a_board_fills_its_room_and_each_cell_is_where_it_is_said_to_be(width, height):
+    board = find_problem("maze").with_marks(Random(0), ["." * width] * height, True).board()
+    view = Viewport(board, Camera(), 52, 16)
+    inside, cells, _, _ = view.pixels()
+    assert max(inside.any(axis=0).mean(), inside.any(axis=1).mean()) >= 0.85
+    if view.side == 1:
+        xs, ys = view.corners(np.arange(board.cells))
+        assert cells[ys, xs].tolist() == list(range(board.cells))
 
 
 async def test_an_input_of_two_problems_is_asked_about(open_app, tmp_path):
@@ -135,7 +165,7 @@ def test_any_moment_of_any_input_draws_in_any_room(name, drawn):
             found = drain(study(problem, problem.cases[0]))
             count = random.randint(0, len(found.probes["bisection"]))
             pages = search_page(found, "bisection", count), race_page(found, count)
-            pages += (greedy_page(found),)
+            pages += (greedy_page(found, count % 3),)
             pictures = [picture for page in pages for picture, _ in (*page.top, *page.bottom)]
         for picture in pictures:
             for width, height in ((1, 1), (random.randint(2, 70), random.randint(4, 20))):

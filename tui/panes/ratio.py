@@ -31,10 +31,16 @@ class RatioPane(PuzzlePane[RatioView]):
         super().__init__(name)
         self.study: Study | None = None
         self.case = 0
+        self.opens_at: int | None = None  # the step; None is the last
 
     def begin(self) -> None:
-        self.open_puzzle("plan/river-valley")
-        self.view.stepper.seek(6)  # a search under way says more than a finished one
+        self.open_puzzle("dropping-tests/greedy-trap")
+
+    def open_puzzle(self, key: str) -> None:
+        """A puzzle opens unsolved. The user's own input opens at its answer."""
+        super().open_puzzle(key)
+        self.opens_at = 0
+        self.update()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         several = isinstance(self.problem, RatioProblem) and len(self.problem.cases) > 1
@@ -44,7 +50,7 @@ class RatioPane(PuzzlePane[RatioView]):
         self.select(next(kind for kind in self.VIEWS if search == kind.SEARCH))
 
     def show_problem(self, problem: Problem, source: str, play: bool = False) -> None:
-        self.problem, self.source, self.case = problem, source, 0
+        self.problem, self.source, self.case, self.opens_at = problem, source, 0, None
         self.action_next_case(0, play)
         self.refresh_bindings()
 
@@ -67,4 +73,4 @@ class RatioPane(PuzzlePane[RatioView]):
             about = f"{self.study.problem.NAME} · {fit(self.source, 20)}"
             if (cases := len(self.study.problem.cases)) > 1:
                 about += f" · {self.case + 1}/{cases}"
-            self.view.show(self.study, about)
+            self.view.show(self.study, about, self.opens_at)

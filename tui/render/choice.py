@@ -63,7 +63,7 @@ class WorthBars(Drawing):
             canvas.put(zero + 1 if worth > 0 else zero - length, y, glyph * length, ink)
 
     def _as_columns(self, canvas: Canvas, worths: list[float], plain: bool) -> None:
-        room, rows, chosen = canvas.width - 6, canvas.height - 1, set(self.chosen)
+        room, chosen = canvas.width - 6, set(self.chosen)
         items = list(range(len(worths)))
         if len(items) > room:  # evenly spaced ranks, with a chosen one standing for its stretch
             items.sort(key=worths.__getitem__, reverse=True)
@@ -71,10 +71,14 @@ class WorthBars(Drawing):
                 items[len(items) * i // room : len(items) * (i + 1) // room] for i in range(room)
             ]
             items = [max(cut, key=chosen.__contains__) for cut in cuts]
+        pitch = min(7, room // len(items))
+        longest = max(len(item_name(self.case, item)) for item in items)
+        lines = longest // pitch + 1  # names too long for their bars take turns on several lines
+        is_named = len(worths) <= room and lines <= canvas.height // 3
+        rows = canvas.height - (lines if is_named else 1)
         low, high = min(0, *worths), max(0, *worths)
         above = min(rows - (low < 0), max(high > 0, round(rows * high / (high - low or 1))))
         per_row = max(high / max(1, above), -low / max(1, rows - above)) or 1
-        pitch = min(7, room // len(items))
         canvas.put_right(5, 0, compact(round(high, 1)), "muted")
         canvas.put_right(5, rows - 1, compact(round(low, 1)), "muted")
         for place, item in enumerate(items):
@@ -86,9 +90,11 @@ class WorthBars(Drawing):
                 glyph = "░" if plain and item not in chosen else glyph
                 y = above - 1 - step if worth > 0 else above + step
                 canvas.put(x, y, glyph * max(1, pitch - 1), ink)
-            name = item_name(self.case, item)
-            dot = "•" if item in chosen else ""
-            canvas.put(x, rows, name if len(name) < pitch else dot, ink)
+            if is_named:
+                name = item_name(self.case, item)
+                canvas.put(min(x, canvas.width - len(name)), rows + place % lines, name, ink)
+            elif item in chosen:
+                canvas.put(x, rows, "•", ink)
         if len(worths) > room:
             canvas.put(0, rows, "rank", "muted")
 
@@ -145,6 +151,6 @@ class ChoicePicture(Drawing):
         draw_line(canvas, place(0, 0), place(end, guess * end), "violet")
         for item in sorted(range(len(case.gains)), key=chosen.__contains__):
             x, y = map(round, place(case.costs[item], case.gains[item]))
-            text = "○●"[item in chosen] + str(item + 1) * (len(case.gains) <= 20)
+            text = "○●"[item in chosen] + (str(item + 1) if len(case.gains) <= 20 else "")
             canvas.put(x, y, text, f"{self.ink}.bold" if item in chosen else "muted")
         return canvas

@@ -124,16 +124,17 @@ class _Tile:
         self.wall = self.free if wall is free else panel.states(wall, view.board.cells)
         self.pixels = self._colours()
         self.routes = [np.array(route, np.intp) % view.board.cells for route in panel.routes]
-        thin = view.size % 2 == 0 or self.plain  # a line of glyphs, and otherwise of pixels
+        # A line of glyphs needs a whole terminal row inside each cell. Otherwise it is of pixels.
+        thin = view.scale == 2 or view.size >= 4 or self.plain
         if not thin:
             self._paint_routes()
         for mark in panel.marks:
-            x, y = view.corners(np.array(mark.cell))
-            rows, columns = (slice(max(0, at), max(0, at + view.size)) for at in (y, x))
-            self.pixels[rows, columns] = self.paints.role(mark.colour)
+            corners = [view.corners(np.array(mark.cell), beyond) for beyond in (0, 1)]
+            (left, top), (right, bottom) = np.maximum(corners, 0)
+            self.pixels[top:bottom, left:right] = self.paints.role(mark.colour)
         self._write_glyphs() if self.plain else self._write_pixels()
         if view.size >= 4 or (view.size == 2 and self.plain):
-            self._write_distances()
+            self._write_distances(np.unique(free[self.inside]))
         if thin:
             self._write_routes()
         self._write_marks()
@@ -158,8 +159,9 @@ class _Tile:
     def _paint_routes(self) -> None:
         for route in self.routes:
             points = np.array(self._middles(route))
-            ways = np.sign(np.diff(points, append=points[:, -1:]))
-            xs, ys = np.hstack([points + ways * step for step in range(self.view.size)])
+            moves = np.diff(points, append=points[:, -1:])
+            steps = range(ceil(self.view.scale))
+            xs, ys = np.hstack([points + moves.clip(-step, step) for step in steps])
             seen = (xs >= 0) & (xs < self.view.width) & (ys >= 0) & (ys < len(self.pixels))
             self.pixels[ys[seen], xs[seen]] = self.paints.role("text")
 
@@ -186,23 +188,22 @@ class _Tile:
             style = readable_on(paper) if ink is None else style_of(ink, paper)
             self.canvas.put(x, y // 2, text, "" if self.plain else style)
 
-    def _write_distances(self) -> None:
+    def _write_distances(self, cells: Indices) -> None:
         view, (state, distance) = self.view, self.free
-        middle = (view.size - 1) // 2
-        for y in range((middle - view.top) % view.size, len(self.pixels), view.size):
-            for x in range((middle - view.left) % view.size, view.width, view.size):
-                if self.inside[y, x] and not self.level[y, x]:
-                    paper, text = int(self.pixels[y, x]), str(distance[y, x])
-                    if state[y, x] in (SETTLED, WRONG) and len(text) <= view.size - middle:
-                        self._over(x, y, text, _towards(paper, self.paints.role("text"), 0.4))
-                    elif state[y, x] == UNSEEN:
-                        self._over(x, y, "·", self.paints.role("faint"))
+        room = view.size - (view.size - 1) // 2
+        for x, y in np.transpose(self._middles(cells)).tolist():
+            if 0 <= x < view.width and 0 <= y < len(self.pixels) and not self.level[y, x]:
+                paper, text = int(self.pixels[y, x]), str(distance[y, x])
+                if state[y, x] in (SETTLED, WRONG) and len(text) <= room:
+                    self._over(x, y, text, _towards(paper, self.paints.role("text"), 0.4))
+                elif state[y, x] == UNSEEN:
+                    self._over(x, y, "·", self.paints.role("faint"))
 
     def _write_routes(self) -> None:
         joints: dict[tuple[int, int], int] = {}
         for route in self.routes:
             xs, ys = self._middles(route)
-            margin = self.view.size
+            margin = ceil(self.view.scale)
             near = (xs >= -margin) & (xs < self.view.width + margin)
             near &= (ys >= -margin) & (ys < len(self.pixels) + margin)
             points = zip(xs[near].tolist(), (ys[near] // 2).tolist(), strict=True)

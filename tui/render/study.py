@@ -15,6 +15,11 @@ from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.probes import Intervals, WorthPlot, correct_digits, decimal, exact
 
 Titled = tuple[RenderableType, str | Text]
+_GUESS = "Guess a ratio λ. A choice beats it if its worths, a − λb, add up to more than 0."
+METHODS = {
+    "bisection": f"{_GUESS} Each guess halves the interval that holds the answer.",
+    "dinkelbach": f"{_GUESS} That choice's own ratio is the next guess.",
+}
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,17 @@ def search_page(study: Study, search: str, count: int, own: Attempt | None = Non
     elif shown:
         words = _verdict(shown[-1])
     else:
-        words = Text(f"The best ratio is between 0 and {decimal(study.ceiling)}.", "muted")
+        words = Text(
+            f"The best ratio is between 0 and {decimal(study.ceiling)}. → tries a guess, λ."
+        )
     chosen = ChoicePicture(study, guess, choice.items if choice else ())
+    intervals = Intervals(study, probes) if probes else Text(METHODS[search], "muted")
     return Page(
-        [(WorthPlot(study, shown), plot), (chosen, f"Chosen: {_sums(choice)}")],
-        [(Intervals(study, probes), "λ, and the interval left"), _bars(study, guess, choice)],
+        [
+            (WorthPlot(study, shown), plot),
+            (chosen, f"Chosen: {_sums(choice)}" if shown else "To choose from"),
+        ],
+        [(intervals, "λ, and the interval left"), _bars(study, guess, choice)],
         words,
     )
 
@@ -68,7 +79,11 @@ def _verdict(probe: Attempt) -> Text:
 
 
 def _conclusion(study: Study, count: int) -> Text:
-    best = f"the best ratio is {exact(study.best.ratio)}" if study.best else "there is no cycle"
+    best = (
+        f"the best ratio is {exact(study.best.ratio)}"
+        if study.best
+        else "there is nothing to choose"
+    )
     answer = (study.problem.format(study.best), "good.bold")
     probes = counted(count, "probe")
     return Text.assemble("Answer: ", answer, f"  After {probes}, {best}.")
@@ -91,18 +106,28 @@ def race_page(study: Study, count: int) -> Page:
     return Page(tables, [(curve, "Correct digits of λ (the top is exact)")], Text(words, "muted"))
 
 
-def greedy_page(study: Study) -> Page:
+def greedy_page(study: Study, count: int) -> Page:
+    """With the first `count` of two choices on show: greedy's, and the best."""
     greedy, best = study.greedy, study.best
-    guess = max(greedy.ratio, Fraction(0)) if greedy else Fraction(0)
+    guess = max(greedy.ratio, Fraction(0)) if greedy and count else Fraction(0)
     pictures: list[Titled] = []
     bars: list[Titled] = []
-    for name, choice, ink in (("Greedy", greedy, "warm"), ("Best", best, "accent")):
-        title = Text.assemble((name, f"{ink}.bold"), f" {_sums(choice)}")
+    for name, found, ink in (("Greedy", greedy, "warm"), ("Best", best, "accent")):
+        is_shown = len(pictures) < count
+        choice = found if is_shown else None
+        title = Text.assemble((name, f"{ink}.bold"), f" {_sums(choice) if is_shown else '?'}")
         pictures.append((ChoicePicture(study, guess, choice.items if choice else (), ink), title))
-        total = decimal(choice.worth(guess), 4) if choice else "0"
-        bars.append((_bars(study, guess, choice)[0], f"Worth at greedy's ratio: {total}"))
-    if best and best.ratio > guess:
-        verdict = (f"Greedy loses {float(1 - guess / best.ratio):.1%}", "bad")
+        picture, worths = _bars(study, guess, choice)
+        if choice:
+            worths = f"Worth at greedy's ratio: {decimal(choice.worth(guess), 4)}"
+        bars.append((picture, worths))
+    if count == 0:
+        words = Text(f"Greedy: {study.case.GREEDY}.")
+    elif count == 1:
+        words = Text("A choice whose worths add up to over 0 beats greedy. Is there one? → shows.")
+    elif best and best.ratio > guess:
+        loss = f"Greedy loses {float(1 - guess / best.ratio):.1%}"
+        words = Text(f"{loss}: the best choice is worth more than 0 at greedy's ratio.", "bad")
     else:
-        verdict = ("Greedy does as well here", "good")
-    return Page(pictures, bars, Text.assemble(verdict, (f": {study.case.GREEDY}.", "muted")))
+        words = Text("Greedy does as well here.", "good")
+    return Page(pictures, bars, words)

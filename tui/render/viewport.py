@@ -10,20 +10,28 @@ from numpy.typing import NDArray
 from nlplab.engine.contest.searching import Board
 
 Indices = NDArray[np.intp]
-LARGEST = 8  # pixels across a cell
+LARGEST = 24  # pixels across a cell
+EVEN_ENOUGH = 0.85  # cells are all one size if the board then fills this much of what it could
+EPSILON = 1e-9
 WALL_LEVELS = 4
 
 
 @dataclass(frozen=True)
 class Camera:
-    zoom: float | None = None  # pixels a cell: a whole number, or one over one. None fits it all
+    zoom: float | None = None  # pixels a cell. None fits it all
     x: float = 0  # the middle of the picture, in cells from the top left
     y: float = 0
 
 
 def fitting_zoom(board: Board, width: int, height: int) -> float:
-    zoom = min(max(1, width) / board.width, max(1, 2 * height) / board.height)
-    return min(LARGEST, int(zoom)) if zoom >= 1 else 1 / ceil(1 / zoom - 1e-9)
+    def most(side: int) -> float:
+        """Pixels for each square of side × side cells."""
+        across, down = ceil(board.width / side), ceil(board.height / side)
+        return min(max(1, width) / across, max(1, 2 * height) / down, LARGEST)
+
+    side = ceil(1 / most(1) - EPSILON)
+    scale = most(side)
+    return (int(scale) if int(scale) >= EVEN_ENOUGH * scale else scale) / side
 
 
 @lru_cache(maxsize=4)
@@ -53,9 +61,11 @@ class Viewport:
         self.board, self.width, self.height = board, width, height
         self.fit = fitting_zoom(board, width, height)
         self.zoom = camera.zoom or self.fit
-        self.size, self.side = max(1, round(self.zoom)), max(1, round(1 / self.zoom))
-        self.across = ceil(board.width / self.side) * self.size  # the whole board, in pixels
-        self.down = ceil(board.height / self.side) * self.size
+        self.side = ceil(1 / self.zoom - EPSILON)  # from afar, side × side cells are one square
+        self.scale = self.zoom * self.side  # pixels across a square: some get one more than others
+        self.size = int(self.scale + EPSILON)
+        squares = np.array([ceil(board.width / self.side), ceil(board.height / self.side)])
+        self.across, self.down = self._first_pixel(squares).tolist()  # the whole board
 
         def corner(middle: float, whole: int, room: int) -> int:
             if whole <= room:
@@ -66,6 +76,12 @@ class Viewport:
         self.top = corner(camera.y, self.down, 2 * height)
         self.top += self.top % 2  # so that a cell of even size is whole terminal rows
 
+    def _first_pixel(self, squares: Indices) -> Indices:
+        return np.asarray(np.ceil(squares * self.scale - EPSILON), np.intp)
+
+    def _square(self, pixels: Indices) -> Indices:
+        return np.asarray(pixels / self.scale + EPSILON, np.intp)
+
     @property
     def camera(self) -> Camera:
         x, y = (self.left + self.width / 2) / self.zoom, (self.top + self.height) / self.zoom
@@ -75,7 +91,7 @@ class Viewport:
         """For each pixel: is it on the board, its free cell, its wall, and its level of wall."""
         xs, ys = np.arange(self.width) + self.left, np.arange(2 * self.height)[:, None] + self.top
         inside = (xs >= 0) & (xs < self.across) & (ys >= 0) & (ys < self.down)
-        xs, ys = xs.clip(0, self.across - 1) // self.size, ys.clip(0, self.down - 1) // self.size
+        xs, ys = self._square(xs.clip(0, self.across - 1)), self._square(ys.clip(0, self.down - 1))
         if self.side > 1:
             free, wall, level = (each[ys, xs] for each in _blocks(self.board, self.side))
             return inside, free, wall, level
@@ -86,17 +102,18 @@ class Viewport:
     def _flipped(self, y: Indices) -> Indices:
         return self.board.height - 1 - y if self.board.upwards else y
 
-    def corners(self, cells: Indices) -> tuple[Indices, Indices]:
-        """The top left pixel of each cell."""
+    def corners(self, cells: Indices, beyond: int = 0) -> tuple[Indices, Indices]:
+        """The top left pixel of each cell, or of the square `beyond` it both ways."""
         ys, xs = np.divmod(cells, self.board.width)
-        ys = self._flipped(ys)
-        return xs // self.side * self.size - self.left, ys // self.side * self.size - self.top
+        xs, ys = xs // self.side + beyond, self._flipped(ys) // self.side + beyond
+        return self._first_pixel(xs) - self.left, self._first_pixel(ys) - self.top
 
     def cell_at(self, column: int, row: int) -> tuple[int, int] | None:
         x, y = column + self.left, 2 * row + self.top + self.size % 2 * (self.size > 1)
         if not (0 <= x < self.across and 0 <= y < self.down):
             return None
-        return x // self.size * self.side, int(self._flipped(np.array(y // self.size * self.side)))
+        across, down = self._square(np.array([x, y])) * self.side
+        return int(across), int(self._flipped(down))
 
     def zoomed(self, closer: bool, around: tuple[float, float] | None = None) -> Camera:
         """Twice or half the size. What is `around` this column and row stays in its place."""

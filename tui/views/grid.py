@@ -17,7 +17,7 @@ from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.field import Panel
 from nlplab.tui.render.search import Scene
 from nlplab.tui.render.viewport import Camera
-from nlplab.tui.views.view import Box, Sheet, View
+from nlplab.tui.views.view import Box, Sheet, View, lead
 from nlplab.tui.widgets.board import Board
 from nlplab.tui.widgets.film import Film
 from nlplab.tui.widgets.picture import Picture
@@ -92,7 +92,7 @@ class GridView(View):
 
     def redraw(self) -> None:
         if self.scene:
-            self.paint(self.draw(self.scene))
+            self.paint(replace(self.draw(self.scene), above=[lead(self.scene.problem.STATEMENT)]))
         films = [picture for picture in self.pictures if isinstance(picture, Film)]
         self._frame_is_owed = False
         self._next_frame = time.monotonic() + sum(f.bytes_sent for f in films) / BYTES_A_SECOND
@@ -122,6 +122,12 @@ class GridView(View):
             super().action_play()
         else:
             self.play_when_ready = True
+
+    def action_step(self, by: int) -> None:
+        if self.progress is None:
+            super().action_step(by)
+        else:
+            self.notify("The steps come once the search is recorded.")
 
     def action_zoom(self, closer: bool) -> None:
         """From afar around the start, or else around the middle."""

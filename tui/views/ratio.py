@@ -10,7 +10,7 @@ from nlplab.engine.contest.ratio import Attempt
 from nlplab.engine.contest.study import Study
 from nlplab.tui.render.probes import WorthPlot
 from nlplab.tui.render.study import Page, greedy_page, race_page, search_page
-from nlplab.tui.views.view import Box, Sheet, View
+from nlplab.tui.views.view import Box, Sheet, View, lead
 from nlplab.tui.widgets.film import Film
 from nlplab.tui.widgets.picture import Picture
 
@@ -21,6 +21,7 @@ class RatioView(View):
     """A study, on two rows of pictures."""
 
     SEARCH = ""  # the one that it follows, if it follows one
+    UNIT = "probe"
     BINDINGS = [
         Binding("d", "nudge(1)", "try λ", key_display="a/d", tooltip="Try a higher λ (or click F)"),
         Binding("a", "nudge(-1)", show=False, tooltip="Try a lower λ"),
@@ -46,7 +47,7 @@ class RatioView(View):
 
     def show(self, study: Study, about: str, moment: int | None = None) -> None:
         self.study, self.about, length = study, about, self.steps(study)
-        self.stepper.load(length, moment, speed=max(1, length // 12), unit="probe")
+        self.stepper.load(length, moment, speed=max(1, length // 12), unit=self.UNIT)
         self.stepped()
 
     def stepped(self) -> None:
@@ -55,11 +56,11 @@ class RatioView(View):
 
     def redraw(self) -> None:
         if self.study:
-            page, steps = self.draw(self.study), self.stepper.length > 0
+            page, statement = self.draw(self.study), lead(self.study.case.statement())
             boxes = [Box(*page.top[0]), Box(*page.top[1], self.about)]
             boxes += [Box(*each) for each in page.bottom]
-            page.words.no_wrap, page.words.overflow = steps, "ellipsis"  # the pictures stay put
-            self.paint(Sheet(boxes, below=[page.words], steps=steps))
+            page.words.no_wrap, page.words.overflow = True, "ellipsis"  # the pictures stay put
+            self.paint(Sheet(boxes, above=[statement], below=[page.words], steps=True))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return bool(self.SEARCH) if action == "nudge" else super().check_action(action, parameters)
@@ -99,10 +100,10 @@ class RatioRaceView(RatioView):
 
 
 class GreedyView(RatioView):
-    NAME = "greedy"
+    NAME, UNIT = "greedy", "choice"
 
     def steps(self, study: Study) -> int:
-        return 0
+        return 2  # greedy's, and then the best
 
     def draw(self, study: Study) -> Page:
-        return greedy_page(study)
+        return greedy_page(study, self.stepper.position)

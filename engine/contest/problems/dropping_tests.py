@@ -35,6 +35,10 @@ class Tests(Items):
     def of(cls, scores: Sequence[Row], dropped: int) -> Self:
         return cls([a for a, _ in scores], [b for _, b in scores], dropped)
 
+    def statement(self) -> str:
+        count, kept = len(self.gains), len(self.gains) - self.dropped
+        return f"Each test scored a out of b. Keep {kept} of {count} for the best Σa / Σb."
+
     def best(self, worths: list[int]) -> list[int]:
         self._order.sort(key=worths.__getitem__)  # quick, for the last guess left it nearly sorted
         return self._order[self.dropped :]

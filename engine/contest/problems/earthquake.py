@@ -60,6 +60,9 @@ class Earthquake(RatioProblem, Items):
     def is_fair(self) -> bool:
         return self.size > 1 and super().is_fair()  # programs differ over a fee for no time at all
 
+    def statement(self) -> str:
+        return f"Pick roads that join all farms, for the best ({self.bonus:,} − Σcost) / Σtime."
+
     def best(self, worths: list[int]) -> list[int] | None:
         order = sorted(range(len(worths)), key=worths.__getitem__, reverse=True)
         return sorted(spanning_forest(self.size, self.links, order)) or None

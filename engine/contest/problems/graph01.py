@@ -27,6 +27,7 @@ BULK_BYTES = 1_200_000  # from here NumPy earns back its import
 
 class Graph01(SearchProblem):
     NAME, UNIT = "graph01", ""
+    STATEMENT = "Each edge is free or has one fixed cost. How cheap is the way from s to t?"
     SHAPES = ("sparse", "shortcuts", "dense", "chain", "apart", "all free", "all paid")
     MAX_BYTES = 128 << 20
 

@@ -22,6 +22,7 @@ MAX_SIDE = 500
 
 class Gravity(LetterProblem):
     NAME, UNIT, MARKS = "gravity", "flip", "CD"
+    STATEMENT = "C falls, walks on walls and can flip gravity. How few flips bring C to D?"
     PLANES, PAID_MARK = ("", ""), "↕"
     SHAPES = ("scatter", "ledges", "maze", "floors", "snake", "stairs", "no floor")
 

@@ -18,6 +18,7 @@ BULK_CELLS = 120_000  # from here NumPy earns back its import
 
 class Maze(LetterProblem):
     NAME, UNIT, MARKS = "maze", "wall", "SG"
+    STATEMENT = "How few walls must be broken, to walk from S to G?"
     SHAPES = ("scatter", "rings", "maze", "block", "snake", "stairs", "diamonds", "corridor")
     HAS_SIZES = False
     MAX_BYTES = 64 << 20

@@ -24,6 +24,7 @@ MAX_SIDE, SPOTS = 50, 3
 
 class Pageant(LetterProblem):
     NAME, UNIT, WALL, WALL_NAME = "pageant", "cell", "X", "painted cell"
+    STATEMENT = "How few more cells must be painted, to join the three spots into one?"
     PLANES = ("from spot 1", "from spot 2", "from spot 3")
     PAID_MARK = "+"
     SHAPES = ("dots", "blobs", "worms", "stripes")

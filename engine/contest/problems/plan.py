@@ -58,6 +58,10 @@ class Plan(RatioProblem, Items):
             neighbours[v - 1].append(u - 1)
         return neighbours
 
+    def statement(self) -> str:
+        kept = self.size - self.closed
+        return f"Keep {kept} connected factories for the best Σoutput / Σpollution."
+
     def best(self, worths: list[int]) -> list[int]:
         kept, neighbours = self.size - self.closed, self._neighbours()
         complete = []

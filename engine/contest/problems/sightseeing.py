@@ -47,6 +47,9 @@ class Sightseeing(RatioProblem, Items):
     def text(self) -> str:
         return lines([(self.size, len(self.paths)), *zip(self.fun), *self.paths])
 
+    def statement(self) -> str:
+        return "Find the round trip along one-way paths with the best Σfun / Σtime."
+
     def best(self, worths: list[int]) -> list[int] | None:
         """Longest paths to everywhere. They settle unless a positive cycle keeps raising them."""
         nodes = range(self.size + 1)

@@ -45,6 +45,11 @@ class Talent(RatioProblem, Items):
     def text(self) -> str:
         return lines([(len(self.cows), self.needed), *self.cows])
 
+    def statement(self) -> str:
+        return (
+            f"Pick cows that weigh at least {self.needed:,} in all, for the best Σtalent / Σweight."
+        )
+
     def best(self, worths: list[int]) -> list[int]:
         team = [cow for cow, worth in enumerate(worths) if worth >= 0]
         others = [cow for cow, worth in enumerate(worths) if worth < 0]

@@ -27,6 +27,7 @@ MAX_BALES, SIDE = 50_000, 1000
 
 class Tractor(SearchProblem):
     NAME, UNIT, WALL_NAME = "tractor", "bale", "bale"
+    STATEMENT = "How few hay bales must go, so that the tractor T can drive to O at (0, 0)?"
     SHAPES = (
         "far corner",
         "near corner",
