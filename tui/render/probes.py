@@ -1,6 +1,7 @@
 """A ratio search as pictures: F(λ) with the guesses on it, and the shrinking interval."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -108,9 +109,14 @@ class Intervals(Drawing):
 
     study: Study
     probes: Sequence[Attempt]
+    method: str  # in words, shown until the first probe
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas, first = Canvas(width, height), max(0, len(self.probes) - height)
+        if not self.probes:
+            for y, line in enumerate(textwrap.wrap(self.method, max(1, width))):
+                canvas.put(0, y, line, "muted")
+            return canvas
         # The scale is what was known before the first row on show, so it zooms as rows scroll.
         low, high = Fraction(0), max([self.study.reach, *(each.guess for each in self.probes)])
         if first:

@@ -55,13 +55,15 @@ def search_page(study: Study, search: str, count: int, own: Attempt | None = Non
             f"The best ratio is between 0 and {decimal(study.ceiling)}. → tries a guess, λ."
         )
     chosen = ChoicePicture(study, guess, choice.items if choice else ())
-    intervals = Intervals(study, probes) if probes else Text(METHODS[search], "muted")
     return Page(
         [
             (WorthPlot(study, shown), plot),
             (chosen, f"Chosen: {_sums(choice)}" if shown else "To choose from"),
         ],
-        [(intervals, "λ, and the interval left"), _bars(study, guess, choice)],
+        [
+            (Intervals(study, probes, METHODS[search]), "λ, and the interval left"),
+            _bars(study, guess, choice),
+        ],
         words,
     )
 
@@ -95,7 +97,7 @@ def race_page(study: Study, count: int) -> Page:
     for name, probes in study.probes.items():
         state = f"done in {len(probes)}" if count >= len(probes) else "searching"
         title = Text.assemble((name.title(), f"{inks[name]}.bold"), f" {state}")
-        tables.append((Intervals(study, probes[:count]), title))
+        tables.append((Intervals(study, probes[:count], METHODS[name]), title))
     series = [
         Series(correct_digits(study, name, count), ink=ink, marker="●○"[i], name=name.title())
         for i, (name, ink) in enumerate(inks.items())
