@@ -33,7 +33,13 @@ def _is_plain_solve(arguments: list[str]) -> bool:
     return arguments[:1] == ["solve"] and len(arguments) in (2, 3) and not options
 
 
+def _is_at_a_terminal() -> bool:
+    return all(map(os.isatty, (0, 1, 2))) and os.environ.get("TERM") != "dumb"
+
+
 def _run(arguments: list[str]) -> None:
+    if not arguments and _is_at_a_terminal():
+        sys.argv[1:] = arguments = ["tui"]
     if _is_plain_solve(arguments):
         from nlplab.console.solving import print_answer
 

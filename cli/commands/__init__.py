@@ -12,7 +12,7 @@ from nlplab.console.writing import guard_commands
 
 HELP = """A terminal laboratory for NLP, neural networks and contest algorithms.
 
-Start with: nlplab tui"""
+With no command, on a terminal, it opens the app: nlplab tui"""
 SECTIONS = {
     "Learn": "exercise",
     "Every lab": "tui train eval mistakes runs experiment data",

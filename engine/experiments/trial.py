@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from nlplab.engine import launch
+from nlplab.engine.data.catalogue import DataSet, catalogue
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, Arm, Design, experiments_folder
@@ -80,6 +81,11 @@ class Trial:
         done = {(cell.arm, cell.seed) for cell in self.measured()}
         cells = ((arm, seed) for seed in self.design.seeds for arm in self.design.arms)
         return [(arm, seed) for arm, seed in cells if (arm.name, seed) not in done]
+
+    def missing_data(self) -> list[DataSet]:
+        """The sets that it still needs, and that are not on this machine."""
+        names = {name for arm, _ in self.pending() for name in (arm.data, arm.score_on)}
+        return [data for name, data in catalogue().items() if name in names and not data.find()]
 
     def start(self) -> None:
         """Begin, or go on from wherever it was stopped or interrupted."""

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
+from nlplab.engine.data.catalogue import DataSet
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress
@@ -17,6 +18,7 @@ from nlplab.tui.panes.pane import Pane
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.experiment import verdict_text
 from nlplab.tui.views.experiments import FullView, QuickView, SizeView
+from nlplab.tui.widgets.dialogs import Choose, Download
 from nlplab.tui.widgets.picture import Picture
 
 
@@ -103,8 +105,33 @@ class ExperimentsPane(Pane[SizeView]):
 
     def action_train(self) -> None:
         with self.reporting():
-            self.view.trial(self.files[self.selected]).start()
-            self._look_at([self.selected])
+            trial = self.view.trial(self.files[self.selected])
+            if missing := trial.missing_data():
+                self._offer_download(missing[0])
+            else:
+                trial.start()
+                self._look_at([self.selected])
+
+    def _offer_download(self, data: DataSet) -> None:
+        def downloaded(done: bool | None) -> None:
+            if done:
+                self.action_train()
+
+        def answered(choice: str | None) -> None:
+            if choice == "download":
+                self.app.push_screen(Download(data.name, data.download), downloaded)
+            elif choice:
+                self.select(QuickView)
+                self.action_train()
+
+        options = {"download": f"Download it ({data.megabytes:g} MB) and run"} if data.url else {}
+        if not self.view_of(QuickView).trial(self.files[self.selected]).missing_data():
+            options["quick"] = "Run the quick size, which needs no download"
+        if not options:
+            data.require()  # which says how to supply it
+        terms = f"Licence: {data.licence}.\nCredit: {data.credit}." if data.url else data.by_hand()
+        dialog = Choose(f"{data.name} is not here yet", f"{data.about}.\n{terms}", options)
+        self.app.push_screen(dialog, answered)
 
     def action_stop(self) -> None:
         with self.reporting():

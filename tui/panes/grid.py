@@ -33,9 +33,9 @@ class GridPane(PuzzlePane[GridView]):
         self._stroke, self._stroke_is_new = "draw", True  # or erase, start, goal
         self._touched = 0, 0
 
-    def begin(self) -> None:
+    def first_puzzle(self) -> str:
         roomy = self.app.size.width >= 140 and self.app.size.height >= 42
-        self.open_puzzle("tractor/contours" if roomy else "tractor/crop-circles")
+        return "tractor/contours" if roomy else "tractor/crop-circles"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "undo" or bool(self.history)

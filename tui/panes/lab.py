@@ -16,6 +16,7 @@ from nlplab.engine.errors import EncodingError, InputError
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.labs import find_lab
 from nlplab.engine.models import excuse
+from nlplab.engine.remembered import recall, remember
 from nlplab.engine.runs.models import Model, find_run_or_starter
 from nlplab.engine.runs.run import Run, list_runs
 from nlplab.engine.runs.starters import starter_for
@@ -69,7 +70,7 @@ class LabPane(Pane[AnyView]):
         self.training = Training(self)
         self.model: Model | None = None
         self.pinned: Model | None = None
-        self.typed: dict[str, str] = {}  # by each view's OWN_TEXT
+        self.typed = recall(name)  # by each view's OWN_TEXT
         self.data: Source | None = None
         self.off: Heads = frozenset()
         self.lines: list[str] = []  # of a text that was opened
@@ -337,6 +338,7 @@ class LabPane(Pane[AnyView]):
     def _submitted(self, event: Input.Submitted) -> None:
         if text := event.value.strip():
             self.submit(self.prompt.field.exact if self.prompt.field.keeps_lines else text)
+            remember(str(self.name), {self.view.OWN_TEXT: self.text})
         else:
             self._fill_prompt()
 

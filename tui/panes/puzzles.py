@@ -13,13 +13,16 @@ from nlplab.assets import ASSETS
 from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.destination import Destination
+from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.remembered import recall, remember
 from nlplab.tui.panes.pane import Pane, V
 from nlplab.tui.widgets.dialogs import Choose, SaveAs
 
 T = TypeVar("T")
 PUZZLES = ASSETS / "puzzles"
 MAX_BYTES = 128 << 20
+REMEMBERED_BYTES = 100_000  # a larger input would hold up the next start
 AT_ONCE, SLICE, REST = 0.03, 0.005, 0.002  # seconds
 
 
@@ -46,6 +49,9 @@ class PuzzlePane(Pane[V]):
     def show_problem(self, problem: Problem, source: str, play: bool = False) -> None:
         raise NotImplementedError
 
+    def first_puzzle(self) -> str:
+        raise NotImplementedError
+
     def follow_search(self, search: str) -> None:
         """Put on show the view of this way to search, if there is a choice."""
 
@@ -53,6 +59,14 @@ class PuzzlePane(Pane[V]):
         """Called a few times a second during long work."""
 
     # Opening and saving.
+
+    def begin(self) -> None:
+        last = recall(str(self.name))
+        try:
+            problem = find_problem(last["problem"]).read(last["text"], last["source"])
+            self.show_problem(problem, last["source"])
+        except (KeyError, InputError):
+            self.open_puzzle(self.first_puzzle())
 
     def open_puzzle(self, key: str) -> None:
         name, title = key.split("/")
@@ -70,7 +84,7 @@ class PuzzlePane(Pane[V]):
         def chosen(key: str | None) -> None:
             with self.reporting():
                 if key:
-                    self._take(mine[key], source)
+                    self._take(mine[key], source, text)
                 elif self.problem is None:
                     self.begin()
 
@@ -79,21 +93,23 @@ class PuzzlePane(Pane[V]):
             message = f"{source} could be an input of any of these."
             self.app.push_screen(Choose("Which problem?", message, options), chosen)
         elif mine:
-            self._take(next(iter(mine.values())), source)
+            self._take(next(iter(mine.values())), source, text)
         else:
             chosen(None)
-            self.app.call_later(self._hand_over, problems[0], source)
+            self.app.call_later(self._hand_over, problems[0], source, text)
 
-    def _take(self, problem: Problem, source: str) -> None:
+    def _take(self, problem: Problem, source: str, text: str) -> None:
         for note in problem.notes():
             self.app.notify(note, severity="warning")
         self.show_problem(problem, source)
+        if len(text) <= REMEMBERED_BYTES:
+            remember(str(self.name), {"problem": problem.NAME, "source": source, "text": text})
 
-    async def _hand_over(self, problem: Problem, source: str) -> None:
+    async def _hand_over(self, problem: Problem, source: str, text: str) -> None:
         other = await self.shell.action_pane(pane_of(problem))
         if isinstance(other, PuzzlePane):
             with other.reporting():
-                other._take(problem, source)
+                other._take(problem, source, text)
 
     def action_puzzles(self) -> None:
         files = (path for name in self.PROBLEMS for path in sorted((PUZZLES / name).glob("*.txt")))

@@ -33,8 +33,8 @@ class RatioPane(PuzzlePane[RatioView]):
         self.case = 0
         self.opens_at: int | None = None  # the step; None is the last
 
-    def begin(self) -> None:
-        self.open_puzzle("dropping-tests/greedy-trap")
+    def first_puzzle(self) -> str:
+        return "dropping-tests/greedy-trap"
 
     def open_puzzle(self, key: str) -> None:
         """A puzzle opens unsolved. The user's own input opens at its answer."""

@@ -32,8 +32,8 @@ def candidates_by_path(trace: BeamTrace) -> dict[Path, Candidate]:
 
 
 def _shared(one: Path, other: Path) -> int:
-    """How many tokens two different paths of one length begin with alike."""
-    return next(n for n, (a, b) in enumerate(zip(one, other, strict=True)) if a != b)
+    """How many tokens two paths begin with alike, when neither is the start of the other."""
+    return next(n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
 
 
 @dataclass(frozen=True)
@@ -90,10 +90,11 @@ class BeamTree(Drawing):
         right = min(room, starts[-1] - shift)
         tree = Canvas(right, len(rows))
         self._draw_paths(tree, leaves, [x - shift for x in starts], cut, rows.start)
+        ended = self._told_apart([each.tokens for each in leaves if len(each.tokens) <= first])
         for y, row in enumerate(rows):
-            if len(path := leaves[row].tokens) <= first:  # it ended to the left of what is shown
+            if (path := leaves[row].tokens) in ended:  # to the left of what is shown
                 last = [self.nodes[path[: n + 1]].piece for n in range(len(path))][-3:]
-                tree.put(0, y, "… " + " ".join(last), self._ink(path, set()))
+                tree.put(0, y, ended[path] + " ".join(last), self._ink(path, set()))
         canvas = Canvas(width, len(rows) + 1)
         canvas.paste(tree, 0, 1)
         canvas.put(0, 0, f"step {self.step + 1}", "muted")
@@ -105,17 +106,24 @@ class BeamTree(Drawing):
         return canvas
 
     def _cut_labels(self, leaves: list[Candidate], first: int) -> dict[Path, str]:
-        """What stands for each beginning that is out of sight: the piece that tells it apart."""
+        """What stands for each beginning that is out of sight."""
         cut = list(
             dict.fromkeys(each.tokens[:first] for each in leaves if len(each.tokens) > first)
         )
-        if len(cut) == 1:
-            return {cut[0]: "… " if first else ""}
-        labels = {}
-        for number, path in enumerate(cut):
-            shared = max(_shared(path, other) for other in cut[:number] or cut[1:2])
-            labels[path] = f"…{fit(self.nodes[path[: shared + 1]].piece, 9)}… "
-        return labels
+        return self._told_apart(cut) if first else {(): ""}
+
+    def _told_apart(self, paths: list[Path]) -> dict[Path, str]:
+        """Different labels: the last piece or two at which each parts from others, or a number."""
+
+        def label(path: Path, most: int) -> str:
+            forks = sorted({_shared(path, other) for other in paths if other != path})[-most:]
+            return "".join(f"…{fit(self.nodes[path[: n + 1]].piece, 9)}" for n in forks) + "… "
+
+        for most in (1, 2):
+            labels = {path: label(path, most) for path in paths}
+            if len(set(labels.values())) == len(paths):
+                return labels
+        return {path: f"{number}{label(path, 1)}" for number, path in enumerate(paths, 1)}
 
     def _columns(self, leaves: list[Candidate]) -> list[int]:
         """Where each step's column starts, and where the last ends. Each begins with a joint."""

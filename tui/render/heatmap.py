@@ -130,7 +130,9 @@ class Heatmap(Drawing):
                 number = "≠" + number
         text = number.center(width, fill)[:width]
         if (row, column) == self.cursor:
-            text = f"[{text[1:-1]}]" if width > 1 else "+"
+            if len(number) > width - 2 and width >= NUMBER_WIDTH:  # brackets would cover a part
+                return text, "selected"
+            text = f"[{number.center(width - 2, fill)[: width - 2]}]" if width > 1 else "+"
             ink = _cursor_style(level) if isinstance(ink, Style) else "selected"
         return text, ink
 
