@@ -46,6 +46,10 @@ def check(folder: Path, has_hf: bool) -> None:
     expect("1\n", "solve", "tractor", input=TRACTOR)
     expect("nsubj", "parse", "The dog chased a cat.")
     expect("love", "translate", "我爱你。")
+    expect("softmax.py", "exercise", "start", "softmax", str(folder / f"answers-{has_hf}"))
+    expect("not written yet", "exercise", "check", f"answers-{has_hf}/softmax.py")
+    expect("def attention", "exercise", "solution", "attention")
+    expect("sentences", "data", "show", "demo", "--lab", "parser")
     expect("finished at step 5", "train", "parser", "--steps", "5")
     missing = "does not exist" if has_hf else "[hf]"
     expect(missing, "fill-mask", "a [MASK]", "--model", f"hf:{folder / 'absent'}")

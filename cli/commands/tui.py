@@ -25,7 +25,8 @@ def tui(
     """
     from nlplab.console.screen import run_app
 
-    pane = lab.lower() if lab else _pane_to_return_to()
+    by_title = {entry.title.lower(): name for name, entry in PANES.items()}
+    pane = by_title.get(lab.lower(), lab.lower()) if lab else _pane_to_return_to()
     if pane not in PANES:
         raise InputError(f"No lab is called {quoted(str(lab))}. There are: {', '.join(PANES)}.")
     if target == "-":

@@ -6,7 +6,7 @@ torch: that waits until a question needs it.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 from nlplab.engine.runs.models import Model
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nlplab.engine.decoding.sampler import Sampler
     from nlplab.engine.decoding.sampling import Sampled, Sampling
     from nlplab.engine.decoding.trace import Generation
-    from nlplab.engine.inspect.attention_map import Attention
+    from nlplab.engine.inspect.attention_map import Attention, Floats
     from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
     from nlplab.engine.inspect.results import Filled, Translation, Walk
 
@@ -186,3 +186,9 @@ class FillsMasks(OpenModel, ABC):
     @abstractmethod
     def fill_held_out(self) -> "tuple[list[Filled], str]":
         """The same sentences and gaps at every checkpoint, and where they come from."""
+
+
+@runtime_checkable
+class HasWordVectors(Protocol):
+    words: list[str]  # the commonest first
+    units: "Floats"  # a vector of length 1 for each

@@ -3,10 +3,10 @@
 import numpy as np
 
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.inspect.protocols import HasWordVectors
 from nlplab.engine.labs.parser.lab import MAX_WORDS
 from nlplab.engine.labs.parser.numpy_lstm import Floats
 from nlplab.engine.labs.parser.parser import Parser
-from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.models import find_model, open_model
 
 MOST_WORDS, MOST_DIRECTIONS = 50_000, 24  # every checkpoint holds its own copy of the vectors
@@ -18,7 +18,7 @@ def borrow_vectors(spec: str) -> tuple[list[str], Floats]:
 
     Row 0 is zeros, for every other word.
     """
-    vectors = open_model(find_model(spec, "vectors"), WordVectors)
+    vectors = open_model(spec, HasWordVectors)
     units = vectors.units[:MOST_WORDS]
     centred = units - units.mean(0)
     directions = np.linalg.svd(centred, full_matrices=False).Vh[:MOST_DIRECTIONS]
