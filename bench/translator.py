@@ -41,14 +41,14 @@ def scores(*architectures: str) -> None:
 
 
 def starters() -> None:
-    for starter in ("translator-zh-en", "translator-zh-en-lstm"):
+    for starter in ("translator-zh-en", "translator-zh-en-lstm", "translator-en-zh"):
         print(nlplab("eval", starter))
 
 
 def speed() -> None:
     translator = load_translator(find_model(None, "translator"))
     vocabulary, network = translator.vocabulary, translator.network
-    sources = sorted(([*vocabulary.source.encode(line), END] for line in held_out()), key=len)
+    sources = sorted(([*vocabulary.source_ids(line), END] for line in held_out()), key=len)
 
     def ours(batch, forced):
         if not forced:

@@ -177,7 +177,7 @@ class PairReader(Reader[Pair]):
     def augmented(self, train: list[Pair]) -> list[Pair]:
         """One epoch. Held-out pairs are not among `train`, so nothing is made from them."""
         last = [pair for pair in train if pair in self.last_pairs]
-        pairs = train + last * (self.settings.oversample - 1)
+        pairs: list[Pair] = train + last * (self.settings.oversample - 1)
         return pairs + swapped(pairs, self.settings.swaps) if self.settings.swaps else pairs
 
     def review(self, train: list[Pair]) -> None:

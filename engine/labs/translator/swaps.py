@@ -1,6 +1,6 @@
 """New pairs from old: a word and its translation give way to another of their kind.
 
-From 我丢了钥匙 / I lost my keys comes 我丢了耳机 / I lost my headsets. So a word that the data has
+From 我丢了钥匙 / I lost my keys comes 我丢了钱包 / I lost my wallets. So a word that the data has
 once or never is met in many sentences (Fadaee, Bisazza and Monz 2017). The pairs are synthetic.
 """
 
@@ -45,12 +45,12 @@ def swapped(pairs: Sequence[Pair], count: int) -> list[Pair]:
     from_chinese = scripts[0] == "Han"
     words = glossary()
     slots = _slots_by_kind([pair if from_chinese else pair[::-1] for pair in pairs], words)
-    chance = random.Random(0)  # the same pairs for every seed, as the subwords are learnt from them
+    dice = random.Random(0)  # the same pairs for every seed, as the subwords are learnt from them
     made = []
     for word in islice(cycle([word for word in words if word.kind in slots]), count):
-        chinese, english = chance.choice(slots[word.kind]).filled(word)
+        chinese, english = dice.choice(slots[word.kind]).filled(word)
         source, target = (chinese, english) if from_chinese else (english, chinese)
-        if chance.random() < HASTY:
+        if dice.random() < HASTY:
             source = source[0].lower() + source[1:].rstrip("。？！.?!")
         made.append(Pair(source, target))
     return made
@@ -60,7 +60,7 @@ def _slots_by_kind(pairs: Sequence[tuple[str, ...]], words: list[Word]) -> dict[
     meanings = defaultdict(list)
     for word in words:
         meanings[word.chinese].append(word)
-    slots = defaultdict(list)
+    slots: dict[str, list[Slot]] = defaultdict(list)
     for (chinese, english), copies in Counter(pairs).items():
         for start, end in _longest_matches(chinese, meanings):
             around = chinese[:start], chinese[end:]
