@@ -1,6 +1,5 @@
 """Training a translator to predict each target token from the source and the tokens before it."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -25,11 +24,11 @@ from nlplab.engine.labs.translator.translator import (
 )
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
-from nlplab.engine.nn.devices import has_bfloat16, mixed_precision
+from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
-from nlplab.engine.training.trainer import DevScores, Job, StepResult
+from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE = 150  # pairs scored at each checkpoint but the last
 DEV_MOST = 2000
@@ -39,8 +38,8 @@ class TranslatorTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[TranslatorSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.settings
-        self.in_bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
-        if settings.precision == "bfloat16" and not self.in_bfloat16:
+        in_bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
+        if settings.precision == "bfloat16" and not in_bfloat16:
             job.note("bfloat16 would be slow on this device, so float32 is used.")
         reader = PairReader(settings)
         splits = job.read(reader)
@@ -74,6 +73,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
             warm_up=0.05,
             betas=(0.9, 0.98),
             muon=settings.optimiser == "muon",
+            bfloat16=in_bfloat16,
         )
         self.prepare(network, recipe, self.vocabulary.to_json())
 
@@ -101,10 +101,6 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         # Weights, gradients, the optimisers' averages, and copies of them while saving.
         weights = 10 * parameter_estimate(settings, self.vocabulary)
         require_memory(4 * (weights + activations), "Training this model")
-
-    def step(self, step: int, progress: float) -> StepResult:
-        with mixed_precision(self.device) if self.in_bfloat16 else nullcontext():
-            return super().step(step, progress)
 
     def loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
