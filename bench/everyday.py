@@ -1,4 +1,4 @@
-"""The translator starters on everyday sentences and on news, in both directions.
+"""The translator starters on everyday sentences and on news.
 
 python bench/everyday.py [overlap] [test] [dev] [news]      needs NLPLAB_DATA
 `dev=MODEL,MODEL` scores other models. Choose settings on dev: the test sentences are for reporting.
@@ -28,7 +28,7 @@ from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.data import unchanged_splits
 
 HERE = Path(__file__).with_suffix("")
-STARTERS = ("translator-zh-en", "translator-zh-en-lstm", "translator-en-zh")
+STARTERS = ("translator-zh-en", "translator-zh-en-lstm")
 
 
 def key(sentence: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from nlplab.engine.inspect.protocols import KnowsWords
+from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import starter_names
 from nlplab.engine.runs.starters import starter_for, starters
@@ -35,3 +36,10 @@ def test_the_script_chooses_within_a_family(text, usual, chosen):
 )
 def test_a_starter_names_the_words_that_it_hardly_saw(starter, text, words):
     assert open_model(starter, KnowsWords).unfamiliar(text) == words
+
+
+def test_the_translator_reads_and_marks_traditional_characters():
+    traditional, simplified = "這三本書講糾纏和電腦。", "这三本书讲纠缠和电脑。"
+    model = open_model("translator-zh-en", OpenTranslator)
+    assert model.tokenize(traditional) == model.tokenize(simplified)
+    assert model.unfamiliar(traditional) == ["糾纏"]
