@@ -35,7 +35,7 @@ def stress(
     words: Annotated[
         list[str],
         Argument(
-            metavar="[PROBLEM] -- PROGRAM...",
+            metavar="[PROBLEM] -- PROGRAM",
             help="A problem below, and a command or a .py, .c, .cpp or .java file.",
         ),
     ],

@@ -51,7 +51,9 @@ def command_for(words: Sequence[str], build: Path) -> list[str]:
 def _python(source: Path) -> list[str]:
     if os.access(source, os.X_OK) and source.read_bytes().startswith(b"#!"):
         return [str(source.absolute())]  # it has chosen its own Python
-    return [sys.executable, "-B", str(source.absolute())]
+    # Its copy in the scratch folder, if it has one, in case it looks for files beside itself.
+    is_here = source.parent.samefile(Path.cwd())
+    return [sys.executable, "-B", "--", source.name if is_here else str(source.absolute())]
 
 
 def _native(source: Path, folder: Path) -> list[str]:

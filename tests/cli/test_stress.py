@@ -166,7 +166,8 @@ def test_any_problem_from_the_command_line(nlplab, tmp_path, monkeypatch):
 
 
 DOUBLERS = {
-    "double.py": "name = 'paint'\nn = int(open(name + '.in').read())\n"
+    "double.py": "name = __file__.replace('double.py', 'paint')\n"
+    "n = int(open(name + '.in').read())\n"
     "print('debug'); print(2 * n, file=open(name + '.out', 'w'))",
     "double.c": '#include <stdio.h>\nint main() { int n; if (!freopen("paint.in", "r", stdin)) '
     'return 1; freopen("paint.out", "w", stdout); scanf("%d", &n); printf("%d\\n", 2 * n); }',
