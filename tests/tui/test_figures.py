@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib
@@ -140,6 +142,11 @@ def test_chinese_is_drawn_in_a_font_that_has_it():
     assert fontManager.ttflist == known
 
 
+def test_matplotlib_is_not_imported_before_a_figure_is_asked_for():
+    code = "import sys, nlplab.tui.panes.exporting; sys.exit('matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_a_picture_says_which_formats_it_has():
     with pytest.raises(InputError, match=r"no figure.* \.svg, \.html, \.txt\.$"):
         export(Text("words"), "a.png")
@@ -225,7 +232,7 @@ async def test_the_app_saves_a_figure_the_report_and_every_step(open_app, letter
         assert stepper.position == 3
 
 
-async def test_the_app_saves_the_film_of_a_run(open_app):
+async def test_the_app_saves_the_film_of_a_run(open_app, lettering):
     command("train", "images", "--data", "demo", "--steps", "30", "--name", "mine")
     async with open_app("images", "mine") as user:
         await user.press("e")
@@ -236,3 +243,8 @@ async def test_the_app_saves_the_film_of_a_run(open_app):
         assert len(steps) > 1 and user.pane.model.step == 30
         for step, frame in zip(steps, shown, strict=True):
             assert f"mine at step {step} " in frame
+        await user.choose("curves")
+        await user.press("e")
+        await user.type("curves.pdf")
+        assert "length of the gradient (log scale)" in lettering
+        assert "mine was trained on synthetic data." in lettering

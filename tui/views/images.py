@@ -216,11 +216,18 @@ class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
         cursor = step if step < max(followed.checkpoints, default=0) else None
         accuracy = replace(accuracy, ticks=followed.checkpoints, cursor=cursor, log=False)
         lines = [
-            Series(history.train.get(name, []), ink=ink, smooth=self.smoothing, band=False)
+            Series(
+                history.train.get(name, []),
+                ink=ink,
+                smooth=self.smoothing,
+                band=False,
+                name=name.replace("gradient_", "layer "),
+            )
             for name, ink in inks.items()
         ]
         legend = Text.assemble("gradient", (" ── layer 1", "good"), (" ── layer 2", "gold"))
-        sizes = Box(replace(accuracy, series=lines, log=True), legend, "length, log")
+        lengths = replace(accuracy, series=lines, log=True, y_name="length of the gradient")
+        sizes = Box(lengths, legend, "length, log")
         return Sheet([Box(accuracy, curve_legend("accuracy", history)), sizes])
 
     def action_smooth(self) -> None:

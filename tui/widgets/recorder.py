@@ -51,10 +51,17 @@ class Recorder(Dialog[None]):
                 screens.append([list(row) for row in widget_rows(self.stage)])
         finally:
             self.playable.put_back()
-        shell.background.submit(
-            self,
-            partial(export_animation, timed(screens), self.destination, palette_of(shell), note),
-            lambda _: shell.notify(f"Saved {self.destination.path.absolute()}"),
-            shell.report,
-        )
-        self.dismiss()
+        self.progress.update(f"Writing {len(steps)} frames…")
+        self.query_one(".dialog").border_subtitle = "esc hides this"
+        frames, palette = timed(screens), palette_of(shell)
+        write = partial(export_animation, frames, self.destination, palette, note)
+
+        def written(_: None) -> None:
+            self.dismiss()
+            shell.notify(f"Saved {self.destination.path.absolute()}")
+
+        def failed(error: Exception) -> None:
+            self.dismiss()
+            shell.report(error)
+
+        shell.background.submit(self, write, written, failed)

@@ -92,7 +92,8 @@ def _colour_bar(axes: Axes, scale: ScalarMappable, name: str, counts: bool = Fal
     width, height = axes.get_position().size
     tall = min(3.2, max(1.4, height)) / height
     bar = axes.inset_axes((1 + 0.15 / width, 1 - tall, 0.14 / width, tall))
-    axes.figure.colorbar(scale, bar, label=name, ticks=MaxNLocator(5, integer=counts))
+    ticks = MaxNLocator(6, integer=counts, steps=[1, 2, 5, 10])
+    axes.figure.colorbar(scale, bar, label=name, ticks=ticks)
 
 
 def every_head(figure: Figure, picture: Overview) -> Axes:

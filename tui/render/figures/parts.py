@@ -84,7 +84,8 @@ def _senses(picture: SensesPicture) -> Iterator[Part]:
     values = senses.similarity[picture.layer]
     numbers = [str(n + 1) for n in range(len(senses.sentences))]
     meaning = Meaning("sentence", "sentence", "cosine")
-    yield Text(f"{senses.word} · {layer_name(picture.layer)}")
+    if picture.whole:  # in a pane, its box has the title
+        yield Text(f"{senses.word} · {layer_name(picture.layer)}")
     yield Heatmap(values, numbers, numbers, low=min(float(values.min()), 0.99), meaning=meaning)
     yield from (Text(f"{n}  {text}", "muted") for n, text in enumerate(senses.sentences, 1))
 

@@ -82,26 +82,28 @@ def word_map(figure: Figure, picture: MapPicture) -> Axes:
     axes.apply_aspect()
     axes.set_xlabel(f"first direction (the two show {found.kept:.0%} of the words' spread)")
     axes.set_ylabel("second direction")
-    points = dict(zip(found.words, map(tuple, found.points), strict=True))
-    for start, end in picture.links:
-        if start in points and end in points:
-            arrow = {"arrowstyle": "->", "color": colour("muted"), "linestyle": "--"}
-            axes.annotate("", points[end], points[start], arrowprops=arrow)
     dots = axes.transData.transform(found.points) / figure.dpi
-    taken = [Bbox.from_bounds(x - 0.03, y - 0.03, 0.06, 0.06) for x, y in dots]
-    for word, dot, ink in zip(found.words, dots, inks, strict=True):
+    marks = list(dots)  # what no label should cover
+    for link in picture.links:
+        if set(link) <= set(found.words):
+            start, end = map(found.words.index, link)
+            arrow = {"arrowstyle": "->", "color": colour("muted"), "linestyle": "--"}
+            axes.annotate("", found.points[end], found.points[start], arrowprops=arrow)
+            marks += list(np.linspace(dots[start], dots[end], 60))
+    taken = [Bbox.from_bounds(x - 0.03, y - 0.03, 0.06, 0.06) for x, y in marks]
+    for word, point, dot, ink in zip(found.words, found.points, dots, inks, strict=True):
         text = label(word) + (" ≠" if word in picture.marked else "")
         taken.append(place := _free_place(dot, CHARACTER * cell_len(text), taken))
-        offset = 72 * (place.get_points().mean(axis=0) - dot)
+        at_right, lines = place.x0 > dot[0], ((place.y0 + place.y1) / 2 - dot[1]) / LINE
         leader = {"arrowstyle": "-", "color": ink, "linewidth": 0.4, "shrinkA": 0}
         axes.annotate(
             text,
-            points[word],
-            tuple(offset),
+            point,
+            (4 if at_right else -4, 72 * LINE * lines),
             textcoords="offset points",
-            arrowprops=leader if abs(offset[1]) > 72 * LINE * 0.9 else None,
+            arrowprops=leader if abs(lines) > 0.9 else None,
             color=ink,
-            ha="center",
+            ha="left" if at_right else "right",
             va="center",
         )
     return axes
