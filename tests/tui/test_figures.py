@@ -205,7 +205,8 @@ def test_commands_that_trace_or_solve_export_their_steps():
     command("generate", "Once", "--length", "3", "--export", "draws.gif")
     assert Image.open("draws.gif").n_frames == 3
     command("tokenize", "the", "--model", "gpt-stories", "--trace", "--export", "merges.cast")
-    assert "Single characters" in screens("merges.cast")[0] and "→" in screens("merges.cast")[-1]
+    first, *_, last = screens("merges.cast")
+    assert "│t│h│e│" in first and "he│" in last and len(last.split("\n")) < 10
 
 
 async def recorded(user, name):

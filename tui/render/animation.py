@@ -22,6 +22,7 @@ class Reel:
 
     count: int
     picture: Callable[[int], RenderableType]
+    height: int = 30  # the room that each of its drawings is given
 
     @property
     def last(self) -> RenderableType:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rich.color import Color
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
@@ -17,6 +17,7 @@ from nlplab.engine.errors import InputError
 from nlplab.tui.render.animation import (
     Frame,
     Reel,
+    Rows,
     kept_steps,
     sampling_note,
     size_of,
@@ -87,12 +88,22 @@ def export_picture(
     if kind in FIGURES:
         export_figure(picture, to, kind)
     elif reel and kind in ANIMATIONS:
-        console = _console(palette, width, height)
+        console = _console(palette, width, reel.height)
         steps = kept_steps(reel.count)
-        screens = [console.render_lines(reel.picture(step), pad=False) for step in steps]
+        screens = [_rows(console, reel.picture(step)) for step in steps]
         export_animation(timed(screens), to, palette, sampling_note(reel.count))
     else:
         to.write_text(as_document(picture, kind, width, height, palette))
+
+
+def _rows(console: Console, picture: RenderableType) -> Rows:
+    """Without the empty ones with which a picture fills its height."""
+    rows = console.render_lines(picture, pad=False)
+    while rows and not any(
+        text.strip() or (style and style.bgcolor) for text, style, _ in rows[-1]
+    ):
+        rows.pop()
+    return rows
 
 
 def export_figure(picture: RenderableType, to: Destination, kind: str) -> None:
@@ -109,8 +120,7 @@ def export_animation(
     """The note, and whose code made it, stand under every frame."""
     width, height = size_of(frames)
     console = _console(palette, max(width, NOTE_WIDTH), height)
-    lines = console.render_lines(credited(Text(note, "muted")), pad=False)
-    footer = [line for line in lines if any(part.text for part in line)]
+    footer = _rows(console, credited(Text(note, "muted") if note else Group()))
     frames = [
         replace(frame, rows=[*frame.rows, *([] for _ in range(len(frame.rows), height)), *footer])
         for frame in frames

@@ -49,7 +49,8 @@ def _lettered(character: str, path: Path) -> Image.Image:
     natural = _font(path, FONT_SIZE).getlength(character)
     size = FONT_SIZE if natural <= width + 1 else int(FONT_SIZE * (width + 1) / natural)
     mask = Image.new("L", (width, HIGH))
-    ImageDraw.Draw(mask).text((width // 2, BASELINE), character, 255, _font(path, size), "ms")
+    left = max(0, round((width - natural) / 2))
+    ImageDraw.Draw(mask).text((left, BASELINE), character, 255, _font(path, size), "ls")
     return mask.point([min(COVERAGES, key=lambda each: abs(each - n)) for n in range(256)])
 
 

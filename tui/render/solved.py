@@ -30,7 +30,7 @@ def solving_reel(problem: Problem, source: str, search: str) -> Reel:
         ]
         return Group(*rows, page.words)
 
-    return Reel(len(found.probes[search]) + 1, picture)
+    return Reel(len(found.probes[search]) + 1, picture, height=16)
 
 
 def _search_reel(problem: SearchProblem, source: str) -> Reel:
