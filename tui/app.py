@@ -84,7 +84,7 @@ class LabApp(App[InputError | RunError | None]):
         super().__init__()
         self.current, self._opener = pane, opener
         self.panes: dict[str, Pane[Any]] = {}
-        self.background = Background(self.call_later)
+        self.background = Background(self)
         self.running_runs = 0
         self.tabs, self.stage, self.keys = Bar("tabs"), Container(id="stage"), Bar("keys")
         self.error, self._error_text = Lines("error"), ""

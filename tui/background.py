@@ -7,6 +7,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
+from textual.app import App
+
 LARGE_IMPORT = 300  # modules
 
 
@@ -25,11 +27,11 @@ class _Task:
 class Background:
     """Runs tasks one at a time. Of those waiting under one key, only the newest is run.
 
-    Call it from the UI's thread; `deliver` must hand a function back to that thread.
+    Call it from the UI's thread, to which each result comes back.
     """
 
-    def __init__(self, deliver: Callable[[Callable[[], None]], object]) -> None:
-        self._deliver = deliver
+    def __init__(self, app: App[Any]) -> None:
+        self._app = app
         self._waiting: dict[Hashable, _Task] = {}
         self.busy = False
 
@@ -60,9 +62,11 @@ class Background:
             gc.freeze()  # or looking through torch's objects, which stay, stalls a later key press
 
         def finish() -> None:
+            if not self._app.is_running:  # it is quitting, and the widget that asked may be gone
+                return
             try:
                 callback(outcome)
             finally:
                 self._start_next()
 
-        self._deliver(finish)
+        self._app.call_later(finish)

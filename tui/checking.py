@@ -31,7 +31,7 @@ class Checking:
         self.waiting: str | None = None  # the exercise whose result is about to change
         self._app, self._changed = app, changed
         self._checker = Checker()
-        self._background = Background(app.call_later)  # its own: a slow answer holds up no model
+        self._background = Background(app)  # its own: a slow answer holds up no model
         self._watched: tuple[str, Path] | None = None
         self._stop = threading.Event()
 
