@@ -28,7 +28,7 @@ from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.data import unchanged_splits
 
 HERE = Path(__file__).with_suffix("")
-STARTERS = ("translator-zh-en", "translator-zh-en-lstm")
+STARTERS = ("translator-zh-en", "translator-zh-en-lstm", "translator-en-zh")
 
 
 def key(sentence: str) -> str:

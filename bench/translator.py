@@ -41,7 +41,7 @@ def scores(*architectures: str) -> None:
 
 
 def starters() -> None:
-    for starter in ("translator-zh-en", "translator-zh-en-lstm"):
+    for starter in ("translator-zh-en", "translator-zh-en-lstm", "translator-en-zh"):
         print(nlplab("eval", starter))
 
 

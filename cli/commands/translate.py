@@ -35,7 +35,7 @@ def translate(
     export: Export = None,
     as_json: Json = False,
 ) -> None:
-    """Translate each line of the text. The starter translates Chinese into English.
+    """Translate each line of the text. The starters go from Chinese to English, and back.
 
     Example: nlplab translate "我不知道他住在哪里。" --trace
     """

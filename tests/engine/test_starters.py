@@ -1,5 +1,6 @@
 import pytest
 
+from nlplab import api
 from nlplab.engine.inspect.protocols import KnowsWords
 from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.models import open_model
@@ -43,3 +44,7 @@ def test_the_translator_reads_and_marks_traditional_characters():
     model = open_model("translator-zh-en", OpenTranslator)
     assert model.tokenize(traditional) == model.tokenize(simplified)
     assert model.unfamiliar(traditional) == ["糾纏"]
+
+
+def test_each_line_goes_to_the_translator_for_its_script():
+    assert api.translate(["我爱你。", "", "I love you."]) == ["I love you.", "", "我爱你。"]
