@@ -21,8 +21,9 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python .ci/install.py
 
-# Needs NLPLAB_DATA and an idle machine for 90 minutes. `make bench ONLY=parser` runs one script.
-ONLY ?= app scale parser everyday_trees translator shortcuts bert vectors images contest exercises contest_panes
+# Needs NLPLAB_DATA and an idle machine for about two hours. `make bench ONLY=parser` runs one script.
+ONLY ?= app scale parser everyday_trees translator everyday shortcuts bert gpt vectors images \
+	contest exercises contest_panes
 bench: .venv/.dev
 	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt
 	set -e; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py; done

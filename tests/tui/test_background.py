@@ -3,6 +3,7 @@
 import gc
 import sys
 from queue import Queue
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,7 +18,16 @@ def test_the_collector_passes_over_what_a_large_import_made(monkeypatch, modules
 
     gc.unfreeze()
     delivered = Queue()
-    Background(delivered.put).submit("key", work, print, print)
+    Background(SimpleNamespace(call_later=delivered.put)).submit("key", work, print, print)
     delivered.get(timeout=30)
     assert bool(gc.get_freeze_count()) == frozen
     gc.unfreeze()
+
+
+@pytest.mark.parametrize(("running", "delivered"), [(True, [42]), (False, [])])
+def test_a_result_that_comes_while_the_app_quits_is_dropped(running, delivered):
+    waiting, got = Queue(), []
+    app = SimpleNamespace(is_running=running, call_later=waiting.put)
+    Background(app).submit("key", lambda: 42, got.append, got.append)
+    waiting.get(timeout=30)()
+    assert got == delivered

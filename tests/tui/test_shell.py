@@ -1,14 +1,11 @@
 import random
 from pathlib import Path
-from queue import Queue
-from types import SimpleNamespace
 
 import pytest
 from textual.events import Key
 
 from nlplab.engine.labs.parser.transitions import Move
 from nlplab.engine.runs.run import State, list_runs
-from nlplab.tui.background import Background
 from nlplab.tui.panes import PANES
 
 TREEBANK = Path(__file__).parents[1] / "fixtures" / "tiny.conllu"
@@ -108,12 +105,3 @@ async def test_random_keys_and_sizes_break_no_pane(open_app, name, tmp_path, mon
         await user.pilot.resize_terminal(80, 24)
         await user.settle()
         assert "? help" in user.screen
-
-
-@pytest.mark.parametrize(("running", "delivered"), [(True, [42]), (False, [])])
-def test_a_result_that_comes_while_the_app_quits_is_dropped(running, delivered):
-    waiting, got = Queue(), []
-    app = SimpleNamespace(is_running=running, call_later=waiting.put)
-    Background(app).submit("key", lambda: 42, got.append, got.append)
-    waiting.get(timeout=30)()
-    assert got == delivered
