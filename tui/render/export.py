@@ -37,6 +37,7 @@ def _console(palette: Palette, width: int, height: int, no_color: bool = False) 
         palette,
         file=io.StringIO(),
         record=True,
+        force_jupyter=False,  # or a notebook would also show what is only recorded
         width=width,
         height=height,
         color_system="truecolor",
