@@ -41,8 +41,9 @@ class Driver:
     def train(self) -> None:
         self.begin()
         marks = [mark for mark in MARKS if mark > self.progress]
+        first_step = self.step + 1
         while self.progress < 1:
-            if self.seconds - self.reported_at >= REPORT_EVERY or self.step == 1:
+            if self.seconds - self.reported_at >= REPORT_EVERY or self.step == first_step:
                 self.report(State.RUNNING)
                 if not self.may_go_on():
                     self.save(keep=True, last=True)
