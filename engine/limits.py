@@ -125,7 +125,8 @@ def _start(
         given.write(text.encode())
         given.seek(0)
         try:
-            with _stack_of(memory):
+            # With room to spare, endless recursion is seen to pass the limit before it crashes.
+            with _stack_of(memory + memory // 2):
                 return subprocess.Popen(
                     command,
                     cwd=folder,
