@@ -54,6 +54,14 @@ def _options(
     """Typer wants a function to hang the top-level options on."""
 
 
+def _groups_for(command: str) -> list[str]:
+    """The file named for the command or for its section, if there is one. Otherwise, all."""
+    groups = [module.name for module in iter_modules(__path__)]
+    sections = [title.lower() for title, names in SECTIONS.items() if command in names.split()]
+    names = [command.replace("-", "_"), *sections]
+    return [name for name in names if name in groups][:1] or groups
+
+
 def build_app(arguments: list[str]) -> typer.Typer:
     gc.set_threshold(50_000)  # imports and readers make many objects, and almost no cycles
     app = typer.Typer(
@@ -65,9 +73,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    groups = [module.name for module in iter_modules(__path__)]
-    # A command that has a file to itself needs no other.
-    for group in [name for name in groups if [name] == arguments[:1]] or groups:
+    for group in _groups_for(arguments[0] if arguments else ""):
         import_module(f"{__name__}.{group}").register(app)
     guard_commands(app)
     return app

@@ -112,3 +112,8 @@ def test_shell_completion(nlplab, monkeypatch, typed, offered):
     monkeypatch.setenv("COMP_WORDS", f"nlplab {typed}")
     monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
     assert sorted(nlplab().stdout.split()) == offered
+
+
+def test_every_command_is_found_in_the_files_that_are_loaded_for_it():
+    for name in get_command(build_app([])).commands:
+        assert name in get_command(build_app([name])).commands
