@@ -187,6 +187,12 @@ def test_a_file_is_read_beyond_the_part_that_decides(read, layout):
     assert read(LAYOUTS[layout](data)) == data
 
 
+@pytest.mark.parametrize("title", ["我的评论\n\n", "Reviews\n\n"])
+def test_a_title_does_not_make_short_texts_a_tagged_sentence(read, title):
+    table = "评论;情感\n很好吃;好评\n太咸了;差评\n送得快;好评\n凉了;差评\n"
+    assert read(title + table) == read(table)
+
+
 def test_a_column_can_be_chosen_and_a_missing_tag_is_named(read):
     text = "EU NNP B-NP B-ORG\nis VBZ B-VP O\n"
     assert read(text, label_column="2") == [[("EU", "NNP"), ("is", "VBZ")]]

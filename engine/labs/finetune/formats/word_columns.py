@@ -131,10 +131,12 @@ def holds_words(table: Table, columns: WordColumns) -> bool:
 def is_running_text(table: Table, columns: WordColumns) -> bool:
     """Whether the words form sentences. If not they are one-word texts, such as surnames."""
     starts = [*sentence_starts(table, columns), len(table.rows)]
-    several_sentences = len(starts) > 2
     if columns.tag is None:
-        return several_sentences
+        return len(starts) > 2
     words, tags = table.cells(columns.word), table.cells(columns.tag)
+    first = next((row for row, tag in enumerate(tags) if tag), 0)  # a title above is no sentence
+    starts = [first, *(start for start in starts if start > first)]
+    several_sentences = len(starts) > 2
     if are_entity_tags(set(tags)) and any(len(tag) > 2 or tag == OUTSIDE for tag in tags):
         return True
     others = (table.cells(c) for c in range(table.width) if c not in columns.numbering)
