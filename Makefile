@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STAGE := build/lint/nlplab
 
-.PHONY: run test lint install-check bench animation snapshots format clean
+.PHONY: run test lint install-check bench messages animation snapshots format clean
 
 run: .venv/.run
 	$(BIN)/nlplab tui
@@ -27,6 +27,9 @@ ONLY ?= app scale parser everyday_trees translator everyday shortcuts bert gpt v
 bench: .venv/.dev
 	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt
 	set -e; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py; done
+
+messages: .venv/.dev
+	$(BIN)/python tools/messages.py
 
 animation: .venv/.dev
 	$(BIN)/python docs/tour.py

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from nlplab.engine.messages import _
+
 TYPE_CHECKING = False  # `nlplab solve` loads this file, and importing typing takes milliseconds
 if TYPE_CHECKING:
     from typing import Self
@@ -14,7 +16,7 @@ class InputError(Exception):
 
     @classmethod
     def at(cls, source: object, line: int, cause: str) -> Self:
-        error = cls(f"{source}, line {line}: {cause}")
+        error = cls(_("{source}, line {line}: {cause}", source=source, line=line, cause=cause))
         error.line = line
         return error
 
@@ -31,7 +33,7 @@ class ColumnError(InputError):
     """The user must choose among a table's columns, or a folder's languages."""
 
     def __init__(self, cause: str, advice: str, names: list[str], rows: list[list[str]]) -> None:
-        super().__init__(f"{cause}. {advice}")
+        super().__init__(_("{cause}. {advice}", cause=cause, advice=advice))
         self.cause, self.names, self.rows = cause, names, rows
 
 
@@ -47,10 +49,6 @@ def quoted(text: str, limit: int = 40) -> str:
     return f"'{text}'" if len(text) <= limit else f"'{text[:limit]}…'"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def first_few(names: list[str], between: str = ", ", most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return between.join(names[:most]) + more
+    shown, more = between.join(names[:most]), len(names) - most
+    return _("{shown} and {more:,} more", shown=shown, more=more) if more > 0 else shown

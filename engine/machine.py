@@ -8,18 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.home import home_folder
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 PROCESS = Path("/proc/self")
 CONTROL_GROUPS = Path("/sys/fs/cgroup")
 TASKS_PER_CORE = 16  # each library starts a pool of its own, and the app and shell count too
-
-
-def home_folder() -> Path:
-    from platformdirs import user_data_path
-
-    home = os.environ.get("NLPLAB_HOME")
-    return Path(home).expanduser().absolute() if home else user_data_path("nlplab")
 
 
 def runs_folder() -> Path:

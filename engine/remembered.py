@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nlplab.engine.files import replace_file
-from nlplab.engine.machine import home_folder
+from nlplab.engine.home import home_folder
 
 
 def _path(pane: str) -> Path:

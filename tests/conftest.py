@@ -17,7 +17,7 @@ from nlplab.tui.render.theme import DARK, make_console
 
 SHARED_DATA = Path(os.environ.get("NLPLAB_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
-os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), NLPLAB_LANG="en")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -13,7 +13,8 @@ from nlplab.commands.solve import PROBLEM_LIST
 from nlplab.console.options import Json
 from nlplab.engine.contest import find_problem, problem_key
 from nlplab.engine.destination import Destination, inputs
-from nlplab.engine.errors import InputError, counted
+from nlplab.engine.errors import InputError
+from nlplab.engine.messages import ngettext
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.own_generator import SeededSearch
@@ -123,7 +124,11 @@ def stress(
         "cases": cases,
     }
     if failure is None:
-        things = counted(cases, "test" if tests else "input")
+        things = (
+            ngettext("{count:,} test", "{count:,} tests", cases)
+            if tests
+            else ngettext("{count:,} input", "{count:,} inputs", cases)
+        )
         text = f"Passed {things}. The slowest took {slowest:.2f} s."
         if search and len(search.seen) == 1 < search.generated:
             streams.say("Every seed gave the same input. Does the generator read its argument?")

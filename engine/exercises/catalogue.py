@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import read_text
-from nlplab.engine.machine import home_folder
+from nlplab.engine.home import home_folder
 
 if TYPE_CHECKING:
     from nlplab.engine.exercises.exercise import Exercise

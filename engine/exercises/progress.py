@@ -9,7 +9,7 @@ from typing import Any
 from nlplab.engine.exercises.catalogue import Sheet
 from nlplab.engine.exercises.findings import Finding
 from nlplab.engine.files import write_atomically
-from nlplab.engine.machine import home_folder
+from nlplab.engine.home import home_folder
 
 
 @dataclass(frozen=True)

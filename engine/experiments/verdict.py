@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from nlplab.engine.errors import counted
 from nlplab.engine.experiments.design import Design, Expectation
+from nlplab.engine.messages import ngettext
 
 MIN_SEEDS = 3
 
@@ -75,7 +75,12 @@ def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> F
     gap, spread = higher.mean - lower.mean, higher.spread + lower.spread
     seeds = min(len(higher.values), len(lower.values))
     if seeds < MIN_SEEDS:
-        reason = f"{counted(seeds, 'seed')}; a verdict needs {MIN_SEEDS}"
+        reason = ngettext(
+            "{count:,} seed; a verdict needs {least}",
+            "{count:,} seeds; a verdict needs {least}",
+            seeds,
+            least=MIN_SEEDS,
+        )
     elif abs(gap) <= expected.smallest_effect:
         reason = f"under the {expected.smallest_effect:g} that matters"
     elif abs(gap) <= spread:

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from nlplab.engine.data.sources import DEMO, Source
-from nlplab.engine.errors import InputError, counted
+from nlplab.engine.errors import InputError
 from nlplab.engine.files import reason, write_atomically
+from nlplab.engine.messages import ngettext
 from nlplab.engine.settings import AUTO, Value
 from nlplab.engine.stand_ins import Credit
 
@@ -55,7 +56,7 @@ class Budget:
 
     def __str__(self) -> str:
         if self.steps is not None:
-            return counted(self.steps, "step")
+            return ngettext("{count:,} step", "{count:,} steps", self.steps)
         return f"{self.seconds or DEFAULT_SECONDS:g} s"
 
 

@@ -7,10 +7,10 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from nlplab.engine.errors import counted
 from nlplab.engine.experiments.design import Design
 from nlplab.engine.experiments.trial import Progress
 from nlplab.engine.experiments.verdict import Conclusion, Finding, Summary
+from nlplab.engine.messages import ngettext
 from nlplab.tui.render.comparison import looks
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
@@ -45,7 +45,8 @@ class ExperimentPicture:
         scored = [arm.score_on for arm in design.arms if arm.score_on]
         data = ", ".join(dict.fromkeys([*trained, *scored]))
         data = f"{data} (synthetic)" if design.synthetic else data
-        line = f"{design.size} size · {data} · {counted(len(design.seeds), 'seed')}"
+        seeds = ngettext("{count:,} seed", "{count:,} seeds", len(design.seeds))
+        line = f"{design.size} size · {data} · {seeds}"
         return f"{line} · our recorded result" if self.progress.recorded else line
 
     def rows(self) -> list[list[str]]:

@@ -13,7 +13,7 @@ from rich.text import Text
 from nlplab.engine.contest.problems.graph01 import Graph01
 from nlplab.engine.contest.recording import Race, Recording
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
-from nlplab.engine.errors import InputError, counted
+from nlplab.engine.errors import InputError
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, fit
 from nlplab.tui.render.deque import node_ink
 from nlplab.tui.render.field import FieldPicture, Mark, Panel
@@ -100,7 +100,11 @@ class Scene:
         cost, unit = self.solution.cost, self.problem.UNIT
         if cost < 0:
             return "no way through (-1)"
-        return counted(cost, unit) if unit else f"distance {cost * self.problem.weight:,}"
+        return (
+            f"{cost:,} {unit}{'' if cost == 1 else 's'}"
+            if unit
+            else f"distance {cost * self.problem.weight:,}"
+        )
 
     def title(self, source: str) -> Text:
         name = (f"{self.problem.NAME} ", "accent.bold")

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from nlplab.engine.contest.ratio import Attempt, Choice
 from nlplab.engine.contest.study import Study
-from nlplab.engine.errors import counted
+from nlplab.engine.messages import ngettext
 from nlplab.tui.render.choice import ChoicePicture, WorthBars
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.probes import Intervals, WorthPlot, correct_digits, decimal, exact
@@ -87,7 +87,7 @@ def _conclusion(study: Study, count: int) -> Text:
         else "there is nothing to choose"
     )
     answer = (study.problem.format(study.best), "good.bold")
-    probes = counted(count, "probe")
+    probes = ngettext("{count:,} probe", "{count:,} probes", count)
     return Text.assemble("Answer: ", answer, f"  After {probes}, {best}.")
 
 

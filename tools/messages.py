@@ -1,0 +1,117 @@
+"""`make messages`: bring the Chinese catalogue up to date with the code and assets, and compile it.
+
+New messages are left with an empty `msgstr` in the .po file. Fill those in, and run it again.
+"""
+
+import ast
+import io
+import tomllib
+from datetime import UTC, datetime
+from pathlib import Path
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
+
+from nlplab.engine.messages import CHINESE, DOMAIN, paragraphs
+
+ROOT = Path(__file__).parents[1]
+PO = ROOT / "assets" / "locale" / CHINESE / "LC_MESSAGES" / f"{DOMAIN}.po"
+MO = PO.with_suffix(".mo")
+KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
+DATE = datetime(2027, 1, 4, tzinfo=UTC)  # fixed, so that the same messages give the same bytes
+HEADER = "# Simplified Chinese for nlplab, model-written. Its terms are in docs/chinese.md."
+
+
+def calls(file, keywords, comment_tags, options):
+    """Babel's own reader of Python does not see into f-strings before Python 3.12."""
+    for node in ast.walk(ast.parse(file.read())):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in keywords:
+            texts = tuple(each.value if is_text(each) else None for each in node.args)
+            if texts and texts[0]:
+                yield node.lineno, node.func.id, texts, []
+
+
+def is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def markdown(file, keywords, comment_tags, options):
+    for paragraph in paragraphs(file.read().decode()):
+        yield 0, "_", paragraph, []
+
+
+def toml(*keys: str):
+    """A reader of the texts that stand under these keys, at any depth."""
+
+    def texts(value, wanted: bool):
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                yield from texts(inner, key in keys)
+        elif isinstance(value, list):
+            for inner in value:
+                yield from texts(inner, wanted)
+        elif wanted and isinstance(value, str):
+            yield from paragraphs(value)
+
+    def read(file, keywords, comment_tags, options):
+        return ((0, "_", text, []) for text in texts(tomllib.load(file), wanted=False))
+
+    return read
+
+
+SOURCES = [
+    ("cli/**/*.py", calls),
+    ("engine/**/*.py", calls),
+    ("tui/**/*.py", calls),
+    ("assets/help/*.md", markdown),
+    ("assets/catalogue.toml", toml("about", "supply")),
+    ("assets/experiments/*.toml", toml("claim", "about")),
+    ("assets/models/starters.toml", toml("learnt")),
+]
+
+
+def extract_messages() -> Catalog:
+    """Every message, with no translation yet."""
+    catalogue = Catalog(CHINESE, DOMAIN, HEADER, DOMAIN, creation_date=DATE, fuzzy=False)
+    catalogue.revision_date = DATE
+    catalogue.last_translator = catalogue.language_team = catalogue.msgid_bugs_address = DOMAIN
+    for pattern, reader in SOURCES:
+        for path in sorted(ROOT.glob(pattern)):
+            with path.open("rb") as file:
+                for _, message, _, context in extract(reader, file, KEYWORDS):
+                    place = path.relative_to(ROOT).as_posix(), None
+                    added = catalogue.add(message, locations=[place], context=context)
+                    added.flags.clear()  # Babel takes "50% of" for a format
+    return catalogue
+
+
+def read_catalogue() -> Catalog:
+    with PO.open("rb") as file:
+        return read_po(file)
+
+
+def compiled(catalogue: Catalog) -> bytes:
+    write_mo(file := io.BytesIO(), catalogue)
+    return file.getvalue()
+
+
+def write_catalogue(catalogue: Catalog) -> None:
+    with PO.open("wb") as file:
+        write_po(file, catalogue, width=100, sort_by_file=True, include_lineno=False)
+    MO.write_bytes(compiled(read_catalogue()))
+
+
+def is_translated(message) -> bool:
+    return bool(message.string[0] if message.pluralizable else message.string)
+
+
+if __name__ == "__main__":
+    known, messages = read_catalogue(), extract_messages()
+    for message in messages:
+        if message.id and (old := known.get(message.id, message.context)):
+            message.string = old.string
+    write_catalogue(messages)
+    missing = sum(not is_translated(message) for message in messages)
+    print(f"{len(messages):,} messages, {missing:,} of them still to translate in {PO}")
