@@ -14,10 +14,17 @@ A tracked loop may log any number at any step, so it gives each value's step and
 
 import json
 import os
+import re
 from array import array
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from nlplab.engine.runs.bulk_steps import Steps, read_steps
+
+BLOCK = 1 << 20  # bytes read at a time, in about ten milliseconds
+_OTHER_EVENTS = re.compile(rb'(\n(?!\{"kind":"steps").*(?:\n(?!\{"kind":"steps").*)*)')
+_DAMAGE = ValueError, KeyError, TypeError, AttributeError, RecursionError
 
 
 class EventWriter:
@@ -80,10 +87,13 @@ class Places(NamedTuple):
 
 
 class History:
-    """The curves so far. Element i of a training curve belongs to step i + 1, or its `places`."""
+    """The curves so far. Element i of a training curve belongs to step i + 1, or its `places`.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    One that is read `gradually` takes a block at each `refresh`, and is `behind` until the last.
+    """
+
+    def __init__(self, path: Path, gradually: bool = False) -> None:
+        self.path, self.gradually, self.behind = path, gradually, False
         self.train: dict[str, array[float]] = {}
         self.places: dict[str, Places] = {}
         self.seconds: array[float] = array("d")
@@ -98,19 +108,40 @@ class History:
 
     def refresh(self) -> bool:
         """Read what was appended since the last call. True if there was anything."""
+        before = self._read_up_to
+        self._read_block()
+        while self.behind and not self.gradually:
+            self._read_block()
+        return self._read_up_to > before
+
+    def _read_block(self) -> None:
         try:
             with self.path.open("rb") as file:
                 file.seek(self._read_up_to)
-                lines, newline, _unfinished = file.read().rpartition(b"\n")
+                block = file.read(BLOCK) + file.readline()
         except OSError:
+            block = b""
+        lines = block[: block.rfind(b"\n") + 1]  # the last may be unfinished
+        self._read_up_to += len(lines)
+        self.behind = len(lines) >= BLOCK
+        # Stretches of training steps alternate with stretches of other events.
+        for index, stretch in enumerate(_OTHER_EVENTS.split(b"\n" + lines[:-1])):
+            if index % 2 or not self._apply_in_bulk(stretch[1:] + b"\n"):
+                self._apply_each(stretch[1:])
+
+    def _apply_in_bulk(self, lines: bytes) -> bool:
+        try:
+            self._add_steps(read_steps(lines))
+        except _DAMAGE:
             return False
-        self._read_up_to += len(lines) + len(newline)
+        return True
+
+    def _apply_each(self, lines: bytes) -> None:
         for line in lines.split(b"\n"):
             try:
                 self._apply(json.loads(line))
-            except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            except _DAMAGE:
                 continue  # torn by a crash; the resumed run writes those steps again
-        return bool(newline)
 
     def _apply(self, event: dict[str, Any]) -> None:
         match event["kind"]:
@@ -118,12 +149,7 @@ class History:
                 self._rewind(int(event["step"]))
             case "steps":
                 values = {name: array("d", points) for name, points in event["values"].items()}
-                count = len(values["loss"])
-                before = self.seconds[-1] if self.seconds else 0.0
-                pace = (event["seconds"] - before) / max(count, 1)
-                self.seconds.extend([before + pace * (i + 1) for i in range(count)])
-                for name, points in values.items():
-                    self.train.setdefault(name, array("d")).extend(points)
+                self._add_steps(Steps([float(event["seconds"])], [len(values["loss"])], values))
             case "points":
                 for name, triples in event["curves"].items():
                     steps, seconds, new = (array("d", each) for each in zip(*triples, strict=True))
@@ -140,6 +166,17 @@ class History:
                 self.dev.append(point)
             case "note" if event["text"] not in self.notes:
                 self.notes.append(str(event["text"]))
+
+    def _add_steps(self, steps: Steps) -> None:
+        if set(steps.counts) == {1}:
+            self.seconds.extend(steps.ends)
+        else:
+            for end, count in zip(steps.ends, steps.counts, strict=True):
+                before = self.seconds[-1] if self.seconds else 0.0
+                pace = (end - before) / max(count, 1)  # a line's steps share its time evenly
+                self.seconds.extend([before + pace * (i + 1) for i in range(count)])
+        for name, points in steps.values.items():
+            self.train.setdefault(name, array("d")).extend(points)
 
     def _rewind(self, step: int) -> None:
         for curve in (self.seconds, *self.train.values()):

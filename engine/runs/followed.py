@@ -23,9 +23,9 @@ class Followed:
     size: int
 
     @classmethod
-    def open(cls, run: Run) -> "Followed":
+    def open(cls, run: Run, gradually: bool = False) -> "Followed":
         status = run.status()  # first: the curves then reach at least this far
-        history = History(run.events_path)
+        history = History(run.events_path, gradually)
         return cls(run, run.config(), history, status, run.checkpoints(), run.size())
 
     def refresh(self) -> bool:

@@ -84,13 +84,14 @@ class RunsPane(Pane[RunsView]):
             self.panel.followed = followed
         elif self.selected and self.selected.config:
             with self.reporting():
-                self.panel.followed = Followed.open(self.selected.run)
+                self.panel.followed = Followed.open(self.selected.run, gradually=True)
         self.update()
 
     @property
     def index(self) -> int:
         return self.listings.index(self.selected) if self.selected else 0
 
+    @on(RunPanel.CaughtUp)
     def update(self) -> None:
         panel, problem = self.panel, ""
         if self.selected is None:
@@ -115,6 +116,8 @@ class RunsPane(Pane[RunsView]):
         if followed := self.panel.followed:
             if self.marked.pop(followed.run.name, None) is None:
                 self.marked[followed.run.name] = followed
+                followed.history.gradually = False  # the panel reads on only for the run on show
+                followed.refresh()
             self.select(type(self.view) if self.view.sheet.tall else ByStepView)
 
     def action_select(self, by: int) -> None:

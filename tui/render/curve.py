@@ -22,10 +22,11 @@ def smoothed(values: Floats, window: int) -> Floats:
 
     The window opens gradually: a full one would blur the steep start.
     """
-    index = np.arange(1, len(values) + 1)
-    size = np.minimum(window, index // 12 + 1)
     sums = np.concatenate([[0], np.cumsum(values)])
-    return np.asarray((sums[index] - sums[index - size]) / size)
+    index = np.arange(1, min(len(values), 12 * window) + 1)
+    size = np.minimum(window, index // 12 + 1)
+    opening, rest = (sums[index] - sums[index - size]) / size, sums[len(index) + 1 :]
+    return np.append(opening, (rest - sums[len(index) + 1 - window :][: len(rest)]) / window)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Series:
         ys = np.array(self.ys, float)
         xs = np.arange(1.0, len(ys) + 1) if self.xs is None else np.array(self.xs, float)
         finite = np.isfinite(ys)
-        return xs[finite], ys[finite], None if finite.all() else float(xs[finite.argmin()])
+        if finite.all():
+            return xs, ys, None
+        return xs[finite], ys[finite], float(xs[finite.argmin()])
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,14 @@ def _label(value: float) -> str:
     return next((text for text in texts if len(text) < GUTTER), texts[-1]).replace("e-0", "e-")
 
 
+def _outline(columns: NDArray[np.int64], ys: Floats) -> tuple[NDArray[np.int64], Floats]:
+    """Of the points in a column, only the first, lowest, highest and last can be seen."""
+    first = np.append(0, np.flatnonzero(columns[1:] != columns[:-1]) + 1)
+    last = np.append(first[1:], len(ys)) - 1
+    kept = ys[first], np.minimum.reduceat(ys, first), np.maximum.reduceat(ys, first), ys[last]
+    return np.repeat(columns[first], len(kept)), np.column_stack(kept).ravel()
+
+
 @dataclass(frozen=True)
 class _Plot:
     """From data to cells, each of which is 2 dots wide and 4 high."""
@@ -158,7 +169,8 @@ class _Plot:
     def trace(self, canvas: Canvas, xs: Floats, ys: Floats, ink: str) -> None:
         if not len(xs):
             return
-        across, down = self.dot_columns(xs), self.dot_rows(ys)
+        across, ys = _outline(self.dot_columns(xs), ys)
+        down = self.dot_rows(ys)
         span = np.arange(across.min(), across.max() + 1)
         # From where the line leaves the column before, to where it leaves this one...
         leaving = np.rint(np.interp(span, across, down))

@@ -1,5 +1,6 @@
 """The strip at the foot of a lab's pane: the run's state, its curve and its dev scores."""
 
+import asyncio
 from dataclasses import replace
 
 from rich.console import Group
@@ -44,8 +45,12 @@ class RunPanel(Horizontal):
             super().__init__()
             self.step = step
 
+    class CaughtUp(Message):
+        """A long run's curves have been read to their end."""
+
     def __init__(self) -> None:
         super().__init__()
+        self._reading = False
         self.about, self.plot, self.scores = (Picture(id) for id in ("about", "plot", "scores"))
         self.followed: Followed | None = None
         self.cursor: int | None = None  # the checkpoint on show, unless it is simply the newest
@@ -97,6 +102,18 @@ class RunPanel(Horizontal):
             self._draw_about(self.followed)
             self._draw_curve(self.followed)
             self._draw_scores(self.followed)
+            if self.followed.history.behind and not self._reading:
+                self._reading = True
+                self.run_worker(self._catch_up())
+
+    async def _catch_up(self) -> None:
+        while self.followed and self.followed.history.behind:
+            await asyncio.sleep(0.001)  # keys are answered between blocks
+            if self.followed:
+                self.followed.history.refresh()
+        self._reading = False
+        self.redraw()
+        self.post_message(self.CaughtUp())
 
     def _draw_about(self, followed: Followed) -> None:
         config, status = followed.config, followed.status

@@ -35,7 +35,7 @@ class Timeline(RunPanel):
         self._film = self.set_interval(FILM_FRAME, self._next_frame, pause=True)
 
     def follow(self, run: Run | None, step: int | None = None) -> None:
-        self.followed = Followed.open(run) if run else None
+        self.followed = Followed.open(run, gradually=True) if run else None
         self._set_filming(False)
         self.go_to(step)
         self.poll()
