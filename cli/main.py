@@ -4,6 +4,7 @@ import os
 import sys
 
 from nlplab.engine.errors import USER_ERRORS, InputError
+from nlplab.engine.messages import _
 
 
 def main() -> None:
@@ -19,10 +20,13 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except MemoryError:
-        sys.exit("nlplab: The memory ran out. Try a smaller input or model.")
+        sys.exit("nlplab: " + _("The memory ran out. Try a smaller input or model."))
     except USER_ERRORS as error:
+        from nlplab.engine.files import reason
         from nlplab.tui.render.text import visible
 
+        if isinstance(error, OSError) and error.strerror:
+            error.strerror = reason(error)
         print(f"nlplab: {visible(str(error), keep_lines=True)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
 

@@ -9,6 +9,7 @@ import os
 import time
 
 from nlplab.engine.errors import EncodingError, InputError, quoted
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,31 @@ if TYPE_CHECKING:
 
 MAX_TEXT_BYTES = 1 << 30
 REPLACE_PAUSES = (0.001, 0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds
+SYSTEM_ERRORS = (  # those that `reason` can translate
+    N_("No such file or directory"),
+    N_("Permission denied"),
+    N_("Operation not permitted"),
+    N_("Is a directory"),
+    N_("Not a directory"),
+    N_("File exists"),
+    N_("Directory not empty"),
+    N_("File name too long"),
+    N_("File too large"),
+    N_("No space left on device"),
+    N_("Disk quota exceeded"),
+    N_("Read-only file system"),
+    N_("Too many open files"),
+    N_("Too many levels of symbolic links"),
+    N_("Input/output error"),
+    N_("Exec format error"),
+    N_("Cannot allocate memory"),
+    N_("Connection refused"),
+    N_("Connection reset by peer"),
+    N_("Connection timed out"),
+    N_("Network is unreachable"),
+    N_("Name or service not known"),
+    N_("Temporary failure in name resolution"),
+)
 
 
 def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
@@ -72,7 +98,9 @@ def check_size(size: int, name: object, limit: int) -> None:
 
 
 def reason(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)
+    """The system's own words, which Python gives in English whatever the locale."""
+    words = getattr(error, "strerror", None)
+    return _(words) if words else str(error)
 
 
 def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:

@@ -37,6 +37,19 @@ def is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
+def command_help(file, keywords, comment_tags, options):
+    """`help="..."`, and the docstrings of commands, which all end in an example."""
+    for node in ast.walk(ast.parse(file.read())):
+        text = ""
+        if isinstance(node, ast.keyword) and node.arg == "help" and is_text(node.value):
+            text = node.value.value
+        elif isinstance(node, ast.FunctionDef) and "Example" in (ast.get_docstring(node) or ""):
+            text = ast.get_docstring(node)
+        for paragraph in paragraphs(text):
+            if paragraph and not paragraph.startswith("Example: "):
+                yield 0, "_", paragraph.removeprefix("\b\n"), []
+
+
 def markdown(file, keywords, comment_tags, options):
     for paragraph in paragraphs(file.read().decode()):
         yield 0, "_", paragraph, []
@@ -63,6 +76,7 @@ def toml(*keys: str):
 
 SOURCES = [
     ("cli/**/*.py", calls),
+    ("cli/**/*.py", command_help),
     ("engine/**/*.py", calls),
     ("tui/**/*.py", calls),
     ("assets/help/*.md", markdown),

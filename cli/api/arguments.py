@@ -9,6 +9,7 @@ from typing import TypeGuard, TypeVar
 from nlplab.engine.data.lines import check_lines
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.inspect.protocols import OpenModel
+from nlplab.engine.messages import _
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starter_for
@@ -21,19 +22,26 @@ R = TypeVar("R")
 
 def one_text(text: object) -> str:
     checked = string(text)
-    check_lines(checked, "the text")
+    check_lines(checked, _("the text"))
     return checked
 
 
 def string(text: object) -> str:
     if not isinstance(text, str):
-        raise InputError(f"Expected a string, not {quoted(repr(text))}.")
+        raise InputError(_("Expected a string, not {text}.", text=quoted(repr(text))))
     return text
 
 
 def count(name: str, number: object, least: int = 1) -> int:
     if not isinstance(number, Integral) or int(number) < least:
-        raise InputError(f"{name} is a whole number from {least}, not {quoted(repr(number))}.")
+        raise InputError(
+            _(
+                "{name} is a whole number from {least}, not {number}.",
+                name=name,
+                least=least,
+                number=quoted(repr(number)),
+            )
+        )
     return int(number)
 
 
@@ -60,7 +68,13 @@ class Inputs:
         given = [list(map(check, each)) if _is_list(each) else check(each) for each in arguments]
         lengths = sorted({len(each) for each in given if isinstance(each, list)})
         if len(lengths) > 1:
-            raise InputError(f"One list has {lengths[0]:,} texts and another {lengths[-1]:,}.")
+            raise InputError(
+                _(
+                    "One list has {fewest:,} texts and another {most:,}.",
+                    fewest=lengths[0],
+                    most=lengths[-1],
+                )
+            )
         self.are_lists, size = bool(lengths), max(lengths, default=1)
         columns = (each if isinstance(each, list) else [each] * size for each in given)
         self.rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from nlplab.api.arguments import Inputs, Name, Texts, asked, count, found_model, string, warn
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.protocols import Attends, FillsMasks, Generates, Samples, Translates
+from nlplab.engine.messages import _
 from nlplab.engine.models import open_model
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def parse(text: Texts, model: Name | None = None) -> "list[Tree] | list[list[Tre
     inputs, chosen = Inputs(text), None if model is None else found_model(model, "parser")
     trees, notes = parse_texts([each for (each,) in inputs.rows], chosen)
     if not (inputs.are_lists or trees[0]):
-        raise InputError("There is nothing to parse in the text.")
+        raise InputError(_("There is nothing to parse in the text."))
     warn(notes)
     return inputs.shaped(trees)
 
@@ -86,7 +87,7 @@ def generate(
     inputs, length = Inputs(text), count("length", length, least=0)
     top_k, seed = count("top_k", top_k, least=0), count("seed", seed, least=0)
     if not (isinstance(temperature, Real) and isinstance(top_p, Real)):
-        raise InputError("temperature and top_p are numbers.")
+        raise InputError(_("temperature and top_p are numbers."))
     sampling = Sampling(float(temperature), top_k, float(top_p), seed)
     found = []
     for (prompt,) in inputs.rows:
@@ -152,7 +153,7 @@ def solve(problem: str, text: Texts) -> str | list[str]:
 
     inputs, kind, answers = Inputs(text, check=string), find_problem(problem), []
     for (each,) in inputs.rows:
-        instance = kind.read(decode(each.encode(), "the text"), "the text")
+        instance = kind.read(decode(each.encode(), _("the text")), _("the text"))
         warn(instance.notes())
         answers.append(instance.answer())
     return inputs.shaped(answers)

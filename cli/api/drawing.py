@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -27,10 +28,16 @@ def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None
         _draw(TreePicture(result))
         return
     if not isinstance(result, AttentionMap):
-        raise InputError("show takes one tree or one map, such as attend(text)['cross'].")
+        raise InputError(_("show takes one tree or one map, such as attend(text)['cross']."))
     layers, heads = result.weights.shape[:2]
     if not (-layers <= layer < layers and 0 <= (head or 0) < heads):
-        raise InputError(f"This map has layers 0 to {layers - 1} and heads 0 to {heads - 1}.")
+        raise InputError(
+            _(
+                "This map has layers 0 to {last_layer} and heads 0 to {last_head}.",
+                last_layer=layers - 1,
+                last_head=heads - 1,
+            )
+        )
     _draw(Whole(head_heatmap(result, layer, head)))
 
 

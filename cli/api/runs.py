@@ -4,6 +4,7 @@ from os import fspath
 from typing import TYPE_CHECKING
 
 from nlplab.api.arguments import Name, count, found_model, string, warn
+from nlplab.engine.messages import _
 from nlplab.engine.models import score_model
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def evaluate(model: Name, data: Name | None = None, encoding: str = "utf-8") -> 
     report = score_model(found, source)
     warn(report.notes)
     if report.synthetic:
-        warn(["These scores are on synthetic data."])
+        warn([_("These scores are on synthetic data.")])
     return dict(report.scores)
 
 
@@ -61,5 +62,7 @@ def track(name: str, *, steps: int | None = None, **settings: object) -> "Tracke
 
     tracker = Tracker(string(name), None if steps is None else count("steps", steps), settings)
     if tracker.name != name:
-        warn([f"The name {name} is taken, so this run is {tracker.name}."])
+        warn(
+            [_("The name {name} is taken, so this run is {given}.", name=name, given=tracker.name)]
+        )
     return tracker

@@ -1,6 +1,7 @@
 """One file a group of commands. Each has `register(app)`, and imports the heavy parts lazily."""
 
 import gc
+import sys
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated, Any
@@ -9,27 +10,38 @@ import typer
 from typer.core import TyperGroup
 
 from nlplab.console.writing import guard_commands
+from nlplab.engine.messages import ENGLISH, N_, language
 
-HELP = """A terminal laboratory for NLP, neural networks and contest algorithms.
-
-With no command, on a terminal, it opens the app: nlplab tui"""
 SECTIONS = {
-    "Learn": "exercise",
-    "Every lab": "tui train eval mistakes runs experiment data",
-    "Parser and Translate": "parse translate attend tokenize",
+    N_("Learn"): "exercise",
+    N_("Every lab"): "tui train eval mistakes runs experiment data",
+    N_("Parser and Translate"): "parse translate attend tokenize",
     "BERT": "fill-mask senses predict",
     "GPT": "generate lens",
-    "Vectors": "neighbours analogy word-map cooccur",
-    "Images": "weights gradcheck knn",
-    "Contests": "solve stress",
+    N_("Vectors"): "neighbours analogy word-map cooccur",
+    N_("Images"): "weights gradcheck knn",
+    N_("Contests"): "solve stress",
 }
 
 
 class _ByLab(TyperGroup):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        if language() == ENGLISH:
+            return super().main(*arguments, **options)
+        from nlplab.console.translated import show_usage_error, translate_command
+
+        translate_command(self)
+        try:
+            status = super().main(*arguments, **options | {"standalone_mode": False})
+        except typer.TyperException as error:
+            show_usage_error(error)
+            status = error.exit_code
+        sys.exit(status)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         """Each command's whole first sentence, under its lab."""
         left = dict(self.commands)
-        for title, names in (SECTIONS | {"Other": " ".join(left)}).items():
+        for title, names in (SECTIONS | {N_("Other"): " ".join(left)}).items():
             commands = {name: left.pop(name) for name in names.split() if name in left}
             rows = [(name.ljust(10), c.get_short_help_str(500)) for name, c in commands.items()]
             if rows:
@@ -66,7 +78,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     gc.set_threshold(50_000)  # imports and readers make many objects, and almost no cycles
     app = typer.Typer(
         cls=_ByLab,
-        help=HELP,
+        help="A terminal laboratory for NLP, neural networks and contest algorithms.\n\n"
+        "With no command, on a terminal, it opens the app: nlplab tui",
         callback=_options,
         no_args_is_help=True,
         rich_markup_mode=None,  # help texts hold [MASK] and the like

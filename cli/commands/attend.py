@@ -11,6 +11,7 @@ from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.data.lines import MAX_LINE
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, Head, SwitchesHeads
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -67,9 +68,9 @@ def attend(
 
     content = streams.read_input(text, file, encoding)[0].strip()[:MAX_LINE].replace("\n", " ")
     if not content:
-        raise InputError("There is no text to look at.")
+        raise InputError(_("There is no text to look at."))
     if kind in (Kind.GATES, Kind.POSITIONS) and off:
-        raise InputError(f"--off works on attention, not on --kind {kind}.")
+        raise InputError(_("--off works on attention, not on --kind {kind}.", kind=kind))
     if kind is Kind.GATES:
         attention = asked_model(model, HasGates, content).gates(content)
     elif kind is Kind.POSITIONS:
@@ -102,7 +103,9 @@ def _without(off: list[str], model: SwitchesHeads, text: str, second: str | None
     changed = model.attention(text, second, frozenset(_head(spec, usual) for spec in off))
     if not usual.output:
         return changed
-    return replace(changed, notes=[*changed.notes, f"With every head: {usual.output}"])
+    return replace(
+        changed, notes=[*changed.notes, _("With every head: {output}", output=usual.output)]
+    )
 
 
 def _head(spec: str, attention: "Attention") -> Head:
@@ -115,8 +118,14 @@ def _head(spec: str, attention: "Attention") -> Head:
     }
     typed = unicodedata.normalize("NFKC", spec).lower()
     if typed not in heads:
-        ranges = ", ".join(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or "none"
-        raise InputError(f"--off {quoted(spec)} is no head of this model. It has {ranges}.")
+        ranges = ", ".join(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or _("none")
+        raise InputError(
+            _(
+                "--off {spec} is no head of this model. It has {ranges}.",
+                spec=quoted(spec),
+                ranges=ranges,
+            )
+        )
     return heads[typed]
 
 
@@ -125,13 +134,22 @@ def _of_kind(attention: "Attention", kind: Kind | None, name: str) -> "list[Atte
     if maps := [each for each in attention.maps if every or each.kind == kind]:
         return maps
     if kinds := ", ".join(each.kind for each in attention.maps):
-        raise InputError(f"{name} has no {kind} attention, only: {kinds}.")
-    raise InputError(f"{name} has no attention. Try --kind gates.")
+        raise InputError(
+            _("{name} has no {kind} attention, only: {kinds}.", name=name, kind=kind, kinds=kinds)
+        )
+    raise InputError(_("{name} has no attention. Try --kind gates.", name=name))
 
 
 def _index(option: str, number: int | None, count: int) -> int | None:
     if number is not None and not 1 <= number <= count:
-        raise InputError(f"{option} goes from 1 to {count} in this model, not {number}.")
+        raise InputError(
+            _(
+                "{option} goes from 1 to {count} in this model, not {number}.",
+                option=option,
+                count=count,
+                number=number,
+            )
+        )
     return None if number is None else number - 1
 
 
@@ -149,7 +167,7 @@ def _picture(
     from nlplab.tui.render.heatmap import Whole
 
     if every:
-        title = Line(f"{kind_name(attention)} · every head", "accent.bold")
+        title = Line(_("{kind} · every head", kind=kind_name(attention)), "accent.bold")
         return [title, Overview(attention, whole=True)]
     layer = len(attention.weights) - 1 if layer is None else layer
     title = Line(head_title(attention, layer, head), "accent.bold")

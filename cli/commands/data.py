@@ -11,6 +11,7 @@ from nlplab.console.results import print_result
 from nlplab.console.streams import print_json, print_picture, print_text, say
 from nlplab.engine.data.catalogue import DataSet, catalogue, find_data_set
 from nlplab.engine.errors import InputError, RunError, quoted
+from nlplab.engine.messages import _, pgettext
 
 group = Typer(
     help="See how your own data is read; list the real data sets, and download them.\n\n"
@@ -43,13 +44,20 @@ def list_all(as_json: Json = False) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table("name", "", "MB", "what it is", box=None, header_style="muted", pad_edge=False)
+    table = Table(
+        _("name"), "", "MB", _("what it is"), box=None, header_style="muted", pad_edge=False
+    )
     table.columns[0].no_wrap, table.columns[2].justify = True, "right"
     for data, path in sets:
-        state = Text("here", "good") if path else Text("get" if data.url else "supply", "muted")
-        if path and data.missing(path):
-            state = Text("part", "warm")
-        about = Text.assemble(data.about, (f"\nLicence: {data.licence}. {data.credit}.", "muted"))
+        if not path:
+            how = pgettext("data set", "get") if data.url else pgettext("data set", "supply")
+            state = Text(how, "muted")
+        elif data.missing(path):
+            state = Text(pgettext("data set", "part"), "warm")
+        else:
+            state = Text(pgettext("data set", "here"), "good")
+        terms = _("Licence: {licence}. {credit}.", licence=_(data.licence), credit=data.credit)
+        about = Text.assemble(_(data.about), (f"\n{terms}", "muted"))
         table.add_row(Text(data.name, "accent"), state, f"{data.megabytes:g}", about)
     print_picture(table)
 
@@ -61,7 +69,15 @@ def get(name: Annotated[str, Argument(help="A name from `nlplab data list`.")]) 
     Example: nlplab data get ud-english-ewt
     """
     data = find_data_set(name.lower())
-    say(f"{data.name}: {data.about}.\nLicence: {data.licence}.\nCredit: {data.credit}.")
+    say(
+        _(
+            "{name}: {about}.\nLicence: {licence}.\nCredit: {credit}.",
+            name=data.name,
+            about=_(data.about),
+            licence=_(data.licence),
+            credit=data.credit,
+        )
+    )
     if data.find() is None:
         _download(data)
     elif data.find() == data.cache and data.shortfall():
@@ -103,7 +119,9 @@ def _settings(words: list[str]) -> dict[str, str]:
     while left:
         option, has_value, value = left.pop(0).partition("=")
         if not option.startswith("--"):
-            raise InputError(f"Give one DATA, and then the lab's options: not {quoted(option)}.")
+            raise InputError(
+                _("Give one DATA, and then the lab's options: not {option}.", option=quoted(option))
+            )
         if has_value:
             settings[option] = value
         elif left and not left[0].startswith("--"):
@@ -115,8 +133,8 @@ def _settings(words: list[str]) -> dict[str, str]:
 
 def _download(data: DataSet) -> None:
     if not sys.stderr.isatty():
-        announce = cache(lambda file: say(f"fetching {file}"))  # once a file
-        data.download(lambda file, *_: announce(file))
+        announce = cache(lambda file: say(_("fetching {file}", file=file)))  # once a file
+        data.download(lambda file, *_sizes: announce(file))
         return
     from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
 
@@ -124,7 +142,7 @@ def _download(data: DataSet) -> None:
 
     columns = "{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn()
     with Progress(*columns, console=terminal_console(stderr=True), transient=True) as progress:
-        task = progress.add_task("connecting", total=None)
+        task = progress.add_task(_("connecting"), total=None)
         data.download(
             lambda file, done, total: progress.update(
                 task, description=file, completed=done, total=total or None

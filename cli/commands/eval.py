@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from nlplab.console.options import Encoding, Json
+from nlplab.engine.messages import _
 
 
 def register(app: Typer) -> None:
@@ -37,6 +38,7 @@ def evaluate(
         about["trained_on"] = report.trained_on
         print_json(report.scores | report.counts | about)
     else:
-        counts = ", ".join(f"{count:,} {name}" for name, count in report.counts.items())
-        heading = f"{found.label} on {report.data}" + (f" ({counts})" if counts else "")
+        heading = _("{model} on {data}", model=found.label, data=report.data)
+        if counts := [f"{count:,} {_(name)}" for name, count in report.counts.items()]:
+            heading += f" ({', '.join(counts)})"
         print_text(f"{heading}\n{scores_line(report.scores, decimals=2)}\n")

@@ -13,6 +13,7 @@ from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, first_few
 from nlplab.engine.exercises import progress
 from nlplab.engine.exercises.catalogue import Sheet, all_sheets, find_sheet
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from nlplab.engine.exercises.checker import Checker
@@ -21,7 +22,7 @@ Name = Annotated[str, Argument(help="A name from `nlplab exercise list`, or a te
 Chosen = Annotated[
     str | None, Option(metavar="NAME", help="Default: the one whose function a file defines.")
 ]
-NO_SANDBOX = "This runs the students' code with your rights, in no sandbox."
+NO_SANDBOX = _("This runs the students' code with your rights, in no sandbox.")
 
 group = Typer(
     help="Write attention, backprop or 0-1 BFS yourself, and have your mistake named.\n\n"
@@ -72,7 +73,7 @@ def start(
     print_text(f"{path}\n")
     chosen = [] if sheet.name in all_sheets() else ["--exercise", name]
     command = shlex.join(["nlplab", "exercise", "check", str(path), *chosen, "--watch"])
-    say(f"Fill it in with any editor. To check it on every save: {command}")
+    say(_("Fill it in with any editor. To check it on every save: {command}", command=command))
 
 
 @group.command()
@@ -83,7 +84,10 @@ def hint(name: Name) -> None:
     """
     sheet = find_sheet(name)
     for number, text in enumerate(progress.next_hints(sheet), 1):
-        print_text(f"Hint {number} of {len(sheet.hints)}: {text}\n")
+        line = _(
+            "Hint {number} of {count}: {text}", number=number, count=len(sheet.hints), text=text
+        )
+        print_text(f"{line}\n")
 
 
 @group.command()
@@ -112,7 +116,9 @@ def check(
 
     sheet = find_sheet(exercise) if exercise else None
     if missing := [file for file in files if not file.is_file()]:
-        raise InputError(f"{missing[0]} is no file. `nlplab exercise start NAME` writes one.")
+        raise InputError(
+            _("{file} is no file. `nlplab exercise start NAME` writes one.", file=missing[0])
+        )
     with Checker() as checker:
         if watch:
             _watch(checker, files, sheet, as_json)
@@ -144,7 +150,7 @@ def _watch(checker: "Checker", files: list[Path], sheet: Sheet | None, as_json: 
                 terminal_console().clear()  # which does nothing to a pipe
             _check(checker, saved, sheet, as_json)
             sys.stdout.flush()
-            say("\nWaiting for the next save. Ctrl-C leaves.")
+            say(_("\nWaiting for the next save. Ctrl-C leaves."))
 
 
 @group.command()
@@ -168,17 +174,19 @@ def grade(
 
     ending = export.path.suffix.lower() if export else ""
     if export and ending not in (".csv", ".json"):
-        raise InputError(f"--export takes a name that ends in .csv or .json, not {export}.")
+        raise InputError(
+            _("--export takes a name that ends in .csv or .json, not {export}.", export=export)
+        )
     say(NO_SANDBOX)
     sheet = find_sheet(exercise) if exercise else None
     grades = grading.grade(folder, sheet, _show_progress)
     if grades.left_out:
-        say(f"Left out as not .py: {first_few(grades.left_out)}.")
+        say(_("Left out as not .py: {files}.", files=first_few(grades.left_out)))
     if export:
         # Without the byte-order mark, Excel misreads Chinese names.
         rows = grades.rows()
         export.write_text("\ufeff" + csv_text(rows) if ending == ".csv" else to_json(rows))
-        say(f"Saved {export}.")
+        say(_("Saved {file}.", file=export))
     if as_json:
         print_json(grades.rows())
     else:
@@ -187,4 +195,4 @@ def grade(
 
 def _show_progress(file: Path) -> None:
     if sys.stderr.isatty():
-        say(f"checking {file}")
+        say(_("checking {file}", file=file))

@@ -7,6 +7,7 @@ from typer import Option, Typer
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.protocols import FillsMasks
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from nlplab.engine.inspect.results import Filled
@@ -39,7 +40,7 @@ def fill_mask(
     found = asked_model(model, FillsMasks, content)
     filled = _fill_lines(found, content, name, top) if text is None else [found.fill(text, top)]
     if not filled:
-        raise InputError(f"{name} holds no text.")
+        raise InputError(_("{name} holds no text.", name=name))
     streams.say(*dict.fromkeys(note for each in filled for note in each.notes))
     picture = stacked(map(FilledPicture, filled))
     print_result(picture, filled if text is None else filled[0], export, as_json)

@@ -7,12 +7,12 @@ from typer import Exit, Option, Typer
 
 from nlplab.console.options import Encoding, Export, Json, ModelName
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.images.examples import Labelled
 
 Label = Annotated[str, Option(help="The classes: a table's column, or a level of folders.")]
-DATA = "demo, cifar10, a file, an archive or a folder."
 
 
 class Metric(StrEnum):
@@ -32,7 +32,12 @@ def register(app: Typer) -> None:
 
 def gradcheck(
     model: ModelName = None,
-    data: Annotated[str | None, Option(help=f"Check an untrained network on: {DATA}")] = None,
+    data: Annotated[
+        str | None,
+        Option(
+            help="Check an untrained network on: demo, cifar10, a file, an archive or a folder."
+        ),
+    ] = None,
     entries: Annotated[int, Option(min=1, help="How many of each parameter to try.")] = 25,
     seed: Annotated[int, Option(min=0, help="Chooses the batch and the entries.")] = 0,
     label: Label = "",
@@ -59,11 +64,11 @@ def gradcheck(
         classifier, labelled = open_model(found, Classifier), data_of(found)
     elif model is None:
         labelled = _load(data, encoding, label, with_test=False)
-        classifier, _ = untrained(
+        classifier, _inputs = untrained(
             labelled, ImageSettings(hidden=50, preprocess="standardise"), seed
         )
     else:
-        raise InputError("Give --model or --data, not both.")
+        raise InputError(_("Give --model or --data, not both."))
     checks = check_gradients(classifier, labelled.splits["train"], entries, seed)
     passed = all(check.passed for check in checks)
     print_result(checks_picture(checks), {"passed": passed, "parameters": checks}, export, as_json)
@@ -72,7 +77,7 @@ def gradcheck(
 
 
 def knn(
-    data: Annotated[str, Option(help=DATA)] = "demo",
+    data: Annotated[str, Option(help="demo, cifar10, a file, an archive or a folder.")] = "demo",
     k: Annotated[int, Option("--k", "-k", min=1, max=500, help="Neighbours that vote.")] = 5,
     metric: Annotated[Metric, Option(case_sensitive=False, help="The distance.")] = Metric.L2,
     split: Annotated[
@@ -104,13 +109,20 @@ def knn(
     train, asked = labelled.splits["train"], labelled.splits[split]
     asked = asked.sample(limit) if limit else asked
     if show > len(asked):
-        raise InputError(f"--show goes from 1 to {len(asked):,}, the number of examples scored.")
+        raise InputError(
+            _("--show goes from 1 to {count:,}, the number of examples scored.", count=len(asked))
+        )
     k = min(k, len(train))
     found = classify(train, asked.inputs, k, metric)
     accuracy = 100 * float((found.guesses == asked.labels).mean())
-    about, names = f"{source.label}, {split} split", labelled.classes
-    heading = (
-        f"{k}-NN, {metric.upper()}, on {about} ({len(asked):,} examples): accuracy {accuracy:.2f}"
+    about, names = _("{data}, {split} split", data=source.label, split=_(split)), labelled.classes
+    heading = _(
+        "{k}-NN, {metric}, on {about} ({count:,} examples): accuracy {accuracy:.2f}",
+        k=k,
+        metric=metric.upper(),
+        about=about,
+        count=len(asked),
+        accuracy=accuracy,
     )
     near = zip(found.rows[show - 1], found.distances[show - 1], strict=True)
     result = {"accuracy": accuracy, "k": k, "metric": metric, "examples": len(asked)}

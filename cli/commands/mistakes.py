@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, Typer
 
 from nlplab.console.options import Export, Json, ModelName
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -61,9 +62,9 @@ def _of_texts(model: "Model", top: int) -> tuple["Graded", "RenderableType", lis
     from nlplab.tui.render.confusion import TextMistakes
 
     found = review(model)
-    remarks = [f"{found.about}."]
+    remarks = [_("{sentence}.", sentence=found.about)]
     if found.entities:
-        remarks.append("The matrix counts words, and the scores whole entities.")
+        remarks.append(_("The matrix counts words, and the scores whole entities."))
     return found, TextMistakes(found, found.worst()[:top]), remarks
 
 
@@ -75,6 +76,8 @@ def _of_images(model: "Model", top: int) -> tuple["Graded", "RenderableType", li
     from nlplab.tui.render.classifier import mistakes_picture, whole
 
     if excuse(model, Classifier):
-        raise InputError(f"{model.name} is no classifier or tagger that was trained here.")
+        raise InputError(
+            _("{name} is no classifier or tagger that was trained here.", name=model.name)
+        )
     found = review(model)
     return found, whole(mistakes_picture(found, found.worst()[:top])), []

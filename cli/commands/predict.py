@@ -6,6 +6,7 @@ from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, Text
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 
 def register(app: Typer) -> None:
@@ -46,10 +47,14 @@ def predict(
 
     content, name = streams.read_input(text, file, encoding, or_json=True)
     if not model and not (model := newest_run()):
-        raise InputError("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
+        raise InputError(
+            _("Nothing is fine-tuned yet. To begin: nlplab train finetune --data demo")
+        )
     found = streams.named_model(model)
     if why_not := excuse(found, Predicts):
-        raise InputError(f"{why_not} To fine-tune a BERT: nlplab train finetune --base MODEL")
+        raise InputError(
+            _("{why_not} To fine-tune a BERT: nlplab train finetune --base MODEL", why_not=why_not)
+        )
 
     from nlplab.engine.labs.finetune.predicting import predict_file, predict_text
 

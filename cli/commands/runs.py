@@ -11,6 +11,7 @@ from nlplab.console.streams import named_model, print_json, print_picture, say
 from nlplab.engine import launch
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.engine.runs.models import find_run_or_starter
@@ -43,7 +44,7 @@ def list_all(as_json: Json = False) -> None:
 
         print_picture(runs_table(listings))
     else:
-        say("No runs yet. `nlplab train parser` starts one.")
+        say(_("No runs yet. `nlplab train parser` starts one."))
 
 
 @group.command()
@@ -65,7 +66,14 @@ def pause(name: RunName) -> None:
     run = find_run(name)
     run.pause()
     status = launch.wait(run, until=lambda now: now.state is State.PAUSED)
-    say(f"{run.name} is {status.state} at step {status.step:,}.")
+    say(
+        _(
+            "{name} is {state} at step {step:,}.",
+            name=run.name,
+            state=_(status.state),
+            step=status.step,
+        )
+    )
 
 
 @group.command()
@@ -77,7 +85,14 @@ def stop(name: RunName) -> None:
     run = find_run(name)
     run.stop()
     status = launch.wait(run)
-    say(f"{run.name} is {status.state} at step {status.step:,}.")
+    say(
+        _(
+            "{name} is {state} at step {step:,}.",
+            name=run.name,
+            state=_(status.state),
+            step=status.step,
+        )
+    )
 
 
 @group.command()
@@ -116,7 +131,7 @@ def fork(
     """
     for change in changes or []:
         if "=" not in change:
-            raise InputError(f"--set takes KEY=VALUE, not {quoted(change)}.")
+            raise InputError(_("--set takes KEY=VALUE, not {change}.", change=quoted(change)))
     values = dict(change.split("=", 1) for change in changes or [])
     run = launch.fork(named_model(model), values, Budget(seconds, steps), name)
     if (budget := run.config().budget).from_step or seconds or steps:
@@ -126,7 +141,7 @@ def fork(
 
 def _announce(budget: Budget) -> None:
     if budget.given:
-        say(f"A new budget of {budget}: the learning-rate schedule starts again.")
+        say(_("A new budget of {budget}: the learning-rate schedule starts again.", budget=budget))
 
 
 @group.command()
@@ -151,7 +166,13 @@ def compare(
     metric = metric or metrics[0]
     spellings = {name.lower(): name for name in metrics}
     if metric.lower() not in spellings:
-        raise InputError(f"--metric is one of {', '.join(metrics)}, not {quoted(metric)}.")
+        raise InputError(
+            _(
+                "--metric is one of {metrics}, not {metric}.",
+                metrics=", ".join(metrics),
+                metric=quoted(metric),
+            )
+        )
     chosen = metric if metric in metrics else spellings[metric.lower()]
     picture = Comparison(runs, chosen, by == "time", log)
     summaries = [summary(each.run, each.config, each.status) for each in runs]
@@ -199,7 +220,7 @@ def export(
         export_figure(run_curves(Followed.open(named_model(name).run)), target, kind)
     else:
         export_run(named_model(name), target, kind)
-    say(f"Saved {target}.")
+    say(_("Saved {file}.", file=target))
 
 
 def _run_of(name: str) -> Run:
@@ -218,4 +239,4 @@ def remove(names: Annotated[list[str], Argument(metavar="RUN...")]) -> None:
     """
     for run in [find_run(name) for name in dict.fromkeys(names)]:
         run.remove()
-        say(f"Removed {run.name}.")
+        say(_("Removed {name}.", name=run.name))

@@ -6,6 +6,7 @@ from typer import Argument, Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 
 def register(app: Typer) -> None:
@@ -50,13 +51,15 @@ def senses(
     if sentences or file:
         rows = read_rows(*streams.read_input("\n".join(sentences) or None, file, encoding))
         if not rows:
-            raise InputError(f"{file or 'The text'} holds no sentence.")
+            raise InputError(_("{name} holds no sentence.", name=file or _("The text")))
     uses = find_uses(word or ("" if rows else "bank"), rows)
     found = asked_model(model, OpenEncoder, uses.word)
     result = found.senses(uses)
     last = len(result.similarity) - 1
     if layer is not None and layer > last:
-        raise InputError(f"--layer goes from 0 to {last} for {found.model.name}.")
+        raise InputError(
+            _("--layer goes from 0 to {last} for {name}.", last=last, name=found.model.name)
+        )
     streams.say(*result.notes)
     picture = SensesPicture(result, last if layer is None else layer, whole=True)
     print_result(picture, result, export, as_json, notes=result.notes)

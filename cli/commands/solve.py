@@ -9,12 +9,15 @@ from typer import Argument, Option, Typer
 from nlplab.console.options import Encoding, Export, Json
 from nlplab.engine.contest import PROBLEMS, RATIO_PROBLEMS, find_problem
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.engine.stand_ins import STAND_INS
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.problem import Problem
 
-PROBLEM_LIST = "\b\nProblems:\n" + "\n".join(f"  {k:<15} {v}" for k, v in PROBLEMS.items())
+PROBLEM_LIST = "\n".join(
+    ["\b", _("Problems:"), *(f"  {name:<15} {_(goal)}" for name, goal in PROBLEMS.items())]
+)
 
 
 class Method(StrEnum):
@@ -47,9 +50,9 @@ def solve(
     from nlplab.engine.contest.ratio import SEARCHES, RatioProblem
 
     if animate and as_json:
-        raise InputError("Give --animate or --json, not both.")
+        raise InputError(_("Give --animate or --json, not both."))
     if method and find_problem(problem).NAME not in RATIO_PROBLEMS:
-        raise InputError(f"--method is for {', '.join(RATIO_PROBLEMS)}.")
+        raise InputError(_("--method is for {problems}.", problems=", ".join(RATIO_PROBLEMS)))
     found, source = read_problem(problem, file, encoding), Path(file or "-").name
     source, search = (
         streams.STANDARD_INPUT if source == "-" else source,
@@ -58,7 +61,7 @@ def solve(
     if isinstance(found, RatioProblem):
         found.search = SEARCHES[search]
         if STAND_INS and (export or animate):
-            streams.say("The picture is of nlplab's own search: only it can be watched.")
+            streams.say(_("The picture is of nlplab's own search: only it can be watched."))
     if export:
         from nlplab.tui.render.solved import solving_reel
 

@@ -14,7 +14,8 @@ from nlplab.console.options import Json
 from nlplab.engine.contest import find_problem, problem_key
 from nlplab.engine.destination import Destination, inputs
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import ngettext
+from nlplab.engine.messages import _, ngettext, pgettext
+from nlplab.engine.wrapping import padded
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.own_generator import SeededSearch
@@ -86,9 +87,9 @@ def stress(
 
     kind, command = _problem_and_command(words, generator, brute)
     if tests and generator:
-        raise InputError("Give --tests or --generator, not both.")
+        raise InputError(_("Give --tests or --generator, not both."))
     if not (0 < seconds < 1e6 and 0 < timeout < 1e6):
-        raise InputError("--seconds and --timeout should be more than 0, and under a million.")
+        raise InputError(_("--seconds and --timeout should be more than 0, and under a million."))
     limits = Limits(timeout, memory * MB, MB if kind else OWN_OUTPUT_MB * MB)
     lenient = Limits(
         max(TOOL_SECONDS, 5 * timeout), max(TOOL_MEMORY_MB, memory) * MB, OWN_OUTPUT_MB * MB
@@ -114,9 +115,7 @@ def stress(
         except BrokenToolError as error:
             raise InputError(describe_broken_tool(error, lenient)) from None
         if failure:
-            where = f"{failed} of {cases} tests" if tests else f"input {cases:,}"
-            plan = "Shrinking it…" if kind else "Looking for a smaller one…"
-            streams.say(f"Failed {where} ({failure.name}): {failure.verdict}. {plan}")
+            _announce(failure, cases, failed if tests else None)
             failure = _smallest(failure, program, search, seconds)
     report: dict[str, object] = {
         "problem": kind.NAME if kind else None,
@@ -129,9 +128,11 @@ def stress(
             if tests
             else ngettext("{count:,} input", "{count:,} inputs", cases)
         )
-        text = f"Passed {things}. The slowest took {slowest:.2f} s."
+        text = _(
+            "Passed {things}. The slowest took {slowest:.2f} s.", things=things, slowest=slowest
+        )
         if search and len(search.seen) == 1 < search.generated:
-            streams.say("Every seed gave the same input. Does the generator read its argument?")
+            streams.say(_("Every seed gave the same input. Does the generator read its argument?"))
     else:
         details = save_failure(failure, save)
         report, text = report | details, describe_failure(failure, details, limits)
@@ -143,13 +144,15 @@ def _problem_and_command(
     words: list[str], generator: str | None, brute: str | None
 ) -> tuple["type[Problem] | None", list[str]]:
     if brute is not None and generator is None:
-        raise InputError("--brute needs --generator, to make inputs that it can solve in time.")
+        raise InputError(_("--brute needs --generator, to make inputs that it can solve in time."))
     if brute is not None and not (problem_key(words[0]) and words[1:]):
         return None, words
     if generator is not None and not problem_key(words[0]):
-        raise InputError("--generator needs --brute, or the name of one of nlplab's problems.")
+        raise InputError(_("--generator needs --brute, or the name of one of nlplab's problems."))
     if len(words) < 2:
-        raise InputError("Name a problem and your program: nlplab stress tractor -- solution.cpp")
+        raise InputError(
+            _("Name a problem and your program: nlplab stress tractor -- solution.cpp")
+        )
     return find_problem(words[0]), words[1:]
 
 
@@ -181,7 +184,7 @@ def _prepare(
     words = words_of(words[0]) if len(words) == 1 else words
     for word in filter(os.path.isfile, words):
         inputs.add(word)
-    _status(f"preparing {Path(words[0]).name[:40]!r}")
+    _status(_("preparing {name!r}", name=Path(words[0]).name[:40]))
     return ScratchProgram(words, limits, scratch, [kind.NAME] if kind else [])
 
 
@@ -196,6 +199,21 @@ def _tidy(run: "Callable[[Given], Outcome]") -> "Callable[[Given], Outcome]":
             end_orphans()
 
     return tidily
+
+
+def _announce(failure: "Trial", cases: int, failed_tests: int | None) -> None:
+    from nlplab.console.streams import say
+
+    assert failure.verdict
+    if failed_tests:
+        news = _("Failed {failed} of {cases} tests ({name}): {verdict}. {plan}")
+    else:
+        news = _("Failed input {cases:,} ({name}): {verdict}. {plan}")
+    plan = _("Shrinking it…") if failure.problem else _("Looking for a smaller one…")
+    verdict = _(failure.verdict)
+    say(
+        news.format(failed=failed_tests, cases=cases, name=failure.name, verdict=verdict, plan=plan)
+    )
 
 
 def _smallest(
@@ -213,9 +231,9 @@ def _smallest(
     try:
         for each in smaller:
             failure = each
-            _status(f"down to {len(failure.text):,} bytes")
+            _status(_("down to {count:,} bytes", count=len(failure.text)))
     except InputError as error:  # the failure in hand stands, whatever broke on another input
-        say(f"{str(error).rstrip('.')}, so the search ends here.")
+        say(_("{cause}, so the search ends here.", cause=str(error).rstrip(".。")))
     return failure
 
 
@@ -227,9 +245,17 @@ def _judge(trials: Iterator["Trial"], every: bool) -> tuple[int, int, float, "Tr
     for trial in trials:
         cases, slowest = cases + 1, max(slowest, trial.outcome.seconds)
         if every:
-            say(f"{trial.name:<16} {trial.outcome.seconds:5.2f} s  {trial.verdict or 'ok'}")
+            verdict = _(trial.verdict) if trial.verdict else pgettext("test", "ok")
+            say(f"{padded(trial.name, 16)} {trial.outcome.seconds:5.2f} s  {verdict}")
         else:
-            _status(f"{cases:,} inputs, now {len(trial.text):,} bytes ({trial.name})")
+            _status(
+                _(
+                    "{cases:,} inputs, now {count:,} bytes ({name})",
+                    cases=cases,
+                    count=len(trial.text),
+                    name=trial.name,
+                )
+            )
         if trial.verdict:
             failures.append(trial)
             if not every:
@@ -240,4 +266,4 @@ def _judge(trials: Iterator["Trial"], every: bool) -> tuple[int, int, float, "Tr
 
 def _status(text: str) -> None:
     if sys.stderr.isatty():
-        print(f"\r{text:<60}\r", end="", file=sys.stderr, flush=True)
+        print(f"\r{padded(text, 60)}\r", end="", file=sys.stderr, flush=True)

@@ -7,6 +7,7 @@ from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 MAX_TRACED = 2000  # characters
 
@@ -44,7 +45,7 @@ def tokenize(
 
     content = streams.read_input(text, file, encoding)[0]
     if export and not trace:
-        raise InputError("--export saves the picture that --trace draws. Add --trace.")
+        raise InputError(_("--export saves the picture that --trace draws. Add --trace."))
     script_of = "" if side else content  # a side is one of the usual starter's
     if trace:
         from nlplab.console.results import print_result
@@ -53,7 +54,11 @@ def tokenize(
 
         if len(content) > MAX_TRACED:
             raise InputError(
-                f"--trace takes up to {MAX_TRACED:,} characters, not {len(content):,}."
+                _(
+                    "--trace takes up to {most:,} characters, not {count:,}.",
+                    most=MAX_TRACED,
+                    count=len(content),
+                )
             )
         steps = asked_model(model, Merges, script_of).merge_steps(
             content.removesuffix("\n"), side or ""

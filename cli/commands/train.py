@@ -8,16 +8,16 @@ from typer import Option, Typer
 
 from nlplab.console.options import Detach, Encoding, Json, NewName, Seconds, Steps
 from nlplab.engine.labs import Lab, all_labs
+from nlplab.engine.messages import _
 from nlplab.engine.settings import FIELDS, Setting, describe
-
-HELP = """Train a model. The default budget is 60 seconds. Ctrl-C stops and saves; a dropped \
-connection leaves the run going.
-
-Example: nlplab train parser --data ud-english-ewt"""
 
 
 def register(app: Typer) -> None:
-    group = Typer(help=HELP, no_args_is_help=True)
+    group = Typer(
+        help="Train a model. The default budget is 60 seconds. Ctrl-C stops and saves; a dropped "
+        "connection leaves the run going.\n\nExample: nlplab train parser --data ud-english-ewt",
+        no_args_is_help=True,
+    )
     for lab in all_labs().values():
         group.command(lab.name, help=f"{lab.summary}\n\nExample: {lab.example}")(_command(lab))
     app.add_typer(group, name="train")
@@ -62,9 +62,9 @@ def _command(lab: Lab) -> Callable[..., None]:
 
 def _parameter(setting: Setting) -> inspect.Parameter:
     kind, flags = type(setting.default), setting.option
-    text = (
-        setting.help if setting.default == "" else f"{setting.help}  [default: {setting.default}]"
-    )
+    text = _(setting.help)
+    if setting.default != "":
+        text += "  " + _("[default: {value}]", value=setting.default)
     if kind is bool:
         flags += f"/--no-{flags[2:]}"
     spellings = [flags]

@@ -7,6 +7,7 @@ from typer import Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 MAX_TRACED = 100  # lines
 
@@ -48,9 +49,15 @@ def translate(
     lines = lines_of(streams.read_input(text, file, encoding)[0])
     tracing = trace or bool(reference)
     if export and not tracing:
-        raise InputError("--export saves the picture that --trace draws. Add --trace.")
+        raise InputError(_("--export saves the picture that --trace draws. Add --trace."))
     if tracing and len(lines) > MAX_TRACED:
-        raise InputError(f"--trace takes up to {MAX_TRACED} lines; this has {len(lines):,}.")
+        raise InputError(
+            _(
+                "--trace takes up to {most} lines; this has {count:,}.",
+                most=MAX_TRACED,
+                count=len(lines),
+            )
+        )
     results: list[object]
     if tracing:
         from nlplab.engine.inspect.writing import trace_line

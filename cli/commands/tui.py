@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 from nlplab.tui.panes import PANES
 
 
@@ -13,7 +14,7 @@ def register(app: Typer) -> None:
 
 
 def tui(
-    lab: Annotated[str | None, Argument(help=f"One of: {', '.join(PANES)}.")] = None,
+    lab: Annotated[str | None, Argument(help=_("One of: {names}.", names=", ".join(PANES)))] = None,
     target: Annotated[
         str | None, Argument(metavar="[FILE_OR_RUN]", help="What to open; - is standard input.")
     ] = None,
@@ -28,7 +29,13 @@ def tui(
     by_title = {entry.title.lower(): name for name, entry in PANES.items()}
     pane = by_title.get(lab.lower(), lab.lower()) if lab else _pane_to_return_to()
     if pane not in PANES:
-        raise InputError(f"No lab is called {quoted(str(lab))}. There are: {', '.join(PANES)}.")
+        raise InputError(
+            _(
+                "No lab is called {lab}. There are: {names}.",
+                lab=quoted(str(lab)),
+                names=", ".join(PANES),
+            )
+        )
     if target == "-":
         from nlplab.console.streams import read_unlimited
 

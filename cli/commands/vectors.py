@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from nlplab.console.options import Encoding, Export, File, Json, Text
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.vectors.model import Match, WordVectors
@@ -48,13 +49,19 @@ def neighbours(
     if word and word.isspace():  # some files have a vector for a space
         words = [word]
     if not words:
-        raise InputError(f"There is no word in {name}.")
+        raise InputError(_("There is no word in {name}.", name=name))
     vectors = _open(model, "".join(words))
     unknown = [each for each in dict.fromkeys(words) if vectors.find(each) is None]
     if len(unknown) == len(set(words)):
         raise vectors.unknown(unknown[0])
     if unknown:
-        say(f"{len(unknown):,} word(s) get no neighbours. {vectors.unknown(unknown[0])}")
+        say(
+            _(
+                "{count:,} word(s) get no neighbours. {why}",
+                count=len(unknown),
+                why=vectors.unknown(unknown[0]),
+            )
+        )
     lists = {w: [] if vectors.find(w) is None else vectors.neighbours(w, top) for w in words}
     found = [{"word": each, "neighbours": lists[each]} for each in words]
     _show(lists, found if word is None else found[0], export, as_json)

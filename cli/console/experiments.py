@@ -18,6 +18,7 @@ from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.experiments.design import SIZES, Design, experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress, Trial
 from nlplab.engine.export import csv_text
+from nlplab.engine.messages import _
 from nlplab.engine.runs.run import State
 from nlplab.tui.render.experiment import ExperimentPicture, verdict_text
 from nlplab.tui.render.export import FIGURES, export_figure
@@ -28,7 +29,9 @@ from nlplab.tui.render.theme import terminal_console
 
 def print_experiments(as_json: bool) -> None:
     rows: list[dict[str, Any]] = []
-    table = Table("name", "claim", *SIZES, box=None, header_style="muted", pad_edge=False)
+    table = Table(
+        _("name"), _("claim"), *map(_, SIZES), box=None, header_style="muted", pad_edge=False
+    )
     for column in (0, 2, 3):
         table.columns[column].no_wrap = True
     for name in experiment_files():
@@ -41,7 +44,7 @@ def print_experiments(as_json: bool) -> None:
         verdicts = [p.outcome.verdict if p.cells else None for p in map(Trial.progress, trials)]
         rows.append({"name": name, "claim": claim, **dict(zip(SIZES, verdicts, strict=True))})
         cells = (verdict_text(verdict) if verdict else Text() for verdict in verdicts)
-        table.add_row(Text(visible(name), "accent"), Text(visible(claim)), *cells)
+        table.add_row(Text(visible(name), "accent"), Text(visible(_(claim))), *cells)
     print_json(rows) if as_json else print_picture(table)
 
 
@@ -68,9 +71,16 @@ def run_experiment(
     if progress.status.progress < 1:
         if progress.status.state in (State.REFUSED, State.FAILED, State.INTERRUPTED):
             kind = InputError if progress.status.state is State.REFUSED else RunError
-            raise kind(progress.status.message or "It was interrupted. Run it again to go on.")
-        state = "goes on in the background" if progress.status.state.alive else "is stopped"
-        say(f"{design.name} {state}. The same command takes it up again.")
+            raise kind(progress.status.message or _("It was interrupted. Run it again to go on."))
+        if progress.status.state.alive:
+            say(
+                _(
+                    "{name} goes on in the background. The same command takes it up again.",
+                    name=design.name,
+                )
+            )
+        else:
+            say(_("{name} is stopped. The same command takes it up again.", name=design.name))
     picture = ExperimentPicture(design, progress)
     print_result(picture, result(design, progress), export, as_json)
 
@@ -102,7 +112,14 @@ def _display(design: Design) -> Iterator[Callable[[Progress], None]]:
             if cell.scores and (cell.arm, cell.seed) not in said:
                 said.add((cell.arm, cell.seed))
                 scores = {name: cell.scores[name] for name in design.metrics if name in cell.scores}
-                say(f"{cell.arm}, seed {cell.seed}: {scores_line(scores)}")
+                say(
+                    _(
+                        "{arm}, seed {seed}: {scores}",
+                        arm=cell.arm,
+                        seed=cell.seed,
+                        scores=scores_line(scores),
+                    )
+                )
 
     yield show
 
@@ -112,7 +129,9 @@ def export_experiment(name: str, target: Destination, kind: str) -> None:
     designs = [find_design(name, size) for size in reversed(SIZES)]
     found = [(d, progress) for d in designs if (progress := Trial(d).progress()).cells]
     if not found:
-        raise InputError(f"{name} has no results yet. `nlplab experiment run {name}` makes some.")
+        raise InputError(
+            _("{name} has no results yet. `nlplab experiment run {name}` makes some.", name=name)
+        )
     design, progress = min(found, key=lambda pair: pair[1].recorded)
     if f".{kind}" in FIGURES:
         export_figure(ExperimentPicture(design, progress), target, kind)
@@ -127,6 +146,9 @@ def export_experiment(name: str, target: Destination, kind: str) -> None:
         text = csv_text(rows)
     else:
         raise InputError(
-            f"--format for an experiment is html, png, pdf, json or csv, not {quoted(kind)}."
+            _(
+                "--format for an experiment is html, png, pdf, json or csv, not {kind}.",
+                kind=quoted(kind),
+            )
         )
     target.write_text(text)

@@ -12,9 +12,13 @@ from nlplab.engine.contest.stress import Trial
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.limits import MB, Limits, Outcome, Verdict
+from nlplab.engine.messages import N_, _
+from nlplab.engine.wrapping import padded
 from nlplab.tui.render.text import visible
 
 SHOWN_LINES, SHOWN_WIDTH = 30, 200
+# The system's words for the signals that a contest program usually dies of.
+SIGNALS = N_("Segmentation fault"), N_("Floating point exception"), N_("Aborted"), N_("Killed")
 TRACEBACK_HEADING = "Traceback (most recent call last):\n"
 
 
@@ -44,51 +48,63 @@ def save_failure(failure: Trial, save: Destination | None) -> dict[str, object]:
 
 def describe_failure(failure: Trial, details: dict[str, object], limits: Limits) -> str:
     outcome = failure.outcome
-    origin = "" if failure.seed is None else f", from seed {failure.seed}"
-    headline = _fault(outcome, limits)
-    parts = [f"{headline[0].upper()}{headline[1:]} on this input{origin}:"]
+    fault = _fault(outcome, limits)
+    fault = fault[0].upper() + fault[1:]
+    if failure.seed is None:
+        parts = [_("{fault} on this input:", fault=fault)]
+    else:
+        parts = [_("{fault} on this input, from seed {seed}:", fault=fault, seed=failure.seed)]
     parts += [_excerpt(failure.text), ""]
-    for label, text in (("Expected:", failure.answer), ("Yours:", outcome.output)):
+    for label, text in ((_("Expected:"), failure.answer), (_("Yours:"), outcome.output)):
         several = "\n" in text.strip()
-        parts.append(f"{label}\n{_excerpt(text)}" if several else f"{label:<10}{_excerpt(text)}")
+        parts.append(
+            f"{label}\n{_excerpt(text)}" if several else padded(label, 10) + _excerpt(text)
+        )
     parts += _complaint(outcome)
     if "animate" in details:
-        parts += ["", f"Saved as {details['file']}. To watch it:", f"  {details['animate']}"]
+        parts += [
+            "",
+            _("Saved as {file}. To watch it:", file=details["file"]),
+            f"  {details['animate']}",
+        ]
     elif "file" in details:
-        parts += ["", f"Saved as {details['file']}."]
+        parts += ["", _("Saved as {file}.", file=details["file"])]
     return visible("\n".join(parts), keep_lines=True)
 
 
 def describe_broken_tool(error: BrokenToolError, limits: Limits) -> str:
-    parts = [f"{error}: {error.cause or _fault(error.outcome, limits)}."]
+    cause = error.cause or _fault(error.outcome, limits)
+    parts = [_("{failure}: {cause}.", failure=error, cause=cause)]
     if error.text:
-        parts += ["", "Its input was:", _excerpt(error.text)]
+        parts += ["", _("Its input was:"), _excerpt(error.text)]
     return "\n".join(parts + _complaint(error.outcome))
 
 
 def _fault(outcome: Outcome, limits: Limits) -> str:
     killer = signal.strsignal(-outcome.status) if -signal.NSIG < outcome.status < 0 else None
     causes: dict[Verdict | None, str] = {
-        Verdict.CRASH: killer or f"exit status {outcome.status}",
-        Verdict.SLOW: f"over {limits.seconds:g} s",
-        Verdict.MEMORY: f"over {limits.memory // MB:,} MB",
-        Verdict.FLOOD: f"over {limits.output // MB} MB",
+        Verdict.CRASH: _(killer) if killer else _("exit status {status}", status=outcome.status),
+        Verdict.SLOW: _("over {seconds:g} s", seconds=limits.seconds),
+        Verdict.MEMORY: _("over {memory:,} MB", memory=limits.memory // MB),
+        Verdict.FLOOD: _("over {output} MB", output=limits.output // MB),
     }
-    return f"{outcome.fault} ({causes[outcome.fault]})" if outcome.fault else Verdict.WRONG
+    if not outcome.fault:
+        return _(Verdict.WRONG)
+    return _("{verdict} ({cause})", verdict=_(outcome.fault), cause=causes[outcome.fault])
 
 
 def _complaint(outcome: Outcome) -> list[str]:
     if not outcome.errors.strip():
         return []
     errors = outcome.errors.replace(TRACEBACK_HEADING, "")  # which would look like our own crash
-    return ["", "Its standard error ended:", _excerpt(errors)]
+    return ["", _("Its standard error ended:"), _excerpt(errors)]
 
 
 def _excerpt(text: str) -> str:
-    lines = text.strip().splitlines() or ["(nothing)"]
+    lines = text.strip().splitlines() or [_("(nothing)")]
     shown = [
         line if len(line) <= SHOWN_WIDTH else f"{line[:SHOWN_WIDTH]}…"
         for line in lines[:SHOWN_LINES]
     ]
     more = len(lines) - len(shown)
-    return "\n".join([*shown, f"… and {more:,} more lines"] if more > 0 else shown)
+    return "\n".join([*shown, _("… and {more:,} more lines", more=more)] if more > 0 else shown)

@@ -9,6 +9,7 @@ from typing import Any
 
 from nlplab.console.streams import print_json, print_text, say
 from nlplab.engine.launch import raise_if_failed, wait
+from nlplab.engine.messages import _
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Run, State, Status
@@ -49,20 +50,37 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
     for each in STAND_INS:
         each.used = each.credit in config.own_code
     if status.state.alive:
-        say(f"{run.name} goes on in the background. `nlplab runs attach {run.name}` watches it.")
+        say(
+            _(
+                "{name} goes on in the background. `nlplab runs attach {name}` watches it.",
+                name=run.name,
+            )
+        )
     elif status.state is State.STOPPED and not config.tracked:
-        say(f"Stopped and saved. `nlplab runs resume {run.name}` goes on from here.")
+        say(_("Stopped and saved. `nlplab runs resume {name}` goes on from here.", name=run.name))
     if as_json:
         print_json(summary(run, config, status))
     elif status.state.alive:
         print_text(f"{run.name}\n")
     elif config.tracked:
         numbers = logged_line(History(run.events_path).last_logged(), status.scores)
-        print_text(f"{run.name} {status.state} at step {status.step:,}; {numbers}\n")
+        _print_ending(run, status, numbers)
     else:
-        scores = f"dev on {config.source.label}: {scores_line(status.scores)}"
-        scores += sample_note(status.sample)
-        print_text(f"{run.name} {status.state} at step {status.step:,}; {scores}\n")
+        scores = _(
+            "dev on {data}: {scores}", data=config.source.label, scores=scores_line(status.scores)
+        )
+        _print_ending(run, status, scores + sample_note(status.sample))
+
+
+def _print_ending(run: Run, status: Status, numbers: str) -> None:
+    ending = _(
+        "{name} {state} at step {step:,}; {numbers}",
+        name=run.name,
+        state=_(status.state),
+        step=status.step,
+        numbers=numbers,
+    )
+    print_text(f"{ending}\n")
 
 
 @contextmanager
@@ -117,20 +135,35 @@ def _lines(run: Run, config: Config) -> Iterator[Show]:
 
     def show(status: Status, history: History) -> None:
         nonlocal next_line_at
-        lines = [f"{run.name}: {config.lab} on {config.source.label}", *history.notes]
+        lines = [
+            _("{name}: {lab} on {data}", name=run.name, lab=config.lab, data=config.source.label),
+            *history.notes,
+        ]
         if status.state is State.LOADING:
             lines.append(status.message)
         if status.state is State.PAUSED:
-            lines.append(f"paused at step {status.step:,}")
+            lines.append(_("paused at step {step:,}", step=status.step))
         lines += [
-            f"step {point.step:>7,}  {point.seconds:6.1f} s  dev {scores_line(point.scores)}"
+            _(
+                "step {step:>7,}  {seconds:6.1f} s  dev {scores}",
+                step=point.step,
+                seconds=point.seconds,
+                scores=scores_line(point.scores),
+            )
             + sample_note(point.sample)
             for point in history.dev
         ]
         if history.places and status.seconds >= next_line_at:
             next_line_at = status.seconds + LINE_EVERY
             numbers = logged_line(history.last_logged(), {})
-            lines.append(f"step {status.step:>7,}  {status.seconds:6.1f} s  {numbers}")
+            lines.append(
+                _(
+                    "step {step:>7,}  {seconds:6.1f} s  {numbers}",
+                    step=status.step,
+                    seconds=status.seconds,
+                    numbers=numbers,
+                )
+            )
         for line in lines:
             if line not in said:
                 said.add(line)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from nlplab.console.signatures import add_option
+from nlplab.engine.messages import _
 
 # By the names of their functions.
 COMMANDS = {
@@ -46,10 +47,18 @@ def _standing_in(files: list[Path], detached: bool) -> Iterator[None]:
         assert found.exercise
         stand_ins.append(stand_in(found.exercise, Path(found.file), found))
         if found.passed:
-            say(f"{found.file} passes the {found.exercise} check.")
+            say(_("{file} passes the {exercise} check.", file=found.file, exercise=found.exercise))
         else:
-            why = f"{found.mistake}. {found.explanation}" if found.mistake else found.message
-            say(f"{found.file} does not pass the {found.exercise} check, and is taken as it is.")
+            why = found.message
+            if found.mistake:
+                why = _("{mistake}. {why}", mistake=_(found.mistake), why=found.explanation)
+            say(
+                _(
+                    "{file} does not pass the {exercise} check, and is taken as it is.",
+                    file=found.file,
+                    exercise=found.exercise,
+                )
+            )
             say(f"  {why}")
     with running(stand_ins) as learners:
         try:
@@ -57,11 +66,27 @@ def _standing_in(files: list[Path], detached: bool) -> Iterator[None]:
         finally:
             for learner in learners:
                 if learner.printed.strip():
-                    say(f"{learner.name} printed:\n{learner.printed.rstrip()}")
+                    say(
+                        _(
+                            "{name} printed:\n{printed}",
+                            name=learner.name,
+                            printed=learner.printed.rstrip(),
+                        )
+                    )
     for each in stand_ins:
         if each.used:
-            say(f"Used {each}.")
+            say(_("Used {code}.", code=each))
         elif detached:
-            say(f"{each.credit} is not used so far. The run will record it if it is.")
+            say(
+                _(
+                    "{credit} is not used so far. The run will record it if it is.",
+                    credit=each.credit,
+                )
+            )
         else:
-            say(f"{each.credit} was never used: nothing that this command did calls it.")
+            say(
+                _(
+                    "{credit} was never used: nothing that this command did calls it.",
+                    credit=each.credit,
+                )
+            )

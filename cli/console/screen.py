@@ -4,13 +4,14 @@ import os
 import sys
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.tui.app import LabApp, Opener
 
 
 def run_app(pane: str, opener: Opener | None = None, light: bool = False) -> None:
     """Any data on standard input must have been read by now: the keys take its place."""
     if not sys.stderr.isatty():  # which is where Textual draws
-        raise InputError("This needs a terminal. Over SSH, connect with `ssh -t`.")
+        raise InputError(_("This needs a terminal. Over SSH, connect with `ssh -t`."))
     if not sys.stdin.isatty():
         terminal = "CONIN$" if sys.platform == "win32" else os.ttyname(sys.stderr.fileno())
         os.dup2(os.open(terminal, os.O_RDWR), sys.stdin.fileno())
@@ -19,7 +20,9 @@ def run_app(pane: str, opener: Opener | None = None, light: bool = False) -> Non
     if refusal := app.run():
         raise refusal
     if app.running_runs:
-        print("Training goes on in the background. `nlplab tui` shows it again.", file=sys.stderr)
+        print(
+            _("Training goes on in the background. `nlplab tui` shows it again."), file=sys.stderr
+        )
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(app.return_code or 0)  # a background thread may be deep inside torch

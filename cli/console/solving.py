@@ -8,10 +8,18 @@ import sys
 
 from nlplab.engine.contest import find_problem
 from nlplab.engine.files import read_stream, read_text
+from nlplab.engine.messages import _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nlplab.engine.contest.problem import Problem
+
+
+class _StandardInput:
+    """Its name is looked up only if an error has to give it."""
+
+    def __str__(self) -> str:
+        return _("standard input")
 
 
 def read_problem(name: str, file: str | None = None, encoding: str = "utf-8") -> Problem:
@@ -21,9 +29,12 @@ def read_problem(name: str, file: str | None = None, encoding: str = "utf-8") ->
     else:
         if sys.stdin.isatty():
             end = "Ctrl-Z" if sys.platform == "win32" else "Ctrl-D"
-            print(f"Type or paste the input, then press {end} on a new line.", file=sys.stderr)
-        text = read_stream(sys.stdin.buffer, "standard input", encoding, kind.MAX_BYTES)
-        problem = kind.read(text, "standard input")
+            print(
+                _("Type or paste the input, then press {key} on a new line.", key=end),
+                file=sys.stderr,
+            )
+        source = _StandardInput()
+        problem = kind.read(read_stream(sys.stdin.buffer, source, encoding, kind.MAX_BYTES), source)
     for note in problem.notes():
         print(note, file=sys.stderr)
     return problem

@@ -13,6 +13,7 @@ from nlplab.engine.data.lines import check_lines
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_stream, read_text
+from nlplab.engine.messages import _
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.stand_ins import listed
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
     from nlplab.tui.render.animation import Reel
 
-STANDARD_INPUT = "standard input"
+STANDARD_INPUT = _("standard input")
 
 
 def say(*messages: str) -> None:
@@ -81,7 +82,7 @@ def save_picture(
 
         noted = Group(picture, *(Text(visible(note), "warm") for note in notes))
         export_picture(noted, export, max(100, shutil.get_terminal_size().columns), reel=reel)
-        say(f"Saved {export}.")
+        say(_("Saved {file}.", file=export))
 
 
 def read_input(
@@ -96,13 +97,13 @@ def read_input(
 def read_unlimited(text: str | None, file: Path | None, encoding: str) -> tuple[str, str]:
     """TEXT, --file or standard input, and a name for it in messages."""
     if text is not None and file is not None:
-        raise InputError("Give TEXT or --file, not both.")
+        raise InputError(_("Give TEXT or --file, not both."))
     if text is not None:
-        return text, "the text"
+        return text, _("the text")
     if file is not None and str(file) != "-":
         return read_text(file, encoding), str(file)
     if file is None and sys.stdin.isatty():
-        raise InputError("Give some TEXT in quotes, a --file, or text on standard input.")
+        raise InputError(_("Give some TEXT in quotes, a --file, or text on standard input."))
     return read_stream(sys.stdin.buffer, STANDARD_INPUT, encoding), STANDARD_INPUT
 
 
@@ -112,5 +113,5 @@ def named_model(spec: str | None, *labs: str, text: str = "") -> Model:
     if model.note:
         say(model.note)
     if model.own_code:
-        say(f"{model.name} was trained with {listed(model.own_code)}.")
+        say(_("{name} was trained with {code}.", name=model.name, code=listed(model.own_code)))
     return model
