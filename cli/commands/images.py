@@ -64,7 +64,7 @@ def gradcheck(
         classifier, labelled = open_model(found, Classifier), data_of(found)
     elif model is None:
         labelled = _load(data, encoding, label, with_test=False)
-        classifier, _inputs = untrained(
+        classifier, _learning_rate = untrained(
             labelled, ImageSettings(hidden=50, preprocess="standardise"), seed
         )
     else:
@@ -115,7 +115,7 @@ def knn(
     k = min(k, len(train))
     found = classify(train, asked.inputs, k, metric)
     accuracy = 100 * float((found.guesses == asked.labels).mean())
-    about, names = _("{data}, {split} split", data=source.label, split=_(split)), labelled.classes
+    about, names = f"{source.label}, {split} split", labelled.classes
     heading = _(
         "{k}-NN, {metric}, on {about} ({count:,} examples): accuracy {accuracy:.2f}",
         k=k,

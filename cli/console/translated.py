@@ -43,6 +43,8 @@ TYPER_PHRASES = (
     N_("Value error, {value} is not one of {choices}."),
     N_("Path '{path}' is not readable."),
     N_("Show this message and exit."),
+    N_("Install completion for the current shell."),
+    N_("Show completion for the current shell, to copy it or customize the installation."),
     N_("[default: {value}]"),
     N_("[required]"),
 )
