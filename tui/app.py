@@ -17,6 +17,7 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from nlplab.engine.errors import USER_ERRORS, InputError, RunError
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.stand_ins import STAND_INS, blamed
 from nlplab.tui.background import Background
 from nlplab.tui.cycling import following
@@ -67,9 +68,9 @@ class LabApp(App[InputError | RunError | None]):
     CSS_PATH = "app.tcss"
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("question_mark", "help", show=False, tooltip="What this picture means"),
-        Binding("ctrl+t", "toggle_dark", show=False, tooltip="Light or dark theme"),
-        Binding("q,ctrl+c", "quit", show=False, tooltip="Quit; runs go on in the background"),
+        Binding("question_mark", "help", show=False, tooltip=_("What this picture means")),
+        Binding("ctrl+t", "toggle_dark", show=False, tooltip=_("Light or dark theme")),
+        Binding("q,ctrl+c", "quit", show=False, tooltip=_("Quit; runs go on in the background")),
         Binding("escape", "dismiss_error", show=False),
         *(
             Binding(tab.key, f"pane('{name}')", show=False)
@@ -156,7 +157,7 @@ class LabApp(App[InputError | RunError | None]):
         self._draw_error()
 
     def _draw_error(self) -> None:
-        line = Text.assemble(("✕ ", "bad.bold"), self._error_text, ("  esc dismisses", "muted"))
+        line = Text.assemble(("✕ ", "bad.bold"), self._error_text, (_("  esc dismisses"), "muted"))
         self.error.show_lines([line] if self._error_text else [], self.size.width)
 
     def _draw_own_code(self) -> None:
@@ -189,7 +190,7 @@ class LabApp(App[InputError | RunError | None]):
 
     def _draw_tabs(self) -> None:
         go, count = partial(self.call_later, self.action_pane), self.running_runs
-        running = f" ● {count} running " if self.size.width >= 140 else f" ●{count}"
+        running = _(" ● {count} running ", count=count) if self.size.width >= 140 else f" ●{count}"
         tabs = tab_items([*PANES.values()], self.current, self.size.width - len(running), go)
         self.tabs.show(tabs, [Item(Text(running, "good"), partial(go, "runs"))] if count else [])
 
@@ -208,20 +209,25 @@ class LabApp(App[InputError | RunError | None]):
             return key_item(display or key, label, partial(self.simulate_key, key))
 
         if (focused := self.screen_stack[0].focused) and focused.has_class("typed-in"):
-            self.keys.show([item("enter", "done"), item("escape", "cancel", "esc")])
+            self.keys.show(
+                [item("enter", pgettext("key", "done")), item("escape", _("cancel"), "esc")]
+            )
             return
         shown = [active.binding for active in self._keys_now() if active.binding.show]
         shown.sort(key=lambda binding: FOOTER_ORDER.get(binding.action.partition("(")[0], 3))
         left = [item(b.key, b.description, self.get_key_display(b)) for b in shown]
-        self.keys.show(left, [item("question_mark", "help", "?"), item("q", "quit")])
+        self.keys.show(left, [item("question_mark", _("help"), "?"), item("q", _("quit"))])
 
     def action_help(self) -> None:
         from nlplab.tui.render.help import help_page
         from nlplab.tui.widgets.dialogs import Page
 
         keys = [(self.get_key_display(a.binding), a.binding.tooltip) for a in self._keys_now()]
-        keys += [("0-9", "Go to a pane, by the key on its tab"), ("^p", "Search every command")]
-        self.push_screen(Page(PANES[self.current].title, help_page(self.current, keys)))
+        keys += [
+            ("0-9", _("Go to a pane, by the key on its tab")),
+            ("^p", _("Search every command")),
+        ]
+        self.push_screen(Page(_(PANES[self.current].title), help_page(self.current, keys)))
 
     def action_command_palette(self) -> None:
         from nlplab.tui.widgets.command_search import CommandSearch
@@ -233,12 +239,16 @@ class LabApp(App[InputError | RunError | None]):
         self.theme = "nlplab-light" if self.current_theme.dark else "nlplab-dark"
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for owner, binding, _, _ in self._keys_now():
+        for owner, binding, _enabled, _tooltip in self._keys_now():
             run = partial(self.run_action, binding.action, owner)
-            yield SystemCommand(binding.tooltip, f"Key: {self.get_key_display(binding)}", run)
+            yield SystemCommand(
+                binding.tooltip, _("Key: {key}", key=self.get_key_display(binding)), run
+            )
         for entry in PANES.values():
             go = partial(self.action_pane, entry.name)
-            yield SystemCommand(f"Go to {entry.title}", f"Key: {entry.key}", go)
+            yield SystemCommand(
+                _("Go to {title}", title=_(entry.title)), _("Key: {key}", key=entry.key), go
+            )
 
     def notify(self, message: str, **options: Any) -> None:
         """Messages quote users' text, so they are never markup."""

@@ -12,6 +12,7 @@ from textual.app import App, SuspendNotSupported
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import reason
+from nlplab.engine.messages import _
 
 FALLBACKS = ("nano", "vim", "vi", "notepad")
 TAKE_A_LINE = {"nano", "vi", "vim", "nvim", "emacs", "micro"}  # as +LINE
@@ -21,11 +22,15 @@ def editor_command(path: Path, line: int | None) -> list[str]:
     chosen = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
     chosen = chosen or next(filter(shutil.which, FALLBACKS), "")
     if not chosen:
-        raise InputError(f"No editor was found, and EDITOR is not set. The file is {path}.")
+        raise InputError(
+            _("No editor was found, and EDITOR is not set. The file is {path}.", path=path)
+        )
     try:
         words = [word.strip('"') for word in shlex.split(chosen, posix=sys.platform != "win32")]
     except ValueError as error:
-        raise InputError(f"Cannot start the editor {quoted(chosen, 80)}: {error}.") from None
+        raise InputError(
+            _("Cannot start the editor {editor}: {error}.", editor=quoted(chosen, 80), error=error)
+        ) from None
     place = [f"+{line}"] if line and Path(words[0]).stem in TAKE_A_LINE else []
     return [shutil.which(words[0]) or words[0], *words[1:], *place, str(path)]
 
@@ -39,6 +44,13 @@ def edit(app: App[Any], path: Path, line: int | None = None) -> None:
             except OSError as error:
                 failure = reason(error)
     except SuspendNotSupported:
-        failure = "this terminal cannot be lent to it"
+        failure = _("this terminal cannot be lent to it")
     if failure:
-        raise InputError(f"Cannot start the editor {command[0]}: {failure}. The file is {path}.")
+        raise InputError(
+            _(
+                "Cannot start the editor {editor}: {failure}. The file is {path}.",
+                editor=command[0],
+                failure=failure,
+                path=path,
+            )
+        )

@@ -10,6 +10,7 @@ from nlplab.engine.errors import USER_ERRORS, InputError
 from nlplab.engine.exercises.catalogue import Sheet
 from nlplab.engine.exercises.checker import CRASHED
 from nlplab.engine.exercises.findings import Finding
+from nlplab.engine.messages import _
 from nlplab.engine.stand_ins import STAND_INS
 from nlplab.tui.app import LabApp
 from nlplab.tui.panes import PANES
@@ -22,7 +23,7 @@ class Place(NamedTuple):
     model: str | None = None  # to open, if not every model has the part
 
 
-TRAIN = "Press t to train with it."
+TRAIN = _("Press t to train with it.")
 TRANSFORMER = "translator-zh-en"  # the pane may have an LSTM open
 BY_TRACK = {
     "Network": Place("images", "gradient check"),
@@ -32,7 +33,7 @@ BY_TRACK = {
 }
 BY_NAME = {
     "nearest-neighbours": Place("images", "neighbours"),
-    "cooccurrence": Place("vectors", advice="Press s, and train with the method svd."),
+    "cooccurrence": Place("vectors", advice=_("Press s, and train with the method svd.")),
     "analogies": Place("vectors", "analogy"),
     "transitions": Place("parser", "your sentence"),
     "learn-bpe": Place("translator", advice=TRAIN),
@@ -42,8 +43,8 @@ BY_NAME = {
     "beam-step": Place("translator", "samples"),
     "kv-cache": Place("translator", "beam", model=TRANSFORMER),
     "choose-masks": Place("bert", advice=TRAIN),
-    "best-span": Place("finetune", advice="A model that answers questions will use it."),
-    "top-p": Place("gpt", "sampling", advice="It is used once top-p is below 1."),
+    "best-span": Place("finetune", advice=_("A model that answers questions will use it.")),
+    "top-p": Place("gpt", "sampling", advice=_("It is used once top-p is below 1.")),
     "zero-one-bfs": Place("grid", "search"),
 }
 
@@ -65,7 +66,9 @@ class OwnCode:
     def put_in(self, name: str, finding: Finding, place: Place | None = None) -> None:
         """Or its newer version. Then go to the place."""
         if self._given_at_start:
-            raise InputError("The app was started with your code in it. Start it again for more.")
+            raise InputError(
+                _("The app was started with your code in it. Start it again for more.")
+            )
         self._swap(self.findings | {name: finding}, place)
 
     def take_out(self, name: str) -> None:
@@ -75,7 +78,7 @@ class OwnCode:
         self._in_force.close()
 
     def _swap(self, findings: dict[str, Finding], place: Place | None = None) -> None:
-        def done(_: object = None) -> None:
+        def done(_result: object = None) -> None:
             for pane in self._app.panes.values():
                 with pane.reporting():
                     pane.recompute()
@@ -87,7 +90,9 @@ class OwnCode:
             self.findings = {}
             done()
             if isinstance(error, USER_ERRORS):
-                error = InputError(f"{error} The models run nlplab's own code again.")
+                error = InputError(
+                    _("{error} The models run nlplab's own code again.", error=error)
+                )
             self._app.report(error)
 
         self.findings = findings
@@ -100,7 +105,9 @@ class OwnCode:
         self.close()
         for each in findings.values():
             if each.message == CRASHED:  # here, it would take the app with it
-                raise InputError(f"{each.file} cannot be used. {CRASHED}")
+                raise InputError(
+                    _("{file} cannot be used. {cause}", file=each.file, cause=_(CRASHED))
+                )
         if stand_ins := [stand_in(name, Path(each.file), each) for name, each in findings.items()]:
             self._in_force.enter_context(running(stand_ins))
 

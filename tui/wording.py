@@ -2,22 +2,28 @@
 
 import re
 
+from nlplab.engine.messages import ENGLISH, _, language
 from nlplab.engine.settings import label_of
+from nlplab.tui.render.wrapping import CHINESE
 
 KEYS = {
-    "train": "“train” (key s)",
-    "runs resume": "“resume” (key p)",
-    "runs fork": "“fork” (key b)",
-    "runs list": "the Runs pane",
-    "experiment list": "the Experiments pane",
-    "data list": "the catalogue",
-    "data get": "“train” (key t)",
+    "train": _("“train” (key s)"),
+    "runs resume": _("“resume” (key p)"),
+    "runs fork": _("“fork” (key b)"),
+    "runs list": _("the Runs pane"),
+    "experiment list": _("the Experiments pane"),
+    "data list": _("the catalogue"),
+    "data get": _("“train” (key t)"),
 }
+# Chinese sets Latin letters off with spaces, which go when Chinese takes the letters' place.
+_GAP_BEFORE, _GAP_AFTER = "", ""
+if language() != ENGLISH:
+    _GAP_BEFORE, _GAP_AFTER = f"((?<=[{CHINESE}]) )?", f"( (?=[{CHINESE}]))?"
 _PARTS = re.compile(
     r"(?P<quotation>“[^”]*”|\"[^\"]*\"|(?<!\w)'[^']*')"
-    r"|(?P<aside> \(`nlplab [^`]*`\))"
-    rf"|`nlplab (?P<command>{'|'.join(KEYS)})\b[^`]*`"
-    r"|(?<![^\s(])--(?P<option>[a-z]+(-[a-z0-9]+)*)\b"
+    r"|(?P<aside>( \(| ?（)`nlplab [^`]*`[)）])"
+    rf"|{_GAP_BEFORE}`nlplab (?P<command>{'|'.join(KEYS)})\b[^`]*`{_GAP_AFTER}"
+    rf"|{_GAP_BEFORE}(?<![^\s({CHINESE}])--(?P<option>[a-z]+(-[a-z0-9]+)*)(?a:\b){_GAP_AFTER}"
 )
 
 
@@ -26,7 +32,7 @@ def without_options(message: str) -> str:
 
     def reworded(match: re.Match[str]) -> str:
         if match["option"] == "with":
-            return "nlplab started with"
+            return _("nlplab started with")
         if match["option"]:
             return f"“{label_of(match['option'].replace('-', '_'))}”"
         if not match["command"]:

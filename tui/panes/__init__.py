@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 from nlplab.engine.hub.names import HUB_LAB
 from nlplab.engine.labs import LABS
+from nlplab.engine.messages import N_
 
 
 @dataclass(frozen=True)
@@ -17,17 +18,17 @@ class PaneEntry:
 
 
 _TABS = (
-    PaneEntry("1", "vectors", "Vectors", "Vec", ("vectors",)),
-    PaneEntry("2", "parser", "Parser", "Parse", ("parser",)),
-    PaneEntry("3", "translator", "Translate", "Trans", ("translator",)),
+    PaneEntry("1", "vectors", N_("Vectors"), N_("Vec"), ("vectors",)),
+    PaneEntry("2", "parser", N_("Parser"), N_("Parse"), ("parser",)),
+    PaneEntry("3", "translator", N_("Translate"), N_("Trans"), ("translator",)),
     PaneEntry("4", "bert", "BERT", "BERT", ("bert", "finetune", HUB_LAB)),
-    PaneEntry("5", "images", "Images", "Img", ("images",)),
-    PaneEntry("6", "grid", "Grid", "Grid"),
-    PaneEntry("7", "ratio", "Ratio", "Ratio"),
-    PaneEntry("8", "runs", "Runs", "Runs"),
-    PaneEntry("9", "experiments", "Experiments", "Exp"),
-    PaneEntry("0", "learn", "Learn", "Learn"),
-    PaneEntry("ctrl+f", "finetune", "Fine-tune", "Tune", ("finetune", "bert", HUB_LAB)),
+    PaneEntry("5", "images", N_("Images"), N_("Img"), ("images",)),
+    PaneEntry("6", "grid", N_("Grid"), N_("Grid")),
+    PaneEntry("7", "ratio", N_("Ratio"), N_("Ratio")),
+    PaneEntry("8", "runs", N_("Runs"), N_("Runs")),
+    PaneEntry("9", "experiments", N_("Experiments"), N_("Exp")),
+    PaneEntry("0", "learn", N_("Learn"), N_("Learn")),
+    PaneEntry("ctrl+f", "finetune", N_("Fine-tune"), N_("Tune"), ("finetune", "bert", HUB_LAB)),
     PaneEntry("ctrl+g", "gpt", "GPT", "GPT", ("gpt", HUB_LAB)),
 )
 PANES = {entry.name: entry for entry in _TABS}

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.tables import SUFFIXES
 from nlplab.engine.files import read_text
+from nlplab.engine.messages import _
 from nlplab.tui.panes.finetune import FinetunePane
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
@@ -23,11 +24,11 @@ class BertPane(LabPane):
         *(MasksView, AttentionView, SensesView, PredictView),
         *(SyntaxView, BeamView, BlockView, SubwordsView),
     )
-    PLACEHOLDER = "A sentence with [MASK] in it, or two with || between them"
-    OPENS = "Text to pre-train on, a treebank, or examples to fine-tune on"
+    PLACEHOLDER = _("A sentence with [MASK] in it, or two with || between them")
+    OPENS = _("Text to pre-train on, a treebank, or examples to fine-tune on")
     CHINESE_DATA = "chinese-classics"
     BINDINGS = [
-        Binding("ctrl+f", "finetune", "fine-tune", tooltip="Fine-tune this model"),
+        Binding("ctrl+f", "finetune", _("fine-tune"), tooltip=_("Fine-tune this model")),
         PUBLISHED_KEY,
     ]
 

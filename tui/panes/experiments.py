@@ -14,11 +14,12 @@ from nlplab.engine.data.catalogue import DataSet
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress
+from nlplab.engine.messages import _
 from nlplab.tui.panes.pane import Pane
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.experiment import verdict_text
 from nlplab.tui.views.experiments import FullView, QuickView, SizeView
-from nlplab.tui.widgets.dialogs import Choose, Download
+from nlplab.tui.widgets.dialogs import Choose, Download, terms_of
 from nlplab.tui.widgets.picture import Picture
 
 
@@ -26,11 +27,14 @@ class ExperimentsPane(Pane[SizeView]):
     VIEWS = (FullView, QuickView)  # the full size comes with our recorded results
     BINDINGS = [
         Binding(
-            "t", "train", "run it", tooltip="Run the experiment at this size, or go on with it"
+            "t",
+            "train",
+            _("run it"),
+            tooltip=_("Run the experiment at this size, or go on with it"),
         ),
-        Binding("x", "stop", "stop", tooltip="Stop it; the finished runs are kept"),
-        Binding("down", "select(1)", "next", tooltip="Next claim"),
-        Binding("up", "select(-1)", show=False, tooltip="Previous claim"),
+        Binding("x", "stop", _("stop"), tooltip=_("Stop it; the finished runs are kept")),
+        Binding("down", "select(1)", _("next"), tooltip=_("Next claim")),
+        Binding("up", "select(-1)", show=False, tooltip=_("Previous claim")),
     ]
     DEFAULT_CSS = "ExperimentsPane #claims { width: 22; padding: 0; }"
 
@@ -86,7 +90,7 @@ class ExperimentsPane(Pane[SizeView]):
                 mark = verdict_text(progress.outcome.verdict, words=False)
             label = (f" {fit(name, 17)} ", "selected" if name == self.selected else "")
             rows.append(Text.assemble(" ", mark, label, no_wrap=True))
-        self.claims.show(Group(*rows), "Claims")
+        self.claims.show(Group(*rows), _("Claims"))
         if self.selected:
             self.view.show(self.files[self.selected], self.progress.get(self.selected))
 
@@ -124,13 +128,21 @@ class ExperimentsPane(Pane[SizeView]):
                 self.select(QuickView)
                 self.action_train()
 
-        options = {"download": f"Download it ({data.megabytes:g} MB) and run"} if data.url else {}
+        options = (
+            {"download": _("Download it ({megabytes:g} MB) and run", megabytes=data.megabytes)}
+            if data.url
+            else {}
+        )
         if not self.view_of(QuickView).trial(self.files[self.selected]).missing_data():
-            options["quick"] = "Run the quick size, which needs no download"
+            options["quick"] = _("Run the quick size, which needs no download")
         if not options:
             data.require()  # which says how to supply it
-        terms = f"Licence: {data.licence}.\nCredit: {data.credit}." if data.url else data.by_hand()
-        dialog = Choose(f"{data.name} is not here yet", f"{data.about}.\n{terms}", options)
+        terms = terms_of(data) if data.url else data.by_hand()
+        dialog = Choose(
+            _("{name} is not here yet", name=data.name),
+            _("{about}.\n{terms}", about=_(data.about), terms=terms),
+            options,
+        )
         self.app.push_screen(dialog, answered)
 
     def action_stop(self) -> None:

@@ -11,6 +11,7 @@ from textual.binding import Binding
 from textual.widgets import Static
 
 from nlplab.engine.destination import Destination
+from nlplab.engine.messages import _
 from nlplab.engine.runs.followed import Followed
 from nlplab.tui.render.experiment import ExperimentPicture
 from nlplab.tui.render.export import (
@@ -52,9 +53,9 @@ class ExportAs(SaveAs):
     def __init__(self, pane: "Pane[Any]") -> None:
         self.pane, self.offers = pane, offers_of(pane)
         self.offer = self.offers[0]
-        super().__init__("Export", self._menu(), self.offer.name, self._write)
+        super().__init__(_("Export"), self._menu(), self.offer.name, self._write)
         if len(self.offers) > 1:
-            self.hint = f"↑↓ what to save · {self.hint}"
+            self.hint = _("↑↓ what to save · {hint}", hint=self.hint)
 
     def _menu(self) -> str:
         lines = []
@@ -94,7 +95,14 @@ def offers_of(pane: "Pane[Any]") -> list[Offer]:
     shown = pane.view.main.renderable
     if isinstance(shown, ExperimentPicture):
         name, write = shown.design.name, lambda to: to.write_text(experiment_report(shown))
-        offers.append(Offer(f"The experiment {name}", f"{name}.html", {"report": [".html"]}, write))
+        offers.append(
+            Offer(
+                _("The experiment {name}", name=name),
+                f"{name}.html",
+                {_("report"): [".html"]},
+                write,
+            )
+        )
     return offers
 
 
@@ -109,12 +117,12 @@ def _pictures(pane: "Pane[Any]") -> Offer:
     playable = next(map(_steps, steppers), None)
     endings = formats_of(whole, moves=playable is not None)
     formats: dict[str, Sequence[str]] = {
-        "as shown": [each for each in endings if each not in (*FIGURES, *ANIMATIONS)],
-        "figure": [each for each in endings if each in FIGURES],
-        "its steps": [each for each in endings if each in ANIMATIONS],
+        _("as shown"): [each for each in endings if each not in (*FIGURES, *ANIMATIONS)],
+        _("figure"): [each for each in endings if each in FIGURES],
+        _("its steps"): [each for each in endings if each in ANIMATIONS],
     }
     write = partial(export_picture, whole, width=width, height=height, palette=palette_of(pane.app))
-    return Offer("The picture", f"{pane.name}.svg", formats, write, playable)
+    return Offer(_("The picture"), f"{pane.name}.svg", formats, write, playable)
 
 
 def _origins(pane: "Pane[Any]") -> list[RenderableType]:
@@ -145,5 +153,5 @@ def _run(panel: RunPanel, run: Followed) -> Offer:
         film = Playable(
             len(steps), lambda n: panel.stop_at(steps[n]), partial(panel.stop_at, panel.cursor)
         )
-    formats = {"report": (".html",), "curves": FIGURES, "film": ANIMATIONS if film else ()}
-    return Offer(f"The run {name}", f"{name}.html", dict(formats), write, film)
+    formats = {_("report"): (".html",), _("curves"): FIGURES, _("film"): ANIMATIONS if film else ()}
+    return Offer(_("The run {name}", name=name), f"{name}.html", dict(formats), write, film)

@@ -5,6 +5,7 @@ from textual.binding import Binding
 from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import DEMO
+from nlplab.engine.messages import _
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
@@ -16,11 +17,11 @@ from nlplab.tui.widgets.dialogs import Choose
 
 class FinetunePane(LabPane):
     VIEWS = (PlanView, PredictView, TextConfusionView, AttentionView)
-    PLACEHOLDER = "A sentence, or two with || between them"
-    OPENS = "Your own examples: a table, tagged words or questions"
+    PLACEHOLDER = _("A sentence, or two with || between them")
+    OPENS = _("Your own examples: a table, tagged words or questions")
     FOLLOWS_SCRIPT = False  # the base has to suit the data
     BINDINGS = [
-        Binding("d", "data", "data", tooltip="Choose one of the lab's data sets"),
+        Binding("d", "data", _("data"), tooltip=_("Choose one of the lab's data sets")),
         PUBLISHED_KEY,
     ]
 
@@ -65,8 +66,8 @@ class FinetunePane(LabPane):
         self.data_chosen()
 
     def action_data(self) -> None:
-        about = {name: catalogue()[name].about for name in self.lab.datasets}
-        about[DEMO] = "Made-up reviews (synthetic, offline)"
+        about = {name: _(catalogue()[name].about) for name in self.lab.datasets}
+        about[DEMO] = _("Made-up reviews (synthetic, offline)")
         options = {name: f"{name:<19}{fit(text, 50)}" for name, text in about.items()}
-        dialog = Choose("Fine-tune on", "For your own file, press o.", options)
+        dialog = Choose(_("Fine-tune on"), _("For your own file, press o."), options)
         self.app.push_screen(dialog, lambda name: self._plan_for(name) if name else None)

@@ -7,6 +7,7 @@ from textual.binding import Binding
 
 from nlplab.engine.data.sources import DEMO
 from nlplab.engine.files import read_text
+from nlplab.engine.messages import _
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
 from nlplab.tui.render.text import BREAKS
@@ -28,13 +29,13 @@ class GptPane(LabPane):
         *(SamplesView, SamplingView, SurpriseView, LensView, InductionView),
         *(AttentionView, BeamView, BlockView, SubwordsView),
     )
-    PLACEHOLDER = "A text for it to continue. ctrl+n breaks a line"
-    OPENS = "Any text to train on, or to read in the surprise view"
+    PLACEHOLDER = _("A text for it to continue. ctrl+n breaks a line")
+    OPENS = _("Any text to train on, or to read in the surprise view")
     CHINESE_DATA = "luxun"
     PUBLISHED = "distilbert/distilgpt2, openai-community/gpt2, HuggingFaceTB/SmolLM2-135M-Instruct"
     BINDINGS = [
         PUBLISHED_KEY,
-        Binding("ctrl+n", "break_line", show=False, tooltip="Put a line break in your text"),
+        Binding("ctrl+n", "break_line", show=False, tooltip=_("Put a line break in your text")),
     ]
 
     def __init__(self, name: str) -> None:

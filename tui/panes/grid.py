@@ -11,6 +11,7 @@ from nlplab.engine.contest.recording import Pausing
 from nlplab.engine.contest.searching import SearchProblem
 from nlplab.engine.errors import InputError
 from nlplab.engine.exercises.contest.solving import quick_solution, recorded
+from nlplab.engine.messages import _
 from nlplab.tui.panes.puzzles import PuzzlePane
 from nlplab.tui.render.search import Scene
 from nlplab.tui.render.viewport import Camera
@@ -24,7 +25,7 @@ class GridPane(PuzzlePane[GridView]):
     VIEWS = (SearchView, RaceView, DrawView)
     PROBLEMS = SEARCH_PROBLEMS
     RANDOM_SCALE = {"tractor": 0.45, "gravity": 0.4, "pageant": 0.7, "maze": 0.45, "graph01": 0.12}
-    BINDINGS = [Binding("u,backspace", "undo", "undo", tooltip="Take the last edit back")]
+    BINDINGS = [Binding("u,backspace", "undo", _("undo"), tooltip=_("Take the last edit back"))]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

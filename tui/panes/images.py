@@ -3,15 +3,16 @@
 from textual.binding import Binding
 
 from nlplab.engine.data.sources import DEMO
+from nlplab.engine.messages import _
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views import images
 from nlplab.tui.widgets.dialogs import Choose
 
 DEMO_SECONDS = "20"
 DATA = {
-    "cifar10": "CIFAR-10: photographs in ten classes",
-    "shapes": "Shapes: small synthetic pictures",
-    "spirals": "Spirals: synthetic points in the plane",
+    "cifar10": _("CIFAR-10: photographs in ten classes"),
+    "shapes": _("Shapes: small synthetic pictures"),
+    "spirals": _("Spirals: synthetic points in the plane"),
 }
 
 
@@ -20,8 +21,8 @@ class ImagesPane(LabPane):
         *(images.LearnedView, images.ImageConfusionView, images.MistakesView),
         *(images.NearestView, images.CurvesView, images.GradientCheckView),
     )
-    OPENS = "Images or a table to train on"
-    BINDINGS = [Binding("d", "data", "data", tooltip="Train on spirals, shapes or CIFAR-10")]
+    OPENS = _("Images or a table to train on")
+    BINDINGS = [Binding("d", "data", _("data"), tooltip=_("Train on spirals, shapes or CIFAR-10"))]
 
     def _demo_on_show(self) -> str | None:
         config = self.timeline.followed and self.timeline.followed.config
@@ -45,4 +46,6 @@ class ImagesPane(LabPane):
                 real = name in self.lab.datasets
                 self.training.try_to_start({"data": name} if real else {"data": DEMO, "demo": name})
 
-        self.app.push_screen(Choose("Train on", "For your own data, press o or s.", DATA), chosen)
+        self.app.push_screen(
+            Choose(_("Train on"), _("For your own data, press o or s."), DATA), chosen
+        )

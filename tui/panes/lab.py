@@ -15,6 +15,7 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import EncodingError, InputError
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.labs import find_lab
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.models import excuse
 from nlplab.engine.remembered import recall, remember
 from nlplab.engine.runs.models import Model, find_run_or_starter
@@ -36,24 +37,31 @@ ROOMY = 28  # lines; with fewer, a finished run's curve makes way for a tall vie
 
 class LabPane(Pane[AnyView]):
     PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
-    OPENS: ClassVar[str] = "A data file to train on"
+    OPENS: ClassVar[str] = _("A data file to train on")
     PUBLISHED: ClassVar[str] = opening.EXAMPLES  # models on Hugging Face to suggest
     CHINESE_DATA: ClassVar[str] = ""  # to train on while the text on show is Chinese
     OPENS_FOLDERS = True
     FOLLOWS_SCRIPT = True  # whether a typed text chooses the starter
     BINDINGS = [
-        Binding("t", "train", "train", tooltip="Train a new model"),
-        Binding("s", "settings", "settings", tooltip="Choose data and settings, then train"),
-        Binding("b", "fork", show=False, tooltip="Fork this checkpoint, with other settings"),
-        Binding("o", "choose", "open", tooltip="Open a run, a starter or a file"),
-        Binding("g", "take_offer", "starter", tooltip="Open a starter that has this view"),
-        Binding("left_square_bracket", "checkpoint(-1)", "earlier", tooltip="Earlier checkpoint"),
-        Binding("right_square_bracket", "checkpoint(1)", "later", tooltip="Later checkpoint"),
-        Binding("f", "film", "film", tooltip="Play the checkpoints as a film"),
-        Binding("k", "pin", "keep", tooltip="Keep this checkpoint beside others, or let it go"),
-        Binding("enter,i", "type", show=False, tooltip="Type your own text"),
+        Binding("t", "train", pgettext("key", "train"), tooltip=_("Train a new model")),
+        Binding("s", "settings", _("settings"), tooltip=_("Choose data and settings, then train")),
+        Binding("b", "fork", show=False, tooltip=_("Fork this checkpoint, with other settings")),
+        Binding("o", "choose", _("open"), tooltip=_("Open a run, a starter or a file")),
+        Binding("g", "take_offer", _("starter"), tooltip=_("Open a starter that has this view")),
+        Binding(
+            "left_square_bracket", "checkpoint(-1)", _("earlier"), tooltip=_("Earlier checkpoint")
+        ),
+        Binding("right_square_bracket", "checkpoint(1)", _("later"), tooltip=_("Later checkpoint")),
+        Binding("f", "film", _("film"), tooltip=_("Play the checkpoints as a film")),
+        Binding(
+            "k",
+            "pin",
+            pgettext("key", "keep"),
+            tooltip=_("Keep this checkpoint beside others, or let it go"),
+        ),
+        Binding("enter,i", "type", show=False, tooltip=_("Type your own text")),
         Binding("escape", "leave_prompt", show=False),
-        Binding("z", "zoom", show=False, tooltip="Give the picture the whole pane"),
+        Binding("z", "zoom", show=False, tooltip=_("Give the picture the whole pane")),
         *RUN_KEYS,
     ]
 
@@ -159,7 +167,7 @@ class LabPane(Pane[AnyView]):
 
     def open_text(self, text: str, name: str) -> None:
         if not (self.PLACEHOLDER and text.strip()):
-            raise InputError(f"{name} holds no text that this pane can show.")
+            raise InputError(_("{name} holds no text that this pane can show.", name=name))
         check_lines(text, name)
         self.ensure_model()
         self.take_text(text, name)
@@ -315,7 +323,7 @@ class LabPane(Pane[AnyView]):
         view = self.view
         self.prompt.display = bool(self.PLACEHOLDER) and view.TAKES_TEXT
         text = view.asked(view.answer) if view.answer else self.text
-        self.prompt.offer(text, view.OWN_TEXT or self.PLACEHOLDER)
+        self.prompt.offer(text, _(view.OWN_TEXT) or self.PLACEHOLDER)
 
     def action_type(self) -> None:
         self.prompt.enter()

@@ -6,6 +6,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.exercises import progress
 from nlplab.engine.exercises.catalogue import find_sheet, sheets_answered
 from nlplab.engine.exercises.checker import read_answer
+from nlplab.engine.messages import _
 from nlplab.tui.panes.pane import Pane
 from nlplab.tui.views.exercises import CHECK, ExercisesView
 from nlplab.tui.views.view import View
@@ -34,7 +35,7 @@ class LearnPane(Pane[View]):
 
     def open_path(self, path: Path) -> None:
         if not (sheets := sheets_answered(read_answer(path), path)):
-            raise InputError(f"{path} defines no exercise's function.")
+            raise InputError(_("{path} defines no exercise's function.", path=path))
         for sheet in sheets:
             progress.adopt(sheet, path)
         self._exercises().choose(sheets[0].name, CHECK)

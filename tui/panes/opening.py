@@ -10,6 +10,7 @@ from textual.binding import Binding
 from nlplab.engine.destination import inputs
 from nlplab.engine.errors import EncodingError, InputError
 from nlplab.engine.hub.names import HUB, published
+from nlplab.engine.messages import _
 from nlplab.engine.models import find_model
 from nlplab.engine.runs.models import find_run_or_starter, starter_names
 from nlplab.engine.runs.run import State, list_runs
@@ -18,7 +19,7 @@ from nlplab.tui.widgets.dialogs import Ask, Choose, Download
 if TYPE_CHECKING:
     from nlplab.tui.panes.lab import LabPane
 
-PUBLISHED_KEY = Binding("j", "open_published", "Hugging Face", tooltip="Open a published model")
+PUBLISHED_KEY = Binding("j", "open_published", "Hugging Face", tooltip=_("Open a published model"))
 EXAMPLES = "google/bert_uncased_L-2_H-128_A-2, google-bert/bert-base-chinese, distilbert/distilgpt2"
 
 
@@ -51,11 +52,11 @@ def choose(pane: "LabPane") -> None:
     options = {"": f"{pane.OPENS}…"}
     for name in starter_names():
         if find_run_or_starter(name).config().lab in pane.labs:
-            options[name] = f"{name}  (starter)"
+            options[name] = _("{name}  (starter)", name=name)
     for each in list_runs():
         if each.config and each.config.lab in pane.labs and each.status.state != State.REFUSED:
-            about = f"{each.config.source.label}, {each.status.state}"
-            options[each.run.name] = f"{each.run.name}  ({about})"
+            name, data, state = each.run.name, each.config.source.label, _(each.status.state)
+            options[name] = _("{name}  ({data}, {state})", name=name, data=data, state=state)
 
     def chosen(name: str | None) -> None:
         if name:
@@ -63,7 +64,7 @@ def choose(pane: "LabPane") -> None:
         elif name is not None:
             pane.action_open()
 
-    pane.app.push_screen(Choose("Open", "", options), chosen)
+    pane.app.push_screen(Choose(_("Open"), "", options), chosen)
 
 
 def ask_for_encoding(pane: "LabPane", path: Path, error: EncodingError) -> None:
@@ -79,8 +80,8 @@ def ask_for_encoding(pane: "LabPane", path: Path, error: EncodingError) -> None:
             with pane.reporting():
                 pane.open_path(path, encoding)
 
-    message = f"{path.name} is in another encoding. Pick the one that reads well."
-    pane.app.push_screen(Choose("Encoding", message, options), chosen)
+    message = _("{name} is in another encoding. Pick the one that reads well.", name=path.name)
+    pane.app.push_screen(Choose(_("Encoding"), message, options), chosen)
 
 
 def ask_for_published(pane: "LabPane") -> None:
@@ -91,4 +92,6 @@ def ask_for_published(pane: "LabPane") -> None:
         find(model.name)  # a bad name keeps the dialog open
         pane.call_later(_open_reporting, pane, model.name)
 
-    pane.app.push_screen(Ask("Hugging Face", f"A folder, or a name: {pane.PUBLISHED}", "", take))
+    pane.app.push_screen(
+        Ask("Hugging Face", _("A folder, or a name: {examples}", examples=pane.PUBLISHED), "", take)
+    )

@@ -14,6 +14,7 @@ from textual.containers import Vertical
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.messages import _
 from nlplab.tui.app import LabApp, shell_of
 from nlplab.tui.cycling import following
 from nlplab.tui.views.view import View
@@ -28,14 +29,18 @@ class Pane(Vertical, Generic[V]):
     VIEWS: Sequence[type[V]]
     OPENS_FOLDERS = False
     BINDINGS = [
-        Binding("v", "next_view(1)", "view", tooltip="Next view"),
-        Binding("ctrl+v", "next_view(-1)", show=False, tooltip="Previous view"),
-        Binding("tab", "app.next_pane(1)", show=False, tooltip="Next pane"),
-        Binding("shift+tab", "app.next_pane(-1)", show=False, tooltip="Previous pane"),
-        Binding("pagedown", "scroll_pictures(1)", show=False, tooltip="Scroll the pictures down"),
-        Binding("pageup", "scroll_pictures(-1)", show=False, tooltip="Scroll the pictures up"),
-        Binding("o", "open", "open", tooltip="Open a file"),
-        Binding("e", "export", "export", tooltip="Save a picture, figure, animation or report"),
+        Binding("v", "next_view(1)", _("view"), tooltip=_("Next view")),
+        Binding("ctrl+v", "next_view(-1)", show=False, tooltip=_("Previous view")),
+        Binding("tab", "app.next_pane(1)", show=False, tooltip=_("Next pane")),
+        Binding("shift+tab", "app.next_pane(-1)", show=False, tooltip=_("Previous pane")),
+        Binding(
+            "pagedown", "scroll_pictures(1)", show=False, tooltip=_("Scroll the pictures down")
+        ),
+        Binding("pageup", "scroll_pictures(-1)", show=False, tooltip=_("Scroll the pictures up")),
+        Binding("o", "open", _("open"), tooltip=_("Open a file")),
+        Binding(
+            "e", "export", _("export"), tooltip=_("Save a picture, figure, animation or report")
+        ),
     ]
 
     def __init__(self, name: str) -> None:
@@ -64,7 +69,7 @@ class Pane(Vertical, Generic[V]):
 
     def open_text(self, text: str, name: str) -> None:
         """Take a file's contents, or standard input. Raise InputError to refuse."""
-        raise InputError(f"This pane cannot open {name}.")
+        raise InputError(_("This pane cannot open {name}.", name=name))
 
     def open_path(self, path: Path) -> None:
         self.open_text(read_text(path), str(path))
@@ -114,10 +119,11 @@ class Pane(Vertical, Generic[V]):
 
     def draw_view_bar(self) -> None:
         def item(view: V) -> Item:
+            name = _(view.NAME)
             if view is self.view:
-                return Item(Text(f" {view.NAME} ", "selected"))
+                return Item(Text(f" {name} ", "selected"))
             ink = "muted.strike" if view in self.dimmed else "muted"
-            wide, short = (Text.assemble(" ", (n, ink), " ") for n in (view.NAME, view.NAME[:3]))
+            wide, short = (Text.assemble(" ", (n, ink), " ") for n in (name, _stub(name)))
             return Item(wide, partial(self.select, type(view)), short)
 
         self.view_bar.show([Item(Text(" v ", "accent.bold")), *map(item, self.views)])
@@ -148,3 +154,8 @@ class Pane(Vertical, Generic[V]):
 
         with self.reporting():
             self.app.push_screen(ExportAs(self))
+
+
+def _stub(name: str) -> str:
+    """Three letters, or two Chinese characters."""
+    return name[:3] if name[:3].isascii() else name[:2]

@@ -9,18 +9,19 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import looks_like_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.messages import _
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views.parser import GoldView, SentenceView, WorstView
 
 
 class ParserPane(LabPane):
     VIEWS = (SentenceView, WorstView, GoldView)
-    PLACEHOLDER = "A sentence in English or Chinese"
-    OPENS = "A treebank, or a text file"
+    PLACEHOLDER = _("A sentence in English or Chinese")
+    OPENS = _("A treebank, or a text file")
     CHINESE_DATA = "ud-chinese-gsdsimp"
     BINDINGS = [
-        Binding("down", "line(1)", "next", tooltip="Next sentence"),
-        Binding("up", "line(-1)", show=False, tooltip="Previous sentence"),
+        Binding("down", "line(1)", _("next"), tooltip=_("Next sentence")),
+        Binding("up", "line(-1)", show=False, tooltip=_("Previous sentence")),
     ]
 
     def submit(self, text: str) -> None:
@@ -35,7 +36,9 @@ class ParserPane(LabPane):
 
     def take_text(self, text: str, name: str) -> None:
         if looks_like_conllu(text):
-            raise InputError(f"{name} holds no plain text. Open a treebank by its file name.")
+            raise InputError(
+                _("{name} holds no plain text. Open a treebank by its file name.", name=name)
+            )
         sentences = [each for line in text.split("\n") for each in split_sentences(line)]
         self.set_lines(sentences or [text])
 

@@ -15,6 +15,7 @@ from nlplab.engine.contest.problem import Problem
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
+from nlplab.engine.messages import _
 from nlplab.engine.remembered import recall, remember
 from nlplab.tui.panes.pane import Pane, V
 from nlplab.tui.widgets.dialogs import Choose, SaveAs
@@ -34,9 +35,9 @@ class PuzzlePane(Pane[V]):
     PROBLEMS: ClassVar[dict[str, str]]
     RANDOM_SCALE: ClassVar[dict[str, float]] = {}  # of generated inputs, for a good picture
     BINDINGS = [
-        Binding("n", "puzzles", "puzzles", tooltip="Choose a puzzle"),
-        Binding("r", "random", show=False, tooltip="A random input of this problem"),
-        Binding("w", "save", show=False, tooltip="Write this input to a file, as the judge's"),
+        Binding("n", "puzzles", _("puzzles"), tooltip=_("Choose a puzzle")),
+        Binding("r", "random", show=False, tooltip=_("A random input of this problem")),
+        Binding("w", "save", show=False, tooltip=_("Write this input to a file, as the judge's")),
     ]
 
     def __init__(self, name: str) -> None:
@@ -89,9 +90,9 @@ class PuzzlePane(Pane[V]):
                     self.begin()
 
         if len(mine) > 1:
-            options = {key: f"{key}: {PROBLEMS[key]}" for key in mine}
-            message = f"{source} could be an input of any of these."
-            self.app.push_screen(Choose("Which problem?", message, options), chosen)
+            options = {key: _("{name}: {about}", name=key, about=_(PROBLEMS[key])) for key in mine}
+            message = _("{source} could be an input of any of these.", source=source)
+            self.app.push_screen(Choose(_("Which problem?"), message, options), chosen)
         elif mine:
             self._take(next(iter(mine.values())), source, text)
         else:
@@ -115,7 +116,7 @@ class PuzzlePane(Pane[V]):
         files = (path for name in self.PROBLEMS for path in sorted((PUZZLES / name).glob("*.txt")))
         keys = [(path.parent.name, path.stem) for path in files]
         options = {f"{name}/{stem}": f"{name:<16}{stem.replace('-', ' ')}" for name, stem in keys}
-        dialog = Choose("Puzzles", "", options)
+        dialog = Choose(_("Puzzles"), "", options)
         self.app.push_screen(dialog, lambda key: self.open_puzzle(key) if key else None)
 
     def action_random(self) -> None:
@@ -123,7 +124,7 @@ class PuzzlePane(Pane[V]):
             random, kind = Random(), type(self.problem)
             shape = random.choice([each for each in kind.SHAPES if "corner" not in each])
             problem = kind.generate(random, shape, self.RANDOM_SCALE.get(kind.NAME, 0.2))
-            self.show_problem(problem.compact(), f"random: {shape}")
+            self.show_problem(problem.compact(), _("random: {shape}", shape=shape))
 
     def action_save(self) -> None:
         if (problem := self.problem) is None:
@@ -132,8 +133,10 @@ class PuzzlePane(Pane[V]):
         def save(destination: Destination) -> None:
             destination.write_text(problem.text())
 
-        message = f"A file for the judge, or for: nlplab solve {problem.NAME} FILE"
-        self.app.push_screen(SaveAs("Save the input", message, f"{problem.NAME}.in", save))
+        message = _(
+            "A file for the judge, or for: nlplab solve {problem} FILE", problem=problem.NAME
+        )
+        self.app.push_screen(SaveAs(_("Save the input"), message, f"{problem.NAME}.in", save))
 
     # Long work runs here in slices, between keys. A thread would fight the UI for the interpreter.
 

@@ -7,6 +7,7 @@ from nlplab.engine.contest import RATIO_PROBLEMS
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.contest.ratio import RatioProblem
 from nlplab.engine.contest.study import Study, study
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.panes.puzzles import PuzzlePane
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.views.ratio import (
@@ -23,8 +24,8 @@ class RatioPane(PuzzlePane[RatioView]):
     PROBLEMS = RATIO_PROBLEMS
     RANDOM_SCALE = {"plan": 0.4, "earthquake": 0.17, "sightseeing": 0.14}
     BINDINGS = [
-        Binding("down", "next_case(1)", "case", tooltip="Next case"),
-        Binding("up", "next_case(-1)", show=False, tooltip="Previous case"),
+        Binding("down", "next_case(1)", pgettext("key", "case"), tooltip=_("Next case")),
+        Binding("up", "next_case(-1)", show=False, tooltip=_("Previous case")),
     ]
 
     def __init__(self, name: str) -> None:
@@ -65,7 +66,7 @@ class RatioPane(PuzzlePane[RatioView]):
             self.work_on(study(problem, problem.cases[self.case]), take)
 
     def show_progress(self) -> None:
-        words = Text(f"Searching: {self.progress} probes so far…", "muted")
+        words = Text(_("Searching: {count} probes so far…", count=self.progress), "muted")
         self.view.below.show_lines([words], self.size.width)
 
     def update(self) -> None:

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.run import Listing, find_run, list_runs
 from nlplab.engine.runs.undo import take_refusal
@@ -23,13 +24,17 @@ from nlplab.tui.widgets.run_panel import RUN_KEYS, RunPanel
 class RunsPane(Pane[RunsView]):
     VIEWS = (SettingsView, ByStepView, ByTimeView)
     BINDINGS = [
-        Binding("k", "mark", "compare", tooltip="Keep this run in the comparison, or drop it"),
-        Binding("enter,o", "show", "open", key_display="enter", tooltip="Open the run in its lab"),
-        Binding("down", "select(1)", show=False, tooltip="Next run"),
-        Binding("up", "select(-1)", show=False, tooltip="Previous run"),
+        Binding(
+            "k", "mark", _("compare"), tooltip=_("Keep this run in the comparison, or drop it")
+        ),
+        Binding(
+            "enter,o", "show", _("open"), key_display="enter", tooltip=_("Open the run in its lab")
+        ),
+        Binding("down", "select(1)", show=False, tooltip=_("Next run")),
+        Binding("up", "select(-1)", show=False, tooltip=_("Previous run")),
         Binding("pagedown", "select(10)", show=False),
         Binding("pageup", "select(-10)", show=False),
-        Binding("delete,r", "remove", "remove", key_display="r", tooltip="Delete the run"),
+        Binding("delete,r", "remove", _("remove"), key_display="r", tooltip=_("Delete the run")),
         *(replace(key, show=bool(key.description)) for key in RUN_KEYS),
     ]
     DEFAULT_CSS = """
@@ -95,10 +100,10 @@ class RunsPane(Pane[RunsView]):
     def update(self) -> None:
         panel, problem = self.panel, ""
         if self.selected is None:
-            self.table.show(Text("No runs yet. Go to a lab and press t.", "muted"), "Runs")
+            self.table.show(Text(_("No runs yet. Go to a lab and press t."), "muted"), _("Runs"))
         else:
-            count = f"{self.index + 1:,} of {len(self.listings):,}"
-            self.table.show(RunList(self.listings, self.index, self.marked), "Runs", count)
+            count = _("{number:,} of {total:,}", number=self.index + 1, total=len(self.listings))
+            self.table.show(RunList(self.listings, self.index, self.marked), _("Runs"), count)
             problem = "" if self.selected.status.state.alive else self.selected.status.message
             if not self.selected.status.state.alive and (cause := take_refusal(self.selected.run)):
                 self.shell.report(InputError(cause))
@@ -132,7 +137,7 @@ class RunsPane(Pane[RunsView]):
     async def action_show(self) -> None:
         if (listing := self.selected) and listing.config:
             with self.reporting():
-                listing.run.refuse_if_tracked("it has no model to open")
+                listing.run.refuse_if_tracked(_("it has no model to open"))
             if listing.config.lab in PANES:
                 await self.shell.action_pane(listing.config.lab, str(listing.run.folder))
 
@@ -151,5 +156,7 @@ class RunsPane(Pane[RunsView]):
                     listing.run.remove()
                 self.poll()
 
-        options = {"keep": "Keep it", "remove": "Delete it, with its checkpoints"}
-        self.app.push_screen(Choose(f"Delete {listing.run.name}?", "", options), answered)
+        options = {"keep": _("Keep it"), "remove": _("Delete it, with its checkpoints")}
+        self.app.push_screen(
+            Choose(_("Delete {name}?", name=listing.run.name), "", options), answered
+        )

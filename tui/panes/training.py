@@ -8,30 +8,31 @@ from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.sources import DEMO
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs import find_lab
+from nlplab.engine.messages import _
 from nlplab.engine.runs.config import DEVICES, Budget
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
 from nlplab.engine.settings import AUTO, Setting, describe
-from nlplab.tui.widgets.dialogs import Choose, Download
+from nlplab.tui.widgets.dialogs import Choose, Download, terms_of
 from nlplab.tui.widgets.settings_form import SettingsForm
 
 if TYPE_CHECKING:
     from nlplab.tui.panes.lab import LabPane
 
-SECONDS = Setting("seconds", 60.0, "How long to train, counting only the steps.", 0.1, 1e7)
+SECONDS = Setting("seconds", 60.0, _("How long to train, counting only the steps."), 0.1, 1e7)
 STEPS = Setting(
     "steps",
     AUTO,
-    "Train for this many steps instead: repeatable with the seed.",
+    _("Train for this many steps instead: repeatable with the seed."),
     1,
     1e12,
     number=int,
     also_auto=0,
 )
-SEED = Setting("seed", 0, "Decides the first weights and the batches.", 0, 2**32 - 1)
-NAME = Setting("name", "", "A name for the run. Default: the lab's name and a number.")
-DEVICE = Setting("device", "auto", "Where to train.", choices=DEVICES)
-ENCODING = Setting("encoding", "utf-8", "The encoding of your text files, such as gb18030.")
+SEED = Setting("seed", 0, _("Decides the first weights and the batches."), 0, 2**32 - 1)
+NAME = Setting("name", "", _("A name for the run. Default: the lab's name and a number."))
+DEVICE = Setting("device", "auto", _("Where to train."), choices=DEVICES)
+ENCODING = Setting("encoding", "utf-8", _("The encoding of your text files, such as gb18030."))
 
 
 class Training:
@@ -47,19 +48,21 @@ class Training:
     def again(self) -> None:
         followed = self.pane.timeline.followed
         if followed and followed.status.state.alive:
-            advice = "x stops it; s starts another too."
-            self.pane.app.notify(f"{followed.run.name} is training. {advice}")
+            message = _(
+                "{name} is training. x stops it; s starts another too.", name=followed.run.name
+            )
+            self.pane.app.notify(message)
         else:
             self.try_to_start(self.values)
 
     def ask(self) -> None:
         lab, implied = self.pane.lab, self.pane.implied(self.values | {"data": self.data})
-        about = "One of the lab's data sets, a file, a folder, or demo (synthetic)."
+        about = _("One of the lab's data sets, a file, a folder, or demo (synthetic).")
         data = Setting("data", self.pane.usual_data(), about, choices=(*lab.datasets, DEMO))
         own = describe(lab.settings).values()
         fields = [data, SECONDS, STEPS, *own, SEED, DEVICE, ENCODING, NAME]
         fields = [replace(each, default=implied.get(each.name, each.default)) for each in fields]
-        form = SettingsForm(f"Train: {lab.name}", fields, self.values, self.start)
+        form = SettingsForm(_("Train: {lab}", lab=lab.name), fields, self.values, self.start)
         self.pane.app.push_screen(form)
 
     def preview(self, data: str, encoding: str = "utf-8") -> None:
@@ -127,12 +130,12 @@ class Training:
             elif choice:
                 self.try_to_start(values | {"data": DEMO})
 
-        message = f"{data.about}.\nLicence: {data.licence}.\nCredit: {data.credit}."
+        message = _("{about}.\n{terms}", about=_(data.about), terms=terms_of(data))
         options = {
-            name: f"Download it ({data.megabytes:g} MB) and train on it",
-            DEMO: "Train on demo data (synthetic, offline)",
+            name: _("Download it ({megabytes:g} MB) and train on it", megabytes=data.megabytes),
+            DEMO: _("Train on demo data (synthetic, offline)"),
         }
-        app.push_screen(Choose(f"{name} is not here yet", message, options), answered)
+        app.push_screen(Choose(_("{name} is not here yet", name=name), message, options), answered)
 
     def ask_to_fork(self, model: Model) -> None:
         def fork(values: dict[str, str]) -> None:
@@ -140,16 +143,21 @@ class Training:
             run = launch.fork(model, values, budget, name)
             self._watch(run)
             if (budget := run.config().budget).from_step == model.step:
-                schedule = "the learning rate's schedule starts again"
-                self.pane.app.notify(f"A new budget of {budget}: {schedule}.")
+                message = _(
+                    "A new budget of {budget}: the learning rate's schedule starts again.",
+                    budget=budget,
+                )
+                self.pane.app.notify(message)
 
         now = model.run.config().settings
         own = describe(find_lab(model.lab).settings).values()
         free = [each for each in own if not (each.shape or each.length)]
         fields = [replace(each, default=now.get(each.name, each.default)) for each in free]
-        seconds = replace(SECONDS, default="", help="A new budget. Default: the parent's.")
+        seconds = replace(SECONDS, default="", help=_("A new budget. Default: the parent's."))
         fields += [seconds, STEPS, NAME]
-        self.pane.app.push_screen(SettingsForm(f"Fork {model.label}", fields, {}, fork, "Fork"))
+        self.pane.app.push_screen(
+            SettingsForm(_("Fork {model}", model=model.label), fields, {}, fork, _("Fork"))
+        )
 
 
 def _take_budget(values: dict[str, str]) -> Budget:
@@ -157,5 +165,5 @@ def _take_budget(values: dict[str, str]) -> Budget:
     steps = None if given == AUTO else int(given)
     seconds = values.pop("seconds", None)
     if steps and seconds:
-        raise InputError("Fill in seconds or steps, not both.")
+        raise InputError(_("Fill in seconds or steps, not both."))
     return Budget(float(SECONDS.parse(seconds)) if seconds else None, steps)

@@ -6,6 +6,7 @@ from textual.binding import Binding
 
 from nlplab.engine.files import read_text
 from nlplab.engine.labs.translator.pairs import looks_like_pairs
+from nlplab.engine.messages import _
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views.attention import AttentionView, GatesView, PositionsView
 from nlplab.tui.views.beam import BeamView
@@ -21,11 +22,11 @@ class TranslatorPane(LabPane):
         *(AttentionView, BeamView, TranslationsView, BlockView),
         *(PairView, SubwordsView, PositionsView, GatesView),
     )
-    PLACEHOLDER = "A sentence to translate"
-    OPENS = "Sentence pairs to train on, or a text to translate"
+    PLACEHOLDER = _("A sentence to translate")
+    OPENS = _("Sentence pairs to train on, or a text to translate")
     BINDINGS = [
-        Binding("j", "line(1)", "next line", tooltip="Next line of the file"),
-        Binding("ctrl+k", "line(-1)", show=False, tooltip="Previous line of the file"),
+        Binding("j", "line(1)", _("next line"), tooltip=_("Next line of the file")),
+        Binding("ctrl+k", "line(-1)", show=False, tooltip=_("Previous line of the file")),
     ]
 
     def take_text(self, text: str, name: str) -> None:

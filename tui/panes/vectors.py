@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from nlplab.engine.labs.vectors.formats import looks_like_vectors
+from nlplab.engine.messages import _
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import open_named
 from nlplab.tui.views.vectors import AnalogyView, CountsView, MapView, NeighboursView
@@ -10,8 +11,8 @@ from nlplab.tui.views.vectors import AnalogyView, CountsView, MapView, Neighbour
 
 class VectorsPane(LabPane):
     VIEWS = (MapView, NeighboursView, AnalogyView, CountsView)
-    PLACEHOLDER = "Words"
-    OPENS = "Text to train on, or a GloVe or word2vec file"
+    PLACEHOLDER = _("Words")
+    OPENS = _("Text to train on, or a GloVe or word2vec file")
     CHINESE_DATA = "chinese-classics"
 
     def take_text(self, text: str, name: str) -> None:

@@ -12,11 +12,11 @@ from rich.cells import cell_len
 from nlplab.engine.data.language import HAN
 from nlplab.tui.render.canvas import Canvas, Ink
 from nlplab.tui.render.text import with_breaks_shown
+from nlplab.tui.render.wrapping import CLOSING
 
-_CLOSING = "，。、；：！？）》」』”’…"  # no line begins with one
 _HAN = HAN.pattern[1:-1]
 # What stays on one line if it can: a word or a Chinese character, with the mark that follows it.
-_WORD = re.compile(rf"[^\s{_HAN}]+[ \n]?|[{_HAN}][{_CLOSING}]*\n?|\s")
+_WORD = re.compile(rf"[^\s{_HAN}]+[ \n]?|[{_HAN}][{CLOSING}]*\n?|\s")
 
 
 class Run(NamedTuple):

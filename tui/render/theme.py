@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.style import Style
 from rich.theme import Theme
 
+from nlplab.tui.render.wrapping import wrap_chinese_too
+
 
 @dataclass(frozen=True)
 class Palette:
@@ -88,6 +90,7 @@ def terminal_console(stderr: bool = False) -> Console:
 
 def make_console(palette: Palette, **options: Any) -> Console:
     """Strings are never read as markup or emoji codes, so users' text stays text."""
+    wrap_chinese_too()
     return Console(theme=palette.theme(), markup=False, emoji=False, highlight=False, **options)
 
 

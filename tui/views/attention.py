@@ -11,6 +11,7 @@ from textual.binding import Binding
 
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, SwitchesHeads
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.attention import Overview, head_heatmap, head_title, kind_name
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.heatmap import Cell, Heatmap
@@ -39,16 +40,18 @@ class HeatmapView(ModelView[M, Maps]):
 
     BINDINGS = [
         *CURSOR_KEYS,
-        Binding("pageup", "move(-10, 0)", show=False, tooltip="Cursor ten rows up"),
-        Binding("pagedown", "move(10, 0)", show=False, tooltip="Cursor ten rows down"),
-        Binding("comma", "move(0, -10)", show=False, tooltip="Cursor ten columns left"),
-        Binding("full_stop", "move(0, 10)", show=False, tooltip="Cursor ten columns right"),
-        Binding("h", "next_head", show=False, tooltip="Next head"),
-        Binding("y", "next_layer", show=False, tooltip="Next layer"),
-        Binding("a", "toggle_overview", show=False, tooltip="All layers and heads, or one"),
-        Binding("w", "toggle_words", show=False, tooltip="Merge pieces into words, or split them"),
-        Binding("n", "next_kind", show=False, tooltip="Next kind, such as cross or encoder"),
-        Binding("d", "switch_head", show=False, tooltip="Switch this head off or on"),
+        Binding("pageup", "move(-10, 0)", show=False, tooltip=_("Cursor ten rows up")),
+        Binding("pagedown", "move(10, 0)", show=False, tooltip=_("Cursor ten rows down")),
+        Binding("comma", "move(0, -10)", show=False, tooltip=_("Cursor ten columns left")),
+        Binding("full_stop", "move(0, 10)", show=False, tooltip=_("Cursor ten columns right")),
+        Binding("h", "next_head", show=False, tooltip=_("Next head")),
+        Binding("y", "next_layer", show=False, tooltip=_("Next layer")),
+        Binding("a", "toggle_overview", show=False, tooltip=_("All layers and heads, or one")),
+        Binding(
+            "w", "toggle_words", show=False, tooltip=_("Merge pieces into words, or split them")
+        ),
+        Binding("n", "next_kind", show=False, tooltip=_("Next kind, such as cross or encoder")),
+        Binding("d", "switch_head", show=False, tooltip=_("Switch this head off or on")),
     ]
     DEFAULT_CSS = "HeatmapView Picture { overflow-y: hidden; }"
 
@@ -82,12 +85,17 @@ class HeatmapView(ModelView[M, Maps]):
     def draw(self, found: Maps) -> Sheet:
         above = [*_output_lines(found), *notes(found.attention.notes)]
         if (shown := self.map) is None:
-            return Sheet([Box(Text("This model has no attention.", "muted"), self.caption)], above)
+            return Sheet(
+                [Box(Text(_("This model has no attention."), "muted"), self.caption)], above
+            )
         picture: Heatmap | Overview
         reading: str | Text
         if self.overview:
             picture = Overview(shown, (self.layer_number, self.head or 0), self.origin)
-            title, reading = f"{kind_name(shown)} · every head", "arrows choose · a opens it"
+            title, reading = (
+                _("{kind} · every head", kind=kind_name(shown)),
+                _("arrows choose · a opens it"),
+            )
         else:
             picture = head_heatmap(shown, self.layer_number, self.head)
             picture = replace(picture, cursor=self.cursor, origin=self.origin, centred=True)
@@ -100,17 +108,28 @@ class HeatmapView(ModelView[M, Maps]):
 
     def _controls(self, found: Maps, shown: AttentionMap) -> list[Control]:
         layers, heads = shown.weights.shape[:2]
-        controls = [Control("n", shown.kind)] if len(found.attention.maps) > 1 else []
+        controls = [Control("n", _(shown.kind))] if len(found.attention.maps) > 1 else []
         if layers * heads > 1:
             controls += [
-                Control("y", f"layer {self.layer_number + 1}/{layers}"),
-                Control("h", "head mean" if self.head is None else f"head {self.head + 1}/{heads}"),
-                Control("a", "one head" if self.overview else "all heads"),
+                Control(
+                    "y", _("layer {number}/{count}", number=self.layer_number + 1, count=layers)
+                ),
+                Control(
+                    "h",
+                    _("head mean")
+                    if self.head is None
+                    else _("head {number}/{count}", number=self.head + 1, count=heads),
+                ),
+                Control("a", _("one head") if self.overview else _("all heads")),
             ]
-        controls.append(Control("w", "pieces" if self.words else "words"))
+        controls.append(
+            Control("w", pgettext("key", "pieces") if self.words else pgettext("key", "words"))
+        )
         if found.switchable:
-            state = "on" if (self.layer_number, self.head) in shown.off else "off"
-            controls.append(Control("d", f"switch {state}", state))
+            if (self.layer_number, self.head) in shown.off:
+                controls.append(Control("d", _("switch on"), pgettext("switch", "on")))
+            else:
+                controls.append(Control("d", _("switch off"), pgettext("switch", "off")))
         return controls
 
     def compare(self, before: Maps, after: Maps) -> RenderableType:
@@ -184,7 +203,7 @@ class HeatmapView(ModelView[M, Maps]):
 
 
 class AttentionView(HeatmapView[Attends]):
-    NAME, NEEDS = "attention", Attends
+    NAME, NEEDS = N_("attention"), Attends
 
     def compute(self, model: Attends, subject: Subject) -> Maps:
         usual = model.attention(subject.text)
@@ -197,14 +216,14 @@ class AttentionView(HeatmapView[Attends]):
 
 
 class PositionsView(HeatmapView[HasPositions]):
-    NAME, NEEDS, STARTER = "positions", HasPositions, HasPositions.starter
+    NAME, NEEDS, STARTER = N_("positions"), HasPositions, HasPositions.starter
 
     def compute(self, model: HasPositions, subject: Subject) -> Maps:
         return Maps(model.positions(subject.text))
 
 
 class GatesView(HeatmapView[HasGates]):
-    NAME, NEEDS, STARTER = "gates", HasGates, HasGates.starter
+    NAME, NEEDS, STARTER = N_("gates"), HasGates, HasGates.starter
 
     def compute(self, model: HasGates, subject: Subject) -> Maps:
         return Maps(model.gates(subject.text))
@@ -216,8 +235,8 @@ def _output_lines(found: Maps) -> list[Text]:
         return []
     lines = [Text.assemble(("→ ", "muted"), changed_words(found.usual or output, output))]
     if found.usual is not None:
-        usual = "the same" if found.usual == output else visible(found.usual)
-        lines.append(Text(f"every head on: {usual}", "muted"))
+        usual = _("the same") if found.usual == output else visible(found.usual)
+        lines.append(Text(_("every head on: {output}", output=usual), "muted"))
     return lines
 
 
@@ -226,5 +245,5 @@ def _reading(heatmap: Heatmap) -> Text:
     masked = heatmap.masked is not None and heatmap.masked[cell]
     return Text.assemble(
         (f"{fit(heatmap.rows[row], 20)} → {fit(heatmap.columns[column], 20)}  ", "text"),
-        ("masked" if masked else f"{heatmap.values[cell]:.3f}", "gold.bold"),
+        (_("masked") if masked else f"{heatmap.values[cell]:.3f}", "gold.bold"),
     )

@@ -8,6 +8,7 @@ from textual.binding import Binding
 
 from nlplab.engine.decoding.results import BeamTrace, Fate, Search
 from nlplab.engine.inspect.protocols import Generates
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.cycling import following
 from nlplab.tui.render.beam import (
     AttentionStrip,
@@ -29,18 +30,18 @@ WIDE = 130  # columns from which the selected hypothesis has a heatmap of its ow
 
 
 class BeamView(ModelView[Generates, BeamTrace]):
-    NAME, NEEDS = "beam", Generates
-    ADVICE = "A Transformer or LSTM translator does, and so do GPT-2 and T5."
+    NAME, NEEDS = N_("beam"), Generates
+    ADVICE = _("A Transformer or LSTM translator does, and so do GPT-2 and T5.")
     BINDINGS = [
-        *browse_keys("hypothesis"),
-        Binding("w", "widen(1)", show=False, tooltip="A wider beam"),
-        Binding("n", "widen(-1)", show=False, tooltip="A narrower beam"),
-        Binding("a", "next_penalty", show=False, tooltip="Next length penalty"),
-        Binding("h", "next_threshold", show=False, tooltip="Next pruning threshold"),
-        Binding("g", "force", show=False, tooltip="Force the selected hypothesis, and go on"),
-        Binding("y", "ask_prefix", show=False, tooltip="Type a prefix to force"),
-        Binding("u,backspace", "unforce", show=False, tooltip="Stop forcing"),
-        Binding("r", "ask_reference", show=False, tooltip="See where a reference fell off"),
+        *browse_keys(_("Next hypothesis"), _("Previous hypothesis")),
+        Binding("w", "widen(1)", show=False, tooltip=_("A wider beam")),
+        Binding("n", "widen(-1)", show=False, tooltip=_("A narrower beam")),
+        Binding("a", "next_penalty", show=False, tooltip=_("Next length penalty")),
+        Binding("h", "next_threshold", show=False, tooltip=_("Next pruning threshold")),
+        Binding("g", "force", show=False, tooltip=_("Force the selected hypothesis, and go on")),
+        Binding("y", "ask_prefix", show=False, tooltip=_("Type a prefix to force")),
+        Binding("u,backspace", "unforce", show=False, tooltip=_("Stop forcing")),
+        Binding("r", "ask_reference", show=False, tooltip=_("See where a reference fell off")),
     ]
     DEFAULT_CSS = "BeamView Picture { overflow-y: hidden; } BeamView .box.side { width: 36%; }"
 
@@ -87,32 +88,42 @@ class BeamView(ModelView[Generates, BeamTrace]):
         if (path := self.selected[: step + 1]) not in tree.nodes:
             path = found.steps[step][0].tokens
         self.selected, chosen = path, tree.nodes[path]
-        rule = f"score = total / length^{found.search.length_penalty:g}, end included"
+        rule = _(
+            "score = total / length^{penalty:g}, end included", penalty=found.search.length_penalty
+        )
         if chosen.fate is Fate.FINISHED:
             rule = f"{rule}: {found.search.score(chosen.total, len(path)):.2f}"
-        start = Text("Nothing is written yet. → takes a step, and space plays them.", "muted")
+        start = Text(_("Nothing is written yet. → takes a step, and space plays them."), "muted")
         picture = replace(tree, selected=path) if self.stepper.position else start
-        boxes = [Box(picture, f"Beam search · {self.caption}", rule)]
+        boxes = [Box(picture, _("Beam search · {caption}", caption=self.caption), rule)]
         texts = [*outcome_lines(found), *notes(found.notes)]
         for text in texts:
             text.truncate(max(1, self.size.width - 2), overflow="ellipsis")
         lines: list[RenderableType] = [*texts]
         if chosen.attention and self.size.width >= WIDE:
-            boxes.append(Box(hypothesis_heatmap(found, path), "Its attention"))
+            boxes.append(Box(hypothesis_heatmap(found, path), _("Its attention")))
         elif chosen.attention:
             lines.insert(0, AttentionStrip(found.source, chosen.attention))
         return Sheet(boxes, below=lines, controls=self._controls(), steps=True, tall=True)
 
     def _controls(self) -> list[Control]:
-        threshold = f"{self.search.threshold:g}" if self.search.threshold else "off"
+        threshold = (
+            f"{self.search.threshold:g}" if self.search.threshold else pgettext("setting", "off")
+        )
         penalty = f"{self.search.length_penalty:g}"
         return [
-            Control("w", f"width {self.search.width}"),
-            Control("a", f"length penalty {penalty}", f"penalty {penalty}"),
-            Control("h", f"threshold {threshold}"),
-            Control("u", "unforce") if self.prefix else Control("g", "go on from here", "force"),
-            Control("y", "prefix"),
-            Control("r", "reference", "ref"),
+            Control("w", _("width {width}", width=self.search.width)),
+            Control(
+                "a",
+                _("length penalty {penalty}", penalty=penalty),
+                _("penalty {penalty}", penalty=penalty),
+            ),
+            Control("h", _("threshold {threshold}", threshold=threshold)),
+            Control("u", _("unforce"))
+            if self.prefix
+            else Control("g", _("go on from here"), pgettext("key", "force")),
+            Control("y", _("prefix")),
+            Control("r", pgettext("key", "reference"), _("ref")),
         ]
 
     def compare(self, before: BeamTrace, after: BeamTrace) -> RenderableType:
@@ -158,15 +169,15 @@ class BeamView(ModelView[Generates, BeamTrace]):
             self.prefix = text
             self.recompute(afresh=True)
 
-        self.app.push_screen(Ask("Prefix", "The output must begin with:", "", take))
+        self.app.push_screen(Ask(_("Prefix"), _("The output must begin with:"), "", take))
 
     def action_ask_reference(self) -> None:
         def take(text: str) -> None:
             self.reference = text
             self.recompute(afresh=True)
 
-        message = "The output that you expected. Leave it empty for none."
-        self.app.push_screen(Ask("Reference", message, self.reference, take))
+        message = _("The output that you expected. Leave it empty for none.")
+        self.app.push_screen(Ask(_("Reference"), message, self.reference, take))
 
     def action_browse(self, by: int) -> None:
         if isinstance(tree := self.main.renderable, BeamTree):

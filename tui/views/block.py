@@ -7,6 +7,7 @@ from textual.binding import Binding
 
 from nlplab.engine.inspect.protocols import Walks
 from nlplab.engine.inspect.results import Walk
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.walk import EXPLAINS_FROM, LIST_WIDTH, WalkPicture
 from nlplab.tui.views.model_view import ModelView, Subject
@@ -21,13 +22,13 @@ class Walked(NamedTuple):
 
 
 class BlockView(ModelView[Walks, Walked]):
-    NAME, NEEDS, STARTER = "block", Walks, Walks.starter
-    UNIT, SPEED = "stage", 0.5
+    NAME, NEEDS, STARTER = N_("block"), Walks, Walks.starter
+    UNIT, SPEED = pgettext("unit", "stage"), 0.5
     BINDINGS = [
-        *browse_keys("token"),
-        Binding("y", "next_layer", show=False, tooltip="Next layer"),
-        Binding("h", "next_head", show=False, tooltip="Next head"),
-        Binding("n", "next_stack", show=False, tooltip="The encoder or the decoder"),
+        *browse_keys(_("Next token"), _("Previous token")),
+        Binding("y", "next_layer", show=False, tooltip=_("Next layer")),
+        Binding("h", "next_head", show=False, tooltip=_("Next head")),
+        Binding("n", "next_stack", show=False, tooltip=_("The encoder or the decoder")),
     ]
 
     stack, layer_number, head, token = 0, 0, 0, 2  # they all go round
@@ -47,16 +48,30 @@ class BlockView(ModelView[Walks, Walked]):
         walk, stack, stacks = found
         position = min(self.stepper.position, len(walk.stages) - 1)
         token = fit(walk.tokens[walk.token], 14)
-        title = f"{token} in {stack} block {walk.layer + 1} · {self.caption}"
+        title = _(
+            "{token} in {stack} block {number} · {caption}",
+            token=token,
+            stack=_(stack),
+            number=walk.layer + 1,
+            caption=self.caption,
+        )
         narrow = self.main.size.width <= EXPLAINS_FROM
         explanation = Text(walk.stages[position].explanation if narrow else "", "text")
         controls = [
-            Control("down", f"token {walk.token + 1}/{len(walk.tokens)} {token}"),
-            Control("y", f"layer {walk.layer + 1}/{walk.layers}"),
-            Control("h", f"head {walk.head + 1}/{walk.heads}"),
+            Control(
+                "down",
+                _(
+                    "token {number}/{count} {token}",
+                    number=walk.token + 1,
+                    count=len(walk.tokens),
+                    token=token,
+                ),
+            ),
+            Control("y", _("layer {number}/{count}", number=walk.layer + 1, count=walk.layers)),
+            Control("h", _("head {number}/{count}", number=walk.head + 1, count=walk.heads)),
         ]
         if stacks > 1:
-            controls.append(Control("n", stack))
+            controls.append(Control("n", _(stack)))
         box = Box(WalkPicture(walk, position), title, explanation)
         return Sheet([box], notes(walk.notes), controls=controls, steps=True, tall=True)
 

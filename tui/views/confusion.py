@@ -6,6 +6,7 @@ from typing import TypeVar
 from rich.console import RenderableType
 
 from nlplab.engine.inspect.confusion import Graded
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.confusion import confusion_picture
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.views.model_view import ModelView
@@ -17,7 +18,7 @@ G = TypeVar("G", bound=Graded)
 
 
 class ConfusionView(ModelView[M, G]):
-    NAME, TAKES_TEXT = "confusion", False
+    NAME, TAKES_TEXT = N_("confusion"), False
     BINDINGS = [*CURSOR_KEYS]
 
     cell: tuple[int, int] | None = None  # None is the worst
@@ -30,11 +31,20 @@ class ConfusionView(ModelView[M, G]):
         row, column = (place % len(found.classes) for place in self.cell or found.worst_cell())
         rows = found.in_cell(row, column)
         grid = replace(confusion_picture(found), cursor=(row, column))
-        about = f"{found.classes[row]} as {found.classes[column]}: {len(rows)}"
-        return Box(grid, "True class down, guess across", "arrows move"), rows, about
+        about = _(
+            "{true} as {guess}: {count}",
+            true=found.classes[row],
+            guess=found.classes[column],
+            count=len(rows),
+        )
+        return Box(grid, _("True class down, guess across"), _("arrows move")), rows, about
 
     def compare(self, before: G, after: G) -> RenderableType:
-        change = f"{after.right.mean():.0%} right, against {before.right.mean():.0%}"
+        change = _(
+            "{after:.0%} right, against {before:.0%}",
+            after=after.right.mean(),
+            before=before.right.mean(),
+        )
         return self.beside(confusion_picture(before), confusion_picture(after, before), change)
 
     def action_move(self, down: int, across: int) -> None:

@@ -12,6 +12,7 @@ from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.encoders.samples import typed_uses
 from nlplab.engine.inspect.protocols import FillsMasks
 from nlplab.engine.inspect.results import Filled, HeadScores, Senses
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render import senses, syntax
 from nlplab.tui.render.masks import FilledPicture, HeldOut
 from nlplab.tui.views.model_view import ModelView, Subject
@@ -27,8 +28,8 @@ class Masks(NamedTuple):
 
 
 class MasksView(ModelView[FillsMasks, Masks]):
-    NAME, NEEDS, STARTER = "masks", FillsMasks, FillsMasks.starter
-    BINDINGS = browse_keys("word to mask", across=True)
+    NAME, NEEDS, STARTER = N_("masks"), FillsMasks, FillsMasks.starter
+    BINDINGS = browse_keys(_("Next word to mask"), _("Previous word to mask"), across=True)
     DEFAULT_CSS = """
     MasksView {
         .boxes { layout: vertical; }
@@ -44,11 +45,15 @@ class MasksView(ModelView[FillsMasks, Masks]):
         return Masks(model.fill(subject.text, self.top, self.masked_word), *model.fill_held_out())
 
     def draw(self, found: Masks) -> Sheet:
-        hint = "←→ mask another word" if found.filled.blanks[0].true else ""
+        hint = _("←→ mask another word") if found.filled.blanks[0].true else ""
         right = sum(each.blanks[0].true_rank == 1 for each in found.held_out)
         boxes = [
-            Box(FilledPicture(found.filled), f"Fill in · {self.caption}", hint),
-            Box(HeldOut(found.held_out), found.origin, f"{right} of {len(found.held_out)} right"),
+            Box(FilledPicture(found.filled), _("Fill in · {caption}", caption=self.caption), hint),
+            Box(
+                HeldOut(found.held_out),
+                found.origin,
+                _("{right} of {count} right", right=right, count=len(found.held_out)),
+            ),
         ]
         return Sheet(boxes, below=notes(found.filled.notes))
 
@@ -69,9 +74,9 @@ class MasksView(ModelView[FillsMasks, Masks]):
 
 
 class SensesView(ModelView[OpenEncoder, Senses]):
-    NAME, NEEDS = "senses", OpenEncoder
-    OWN_TEXT = "A word, a colon, and sentences with | between them"
-    BINDINGS = browse_keys("layer", across=True)
+    NAME, NEEDS = N_("senses"), OpenEncoder
+    OWN_TEXT = N_("A word, a colon, and sentences with | between them")
+    BINDINGS = browse_keys(_("Next layer"), _("Previous layer"), across=True)
 
     layer_number = -1
 
@@ -83,8 +88,13 @@ class SensesView(ModelView[OpenEncoder, Senses]):
 
     def draw(self, found: Senses) -> Sheet:
         layer = self.layer_number % len(found.similarity)
-        title = f"{found.word} · cosines · {senses.layer_name(layer)} · {self.caption}"
-        box = Box(senses.SensesPicture(found, layer), title, "←→ layer")
+        title = _(
+            "{word} · cosines · {layer} · {caption}",
+            word=found.word,
+            layer=senses.layer_name(layer),
+            caption=self.caption,
+        )
+        box = Box(senses.SensesPicture(found, layer), title, _("←→ layer"))
         return Sheet([box], _headline(senses.verdict(found, layer)), notes(found.notes), tall=True)
 
     def action_browse(self, by: int) -> None:
@@ -93,7 +103,7 @@ class SensesView(ModelView[OpenEncoder, Senses]):
 
 
 class SyntaxView(ModelView[OpenEncoder, tuple[HeadScores, Source]]):
-    NAME, NEEDS, TAKES_TEXT = "syntax", OpenEncoder, False
+    NAME, NEEDS, TAKES_TEXT = N_("syntax"), OpenEncoder, False
 
     def compute(self, model: OpenEncoder, subject: Subject) -> tuple[HeadScores, Source]:
         from nlplab.engine.encoders.syntax import usual_treebank
@@ -103,7 +113,12 @@ class SyntaxView(ModelView[OpenEncoder, tuple[HeadScores, Source]]):
 
     def draw(self, found: tuple[HeadScores, Source]) -> Sheet:
         scores, source = found
-        title = f"Heads against {scores.arcs:,} arcs of {source.label} · {self.caption}"
+        title = _(
+            "Heads against {arcs:,} arcs of {data} · {caption}",
+            arcs=scores.arcs,
+            data=source.label,
+            caption=self.caption,
+        )
         box = Box(syntax.SyntaxPicture(scores), title)
         return Sheet([box], _headline(syntax.summary(scores)), notes(scores.notes), tall=True)
 

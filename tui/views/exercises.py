@@ -13,6 +13,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.exercises import catalogue, progress
 from nlplab.engine.exercises.progress import Progress
 from nlplab.engine.exercises.solutions import standalone
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.app import shell_of
 from nlplab.tui.checking import Checked, Checking
 from nlplab.tui.editor import edit
@@ -26,22 +27,29 @@ from nlplab.tui.widgets.picture import Picture
 
 LIST, STATEMENT, CHECK = range(3)
 WIDE = 140  # columns, from which all three are on show
-SEE_IT = "Press r to see it at work in the real model."
+SEE_IT = _("Press r to see it at work in the real model.")
 
 
 class ExercisesView(View):
-    NAME = "exercises"
+    NAME = N_("exercises")
     BINDINGS = [
-        Binding("enter", "start", "start", tooltip="Write this exercise's file, to fill in"),
-        Binding("enter", "see_check", "check", tooltip="Go to the check of your file"),
-        Binding("i", "edit", "edit", tooltip="Edit your file here, in your own editor"),
-        Binding("h", "hint", "hint", tooltip="One more hint"),
-        Binding("r", "swap", "run it", tooltip="Put your function into its lab, or take it out"),
-        Binding("s", "solution", "solution", tooltip="See our solution"),
-        Binding("right", "column(1)", show=False, tooltip="To the statement, then the check"),
-        Binding("left", "column(-1)", show=False, tooltip="Back, towards the list"),
-        Binding("down", "browse(1)", show=False, tooltip="Next exercise, or scroll down"),
-        Binding("up", "browse(-1)", show=False, tooltip="Previous exercise, or scroll up"),
+        Binding(
+            "enter",
+            "start",
+            pgettext("exercise", "start"),
+            tooltip=_("Write this exercise's file, to fill in"),
+        ),
+        Binding("enter", "see_check", _("check"), tooltip=_("Go to the check of your file")),
+        Binding("i", "edit", _("edit"), tooltip=_("Edit your file here, in your own editor")),
+        Binding("h", "hint", _("hint"), tooltip=_("One more hint")),
+        Binding(
+            "r", "swap", _("run it"), tooltip=_("Put your function into its lab, or take it out")
+        ),
+        Binding("s", "solution", _("solution"), tooltip=_("See our solution")),
+        Binding("right", "column(1)", show=False, tooltip=_("To the statement, then the check")),
+        Binding("left", "column(-1)", show=False, tooltip=_("Back, towards the list")),
+        Binding("down", "browse(1)", show=False, tooltip=_("Next exercise, or scroll down")),
+        Binding("up", "browse(-1)", show=False, tooltip=_("Previous exercise, or scroll up")),
         Binding("pagedown", "browse(12)", show=False),
         Binding("pageup", "browse(-12)", show=False),
     ]
@@ -154,13 +162,18 @@ class ExercisesView(View):
             try:
                 progress.start(sheet, Path(folder).expanduser())
             except InputError as error:
-                advice = "Choose another folder, or press esc and then o to open that file."
-                raise InputError(f"{error} {advice}") from None
+                message = _(
+                    "{error} Choose another folder, or press esc and then o to open that file.",
+                    error=error,
+                )
+                raise InputError(message) from None
             self.choose(sheet.name, STATEMENT)
-            self.app.notify(f"Press i to edit {self.file}, or use any editor.")
+            self.app.notify(_("Press i to edit {file}, or use any editor.", file=self.file))
 
-        message = f"The folder in which to write {sheet.file_name}"
-        self.app.push_screen(Ask(f"Start {sheet.name}", message, str(Path.cwd()), start))
+        message = _("The folder in which to write {file}", file=sheet.file_name)
+        self.app.push_screen(
+            Ask(_("Start {name}", name=sheet.name), message, str(Path.cwd()), start)
+        )
 
     def action_see_check(self) -> None:
         self.choose(self.chosen, CHECK)
@@ -192,15 +205,17 @@ class ExercisesView(View):
         sheet, shell = self.exercise, shell_of(self)
 
         def show(source: str) -> None:
-            shell.push_screen(Page(f"Our {sheet.function}", Code(source)))
+            shell.push_screen(Page(_("Our {function}", function=sheet.function), Code(source)))
 
         def answered(choice: str | None) -> None:
             if choice == "show":
                 shell.background.submit(self, partial(_solution, sheet), show, shell.report)
 
-        message = "" if self.own.passed else "It gives the whole answer away."
-        options = {"no": "Not yet", "show": "Show it"}
-        shell.push_screen(Choose(f"See the solution to {sheet.name}?", message, options), answered)
+        message = "" if self.own.passed else _("It gives the whole answer away.")
+        options = {"no": _("Not yet"), "show": _("Show it")}
+        shell.push_screen(
+            Choose(_("See the solution to {name}?", name=sheet.name), message, options), answered
+        )
 
     def action_swap(self) -> None:
         try:
@@ -208,7 +223,7 @@ class ExercisesView(View):
                 self.own_code.take_out(self.chosen)
             elif self.checked:
                 self.own_code.put_in(self.chosen, self.checked.finding, place_of(self.exercise))
-                self.app.notify("Putting it into the real models…", timeout=2)
+                self.app.notify(_("Putting it into the real models…"), timeout=2)
         except InputError as error:
             shell_of(self).report(error)
 
@@ -229,12 +244,16 @@ class ExercisesView(View):
     def _tracks(self) -> Box:
         sheets = list(self.sheets.values())
         rows = list(track_rows(sheets, self.progress, self.chosen, self.own_code.findings))
-        self.rows = [sheet for sheet, _ in rows]
+        self.rows = [sheet for sheet, _row in rows]
         passed = sum(self.progress.get(name, Progress()).passed for name in self.sheets)
-        return Box(Group(*(row for _, row in rows)), "Tracks", f"{passed} of {len(sheets)} passed")
+        return Box(
+            Group(*(row for _sheet, row in rows)),
+            _("Tracks"),
+            _("{passed} of {count} passed", passed=passed, count=len(sheets)),
+        )
 
     def _statement(self) -> Box:
-        ways = {LIST: "↑↓ choose · → read", STATEMENT: "← list · ↑↓ scroll · → check"}
+        ways = {LIST: _("↑↓ choose · → read"), STATEMENT: _("← list · ↑↓ scroll · → check")}
         picture = statement_picture(self.exercise, self.own.hints)
         return Box(picture, self.chosen, ways.get(self.column, ""))
 
@@ -245,28 +264,31 @@ class ExercisesView(View):
             parts = [finding_picture(replace(finding, file="")), Text()]
             if finding.passed and self.check_action("swap", ()):
                 live = self.chosen in self.own_code.findings
-                advice = "The real models run it. r takes it out." if live else SEE_IT
+                advice = _("The real models run it. r takes it out.") if live else SEE_IT
                 parts += [Text(f"  {advice}", "violet"), Text()]
             heading = Rule(Text(visible(Path(finding.file).name), "muted"), style="faint")
             parts += [heading, Code.of_answer(checked.source, finding.line)]
         elif self.file:
-            parts = [Text("Checking…", "muted")]
+            parts = [Text(_("Checking…"), "muted")]
         else:
             heading = Rule(Text(visible(self.exercise.file_name), "muted"), style="faint")
-            advice = "Press enter to write this file, and fill it in. Every save is checked here."
+            advice = _(
+                "Press enter to write this file, and fill it in. Every save is checked here."
+            )
             parts = [Text(advice), Text(), heading, Code(self.exercise.skeleton)]
-        ways = "← statement · ↑↓ scroll" if self.column == CHECK else ""
-        return Box(Group(*parts), f"Check of {self.chosen}", ways)
+        ways = _("← statement · ↑↓ scroll") if self.column == CHECK else ""
+        return Box(Group(*parts), _("Check of {name}", name=self.chosen), ways)
 
     def _file_line(self) -> Text:
         """The verdict in a word, since the check may be out of sight, and the file's path."""
         if self.file is None:
-            gone = f"{self.own.file} has gone. " if self.own.file else ""
-            return Text(visible(f"{gone}Not started: enter writes its file."), "muted")
-        verdict = Text("◌ checking", "accent")
+            gone = _("{file} has gone. ", file=self.own.file) if self.own.file else ""
+            return Text(visible(gone + _("Not started: enter writes its file.")), "muted")
+        verdict = Text(_("◌ checking"), "accent")
         if (checked := self.checked) and self.checking.waiting != self.chosen:
-            verdict = Text(visible(f"✕ {checked.finding.mistake or 'not yet'}"), "bad")
-            verdict = Text("✓ passes", "good") if checked.finding.passed else verdict
+            mistake = _(checked.finding.mistake) or _("not yet")
+            verdict = Text(visible(f"✕ {mistake}"), "bad")
+            verdict = Text(_("✓ passes"), "good") if checked.finding.passed else verdict
         return Text.assemble(verdict, "  ", (visible(str(self.file)), "muted"))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import find_design
 from nlplab.engine.experiments.trial import Progress, Trial
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.experiment import ExperimentPicture
 from nlplab.tui.views.view import Box, Sheet, View, notes
 
@@ -19,15 +20,16 @@ class SizeView(View):
         try:
             trial = self.trial(path)
             picture = ExperimentPicture(trial.design, progress or trial.progress())
-            box = Box(picture, trial.design.name, f"t runs the {self.NAME} size here")
+            hint = _("t runs the {size} size here", size=_(self.NAME))
+            box = Box(picture, trial.design.name, hint)
         except InputError as error:
             box = Box(notes([str(error)])[0], path.stem)
         self.paint(Sheet([box]))
 
 
 class FullView(SizeView):
-    NAME = "full"
+    NAME = N_("full")
 
 
 class QuickView(SizeView):
-    NAME = "quick"
+    NAME = N_("quick")

@@ -16,6 +16,7 @@ from nlplab.engine.inspect.protocols import OpenModel
 from nlplab.engine.labs import Lab
 from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.browsing import Browsed, browse_examples
+from nlplab.engine.messages import N_, _
 from nlplab.engine.preview import preview
 from nlplab.engine.settings import describe
 from nlplab.tui.render.confusion import TextMistakes, class_scores_picture
@@ -47,7 +48,7 @@ class Planned(NamedTuple):
 
 
 class PlanView(ModelView[OpenModel, Planned]):
-    NAME, NEEDS, TAKES_TEXT = "plan", OpenModel, False
+    NAME, NEEDS, TAKES_TEXT = N_("plan"), OpenModel, False
 
     plan: TrainingPlan | None = None
 
@@ -64,24 +65,31 @@ class PlanView(ModelView[OpenModel, Planned]):
 
     def draw(self, found: Planned) -> Sheet:
         report = found.report
-        sizes = ", ".join(f"{count:,} {split}" for split, count in report.counts.items())
-        data = f"{report.data}: {report.task}; {sizes}"
+        sizes = _(", ").join(
+            _("{count:,} {split}", count=count, split=_(split))
+            for split, count in report.counts.items()
+        )
+        data = _("{data}: {task}; {sizes}", data=_(report.data), task=_(report.task), sizes=sizes)
         if found.missing:
-            data = f"{found.missing.name}: not here yet, so t offers to fetch it"
+            data = _("{name}: not here yet, so t offers to fetch it", name=found.missing.name)
         steps = Table.grid(padding=(0, 2))
         steps.add_column(no_wrap=True)
         steps.add_column(min_width=40)
         steps.add_column(no_wrap=True)
         for step, value, keys in (
-            ("1 Base", Text(visible(found.base)), _keys(o="a run", j="published")),
-            ("2 Data", Text(visible(data)), _keys(o="a file", d="a data set")),
-            ("3 Train", Text("Press t to fine-tune it.", "good.bold"), _keys(s="settings")),
+            (_("1 Base"), Text(visible(found.base)), _keys(o=_("a run"), j=_("published"))),
+            (_("2 Data"), Text(visible(data)), _keys(o=_("a file"), d=_("a data set"))),
+            (
+                _("3 Train"),
+                Text(_("Press t to fine-tune it."), "good.bold"),
+                _keys(s=_("settings")),
+            ),
         ):
             steps.add_row(Text(step, "accent.bold"), value, keys)
         # How the files were read is left to the preview, so that the examples are in sight.
         brief = replace(report, files=[], guesses=[], warnings=[], notes=[])
         warnings = [] if found.missing else notes(report.warnings)
-        title = "Meanwhile, the demo data" if found.missing else "What it will learn from"
+        title = _("Meanwhile, the demo data") if found.missing else _("What it will learn from")
         return Sheet([Box(IntakePicture(brief), title)], [steps], warnings, tall=True)
 
 
@@ -91,10 +99,10 @@ def _keys(**labels: str) -> Text:
 
 
 class PredictView(ModelView[Predicts, Browsed]):
-    NAME, NEEDS = "predict", Predicts
-    OWN_TEXT = "A text to label, or two with || between them"
-    ADVICE = "Press ^f to teach it one: classes, tags, sentence pairs or answers to questions."
-    BINDINGS = browse_keys("dev example", "next", across=True)
+    NAME, NEEDS = N_("predict"), Predicts
+    OWN_TEXT = N_("A text to label, or two with || between them")
+    ADVICE = _("Press ^f to teach it one: classes, tags, sentence pairs or answers to questions.")
+    BINDINGS = browse_keys(_("Next dev example"), _("Previous dev example"), _("next"), across=True)
 
     number = 0
 
@@ -112,7 +120,7 @@ class PredictView(ModelView[Predicts, Browsed]):
 
     def draw(self, found: Browsed) -> Sheet:
         picture = prediction_picture(found.prediction, with_text=True, other=found.gold_tags)
-        box = Box(picture, f"{found.task} · {self.caption}", f"↑↓ {found.place}")
+        box = Box(picture, f"{_(found.task)} · {self.caption}", f"↑↓ {found.place}")
         return Sheet([box], _gold_line(found), notes(found.notes))
 
     def compare(self, before: Browsed, after: Browsed) -> RenderableType:
@@ -149,9 +157,9 @@ class TextConfusionView(ConfusionView[Predicts, "TextReview"]):
         matrix, rows, about = self.matrix(found)
         rows.sort(key=lambda row: -found.confidence[row])
         table = class_scores_picture(found.by_class(), bar_width=max(0, self.size.width - 90) // 2)
-        scores = Box(table, self.caption, found.about)
+        scores = Box(table, self.caption, _(found.about))
         boxes = [matrix, scores, Box(TextMistakes(found, rows[:100]), about)]
-        return Sheet(boxes, tall=True, footnotes=[f"{self.caption} · {found.about}"])
+        return Sheet(boxes, tall=True, footnotes=[f"{self.caption} · {_(found.about)}"])
 
 
 def _gold_line(found: Browsed) -> list[Text]:
@@ -159,4 +167,4 @@ def _gold_line(found: Browsed) -> list[Text]:
         return []
     right, gold = found.gold
     mark = ("✓ ", "good") if right else ("✕ ", "bad")
-    return [Text.assemble(mark, (f"gold: {visible(gold)}", "muted"))]
+    return [Text.assemble(mark, (_("gold: {gold}", gold=visible(gold)), "muted"))]

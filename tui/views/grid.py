@@ -13,6 +13,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
 from nlplab.engine.contest.recording import Pausing, Recording, race
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.field import Panel
 from nlplab.tui.render.search import Scene
@@ -29,15 +30,17 @@ BYTES_A_SECOND = 110_000  # frames are dropped to average this; a second can hol
 class GridView(View):
     """A scene under a camera. Its pane solves, records and edits the scene."""
 
-    UNIT = "pop"
+    UNIT = pgettext("unit", "pop")
     BINDINGS = [
-        Binding("z", "zoom(True)", "zoom", key_display="z/Z", tooltip="Zoom in (or the wheel)"),
-        Binding("Z,y", "zoom(False)", show=False, key_display="Z", tooltip="Zoom out"),
-        Binding("f,0", "fit", "fit", tooltip="Show the whole board"),
-        Binding("up", "move(0, -1)", show=False, tooltip="Pan up; in draw, move the cursor"),
-        Binding("down", "move(0, 1)", show=False, tooltip="Pan down"),
-        Binding("a,ctrl+left", "move(-1, 0)", show=False, tooltip="Pan left (or drag)"),
-        Binding("d,ctrl+right", "move(1, 0)", show=False, tooltip="Pan right"),
+        Binding(
+            "z", "zoom(True)", _("zoom"), key_display="z/Z", tooltip=_("Zoom in (or the wheel)")
+        ),
+        Binding("Z,y", "zoom(False)", show=False, key_display="Z", tooltip=_("Zoom out")),
+        Binding("f,0", "fit", pgettext("key", "fit"), tooltip=_("Show the whole board")),
+        Binding("up", "move(0, -1)", show=False, tooltip=_("Pan up; in draw, move the cursor")),
+        Binding("down", "move(0, 1)", show=False, tooltip=_("Pan down")),
+        Binding("a,ctrl+left", "move(-1, 0)", show=False, tooltip=_("Pan left (or drag)")),
+        Binding("d,ctrl+right", "move(1, 0)", show=False, tooltip=_("Pan right")),
     ]
 
     def __init__(self) -> None:
@@ -86,13 +89,17 @@ class GridView(View):
     def line(self, words: Text) -> Text:
         """One line, so that the board keeps its size from frame to frame."""
         if self.progress is not None:
-            words = Text(f"Recording the search: {self.progress:,} steps so far…", "muted")
+            words = Text(
+                _("Recording the search: {count:,} steps so far…", count=self.progress), "muted"
+            )
         words.no_wrap, words.overflow = True, "ellipsis"
         return words
 
     def redraw(self) -> None:
         if self.scene:
-            self.paint(replace(self.draw(self.scene), above=[lead(self.scene.problem.STATEMENT)]))
+            self.paint(
+                replace(self.draw(self.scene), above=[lead(_(self.scene.problem.STATEMENT))])
+            )
         films = [picture for picture in self.pictures if isinstance(picture, Film)]
         self._frame_is_owed = False
         self._next_frame = time.monotonic() + sum(f.bytes_sent for f in films) / BYTES_A_SECOND
@@ -127,7 +134,7 @@ class GridView(View):
         if self.progress is None:
             super().action_step(by)
         else:
-            self.notify("The steps come once the search is recorded.")
+            self.notify(_("The steps come once the search is recorded."))
 
     def action_zoom(self, closer: bool) -> None:
         """From afar around the start, or else around the middle."""
@@ -144,7 +151,7 @@ class GridView(View):
 
 
 class SearchView(GridView):
-    NAME = "search"
+    NAME = N_("search")
     DEFAULT_CSS = """
     SearchView .column { width: 22%; min-width: 25; max-width: 36; }
     SearchView .box.deque { height: 2fr; }
@@ -170,14 +177,14 @@ class SearchView(GridView):
         now = kept.time_after(self.stepper.position) if kept else 0
         boxes = [
             self.board_box(scene, scene.search_panels(now)),
-            Box(DequePicture(problem, kept, now) if kept else "", "Deque"),
-            Box(LayersPicture(kept, now, problem.weight) if kept else "", "Distance layers"),
+            Box(DequePicture(problem, kept, now) if kept else "", _("Deque")),
+            Box(LayersPicture(kept, now, problem.weight) if kept else "", _("Distance layers")),
         ]
         return Sheet(boxes, below=[self.line(scene.narration(now))], steps=True)
 
 
 class RaceView(GridView):
-    NAME, UNIT = "race", "operation"
+    NAME, UNIT = N_("race"), pgettext("unit", "operation")
 
     def compute(self, scene: Scene, recording: Recording) -> Pausing[Scene]:
         if scene.race:
@@ -189,7 +196,9 @@ class RaceView(GridView):
         return max(kept.length for kept in scene.race.runners.values()) if scene.race else 0
 
     def draw(self, scene: Scene) -> Sheet:
-        words = self.line(Text("Red, or !, marks a node settled at too great a distance.", "muted"))
+        words = self.line(
+            Text(_("Red, or !, marks a node settled at too great a distance."), "muted")
+        )
         table: RenderableType = Text("\n" * 3)
         panels = scene.search_panels(scene.recording.length if scene.recording else 0)
         if scene.race:
@@ -199,13 +208,22 @@ class RaceView(GridView):
 
 
 class DrawView(GridView):
-    NAME = "draw"
+    NAME = N_("draw")
     BINDINGS = [
-        Binding("space,enter", "edit('wall')", "wall", tooltip="Draw or erase a wall (or click)"),
+        Binding(
+            "space,enter", "edit('wall')", _("wall"), tooltip=_("Draw or erase a wall (or click)")
+        ),
         Binding("left", "move(-1, 0)", show=False),
         Binding("right", "move(1, 0)", show=False),
-        Binding("h", "edit('start')", "start", tooltip="Put the start at the cursor"),
-        Binding("g", "edit('goal')", "goal", tooltip="Put the goal at the cursor"),
+        Binding(
+            "h",
+            "edit('start')",
+            pgettext("grid", "start"),
+            tooltip=_("Put the start at the cursor"),
+        ),
+        Binding(
+            "g", "edit('goal')", pgettext("grid", "goal"), tooltip=_("Put the goal at the cursor")
+        ),
     ]
 
     class Edited(Message):
@@ -229,7 +247,7 @@ class DrawView(GridView):
             scene.recording.length if scene.recording else 0, self.cell(scene)
         )
         label = f"{scene.problem.label(self.cell(scene))}  "
-        words = Text.assemble((label, "accent"), ("Arrows move the cursor; w saves.", "muted"))
+        words = Text.assemble((label, "accent"), (_("Arrows move the cursor; w saves."), "muted"))
         return Sheet([self.board_box(scene, panels)], below=[self.line(words)])
 
     def action_edit(self, stroke: str) -> None:

@@ -13,6 +13,7 @@ from nlplab.engine.labs.images import browsing
 from nlplab.engine.labs.images.browsing import Plane, Review
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.gradient_check import ParameterCheck
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
@@ -43,8 +44,17 @@ def _turned(start: int, pages: int, count: int, picture: Picture) -> int:
 def _change(before: Review, after: Review) -> str:
     counts = browsing.fixed_and_broken(before, after)
     if counts is None:
-        return f"{after.right.mean():.0%} right, against {before.right.mean():.0%}"
-    return f"{after.right.mean():.0%}, {counts[0]} fixed, {counts[1]} broken"
+        return _(
+            "{after:.0%} right, against {before:.0%}",
+            after=after.right.mean(),
+            before=before.right.mean(),
+        )
+    return _(
+        "{accuracy:.0%}, {fixed} fixed, {broken} broken",
+        accuracy=after.right.mean(),
+        fixed=counts[0],
+        broken=counts[1],
+    )
 
 
 class Learned(NamedTuple):
@@ -55,10 +65,15 @@ class Learned(NamedTuple):
 
 
 class LearnedView(ModelView[Classifier, Learned]):
-    NAME, NEEDS = "learned", Classifier
+    NAME, NEEDS = N_("learned"), Classifier
     BINDINGS = [
-        *browse_keys("page of units", "more"),
-        Binding("r", "rank", "rank", tooltip="Show the strongest hidden units first, or not"),
+        *browse_keys(_("Next page of units"), _("Previous page of units"), _("more")),
+        Binding(
+            "r",
+            "rank",
+            pgettext("key", "rank"),
+            tooltip=_("Show the strongest hidden units first, or not"),
+        ),
     ]
     DEFAULT_CSS = "LearnedView .box.side { width: 40%; }"
 
@@ -84,13 +99,21 @@ class LearnedView(ModelView[Classifier, Learned]):
         return Learned(units, len(order), plane, review)
 
     def draw(self, found: Learned) -> Sheet:
-        place = f"↑↓ {self.start + 1:,} of {found.total:,}"
+        place = _("↑↓ {number:,} of {total:,}", number=self.start + 1, total=found.total)
         if self.ranked_by:
-            place += ", by strength"
+            place += _(", by strength")
         if found.plane is None:
-            return Sheet([Box(found.units, f"First-layer weights · {self.caption}", place)])
-        boundary = Box(PlanePicture(found.plane), f"Boundary · {self.caption}")
-        return Sheet([boundary, Box(found.units, "Hidden units", place)])
+            return Sheet(
+                [
+                    Box(
+                        found.units,
+                        _("First-layer weights · {caption}", caption=self.caption),
+                        place,
+                    )
+                ]
+            )
+        boundary = Box(PlanePicture(found.plane), _("Boundary · {caption}", caption=self.caption))
+        return Sheet([boundary, Box(found.units, _("Hidden units"), place)])
 
     def compare(self, before: Learned, after: Learned) -> RenderableType:
         change = _change(before.review, after.review) if before.review and after.review else ""
@@ -124,8 +147,8 @@ class ImageConfusionView(ConfusionView[Classifier, Review]):
 
 
 class MistakesView(ModelView[Classifier, Review]):
-    NAME, NEEDS = "mistakes", Classifier
-    BINDINGS = browse_keys("page", "more")
+    NAME, NEEDS = N_("mistakes"), Classifier
+    BINDINGS = browse_keys(_("Next page"), _("Previous page"), _("more"))
 
     start = 0
 
@@ -139,8 +162,12 @@ class MistakesView(ModelView[Classifier, Review]):
         worst = found.worst()
         start = max(0, min(self.start, len(worst) - 1))
         rows = worst[start : start + (PAGE if found.examples.are_images else TABLE_ROWS)]
-        title = f"{len(worst):,} wrong of {len(found.examples):,} dev examples, the surest first"
-        place = f"↑↓ from {start + 1:,}" if worst else ""
+        title = _(
+            "{wrong:,} wrong of {total:,} dev examples, the surest first",
+            wrong=len(worst),
+            total=len(found.examples),
+        )
+        place = _("↑↓ from {start:,}", start=start + 1) if worst else ""
         return Sheet([Box(pictures.mistakes_picture(found, rows), title, place)])
 
     def compare(self, before: Review, after: Review) -> RenderableType:
@@ -156,10 +183,10 @@ class MistakesView(ModelView[Classifier, Review]):
 class NearestView(ModelView[Classifier, Box]):
     """The baseline that learns nothing: the most similar training examples vote."""
 
-    NAME, NEEDS = "neighbours", Classifier
+    NAME, NEEDS = N_("neighbours"), Classifier
     BINDINGS = [
-        *browse_keys("example", "next"),
-        Binding("n", "metric", "L1/L2", tooltip="L1 or L2"),
+        *browse_keys(_("Next example"), _("Previous example"), _("next")),
+        Binding("n", "metric", "L1/L2", tooltip=_("L1 or L2")),
     ]
 
     number, metric = 0, "l2"
@@ -169,13 +196,22 @@ class NearestView(ModelView[Classifier, Box]):
         found = browsing.baseline(subject.model, NEIGHBOURS, self.metric)
         count = len(found.guesses)
         index, right = self.number % count, found.guesses == review.examples.labels[:count]
-        title = (
-            f"On {count} dev examples: {found.rows.shape[1]} neighbours ({self.metric.upper()}) "
-            f"get {right.mean():.0%} right, the network {review.right[:count].mean():.0%}"
+        title = _(
+            "On {count} dev examples: {k} neighbours ({metric}) get {nearest:.0%} right, "
+            "the network {network:.0%}",
+            count=count,
+            k=found.rows.shape[1],
+            metric=self.metric.upper(),
+            nearest=right.mean(),
+            network=review.right[:count].mean(),
         )
-        says = f"the network says {review.classes[review.guesses[index]]}"
+        says = _("the network says {guess}", guess=review.classes[review.guesses[index]])
         picture = pictures.neighbours_picture(data, review.examples, found, index)
-        return Box(picture, title, f"{says} · ↑↓ {index + 1} of {count}")
+        return Box(
+            picture,
+            title,
+            _("{says} · ↑↓ {number} of {count}", says=says, number=index + 1, count=count),
+        )
 
     def draw(self, found: Box) -> Sheet:
         return Sheet([found])
@@ -192,8 +228,8 @@ class NearestView(ModelView[Classifier, Box]):
 class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
     """Its answer is the run, and the step of the checkpoint on show."""
 
-    NAME, NEEDS = "curves", Classifier
-    BINDINGS = [Binding("m", "smooth", show=False, tooltip="More or less smoothing")]
+    NAME, NEEDS = N_("curves"), Classifier
+    BINDINGS = [Binding("m", "smooth", show=False, tooltip=_("More or less smoothing"))]
 
     smoothing = SMOOTHING
 
@@ -221,13 +257,15 @@ class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
                 ink=ink,
                 smooth=self.smoothing,
                 band=False,
-                name=name.replace("gradient_", "layer "),
+                name=_("layer {number}", number=name.removeprefix("gradient_")),
             )
             for name, ink in inks.items()
         ]
-        legend = Text.assemble("gradient", (" ── layer 1", "good"), (" ── layer 2", "gold"))
-        lengths = replace(accuracy, series=lines, log=True, y_name="length of the gradient")
-        sizes = Box(lengths, legend, "length, log")
+        legend = Text.assemble(
+            _("gradient"), (_(" ── layer 1"), "good"), (_(" ── layer 2"), "gold")
+        )
+        lengths = replace(accuracy, series=lines, log=True, y_name=_("length of the gradient"))
+        sizes = Box(lengths, legend, _("length, log"))
         return Sheet([Box(accuracy, curve_legend("accuracy", history)), sizes])
 
     def action_smooth(self) -> None:
@@ -236,8 +274,8 @@ class CurvesView(ModelView[Classifier, tuple[Followed, int]]):
 
 
 class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
-    NAME, NEEDS = "gradient check", Classifier
-    BINDINGS = browse_keys("batch", "next")
+    NAME, NEEDS = N_("gradient check"), Classifier
+    BINDINGS = browse_keys(_("Next batch"), _("Previous batch"), _("next"))
 
     seed = 0
 
@@ -245,7 +283,10 @@ class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
         return browsing.gradient_checks(subject.model, seed=self.seed)
 
     def draw(self, found: list[ParameterCheck]) -> Sheet:
-        title, place = f"Gradient check · {self.caption}", f"↑↓ batch {self.seed + 1}"
+        title, place = (
+            _("Gradient check · {caption}", caption=self.caption),
+            _("↑↓ batch {number}", number=self.seed + 1),
+        )
         return Sheet([Box(pictures.checks_picture(found), title, place)])
 
     def action_browse(self, by: int) -> None:

@@ -11,11 +11,17 @@ from textual.message import Message
 from nlplab.engine.inspect.next_token import Induction
 from nlplab.engine.inspect.protocols import Induces
 from nlplab.engine.labs.gpt.browsing import along_run, induction_at
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.heatmap import Cell
 from nlplab.tui.render.induction import KINDS, AlongTheRun, Heads, TwoLosses, scores_of
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet, lead
 from nlplab.tui.widgets.picture import Picture
+
+QUESTIONS = (
+    _("Random tokens come twice. Which heads look at what came next the first time?"),
+    _("Random tokens come twice. Which heads look at the token just before?"),
+)
 
 
 class Scored(NamedTuple):
@@ -25,14 +31,14 @@ class Scored(NamedTuple):
 
 
 class InductionView(ModelView[Induces, Scored]):
-    NAME, NEEDS, STARTER, TAKES_TEXT = "induction", Induces, Induces.starter, False
+    NAME, NEEDS, STARTER, TAKES_TEXT = N_("induction"), Induces, Induces.starter, False
     BINDINGS = [
-        Binding("right", "move(0, 1)", show=False, tooltip="The next head"),
-        Binding("left", "move(0, -1)", show=False, tooltip="The head before"),
-        Binding("down", "move(1, 0)", show=False, tooltip="The next layer"),
-        Binding("up", "move(-1, 0)", show=False, tooltip="The layer before"),
-        Binding("n", "other_score", show=False, tooltip="Induction or previous-token scores"),
-        Binding("r", "repeats", show=False, tooltip="Train on random letters that repeat"),
+        Binding("right", "move(0, 1)", show=False, tooltip=_("The next head")),
+        Binding("left", "move(0, -1)", show=False, tooltip=_("The head before")),
+        Binding("down", "move(1, 0)", show=False, tooltip=_("The next layer")),
+        Binding("up", "move(-1, 0)", show=False, tooltip=_("The layer before")),
+        Binding("n", "other_score", show=False, tooltip=_("Induction or previous-token scores")),
+        Binding("r", "repeats", show=False, tooltip=_("Train on random letters that repeat")),
     ]
     DEFAULT_CSS = """
     InductionView Picture { overflow-y: hidden; }
@@ -67,20 +73,34 @@ class InductionView(ModelView[Induces, Scored]):
     def draw(self, found: Scored) -> Sheet:
         layer, head = cell = self._head(found)
         score = scores_of(found.now, self.previous)[cell]
-        reading = Text(f"layer {layer + 1} head {head + 1}: {score:.2f}", "gold.bold")
+        reading = Text(
+            _(
+                "layer {layer} head {head}: {score:.2f}",
+                layer=layer + 1,
+                head=head + 1,
+                score=score,
+            ),
+            "gold.bold",
+        )
         heads = Heads(found.now, self.previous, cell)
         title = KINDS[self.previous].capitalize()
         below = []
         if len(found.by_step) > 1:
             run = AlongTheRun(found.by_step, found.step, cell, self.previous)
-            losses = f"loss {found.now.first_loss:.2f}, then {found.now.repeat_loss:.2f}"
+            losses = _(
+                "loss {first:.2f}, then {repeat:.2f}",
+                first=found.now.first_loss,
+                repeat=found.now.repeat_loss,
+            )
             boxes = [Box(run, self.caption, losses), Box(heads, title, reading)]
         else:
             boxes = [Box(heads, f"{title} · {self.caption}", reading)]
             below.append(TwoLosses(found.now))
-        looks = "the token just before" if self.previous else "what came next the first time"
-        above = [lead(f"Random tokens come twice. Which heads look at {looks}?")]
-        controls = [Control("n", KINDS[not self.previous]), Control("r", "watch such a head form")]
+        above = [lead(QUESTIONS[self.previous])]
+        controls = [
+            Control("n", KINDS[not self.previous]),
+            Control("r", _("watch such a head form")),
+        ]
         return Sheet(boxes, above, below, controls, tall=True)
 
     def compare(self, before: Scored, after: Scored) -> RenderableType:

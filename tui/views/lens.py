@@ -6,6 +6,7 @@ from textual.binding import Binding
 
 from nlplab.engine.inspect.next_token import Lens
 from nlplab.engine.inspect.protocols import HasLens
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.heatmap import Cell
 from nlplab.tui.render.lens import MAX_LABEL, Forming, Legend, LensPicture, layer_name
@@ -17,14 +18,14 @@ from nlplab.tui.widgets.picture import Picture
 
 
 class LensView(ModelView[HasLens, Lens]):
-    NAME, NEEDS, STARTER = "lens", HasLens, HasLens.starter
+    NAME, NEEDS, STARTER = N_("lens"), HasLens, HasLens.starter
     BINDINGS = [
-        Binding("right", "move(0, 1)", show=False, tooltip="The next token"),
-        Binding("left", "move(0, -1)", show=False, tooltip="The token before"),
-        Binding("down", "move(1, 0)", show=False, tooltip="The next layer"),
-        Binding("up", "move(-1, 0)", show=False, tooltip="The layer before"),
-        Binding("full_stop", "move(0, 10)", show=False, tooltip="Ten tokens on"),
-        Binding("comma", "move(0, -10)", show=False, tooltip="Ten tokens back"),
+        Binding("right", "move(0, 1)", show=False, tooltip=_("The next token")),
+        Binding("left", "move(0, -1)", show=False, tooltip=_("The token before")),
+        Binding("down", "move(1, 0)", show=False, tooltip=_("The next layer")),
+        Binding("up", "move(-1, 0)", show=False, tooltip=_("The layer before")),
+        Binding("full_stop", "move(0, 10)", show=False, tooltip=_("Ten tokens on")),
+        Binding("comma", "move(0, -10)", show=False, tooltip=_("Ten tokens back")),
     ]
     DEFAULT_CSS = """
     LensView Picture { overflow-y: hidden; }
@@ -55,12 +56,24 @@ class LensView(ModelView[HasLens, Lens]):
             (f"{fit(guess.label, MAX_LABEL)} {percent(guess.probability)}", "gold.bold"),
         )
         if guess.final_rank > 1:
-            reading.append(f" · {final} is its choice no. {guess.final_rank:,}", "text")
-        boxes = [Box(LensPicture(found, cell), f"Logit lens · {self.caption}", reading)]
+            reading.append(
+                _(" · {final} is its choice no. {rank:,}", final=final, rank=guess.final_rank),
+                "text",
+            )
+        boxes = [
+            Box(
+                LensPicture(found, cell), _("Logit lens · {caption}", caption=self.caption), reading
+            )
+        ]
         if self.size.width >= WIDE:
             after = fit(found.tokens[at], MAX_LABEL)
-            boxes.append(Box(Forming(guesses, layer), f"How {final} comes after {after}"))
-        above = [lead("What it would predict after each token, if it stopped at each layer.")]
+            boxes.append(
+                Box(
+                    Forming(guesses, layer),
+                    _("How {final} comes after {after}", final=final, after=after),
+                )
+            )
+        above = [lead(_("What it would predict after each token, if it stopped at each layer."))]
         return Sheet(boxes, above, [Legend(), *notes(found.notes)], tall=True)
 
     def compare(self, before: Lens, after: Lens) -> RenderableType:

@@ -17,6 +17,7 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import USER_ERRORS, InputError
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.inspect.protocols import Heads, OpenModel
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.stand_ins import blamed
@@ -56,8 +57,8 @@ class ModelView(View, Generic[M, Found]):
     ADVICE: ClassVar[str] = ""  # for when it does not
     STARTER: ClassVar[str] = ""  # one to offer then
     TAKES_TEXT: ClassVar[bool] = True
-    OWN_TEXT: ClassVar[str] = ""  # what to type, if it is not the sentence that other views share
-    UNIT: ClassVar[str] = "step"
+    OWN_TEXT: ClassVar[str] = ""  # what to type, if not the shared sentence; a key too, so N_
+    UNIT: ClassVar[str] = pgettext("unit", "step")
     SPEED: ClassVar[float] = 2  # steps a second
 
     class Steered(Message):
@@ -173,7 +174,7 @@ class ModelView(View, Generic[M, Found]):
             return ""
         model = self.answer.subject.model
         if model.folder:
-            return f"{model.name} at step {model.step:,}"
+            return _("{name} at step {step:,}", name=model.name, step=model.step)
         folder = Path(model.name.removeprefix(HUB))
         return folder.name if folder.is_absolute() else model.name
 
@@ -187,26 +188,30 @@ class ModelView(View, Generic[M, Found]):
         try:
             sheet = self._sheet(self.answer, self.pinned_answer)
         except Exception as error:
-            sheet = Sheet([Box(in_place_of_a_picture(error), self.NAME)])
+            sheet = Sheet([Box(in_place_of_a_picture(error), _(self.NAME))])
         self.paint(sheet)
 
     def _sheet(self, answer: Answer[Found] | None, pinned: Answer[Found] | None) -> Sheet:
         if answer is None:
-            return Sheet([Box(self._explanation(), self.NAME)])
+            return Sheet([Box(self._explanation(), _(self.NAME))])
         if pinned is None:
             return self.draw(answer.found)
         both = self.compare(pinned.found, answer.found)
-        return Sheet([Box(both, "Side by side", "[ ] moves the right side · k lets go")])
+        return Sheet([Box(both, _("Side by side"), _("[ ] moves the right side · k lets go"))])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.applies and super().check_action(action, parameters)
 
     def _explanation(self) -> RenderableType:
-        lines = [*(notes([self.refusal]) or [Text("Working…", "muted")]), Text()]
+        lines = [*(notes([self.refusal]) or [Text(_("Working…"), "muted")]), Text()]
         if not self.applies and self.ADVICE:
             lines += [Text(self.ADVICE), Text()]
         if not self.applies and self.STARTER:
-            lines.append(Text.assemble(("g", "accent.bold"), f" opens {self.STARTER} instead."))
+            lines.append(
+                Text.assemble(
+                    ("g", "accent.bold"), _(" opens {STARTER} instead.", STARTER=self.STARTER)
+                )
+            )
         return Padding(Group(*lines), (1, 2))
 
     # Asking.
@@ -234,7 +239,9 @@ class ModelView(View, Generic[M, Found]):
 
     def _open(self, model: Model) -> M:
         if model.folder and model.run.config().lab != model.lab:
-            raise InputError(f"{model.name} was removed, and its name is now another run's.")
+            raise InputError(
+                _("{name} was removed, and its name is now another run's.", name=model.name)
+            )
         if reason := excuse(model, self.NEEDS):
             raise _DoesNotApply(reason)
         return open_model(model, self.NEEDS)

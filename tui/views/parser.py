@@ -12,6 +12,7 @@ from nlplab.engine.labs.parser.browsing import Parse, Ranked, parse, worst_sente
 from nlplab.engine.labs.parser.crossing import has_crossing
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.transitions import Move
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.text import visible
 from nlplab.tui.render.transitions import KEYS, MOVES_ROW, TransitionsPicture, arc_text
 from nlplab.tui.render.tree import TreePair, TreePicture
@@ -29,13 +30,13 @@ class TreeView(ModelView[Parser, Parse]):
     The list stays while one run's checkpoints change, so a sentence can be watched improving.
     """
 
-    NEEDS, UNIT = Parser, "move"
+    NEEDS, UNIT = Parser, pgettext("unit", "move")
     BINDINGS = [
-        Binding(KEYS[Move.SHIFT], "move(0)", show=False, tooltip="Play SHIFT yourself"),
-        Binding(KEYS[Move.LEFT], "move(1)", show=False, tooltip="Play LEFT yourself"),
-        Binding(KEYS[Move.RIGHT], "move(2)", show=False, tooltip="Play RIGHT yourself"),
-        Binding("u,backspace", "undo", "undo", tooltip="Take your last move back"),
-        *browse_keys("sentence", "next"),
+        Binding(KEYS[Move.SHIFT], "move(0)", show=False, tooltip=_("Play SHIFT yourself")),
+        Binding(KEYS[Move.LEFT], "move(1)", show=False, tooltip=_("Play LEFT yourself")),
+        Binding(KEYS[Move.RIGHT], "move(2)", show=False, tooltip=_("Play RIGHT yourself")),
+        Binding("u,backspace", "undo", _("undo"), tooltip=_("Take your last move back")),
+        *browse_keys(_("Next sentence"), _("Previous sentence"), _("next")),
     ]
     DEFAULT_CSS = """
     TreeView {
@@ -78,11 +79,17 @@ class TreeView(ModelView[Parser, Parse]):
     def draw(self, found: Parse) -> Sheet:
         position = self.stepper.position
         stepping, narrow = position < self.stepper.length, self.size.width < WIDE
-        boxes = [Box(self.tree_picture(found), f"Tree · {self.caption}", self.counter())]
+        boxes = [
+            Box(
+                self.tree_picture(found),
+                _("Tree · {caption}", caption=self.caption),
+                self.counter(),
+            )
+        ]
         # On a small screen the moves come up when they are wanted.
         if stepping or not narrow or self.size.height >= HIGH:
             moves = TransitionsPicture(found.trace, position)
-            boxes.append(Box(moves, moves.title, "a w d: play yourself"))
+            boxes.append(Box(moves, moves.title, _("a w d: play yourself")))
         self.set_class(narrow and self.size.height >= 17, "stacked")
         return Sheet(boxes, below=_verdict(found, position), steps=True, tall=narrow and stepping)
 
@@ -100,7 +107,12 @@ class TreeView(ModelView[Parser, Parse]):
     def counter(self) -> str:
         if self.ranked is None:
             return ""
-        return f"↑↓ {self.number + 1:,} of {len(self.ranked.trees):,} · {self.ranked.source.label}"
+        return _(
+            "↑↓ {number:,} of {total:,} · {data}",
+            number=self.number + 1,
+            total=len(self.ranked.trees),
+            data=self.ranked.source.label,
+        )
 
     def stepped(self) -> None:
         self.redraw()
@@ -112,7 +124,9 @@ class TreeView(ModelView[Parser, Parse]):
     def compare(self, before: Parse, after: Parse) -> RenderableType:
         old, new = before.trace.tree, after.trace.tree
         changed = TreePicture(new, after.differences(old), mark="≠")
-        change = f"{len(changed.wrong)} of {len(new.words)} arcs differ"
+        change = _(
+            "{changed} of {total} arcs differ", changed=len(changed.wrong), total=len(new.words)
+        )
         both = self.beside(TreePicture(old), changed, change)
         return TreePair(both.left_title, TreePicture(old), both.right_title, changed)
 
@@ -133,7 +147,9 @@ class TreeView(ModelView[Parser, Parse]):
         if Move(move) in self.found.trace.frames[position].state.legal_moves():
             self._replay([*self.found.trace.moves(position), Move(move)])
         else:
-            self.app.notify(f"{Move(move).name} is not legal here.", severity="warning", timeout=2)
+            self.app.notify(
+                _("{move} is not legal here.", move=Move(move).name), severity="warning", timeout=2
+            )
 
     def action_undo(self) -> None:
         self._replay(self.opening[:-1])
@@ -151,7 +167,7 @@ class TreeView(ModelView[Parser, Parse]):
 
 
 class SentenceView(TreeView):
-    NAME = "your sentence"
+    NAME = N_("your sentence")
 
     def example(self, model: Parser) -> str:
         return EXAMPLE
@@ -167,25 +183,30 @@ class SentenceView(TreeView):
 
 
 class WorstView(TreeView):
-    NAME = "worst dev sentences"
+    NAME = N_("worst dev sentences")
 
 
 class GoldView(TreeView):
-    NAME = "gold against predicted"
+    NAME = N_("gold against predicted")
 
     def draw(self, found: Parse) -> Sheet:
         assert found.gold
         predicted = replace(self.tree_picture(found), notes={}, centred=False)
-        both = TreePair("gold", TreePicture(found.gold), "predicted", predicted)
-        box = Box(both, f"Tree · {self.caption}", self.counter())
+        both = TreePair(
+            pgettext("tree", "gold"),
+            TreePicture(found.gold),
+            pgettext("tree", "predicted"),
+            predicted,
+        )
+        box = Box(both, _("Tree · {caption}", caption=self.caption), self.counter())
         return Sheet([box], below=_verdict(found, self.stepper.position), steps=True, tall=True)
 
 
 def _gold_note(gold: Tree, word: int) -> str:
     if not gold.heads[word - 1]:
-        return "gold: the root"
+        return _("gold: the root")
     head = gold.words[gold.heads[word - 1] - 1]
-    return visible(f"gold: {gold.labels[word - 1]} of {head}")
+    return visible(_("gold: {relation} of {head}", relation=gold.labels[word - 1], head=head))
 
 
 def _verdict(shown: Parse, position: int) -> list[Text]:
@@ -193,12 +214,16 @@ def _verdict(shown: Parse, position: int) -> list[Text]:
         return notes([shown.warning])
     crossing = Text("", "muted")
     if has_crossing(gold.heads):
-        crossing.append(" Gold has crossing arcs, which no moves can build.")
+        crossing.append(_(" Gold has crossing arcs, which no moves can build."))
     if (mistake := shown.mistake) is None or position <= mistake.index:
-        return [Text.assemble(("No gold arc lost so far.", "good"), crossing)]
+        return [Text.assemble((_("No gold arc lost so far."), "good"), crossing)]
     frame = shown.trace.frames[mistake.index]
     head, word = mistake.lost[0]
-    who, move = "Your" if frame.by_user else "The model's", frame.played and frame.played.move.name
-    lost = f"✕ {who} move {mistake.index + 1}, {shown.trace.system} {move}, first lost: "
+    if frame.by_user:
+        template = _("✕ Your move {number}, {system} {move}, first lost: ")
+    else:
+        template = _("✕ The model's move {number}, {system} {move}, first lost: ")
+    move = frame.played and frame.played.move.name
+    lost = template.format(number=mistake.index + 1, system=shown.trace.system, move=move)
     arc = arc_text(gold.words, head, word, visible(gold.labels[word - 1]))
     return [Text.assemble((lost, "bad"), arc, crossing)]

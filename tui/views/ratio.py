@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 
 from nlplab.engine.contest.ratio import Attempt
 from nlplab.engine.contest.study import Study
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.probes import WorthPlot
 from nlplab.tui.render.study import Page, greedy_page, race_page, search_page
 from nlplab.tui.views.view import Box, Sheet, View, lead
@@ -21,10 +22,12 @@ class RatioView(View):
     """A study, on two rows of pictures."""
 
     SEARCH = ""  # the one that it follows, if it follows one
-    UNIT = "probe"
+    UNIT = pgettext("unit", "probe")
     BINDINGS = [
-        Binding("d", "nudge(1)", "try λ", key_display="a/d", tooltip="Try a higher λ (or click F)"),
-        Binding("a", "nudge(-1)", show=False, tooltip="Try a lower λ"),
+        Binding(
+            "d", "nudge(1)", _("try λ"), key_display="a/d", tooltip=_("Try a higher λ (or click F)")
+        ),
+        Binding("a", "nudge(-1)", show=False, tooltip=_("Try a lower λ")),
     ]
     DEFAULT_CSS = "RatioView .top { height: 4fr; } RatioView .bottom { height: 3fr; }"
 
@@ -82,7 +85,7 @@ class RatioView(View):
 
 
 class BisectionView(RatioView):
-    NAME, SEARCH = "bisection", "bisection"
+    NAME, SEARCH = N_("bisection"), "bisection"
 
 
 class DinkelbachView(RatioView):
@@ -90,7 +93,7 @@ class DinkelbachView(RatioView):
 
 
 class RatioRaceView(RatioView):
-    NAME = "race"
+    NAME = N_("race")
 
     def steps(self, study: Study) -> int:
         return max(map(len, study.probes.values()))
@@ -100,7 +103,7 @@ class RatioRaceView(RatioView):
 
 
 class GreedyView(RatioView):
-    NAME, UNIT = "greedy", "choice"
+    NAME, UNIT = N_("greedy"), pgettext("unit", "choice")
 
     def steps(self, study: Study) -> int:
         return 2  # greedy's, and then the best

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.console import Group
 from rich.text import Text
 
+from nlplab.engine.messages import N_, _
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.settings import label_of
 from nlplab.tui.render.comparison import Comparison, metrics_of
@@ -39,7 +40,7 @@ class RunsView(View):
 
 
 class SettingsView(RunsView):
-    NAME = "runs"
+    NAME = N_("runs")
 
     def draw(self, chosen: Chosen) -> Sheet:
         settings = chosen.selected.choices() if chosen.selected else {}
@@ -49,23 +50,23 @@ class SettingsView(RunsView):
             for key, value in settings.items()
             if value != ""
         )
-        return Sheet([Box(Group(*lines, Text("  ").join(pairs)), "Settings")])
+        return Sheet([Box(Group(*lines, Text("  ").join(pairs)), _("Settings"))])
 
 
 class ByStepView(RunsView):
-    NAME, BY_TIME = "compare by step", False
+    NAME, BY_TIME = N_("compare by step"), False
 
     def draw(self, chosen: Chosen) -> Sheet:
         runs = chosen.compared
         metrics = metrics_of(runs) or ["loss"]
         metric = chosen.curve if chosen.curve in metrics else metrics[0]
         curves = Comparison(runs, metric, self.BY_TIME, chosen.log_scale, chosen.smoothing)
-        box = Box(curves if runs else "", "Comparison", "k keeps a run · c next curve")
+        box = Box(curves if runs else "", _("Comparison"), _("k keeps a run · c next curve"))
         return Sheet([box], tall=True)
 
 
 class ByTimeView(ByStepView):
-    NAME, BY_TIME = "compare by time", True
+    NAME, BY_TIME = N_("compare by time"), True
 
 
 def _shown(value: object) -> str:

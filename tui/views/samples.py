@@ -11,6 +11,7 @@ from textual.message import Message
 from nlplab.engine.decoding.sampling import Sampled, Sampling
 from nlplab.engine.inspect.protocols import Samples
 from nlplab.engine.labs.gpt.browsing import earlier_samples, samples
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.samples import Passage, Passages
 from nlplab.tui.render.sampling import KNOBS, TEMPERATURE, TOP_K, TOP_P, Knob
 from nlplab.tui.views.model_view import ModelView, Subject
@@ -25,11 +26,11 @@ class SamplerView(ModelView[Samples, Found]):
 
     NEEDS, STARTER = Samples, Samples.starter
     BINDINGS = [
-        Binding("h", "heat(1)", show=False, tooltip="Hotter: a higher temperature"),
-        Binding("d", "heat(-1)", show=False, tooltip="Cool down: a lower temperature"),
-        Binding("n", "narrow(1)", show=False, tooltip="Top-k: keep a smaller number of tokens"),
-        Binding("w", "narrow(2)", show=False, tooltip="Top-p: keep less of the probability"),
-        Binding("r", "reseed", show=False, tooltip="Other random numbers: the next seed"),
+        Binding("h", "heat(1)", show=False, tooltip=_("Hotter: a higher temperature")),
+        Binding("d", "heat(-1)", show=False, tooltip=_("Cool down: a lower temperature")),
+        Binding("n", "narrow(1)", show=False, tooltip=_("Top-k: keep a smaller number of tokens")),
+        Binding("w", "narrow(2)", show=False, tooltip=_("Top-p: keep less of the probability")),
+        Binding("r", "reseed", show=False, tooltip=_("Other random numbers: the next seed")),
     ]
 
     def __init__(self) -> None:
@@ -51,11 +52,11 @@ class SamplerView(ModelView[Samples, Found]):
 
     def knob_controls(self) -> list[Control]:
         return [
-            Control("h", "hotter"),
-            Control("d", "cooler"),
+            Control("h", _("hotter")),
+            Control("d", _("cooler")),
             Control("n", TOP_K.label(self.sampling), TOP_K.name),
             Control("w", TOP_P.label(self.sampling), TOP_P.name),
-            Control("r", f"seed {self.sampling.seed}"),
+            Control("r", _("seed {seed}", seed=self.sampling.seed)),
         ]
 
     def action_heat(self, by: int) -> None:
@@ -77,10 +78,10 @@ class Written(NamedTuple):
 
 
 class SamplesView(SamplerView[Written]):
-    NAME = "samples"
+    NAME = N_("samples")
     BINDINGS = [
-        Binding("down", "scroll_lines(1)", show=False, tooltip="Scroll down"),
-        Binding("up", "scroll_lines(-1)", show=False, tooltip="Scroll up"),
+        Binding("down", "scroll_lines(1)", show=False, tooltip=_("Scroll down")),
+        Binding("up", "scroll_lines(-1)", show=False, tooltip=_("Scroll up")),
     ]
 
     class Wrote(Message):
@@ -94,19 +95,21 @@ class SamplesView(SamplerView[Written]):
     def _show_so_far(self, event: Wrote) -> None:
         event.stop()
         if self.waiting and self.subject and self.subject.model == event.subject.model:
-            self.paint(Sheet([Box(Passages([event.passage]), "Samples", "writing…")]))
+            self.paint(Sheet([Box(Passages([event.passage]), _("Samples"), _("writing…"))]))
 
     def compute(self, model: Samples, subject: Subject) -> Written:
         sampling, source = self.sampling, subject.model
-        about = "A small GPT" if source.is_starter else "A published GPT"
+        about = _("A small GPT") if source.is_starter else _("A published GPT")
         if source.folder and not source.is_starter:
-            about = f"A GPT trained on {source.run.config().source.label}"
+            about = _("A GPT trained on {data}", data=source.run.config().source.label)
         earlier = earlier_samples(source, subject.text, sampling)
         so_far: list[str] = []
 
         def show(more: str) -> None:
             so_far.append(more)
-            passage = Passage(f"seed {sampling.seed}", subject.text, "".join(so_far), current=True)
+            passage = Passage(
+                _("seed {seed}", seed=sampling.seed), subject.text, "".join(so_far), current=True
+            )
             self.post_message(self.Wrote(subject, passage))
 
         written = samples(model, subject.text, sampling, None if source.folder else show)
@@ -115,18 +118,27 @@ class SamplesView(SamplerView[Written]):
     def draw(self, found: Written) -> Sheet:
         first = found.samples[0]
         earlier = [
-            Passage(f"step {step:,}", each.prompt, each.continuation, each.ended, brief=True)
+            Passage(
+                _("step {step:,}", step=step),
+                each.prompt,
+                each.continuation,
+                each.ended,
+                brief=True,
+            )
             for step, each in found.earlier.items()
         ]
-        now, title = _passages(found), f"Samples · {self.caption}"
+        now, title = _passages(found), _("Samples · {caption}", caption=self.caption)
         settings = TEMPERATURE.label(first.sampling)
         if earlier and self.size.width >= WIDE:
-            before = Box(Passages(earlier), f"Seed {first.sampling.seed}, earlier in its training")
+            before = Box(
+                Passages(earlier),
+                _("Seed {seed}, earlier in its training", seed=first.sampling.seed),
+            )
             boxes = [Box(Passages(now), title, settings), before]
         else:
-            now[0] = replace(now[0], label="now") if earlier else now[0]
+            now[0] = replace(now[0], label=_("now")) if earlier else now[0]
             boxes = [Box(Passages([*earlier, *now]), title, settings)]
-        above = [lead(f"{found.about} continues your text, a token at a time.")]
+        above = [lead(_("{model} continues your text, a token at a time.", model=found.about))]
         return Sheet(boxes, above, notes(first.notes), self.knob_controls(), tall=not earlier)
 
     def compare(self, before: Written, after: Written) -> RenderableType:
@@ -139,7 +151,11 @@ class SamplesView(SamplerView[Written]):
 def _passages(found: Written) -> list[Passage]:
     return [
         Passage(
-            f"seed {each.sampling.seed}", each.prompt, each.continuation, each.ended, current=not n
+            _("seed {seed}", seed=each.sampling.seed),
+            each.prompt,
+            each.continuation,
+            each.ended,
+            current=not n,
         )
         for n, each in enumerate(found.samples)
     ]

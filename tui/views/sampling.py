@@ -10,6 +10,7 @@ from nlplab.engine.decoding.results import BeamTrace
 from nlplab.engine.decoding.sampling import Sampled, Sampling, distribution
 from nlplab.engine.inspect.protocols import Samples
 from nlplab.engine.labs.gpt.browsing import beam_of
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.sampling import DrawPicture
 from nlplab.tui.render.writing import Rivals, Writing, rival_lines
 from nlplab.tui.views.model_view import Subject
@@ -31,11 +32,13 @@ class Traced:
 class SamplingView(SamplerView[Traced]):
     """A change holds from the token on show onwards, so the text before it stays."""
 
-    NAME, UNIT = "sampling", "token"
+    NAME, UNIT = N_("sampling"), pgettext("unit", "token")
     BINDINGS = [
-        Binding("down", "choose(1)", show=False, tooltip="Choose the next likeliest token instead"),
-        Binding("up", "choose(-1)", show=False, tooltip="Choose a likelier token instead"),
-        Binding("u,backspace", "undo", show=False, tooltip="Draw every token afresh"),
+        Binding(
+            "down", "choose(1)", show=False, tooltip=_("Choose the next likeliest token instead")
+        ),
+        Binding("up", "choose(-1)", show=False, tooltip=_("Choose a likelier token instead")),
+        Binding("u,backspace", "undo", show=False, tooltip=_("Draw every token afresh")),
     ]
     DEFAULT_CSS = """
     SamplingView Picture { overflow-y: hidden; }
@@ -106,28 +109,34 @@ class SamplingView(SamplerView[Traced]):
 
     def draw(self, found: Traced) -> Sheet:
         if writing := self._writing(found):
-            main = Box(writing, f"Sampling · {self.caption}", self._verdict(found, writing.step))
+            main = Box(
+                writing,
+                _("Sampling · {caption}", caption=self.caption),
+                self._verdict(found, writing.step),
+            )
         else:
-            main = Box(Text("Writing…", "muted"), f"Sampling · {self.caption}")
+            main = Box(
+                Text(_("Writing…"), "muted"), _("Sampling · {caption}", caption=self.caption)
+            )
         boxes, below = [main], notes(found.sampled.notes)
         if self.size.width >= WIDE:
             sampled = None if self._is_stale(found) else found.sampled
             rivals = Rivals(found.beam, self._place(found), sampled, found.model.spell)
-            boxes.append(Box(rivals, "Beam search, from the same prompt"))
+            boxes.append(Box(rivals, _("Beam search, from the same prompt")))
         elif self.size.height >= 16:
             below[:0] = rival_lines(found.beam)[:1]
-        choice = Control("u", "undo") if self.kept else Control("down", "choose")
+        choice = Control("u", _("undo")) if self.kept else Control("down", _("choose"))
         return Sheet(boxes, (), below, [choice, *self.knob_controls()], steps=True, tall=True)
 
     def _verdict(self, found: Traced, step: DrawPicture) -> str:
         if step.token is None or step.random_number is None:
-            return "→ draws a token"
+            return _("→ draws a token")
         drawn = step.stages.token_at(step.random_number)
         if self._place(found) in self.chosen:
-            return f"your choice; the number fell on {step.label(drawn)}"
+            return _("your choice; the number fell on {token}", token=step.label(drawn))
         if drawn != step.token:
-            return f"kept from before; the number now falls on {step.label(drawn)}"
-        return f"the random number fell on {step.label(drawn)}"
+            return _("kept from before; the number now falls on {token}", token=step.label(drawn))
+        return _("the random number fell on {token}", token=step.label(drawn))
 
     def compare(self, before: Traced, after: Traced) -> RenderableType:
         return self.beside(self._writing(before) or "", self._writing(after) or "")

@@ -7,9 +7,16 @@ from textual.binding import Binding
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.inspect.protocols import Merges, Translates
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.merges import MergesPicture
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet
+
+TITLES = {
+    "": _("Subwords"),
+    "source": _("Subwords of the source language"),
+    "target": _("Subwords of the target language"),
+}
 
 
 class Merged(NamedTuple):
@@ -18,8 +25,8 @@ class Merged(NamedTuple):
 
 
 class SubwordsView(ModelView[Merges, Merged]):
-    NAME, NEEDS, UNIT = "subwords", Merges, "merge"
-    BINDINGS = [Binding("n", "other_side", show=False, tooltip="The text, or its translation")]
+    NAME, NEEDS, UNIT = N_("subwords"), Merges, pgettext("unit", "merge")
+    BINDINGS = [Binding("n", "other_side", show=False, tooltip=_("The text, or its translation"))]
 
     translated = False
 
@@ -34,9 +41,9 @@ class SubwordsView(ModelView[Merges, Merged]):
 
     def draw(self, found: Merged) -> Sheet:
         position = min(self.stepper.position, len(found.steps) - 1)
-        title = f"Subwords of the {found.side} language" if found.side else "Subwords"
-        count = f"{len(found.steps[position].pieces)} pieces · ▁ is a space"
-        other = Control("n", "your sentence" if self.translated else "its translation")
+        title = TITLES[found.side]
+        count = _("{count} pieces · ▁ is a space", count=len(found.steps[position].pieces))
+        other = Control("n", _("your sentence") if self.translated else _("its translation"))
         box = Box(MergesPicture(found.steps, position), f"{title} · {self.caption}", count)
         return Sheet([box], controls=[other] if found.side else [], steps=True, tall=True)
 

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from nlplab.engine.inspect.next_token import Surprise
 from nlplab.engine.inspect.protocols import Surprises
 from nlplab.engine.labs.gpt.browsing import passage
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.prose import line_of
 from nlplab.tui.render.surprise import (
     MostSurprising,
@@ -24,15 +25,15 @@ from nlplab.tui.widgets.picture import Picture, console_of
 
 
 class SurpriseView(ModelView[Surprises, Surprise]):
-    NAME, NEEDS, STARTER = "surprise", Surprises, Surprises.starter
+    NAME, NEEDS, STARTER = N_("surprise"), Surprises, Surprises.starter
     BINDINGS = [
-        Binding("right", "move(1)", show=False, tooltip="The next token"),
-        Binding("left", "move(-1)", show=False, tooltip="The token before"),
-        Binding("down", "move_lines(1)", show=False, tooltip="A line down"),
-        Binding("up", "move_lines(-1)", show=False, tooltip="A line up"),
-        Binding("pagedown", "move_lines(10)", show=False, tooltip="Ten lines down"),
-        Binding("pageup", "move_lines(-10)", show=False, tooltip="Ten lines up"),
-        Binding("n", "next_surprise", show=False, tooltip="The next most surprising token"),
+        Binding("right", "move(1)", show=False, tooltip=_("The next token")),
+        Binding("left", "move(-1)", show=False, tooltip=_("The token before")),
+        Binding("down", "move_lines(1)", show=False, tooltip=_("A line down")),
+        Binding("up", "move_lines(-1)", show=False, tooltip=_("A line up")),
+        Binding("pagedown", "move_lines(10)", show=False, tooltip=_("Ten lines down")),
+        Binding("pageup", "move_lines(-10)", show=False, tooltip=_("Ten lines up")),
+        Binding("n", "next_surprise", show=False, tooltip=_("The next most surprising token")),
     ]
     DEFAULT_CSS = """
     SurpriseView Picture { overflow-y: hidden; }
@@ -66,20 +67,28 @@ class SurpriseView(ModelView[Surprises, Surprise]):
 
     def draw(self, found: Surprise) -> Sheet:
         at = self._at(found)
-        picture, title = SurprisePicture(found, at), f"Surprise · {self.caption}"
+        picture, title = SurprisePicture(found, at), _("Surprise · {caption}", caption=self.caption)
         page = self._page(picture)
-        title += f" · page {page.number} of {page.of}" if self.main.size and page.of > 1 else ""
+        title += (
+            _(" · page {number} of {count}", number=page.number, count=page.of)
+            if self.main.size and page.of > 1
+            else ""
+        )
         boxes = [Box(picture, title, _summary(found))]
         if self.size.width >= WIDE:
-            boxes.append(Box(MostSurprising(found, at), "The most surprising"))
+            boxes.append(Box(MostSurprising(found, at), _("The most surprising")))
         above = [Scale(found.uniform_loss)]
         below = [reading(found.parts[at]), *notes(found.notes)]
-        controls = [Control("n", "next most surprising"), Control("o", "read a file")]
+        controls = [Control("n", _("next most surprising")), Control("o", _("read a file"))]
         return Sheet(boxes, above, below, controls, tall=True)
 
     def compare(self, before: Surprise, after: Surprise) -> RenderableType:
         left, right = (SurprisePicture(each, self.cursor) for each in (before, after))
-        change = f"{before.bits_per_byte:.2f} → {after.bits_per_byte:.2f} bits a byte"
+        change = _(
+            "{before:.2f} → {after:.2f} bits a byte",
+            before=before.bits_per_byte,
+            after=after.bits_per_byte,
+        )
         return self.beside(left, right, change)
 
     def _go_to(self, at: int | None) -> None:
@@ -120,4 +129,8 @@ class SurpriseView(ModelView[Surprises, Surprise]):
 
 
 def _summary(found: Surprise) -> str:
-    return f"mean loss {found.loss:.2f} nats a token · {found.bits_per_byte:.2f} bits a byte"
+    return _(
+        "mean loss {loss:.2f} nats a token · {bits:.2f} bits a byte",
+        loss=found.loss,
+        bits=found.bits_per_byte,
+    )

@@ -8,6 +8,7 @@ from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.results import Position, SampleTranslation
+from nlplab.engine.messages import N_, _
 from nlplab.tui.render.attention import head_heatmap, head_title
 from nlplab.tui.render.translations import PairPicture, SamplesPicture
 from nlplab.tui.views.model_view import ModelView, Subject
@@ -23,8 +24,8 @@ class SamplesShown(NamedTuple):
 
 
 class TranslationsView(ModelView[OpenTranslator, SamplesShown]):
-    NAME, NEEDS, TAKES_TEXT = "samples", OpenTranslator, False
-    BINDINGS = browse_keys("sentence", "next")
+    NAME, NEEDS, TAKES_TEXT = N_("samples"), OpenTranslator, False
+    BINDINGS = browse_keys(_("Next sentence"), _("Previous sentence"), _("next"))
     DEFAULT_CSS = "TranslationsView Picture { overflow-y: hidden; }"
 
     selected = 0
@@ -36,7 +37,7 @@ class TranslationsView(ModelView[OpenTranslator, SamplesShown]):
 
     def draw(self, found: SamplesShown) -> Sheet:
         picture = SamplesPicture(found.samples, found.selected)
-        boxes = [Box(picture, self.caption, "→ output, = reference")]
+        boxes = [Box(picture, self.caption, _("→ output, = reference"))]
         for shown in found.attention.maps[:1]:
             last = len(shown.weights) - 1
             boxes.append(Box(head_heatmap(shown, last, None), head_title(shown, last, None)))
@@ -60,10 +61,10 @@ class TranslationsView(ModelView[OpenTranslator, SamplesShown]):
 
 
 class PairView(ModelView[OpenTranslator, list[Position]]):
-    NAME, NEEDS = "pair", OpenTranslator
+    NAME, NEEDS = N_("pair"), OpenTranslator
     BINDINGS = [
-        *browse_keys("pair"),
-        Binding("r", "ask_reference", show=False, tooltip="Type your own translation"),
+        *browse_keys(_("Next pair"), _("Previous pair")),
+        Binding("r", "ask_reference", show=False, tooltip=_("Type your own translation")),
     ]
 
     number, reference = 0, ""
@@ -79,10 +80,18 @@ class PairView(ModelView[OpenTranslator, list[Position]]):
 
     def draw(self, found: list[Position]) -> Sheet:
         losses = [each.loss for each in found if each.loss is not None]
-        mean = f"mean loss {sum(losses) / len(losses):.2f} over {len(losses)} positions"
-        box = Box(PairPicture(found), f"Teacher forcing on one pair · {self.caption}", mean)
-        own = Control("r", "your sentence, with your translation")
-        return Sheet([box], controls=[Control("down", "another pair"), own], tall=True)
+        mean = _(
+            "mean loss {loss:.2f} over {count} positions",
+            loss=sum(losses) / len(losses),
+            count=len(losses),
+        )
+        box = Box(
+            PairPicture(found),
+            _("Teacher forcing on one pair · {caption}", caption=self.caption),
+            mean,
+        )
+        own = Control("r", _("your sentence, with your translation"))
+        return Sheet([box], controls=[Control("down", _("another pair")), own], tall=True)
 
     def action_browse(self, by: int) -> None:
         self.number, self.reference = self.number + by, ""
@@ -93,4 +102,4 @@ class PairView(ModelView[OpenTranslator, list[Position]]):
             self.reference = text
             self.recompute()
 
-        self.app.push_screen(Ask("Reference", "Your translation of the sentence:", "", take))
+        self.app.push_screen(Ask(_("Reference"), _("Your translation of the sentence:"), "", take))

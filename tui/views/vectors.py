@@ -9,6 +9,7 @@ from nlplab.engine.labs.vectors.browsing import Nearby, ask_analogy, ask_words
 from nlplab.engine.labs.vectors.count_grid import CountGrid, count_grid
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.projection import WordMap
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.cycling import following
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.word_map import MapPicture, MatchLists, grid_picture
@@ -45,28 +46,35 @@ class WordsView(ModelView[WordVectors, Nearby]):
         if not (found.lists and self.map):
             return self.draw_lists(found)
         heading = list(found.lists)[self.selected % len(found.lists)]
-        kept = f"these two directions hold {self.map.kept:.0%} of the spread"
+        kept = _("these two directions hold {share:.0%} of the spread", share=self.map.kept)
         matches = MatchLists({heading: found.lists[heading]}, headings=False, fitted=True)
         boxes = [
-            Box(MapPicture(self.map, heading, links=found.links), f"Map · {self.caption}", kept),
-            Box(matches, heading if found.links else f"Near {heading}"),
+            Box(
+                MapPicture(self.map, heading, links=found.links),
+                _("Map · {caption}", caption=self.caption),
+                kept,
+            ),
+            Box(matches, heading if found.links else _("Near {word}", word=heading)),
         ]
         return Sheet(boxes, below=notes([found.remark]))
 
     def draw_lists(self, found: Nearby) -> Sheet:
-        box = Box(MatchLists(found.lists, fitted=True), f"Nearest by cosine · {self.caption}")
+        box = Box(
+            MatchLists(found.lists, fitted=True),
+            _("Nearest by cosine · {caption}", caption=self.caption),
+        )
         return Sheet([box], below=notes([found.remark]), tall=True)
 
     def compare(self, before: Nearby, after: Nearby) -> RenderableType:
         new = after.newcomers(before)
         left = MatchLists(before.top_lists()) if before.lists else Group(*notes([before.remark]))
         right = MatchLists(after.top_lists(), new)
-        return self.beside(left, right, f"≠ {len(new)} new in the top ten")
+        return self.beside(left, right, _("≠ {count} new in the top ten", count=len(new)))
 
 
 class MapView(WordsView):
-    NAME, OWN_TEXT = "map", "Words to draw; a comma starts a new colour"
-    BINDINGS = browse_keys("word", "word")
+    NAME, OWN_TEXT = N_("map"), N_("Words to draw; a comma starts a new colour")
+    BINDINGS = browse_keys(_("Next word"), _("Previous word"), pgettext("key", "word"))
 
     def compute(self, model: WordVectors, subject: Subject) -> Nearby:
         return ask_words(subject.model, subject.text, for_map=True)
@@ -76,7 +84,9 @@ class MapView(WordsView):
             return super().compare(before, after)
         first, moved = before.map.aligned_to(self.map), after.moved(before)
         second = MapPicture(after.map.aligned_to(first), marked=moved)
-        return self.beside(MapPicture(first), second, f"≠ {len(moved)} have a new nearest word")
+        return self.beside(
+            MapPicture(first), second, _("≠ {count} have a new nearest word", count=len(moved))
+        )
 
     def action_browse(self, by: int) -> None:
         self.selected += by
@@ -91,7 +101,7 @@ class MapView(WordsView):
 
 
 class NeighboursView(WordsView):
-    NAME, OWN_TEXT = "neighbours", "One word or several"
+    NAME, OWN_TEXT = N_("neighbours"), N_("One word or several")
 
     def compute(self, model: WordVectors, subject: Subject) -> Nearby:
         return ask_words(subject.model, subject.text, for_map=False)
@@ -101,7 +111,7 @@ class NeighboursView(WordsView):
 
 
 class AnalogyView(WordsView):
-    NAME, OWN_TEXT = "analogy", "Three words: A is to B as C is to what?"
+    NAME, OWN_TEXT = N_("analogy"), N_("Three words: A is to B as C is to what?")
     DEFAULT_CSS = "AnalogyView .box.side { width: 36%; }"
 
     def compute(self, model: WordVectors, subject: Subject) -> Nearby:
@@ -111,11 +121,11 @@ class AnalogyView(WordsView):
 class CountsView(ModelView[object, CountGrid]):
     """It counts in the user's sentences, and asks nothing of the model."""
 
-    NAME, NEEDS, OWN_TEXT = "counts", object, "A few sentences"
+    NAME, NEEDS, OWN_TEXT = N_("counts"), object, N_("A few sentences")
     BINDINGS = [
         *CURSOR_KEYS,
-        Binding("w", "window", show=False, tooltip="Count over a wider window"),
-        Binding("r", "weighting", show=False, tooltip="Raw counts, or positive PMI"),
+        Binding("w", "window", show=False, tooltip=_("Count over a wider window")),
+        Binding("r", "weighting", show=False, tooltip=_("Raw counts, or positive PMI")),
     ]
     DEFAULT_CSS = "CountsView .box.side { width: 36%; }"
 
@@ -134,13 +144,22 @@ class CountsView(ModelView[object, CountGrid]):
     def draw(self, found: CountGrid) -> Sheet:
         assert self.map
         row, column = (place % len(found.words) for place in self.cell)
-        pair = f"{found.words[row]} near {found.words[column]}: {found.values[row, column]:.3g}"
+        pair = _(
+            "{word} near {context}: {value:.3g}",
+            word=found.words[row],
+            context=found.words[column],
+            value=found.values[row, column],
+        )
         boxes = [
-            Box(grid_picture(found, (row, column)), "Who stands near whom", pair),
-            Box(MapPicture(self.map, found.words[row]), "The rows, by SVD"),
+            Box(grid_picture(found, (row, column)), _("Who stands near whom"), pair),
+            Box(MapPicture(self.map, found.words[row]), _("The rows, by SVD")),
         ]
-        kind = Control("r", "positive PMI" if self.weighted else "raw counts")
-        return Sheet(boxes, controls=[Control("w", f"window {self.window}"), kind], tall=True)
+        kind = Control("r", _("positive PMI") if self.weighted else _("raw counts"))
+        return Sheet(
+            boxes,
+            controls=[Control("w", _("window {window}", window=self.window)), kind],
+            tall=True,
+        )
 
     def action_move(self, down: int, across: int) -> None:
         self.cell = self.cell[0] + down, self.cell[1] + across

@@ -13,6 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.bar import Bar, Item, key_item
 from nlplab.tui.widgets.picture import Lines, Picture
@@ -59,20 +60,22 @@ def lead(text: str) -> Text:
     return Text(visible(text), "muted", no_wrap=True, overflow="ellipsis")
 
 
-def browse_keys(what: str, label: str = "", across: bool = False) -> list[BindingType]:
+def browse_keys(
+    next_tip: str, previous_tip: str, label: str = "", across: bool = False
+) -> list[BindingType]:
     """↑ and ↓ for `action_browse`; with `across`, ← and → too. A `label` goes in the footer."""
     forward, back = ("down,right", "up,left") if across else ("down", "up")
     return [
-        Binding(forward, "browse(1)", label, bool(label), "↓", tooltip=f"Next {what}"),
-        Binding(back, "browse(-1)", show=False, tooltip=f"Previous {what}"),
+        Binding(forward, "browse(1)", label, bool(label), "↓", tooltip=next_tip),
+        Binding(back, "browse(-1)", show=False, tooltip=previous_tip),
     ]
 
 
 CURSOR_KEYS = [
-    Binding("up", "move(-1, 0)", show=False, tooltip="Cursor up"),
-    Binding("down", "move(1, 0)", show=False, tooltip="Cursor down"),
-    Binding("left", "move(0, -1)", show=False, tooltip="Cursor left"),
-    Binding("right", "move(0, 1)", show=False, tooltip="Cursor right"),
+    Binding("up", "move(-1, 0)", show=False, tooltip=_("Cursor up")),
+    Binding("down", "move(1, 0)", show=False, tooltip=_("Cursor down")),
+    Binding("left", "move(0, -1)", show=False, tooltip=_("Cursor left")),
+    Binding("right", "move(0, 1)", show=False, tooltip=_("Cursor right")),
 ]
 
 
@@ -84,18 +87,24 @@ class View(Vertical, can_focus=True):
     user's choices, such as a layer, are attributes whose first values stand in the class.
     """
 
-    NAME: ClassVar[str]
+    NAME: ClassVar[str]  # marked with N_: it stays English, and is translated where it is shown
     DEFAULT_CSS = "View .box { width: 1fr; height: 1fr; }"
     BINDINGS = [
-        Binding("space", "play", "play", tooltip="Play or pause the steps"),
-        Binding("right", "step(1)", "step", key_display="→", tooltip="One step forward"),
-        Binding("left", "step(-1)", show=False, key_display="←", tooltip="One step back"),
-        Binding("shift+right,full_stop", "leap(1)", show=False, tooltip="Leap forward"),
-        Binding("shift+left,comma", "leap(-1)", show=False, tooltip="Leap back"),
-        Binding("home", "leap(-20)", show=False, tooltip="Go to the first step"),
-        Binding("end", "leap(20)", show=False, tooltip="Go to the last step"),
-        Binding("plus,equals_sign", "speed(2)", show=False, tooltip="Play faster"),
-        Binding("minus", "speed(0.5)", show=False, tooltip="Play slower"),
+        Binding("space", "play", _("play"), tooltip=_("Play or pause the steps")),
+        Binding(
+            "right",
+            "step(1)",
+            pgettext("key", "step"),
+            key_display="→",
+            tooltip=_("One step forward"),
+        ),
+        Binding("left", "step(-1)", show=False, key_display="←", tooltip=_("One step back")),
+        Binding("shift+right,full_stop", "leap(1)", show=False, tooltip=_("Leap forward")),
+        Binding("shift+left,comma", "leap(-1)", show=False, tooltip=_("Leap back")),
+        Binding("home", "leap(-20)", show=False, tooltip=_("Go to the first step")),
+        Binding("end", "leap(20)", show=False, tooltip=_("Go to the last step")),
+        Binding("plus,equals_sign", "speed(2)", show=False, tooltip=_("Play faster")),
+        Binding("minus", "speed(0.5)", show=False, tooltip=_("Play slower")),
     ]
 
     class Painted(Message):

@@ -13,9 +13,10 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from nlplab.engine.data.catalogue import OnProgress
+from nlplab.engine.data.catalogue import DataSet, OnProgress
 from nlplab.engine.destination import AlreadyExistsError, Destination
 from nlplab.engine.errors import USER_ERRORS, InputError, RunError
+from nlplab.engine.messages import _
 from nlplab.tui.background import in_thread
 from nlplab.tui.render.canvas import bar
 from nlplab.tui.render.text import visible
@@ -24,6 +25,7 @@ from nlplab.tui.widgets.prompt import TextField
 from nlplab.tui.wording import without_options
 
 T = TypeVar("T")
+CANCEL_HINT = _("esc cancel")
 
 
 class ClosesOnce(ModalScreen[T | None]):
@@ -45,7 +47,7 @@ class Dialog(ClosesOnce[T]):
 
     BINDINGS = [("escape", "dismiss", "cancel")]
 
-    def __init__(self, title: str, hint: str = "esc cancel") -> None:
+    def __init__(self, title: str, hint: str = CANCEL_HINT) -> None:
         super().__init__()
         self.heading, self.hint = title, hint
 
@@ -75,7 +77,7 @@ class Choose(Dialog[str]):
     """Closes with the key of the chosen option."""
 
     def __init__(self, title: str, message: str, options: Mapping[str, str]) -> None:
-        super().__init__(title, "↑↓ enter · esc cancel")
+        super().__init__(title, _("↑↓ enter · esc cancel"))
         self.message, self.options = message, options
 
     def compose(self) -> ComposeResult:
@@ -95,7 +97,7 @@ class Ask(Dialog[None]):
     """Asks for a line and gives it to `act`. It stays open, with the reason, if that is refused."""
 
     def __init__(self, title: str, message: str, value: str, act: Callable[[str], object]) -> None:
-        super().__init__(title, "enter · esc cancel")
+        super().__init__(title, _("enter · esc cancel"))
         self.message, self.value, self.act = message, value, act
 
     def compose(self) -> ComposeResult:
@@ -117,11 +119,11 @@ class SaveAs(Dialog[None]):
     def __init__(
         self, title: str, message: str, name: str, write: Callable[[Destination], object]
     ) -> None:
-        super().__init__(title, "enter · esc cancel")
+        super().__init__(title, _("enter · esc cancel"))
         self.message, self.write = message, write
         self.field = TextField(name)
         self.problem = Static(markup=False, classes="error")
-        self.replace = Button("Replace it (ctrl+r)", variant="warning", compact=True)
+        self.replace = Button(_("Replace it (ctrl+r)"), variant="warning", compact=True)
         self.replace.display = False
 
     def compose(self) -> ComposeResult:
@@ -147,13 +149,15 @@ class SaveAs(Dialog[None]):
                 self.write(destination)
             except AlreadyExistsError:
                 self.replace.display = True
-                raise InputError(f"{destination} exists already.") from None
+                raise InputError(
+                    _("{destination} exists already.", destination=destination)
+                ) from None
             self.saved(destination)
 
         self.attempt(save, self.problem.update)
 
     def saved(self, destination: Destination) -> None:
-        self.app.notify(f"Saved {destination.path.absolute()}")
+        self.app.notify(_("Saved {path}", path=destination.path.absolute()))
 
 
 class Page(Dialog[None]):
@@ -173,19 +177,24 @@ class Page(Dialog[None]):
         yield Picture(classes="dialog page")
 
     def on_mount(self) -> None:
-        self.query_one(Picture).show(self.page, self.heading, "↑↓ scroll · esc close")
+        self.query_one(Picture).show(self.page, self.heading, _("↑↓ scroll · esc close"))
 
     def action_scroll(self, rows: int) -> None:
         self.query_one(Picture).scroll_relative(y=rows, animate=False)
+
+
+def terms_of(data: DataSet) -> str:
+    """What to know before downloading it."""
+    return _("Licence: {licence}.\nCredit: {credit}.", licence=data.licence, credit=data.credit)
 
 
 class Download(Dialog[bool]):
     """Closes with True once the data set or the model is in the cache."""
 
     def __init__(self, name: str, fetch: Callable[[OnProgress], object]) -> None:
-        super().__init__(f"Downloading {name}")
+        super().__init__(_("Downloading {name}", name=name))
         self.fetch = fetch
-        self.progress = "connecting", 0, 0
+        self.progress = _("connecting"), 0, 0
         self.outcome: Exception | bool = False
         self.cancelled = False
 

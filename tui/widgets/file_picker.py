@@ -12,6 +12,7 @@ from textual.widgets.option_list import Option
 
 from nlplab.engine.destination import inputs
 from nlplab.engine.files import reason
+from nlplab.engine.messages import _
 from nlplab.tui.render.text import compact, visible
 from nlplab.tui.widgets.dialogs import Dialog
 from nlplab.tui.widgets.picture import as_content
@@ -40,10 +41,10 @@ class FilePicker(Dialog[Path]):
 
     def __init__(self, folders: bool = False) -> None:
         """With `folders`, a folder can be the choice too."""
-        super().__init__("Open", "↑↓ enter · tab completes · esc cancel")
+        super().__init__(_("Open"), _("↑↓ enter · tab completes · esc cancel"))
         self.folders, self.folder = folders, Path(os.path.realpath("."))
         self.entries: list[ListedPath] = []
-        self.field = TextField(placeholder="type or paste a path, or a part of a name")
+        self.field = TextField(placeholder=_("type or paste a path, or a part of a name"))
         self.place, self.remark = Static(), Static()
         self.listing = OptionList(compact=True)
         self.listing.can_focus = False
@@ -70,17 +71,25 @@ class FilePicker(Dialog[Path]):
         folder, name = self._typed()
         try:
             found = _entries(folder, name)
-            remark = Text("" if found else "Nothing here has such a name." if name else "", "muted")
+            remark = Text(
+                "" if found else _("Nothing here has such a name.") if name else "", "muted"
+            )
         except OSError as error:
-            found, remark = [], Text(f"Cannot open that folder: {reason(error)}.", "bad")
+            found, remark = (
+                [],
+                Text(_("Cannot open that folder: {reason}.", reason=reason(error)), "bad"),
+            )
         if len(found) > MAX_LISTED:
-            remark = Text(f"{len(found) - MAX_LISTED:,} more: type a part of the name.", "muted")
+            remark = Text(
+                _("{count:,} more: type a part of the name.", count=len(found) - MAX_LISTED),
+                "muted",
+            )
         self.entries = [_entry(folder / each, self.place.size.width) for each in found[:MAX_LISTED]]
         first = 0
         if name in ("", ".", "..") and os.path.isdir(folder):  # noqa: PTH112
             ways = [ListedPath(folder.parent, Text("../", "accent"), leads_on=True)]
             if self.folders:
-                ways.append(ListedPath(folder, Text("Open this whole folder", "good")))
+                ways.append(ListedPath(folder, Text(_("Open this whole folder"), "good")))
             self.entries[:0] = ways
             first = 0 if name == ".." else 1
         self.listing.set_options(Option(as_content(self.app, e.label)) for e in self.entries)

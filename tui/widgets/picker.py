@@ -9,7 +9,7 @@ from textual.message import Message
 from nlplab.engine.data.report import Guess
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.settings import label_of
-from nlplab.tui.render.canvas import fit
+from nlplab.tui.render.canvas import fit, padded
 from nlplab.tui.widgets.bar import Bar, Item
 
 NAME_WIDTH, CHOICE_WIDTH, REMARK_WIDTH, ARROWS_WIDTH = 17, 28, 9, 4
@@ -44,7 +44,7 @@ class Picker(Bar):
         width = max(4, min(CHOICE_WIDTH, room - 2))
         labels = [f" {fit(_short(choice), width)} " for choice in choices]
         shown = self._in_sight(list(map(cell_len, labels)), room)
-        name = f"{'▸' if self.current else ' '} {label_of(guess.setting)}".ljust(NAME_WIDTH)
+        name = padded(f"{'▸' if self.current else ' '} {label_of(guess.setting)}", NAME_WIDTH)
         items = [self._item(name, "accent.bold" if self.current else "muted", None)]
         items.append(self._arrow("‹ ", shown.start - 1))
         for index in shown:

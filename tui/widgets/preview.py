@@ -16,6 +16,7 @@ from textual.binding import Binding
 from nlplab.engine.data.report import DataReport
 from nlplab.engine.data.sources import Source
 from nlplab.engine.labs import Lab
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.picks import ENCODING, Picks
 from nlplab.engine.preview import Unreadable
 from nlplab.engine.settings import label_of
@@ -30,7 +31,9 @@ from nlplab.tui.widgets.picture import Picture
 MAX_PICKERS = 8
 SETTLE = 0.12  # seconds: a key that is held down starts no process
 MORE_SETTINGS = "settings"
-WAITING = "\nAll of it is read, so that the counts are true. You need not wait: t trains at once."
+WAITING = _(
+    "\nAll of it is read, so that the counts are true. You need not wait: t trains at once."
+)
 Act = Callable[[dict[str, str]], object]
 
 
@@ -60,7 +63,7 @@ class Preview(Dialog[str]):
         self.answer: DataReport | Unreadable | None = None
         self.reading, self.waited = True, 0  # seconds
         self.current = ""  # the setting that the arrow keys change
-        self.pickers = [Picker() for _ in range(MAX_PICKERS)]
+        self.pickers = [Picker() for _row in range(MAX_PICKERS)]
         self.picture, self.keys = Picture(classes=None), Bar(classes="keys")
 
     def compose(self) -> ComposeResult:
@@ -117,32 +120,44 @@ class Preview(Dialog[str]):
 
     def _remark(self, setting: str) -> Text:
         if isinstance(self.answer, Unreadable) and self.answer.setting == setting:
-            return Text("" if self.reading else "pick one", "warm")
-        return Text(self.picks.origin(setting), "muted")
+            return Text("" if self.reading else _("pick one"), "warm")
+        return Text(_(self.picks.origin(setting)), "muted")
 
     def _status(self) -> Text:
         if self.reading:
-            return Text(f" reading… {self.waited} s " if self.waited > 1 else " reading… ", "warm")
+            return Text(
+                _(" reading… {seconds} s ", seconds=self.waited)
+                if self.waited > 1
+                else _(" reading… "),
+                "warm",
+            )
         if isinstance(self.answer, DataReport):
             return Text(f" {visible(self.answer.task)} ", "good.bold")
-        return Text(" cannot be read yet ", "bad.bold")
+        return Text(_(" cannot be read yet "), "bad.bold")
 
     def _draw_keys(self) -> None:
         def item(key: str, label: str, action: str, ink: str = "muted") -> Item:
             text = Text.assemble((f"{key} ", "accent.bold"), (f"{label}  ", ink))
             return Item(text, lambda: self.call_later(self.run_action, action))
 
-        left = [item("t", "train", "train", "text.bold")] if self.may_train else []
+        left = [item("t", pgettext("key", "train"), "train", "text.bold")] if self.may_train else []
         if self.picks.offer_for and not self.reading:
-            left.append(item("g", f"take that {self.picks.offer_for}", "take_offer", "warm.bold"))
+            left.append(
+                item(
+                    "g",
+                    _("take that {setting}", setting=label_of(self.picks.offer_for)),
+                    "take_offer",
+                    "warm.bold",
+                )
+            )
         if self.picks.guesses:
-            left.append(item("↑↓←→", "pick", "turn(1)"))
-        left.append(item("s", "settings", "more_settings"))
+            left.append(item("↑↓←→", _("pick"), "turn(1)"))
+        left.append(item("s", _("settings"), "more_settings"))
         if self.current in self.picks.picked:
-            left.append(item("del", "unpick", "pick('')"))
+            left.append(item("del", _("unpick"), "pick('')"))
         if self.picture.max_scroll_y:
-            left.append(item("pgdn", "scroll", "scroll(1)"))
-        self.keys.show(left, [item("esc", "close", "dismiss")])
+            left.append(item("pgdn", _("scroll"), "scroll(1)"))
+        self.keys.show(left, [item("esc", _("close"), "dismiss")])
 
     # Keys and clicks.
 
@@ -210,7 +225,7 @@ async def _ask_process(*arguments: object) -> DataReport | Unreadable:
             *command, stdin=PIPE, stdout=PIPE, stderr=PIPE
         )
     except OSError as error:
-        return Unreadable(f"The reader could not be started: {error}")
+        return Unreadable(_("The reader could not be started: {error}", error=error))
     try:
         output, errors = await process.communicate(pickle.dumps(arguments))
     finally:
@@ -220,6 +235,7 @@ async def _ask_process(*arguments: object) -> DataReport | Unreadable:
             await process.wait()
     if process.returncode:
         last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
-        return Unreadable(f"Reading it failed: {last_words or 'the memory may have run out.'}")
+        cause = last_words or _("the memory may have run out.")
+        return Unreadable(_("Reading it failed: {cause}", cause=cause))
     answer: DataReport | Unreadable = pickle.loads(output)
     return answer

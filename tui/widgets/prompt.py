@@ -11,9 +11,11 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from nlplab.engine.messages import _
 from nlplab.tui.render.text import BREAKS, visible, with_breaks_shown
 
 MAX_CHARACTERS = 100_000
+HINT = _("enter to type")
 
 
 def _one_line(text: str) -> str:
@@ -46,8 +48,12 @@ class TextField(Input):
         lines = re.sub("\r\n?", "\n", event.text)  # a terminal pastes a line break as CR
         text = with_breaks_shown(lines) if self.keeps_lines else _one_line(lines)
         if len(text) > room:
-            cut = f"The last {len(text) - room:,} were left out."
-            self.notify(f"Up to {MAX_CHARACTERS:,} characters fit. {cut}", severity="warning")
+            message = _(
+                "Up to {most:,} characters fit. The last {count:,} were left out.",
+                most=MAX_CHARACTERS,
+                count=len(text) - room,
+            )
+            self.notify(message, severity="warning")
         self.replace(text[:room], start, end)
 
 
@@ -64,7 +70,7 @@ class Prompt(Horizontal):
     def __init__(self, placeholder: str) -> None:
         super().__init__()
         self.field = TextField(placeholder=placeholder).add_class("typed-in")
-        self.hint = Static(" enter to type ", classes="hint")
+        self.hint = Static(f" {HINT} ", classes="hint")
 
     def compose(self) -> ComposeResult:
         yield Static(" › ", classes="mark")
@@ -85,8 +91,8 @@ class Prompt(Horizontal):
         self.field.refresh()
 
     def count(self, index: int, total: int) -> None:
-        place = f" {index + 1:,} of {total:,} ·" if total > 1 else ""
-        self.hint.update(f"{place} enter to type ")
+        place = _(" {number:,} of {total:,} ·", number=index + 1, total=total) if total > 1 else ""
+        self.hint.update(f"{place} {HINT} ")
 
     @property
     def in_use(self) -> bool:

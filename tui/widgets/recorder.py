@@ -9,6 +9,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from nlplab.engine.destination import Destination
+from nlplab.engine.messages import _
 from nlplab.tui.app import shell_of
 from nlplab.tui.capture import settled, widget_rows
 from nlplab.tui.render.animation import Rows, kept_steps, sampling_note, timed
@@ -28,7 +29,7 @@ class Recorder(Dialog[None]):
     """It takes the keys meanwhile, so that none changes what is being recorded."""
 
     def __init__(self, stage: Widget, playable: Playable, destination: Destination) -> None:
-        super().__init__("Recording")
+        super().__init__(_("Recording"))
         self.stage, self.playable, self.destination = stage, playable, destination
         self.progress = Static(markup=False, classes="message")
 
@@ -45,20 +46,27 @@ class Recorder(Dialog[None]):
         screens: list[Rows] = []
         try:
             for number, step in enumerate(steps, 1):
-                self.progress.update(f"Frame {number} of {len(steps)}. {note}")
+                self.progress.update(
+                    _(
+                        "Frame {number} of {count}. {note}",
+                        number=number,
+                        count=len(steps),
+                        note=note,
+                    )
+                )
                 self.playable.go_to(step)
                 await settled(self.stage)
                 screens.append([list(row) for row in widget_rows(self.stage)])
         finally:
             self.playable.put_back()
-        self.progress.update(f"Writing {len(steps)} frames…")
-        self.query_one(".dialog").border_subtitle = "esc hides this"
+        self.progress.update(_("Writing {count} frames…", count=len(steps)))
+        self.query_one(".dialog").border_subtitle = _("esc hides this")
         frames, palette = timed(screens), palette_of(shell)
         write = partial(export_animation, frames, self.destination, palette, note)
 
-        def written(_: None) -> None:
+        def written(_result: None) -> None:
             self.dismiss()
-            shell.notify(f"Saved {self.destination.path.absolute()}")
+            shell.notify(_("Saved {path}", path=self.destination.path.absolute()))
 
         def failed(error: Exception) -> None:
             self.dismiss()

@@ -13,6 +13,7 @@ from textual.message import Message
 
 from nlplab.engine import launch
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.engine.runs.events import dev_name
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
@@ -29,16 +30,18 @@ from nlplab.tui.wording import without_options
 SMOOTHINGS = (progress.SMOOTHING, 20, 1)
 # For the pane that holds the panel, whose `action_panel` passes them on.
 RUN_KEYS = [
-    Binding("p", "panel('pause')", "pause/resume", show=False, tooltip="Pause or resume the run"),
-    Binding("x", "panel('stop')", "stop", show=False, tooltip="Stop the run and save it"),
-    Binding("c", "panel('next_curve')", show=False, tooltip="Next curve"),
-    Binding("l", "panel('toggle_log')", show=False, tooltip="Log scale on or off"),
-    Binding("m", "panel('next_smoothing')", show=False, tooltip="More or less smoothing"),
+    Binding(
+        "p", "panel('pause')", _("pause/resume"), show=False, tooltip=_("Pause or resume the run")
+    ),
+    Binding("x", "panel('stop')", _("stop"), show=False, tooltip=_("Stop the run and save it")),
+    Binding("c", "panel('next_curve')", show=False, tooltip=_("Next curve")),
+    Binding("l", "panel('toggle_log')", show=False, tooltip=_("Log scale on or off")),
+    Binding("m", "panel('next_smoothing')", show=False, tooltip=_("More or less smoothing")),
 ]
 
 
 class RunPanel(Horizontal):
-    IDLE_KEYS = "enter opens it"
+    IDLE_KEYS = _("enter opens it")
 
     class Scrubbed(Message):
         def __init__(self, step: int) -> None:
@@ -71,10 +74,12 @@ class RunPanel(Horizontal):
 
     def action_pause(self) -> None:
         if self.followed:
-            self.followed.run.refuse_if_tracked("pause that program itself, or run it again")
+            self.followed.run.refuse_if_tracked(_("pause that program itself, or run it again"))
         if self.followed and self.followed.run.status().state is State.FINISHED:
             name = self.followed.run.name
-            raise InputError(f"{name} has finished. In its lab's pane, b forks it to train on.")
+            raise InputError(
+                _("{name} has finished. In its lab's pane, b forks it to train on.", name=name)
+            )
         if self.followed:
             launch.pause_or_resume(self.followed.run)
 
@@ -123,9 +128,10 @@ class RunPanel(Horizontal):
         doing = status.message if status.state.alive else ""
         lines = [
             Text(fit(config.source.label, width)),
-            Text("starter model", "violet") if starter else state_text(status),
+            Text(_("starter model"), "violet") if starter else state_text(status),
             progress_bar(status, max(0, width - len(time) - 1)) + Text(f" {time}"),
-            Text(f"step {status.step:,}") + Text(f" · {compact(followed.size)}B", "muted"),
+            Text(_("step {step:,}", step=status.step))
+            + Text(f" · {compact(followed.size)}B", "muted"),
             Text(fit(doing or speed, width), "muted"),
         ]
         if config.own_code:
@@ -139,40 +145,44 @@ class RunPanel(Horizontal):
                 Text(),
                 *(Text(visible(without_options(remark)), "muted") for remark in remarks if remark),
             ]
-        keys = "p pause  x stop" if status.state.alive else self.IDLE_KEYS
+        keys = _("p pause  x stop") if status.state.alive else self.IDLE_KEYS
         if status.state in (State.PAUSED, State.STOPPED, State.INTERRUPTED):
-            keys = "p resume"
-        self.about.show(Group(*lines), followed.run.name, "your loop" if config.tracked else keys)
+            keys = _("p resume")
+        self.about.show(
+            Group(*lines), followed.run.name, _("your loop") if config.tracked else keys
+        )
 
     def _draw_curve(self, followed: Followed) -> None:
         history = followed.history
         name, log_scale = self.curve_shown()
         curve = progress.run_curve(history, followed.status, name, self.smoothing)
         curve = replace(curve, log=log_scale, ticks=followed.checkpoints, cursor=self.cursor)
-        smoothed = f"mean of ≤{self.smoothing}" if self.smoothing > 1 else "raw"
-        options = f"log, {smoothed}" if log_scale else smoothed
+        smoothed = _("mean of ≤{count}", count=self.smoothing) if self.smoothing > 1 else _("raw")
+        options = _("log, {smoothed}", smoothed=smoothed) if log_scale else smoothed
         self.plot.show(curve, progress.curve_legend(name, history), options)
 
     def _draw_logged(self, followed: Followed) -> None:
         status, width = followed.status, self.scores.size.width or 80
         dev = {dev_name(name): score for name, score in status.scores.items()}
         lines = progress.score_texts(dev | followed.history.last_logged(), {}, width)
-        self.scores.show(Group(*lines), "newest", f"step {status.step:,}")
+        self.scores.show(Group(*lines), _("newest"), _("step {step:,}", step=status.step))
 
     def _draw_scores(self, followed: Followed) -> None:
         if followed.config.tracked:
             self._draw_logged(followed)
             return
         dev = [p for p in followed.history.dev if self.cursor is None or p.step <= self.cursor]
-        title = "dev, synthetic" if followed.config.source.synthetic else "dev"
+        title = _("dev, synthetic") if followed.config.source.synthetic else _("dev")
         if not dev:
-            self.scores.show(Text("not scored yet", "muted"), title)
+            self.scores.show(Text(_("not scored yet"), "muted"), title)
             return
         scores = dev[-1].scores
         before = progress.scores_before(dev, followed.status)
         lines = progress.score_texts(scores, before, self.scores.size.width or 80)
         if sample := dev[-1].sample:
-            lines.insert(1, Text(f"sample of {sample.size:,}", "muted", no_wrap=True))
+            lines.insert(
+                1, Text(_("sample of {count:,}", count=sample.size), "muted", no_wrap=True)
+            )
         room = self.scores.size.height - len(lines) - 1
         extra: list[Text | Curve] = []
         if room >= 4 and scores:
@@ -180,7 +190,7 @@ class RunPanel(Horizontal):
             series = progress.dev_series(followed.history, headline, "good")
             heading = Text(metric_name(headline), "good", justify="right")
             extra = [heading, Curve([replace(series, marker="")], height=room, cursor=self.cursor)]
-        self.scores.show(Group(*lines, *extra), title, f"step {dev[-1].step:,}")
+        self.scores.show(Group(*lines, *extra), title, _("step {step:,}", step=dev[-1].step))
 
     @on(Picture.Pointed)
     def scrub(self, event: Picture.Pointed) -> None:

@@ -10,12 +10,15 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Button, Input, Label, Static
 
+from nlplab.engine.messages import _
 from nlplab.engine.settings import Setting, label_of
 from nlplab.tui.cycling import following
 from nlplab.tui.render.text import visible
 from nlplab.tui.widgets.dialogs import Dialog
 from nlplab.tui.widgets.prompt import TextField
 from nlplab.tui.wording import without_options
+
+TRAIN = _("Train")
 
 
 class SettingsForm(Dialog[None]):
@@ -35,9 +38,9 @@ class SettingsForm(Dialog[None]):
         fields: Sequence[Setting],
         values: dict[str, str],
         act: Callable[[dict[str, str]], object],
-        verb: str = "Train",
+        verb: str = TRAIN,
     ) -> None:
-        super().__init__(title, f"↑↓ move · enter {verb.lower()} · esc cancel")
+        super().__init__(title, _("↑↓ move · enter {verb} · esc cancel", verb=verb.lower()))
         self.fields = {f"field-{field.name}": field for field in fields}
         self.values, self.act, self.verb = values, act, verb
 
@@ -66,8 +69,8 @@ class SettingsForm(Dialog[None]):
         for row in self.query(".row"):
             row.set_class(row is event.widget.parent, "current")
         if field := self.fields.get(event.widget.id or ""):
-            choices = ", ".join(_choices(field))
-            hint = f" PgDn picks from: {choices}." if choices else ""
+            choices = _(", ").join(_choices(field))
+            hint = _(" PgDn picks from: {choices}.", choices=choices) if choices else ""
             self._explain(without_options(field.help) + hint, error=False)
 
     def _explain(self, text: str, error: bool) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from rich.text import Text
 
 from nlplab.engine.inspect.protocols import KnowsWords
+from nlplab.engine.messages import _
 from nlplab.engine.models import excuse, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starters
@@ -32,9 +33,10 @@ class StarterLine(Picture):
         self.display = model.is_starter
         self.prompt.mark(words)
         if model.is_starter:
-            line = Text(f"Learnt from {starters()[model.name].learnt}.", "muted", no_wrap=True)
+            learnt = _(starters()[model.name].learnt)
+            line = Text(_("Learnt from {data}.", data=learnt), "muted", no_wrap=True)
             if words:
-                line.append(f" Hardly saw: {visible(' '.join(words))}", "warm")
+                line.append(_(" Hardly saw: {words}", words=visible(" ".join(words))), "warm")
             line.overflow = "ellipsis"
             self.show(line)
 

@@ -2,6 +2,7 @@
 
 import time
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.content import Content
@@ -9,6 +10,7 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widget import Widget
 
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.text import compact
 from nlplab.tui.widgets.picture import as_content
 
@@ -30,7 +32,7 @@ class Stepper(Widget):
         super().__init__()
         self.length = self.position = 0
         self.speed = 2.0  # steps a second
-        self.unit = "step"
+        self.unit = pgettext("unit", "step")
         self.playing = False
         self._owed = self._last_tick = 0.0
         self._timer: Timer | None = None
@@ -80,17 +82,20 @@ class Stepper(Widget):
 
     def _figures(self) -> str:
         total = f"{self.length:,}"
-        return f" {self.unit} {self.position:>{len(total)},}/{total}  {compact(self.speed)}/s "
+        place = f"{self.position:>{len(total)},}/{total}"
+        return _(
+            " {unit} {place}  {speed}/s ", unit=self.unit, place=place, speed=compact(self.speed)
+        )
 
     def _track_width(self) -> int:
-        return max(2, self.size.width - TRACK_START - len(self._figures()))
+        return max(2, self.size.width - TRACK_START - cell_len(self._figures()))
 
     def render(self) -> Content:
         width = self._track_width()
         done = round((width - 1) * self.position / max(1, self.length))
         line = Text.assemble(
             (BUTTONS[0], "muted"),
-            (" pause" if self.playing else " play ", "accent.bold"),
+            (_(" pause") if self.playing else _(" play "), "accent.bold"),
             (BUTTONS[1] + " ", "muted"),
             ("━" * done + "●", "accent"),
             ("─" * (width - done - 1), "faint"),

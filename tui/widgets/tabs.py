@@ -6,6 +6,7 @@ from functools import partial
 from rich.cells import cell_len
 from rich.text import Text
 
+from nlplab.engine.messages import _
 from nlplab.tui.panes import PaneEntry
 from nlplab.tui.widgets.bar import Item
 
@@ -15,11 +16,11 @@ NAME = " nlplab "
 def _forms(entries: Sequence[PaneEntry]) -> Iterator[list[tuple[str, str]]]:
     """Each tab's key and title. The longest titles are shortened first, so no tab ever moves."""
     keys = [entry.key.replace("ctrl+", "^") for entry in entries]
-    yield [(key, f" {entry.title} ") for key, entry in zip(keys, entries, strict=True)]
+    yield [(key, f" {_(entry.title)} ") for key, entry in zip(keys, entries, strict=True)]
     longest = sorted(entries, key=lambda each: len(each.short) - len(each.title))
     for gap in (" ", ""):
         for count in range(len(entries) + 1):
-            titles = [each.short if each in longest[:count] else each.title for each in entries]
+            titles = [_(each.short if each in longest[:count] else each.title) for each in entries]
             gaps = [" " if len(key) > 1 else gap for key in keys]
             yield [(k, g + title) for k, g, title in zip(keys, gaps, titles, strict=True)]
 

@@ -6,6 +6,7 @@ from textual import on
 
 from nlplab.engine.errors import USER_ERRORS, InputError
 from nlplab.engine.launch import raise_if_failed
+from nlplab.engine.messages import _
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
@@ -19,7 +20,7 @@ FILM_FRAME = 0.7
 class Timeline(RunPanel):
     """Calls `show` with the checkpoint at its cursor, and `lost` with a run that is no more."""
 
-    IDLE_KEYS = "t train  s settings"
+    IDLE_KEYS = _("t train  s settings")
 
     def __init__(self, show: Callable[[Model], object], lost: Callable[[Run], object]) -> None:
         super().__init__()
@@ -108,7 +109,9 @@ class Timeline(RunPanel):
     def _move(self, by: int) -> None:
         kept = self.followed.checkpoints if self.followed else []
         if len(kept) < 2:
-            self.app.notify("This model has one checkpoint. Press t to train one with a history.")
+            self.app.notify(
+                _("This model has one checkpoint. Press t to train one with a history.")
+            )
             return
         index = kept.index(self.cursor) if self.cursor in kept else len(kept) - 1
         self.go_to(kept[max(0, min(len(kept) - 1, index + by))])
