@@ -50,6 +50,19 @@ def command_help(file, keywords, comment_tags, options):
                 yield 0, "_", paragraph.removeprefix("\b\n"), []
 
 
+def contest_terms(file, keywords, comment_tags, options):
+    """What `T_` marks, and the names of a problem's SHAPES."""
+    for node in ast.walk(ast.parse(file.read())):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "T_":
+            yield 0, "pgettext", ("contest", node.args[0].value), []
+        elif assigns(node, "SHAPES"):
+            yield from ((0, "pgettext", ("contest", each.value), []) for each in node.value.elts)
+
+
+def assigns(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == name
+
+
 def markdown(file, keywords, comment_tags, options):
     for paragraph in paragraphs(file.read().decode()):
         yield 0, "_", paragraph, []
@@ -78,6 +91,7 @@ SOURCES = [
     ("cli/**/*.py", calls),
     ("cli/**/*.py", command_help),
     ("engine/**/*.py", calls),
+    ("engine/contest/problems/*.py", contest_terms),
     ("tui/**/*.py", calls),
     ("assets/help/*.md", markdown),
     ("assets/catalogue.toml", toml("about", "supply")),

@@ -34,14 +34,8 @@ def string(text: object) -> str:
 
 def count(name: str, number: object, least: int = 1) -> int:
     if not isinstance(number, Integral) or int(number) < least:
-        raise InputError(
-            _(
-                "{name} is a whole number from {least}, not {number}.",
-                name=name,
-                least=least,
-                number=quoted(repr(number)),
-            )
-        )
+        message = _("{name} is a whole number from {least}, not {number}.")
+        raise InputError(message.format(name=name, least=least, number=quoted(repr(number))))
     return int(number)
 
 
@@ -68,13 +62,8 @@ class Inputs:
         given = [list(map(check, each)) if _is_list(each) else check(each) for each in arguments]
         lengths = sorted({len(each) for each in given if isinstance(each, list)})
         if len(lengths) > 1:
-            raise InputError(
-                _(
-                    "One list has {fewest:,} texts and another {most:,}.",
-                    fewest=lengths[0],
-                    most=lengths[-1],
-                )
-            )
+            message = _("One list has {fewest:,} texts and another {most:,}.")
+            raise InputError(message.format(fewest=lengths[0], most=lengths[-1]))
         self.are_lists, size = bool(lengths), max(lengths, default=1)
         columns = (each if isinstance(each, list) else [each] * size for each in given)
         self.rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))

@@ -31,13 +31,8 @@ def show(result: "Tree | AttentionMap", layer: int = -1, head: int | None = None
         raise InputError(_("show takes one tree or one map, such as attend(text)['cross']."))
     layers, heads = result.weights.shape[:2]
     if not (-layers <= layer < layers and 0 <= (head or 0) < heads):
-        raise InputError(
-            _(
-                "This map has layers 0 to {last_layer} and heads 0 to {last_head}.",
-                last_layer=layers - 1,
-                last_head=heads - 1,
-            )
-        )
+        message = _("This map has layers 0 to {last_layer} and heads 0 to {last_head}.")
+        raise InputError(message.format(last_layer=layers - 1, last_head=heads - 1))
     _draw(Whole(head_heatmap(result, layer, head)))
 
 

@@ -119,13 +119,8 @@ def _head(spec: str, attention: "Attention") -> Head:
     typed = unicodedata.normalize("NFKC", spec).lower()
     if typed not in heads:
         ranges = ", ".join(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or _("none")
-        raise InputError(
-            _(
-                "--off {spec} is no head of this model. It has {ranges}.",
-                spec=quoted(spec),
-                ranges=ranges,
-            )
-        )
+        message = _("--off {spec} is no head of this model. It has {ranges}.")
+        raise InputError(message.format(spec=quoted(spec), ranges=ranges))
     return heads[typed]
 
 
@@ -142,14 +137,8 @@ def _of_kind(attention: "Attention", kind: Kind | None, name: str) -> "list[Atte
 
 def _index(option: str, number: int | None, count: int) -> int | None:
     if number is not None and not 1 <= number <= count:
-        raise InputError(
-            _(
-                "{option} goes from 1 to {count} in this model, not {number}.",
-                option=option,
-                count=count,
-                number=number,
-            )
-        )
+        message = _("{option} goes from 1 to {count} in this model, not {number}.")
+        raise InputError(message.format(option=option, count=count, number=number))
     return None if number is None else number - 1
 
 

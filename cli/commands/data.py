@@ -69,13 +69,10 @@ def get(name: Annotated[str, Argument(help="A name from `nlplab data list`.")]) 
     Example: nlplab data get ud-english-ewt
     """
     data = find_data_set(name.lower())
+    message = _("{name}: {about}.\nLicence: {licence}.\nCredit: {credit}.")
     say(
-        _(
-            "{name}: {about}.\nLicence: {licence}.\nCredit: {credit}.",
-            name=data.name,
-            about=_(data.about),
-            licence=_(data.licence),
-            credit=data.credit,
+        message.format(
+            name=data.name, about=_(data.about), licence=_(data.licence), credit=data.credit
         )
     )
     if data.find() is None:

@@ -116,13 +116,9 @@ def knn(
     found = classify(train, asked.inputs, k, metric)
     accuracy = 100 * float((found.guesses == asked.labels).mean())
     about, names = f"{source.label}, {split} split", labelled.classes
-    heading = _(
-        "{k}-NN, {metric}, on {about} ({count:,} examples): accuracy {accuracy:.2f}",
-        k=k,
-        metric=metric.upper(),
-        about=about,
-        count=len(asked),
-        accuracy=accuracy,
+    message = _("{k}-NN, {metric}, on {about} ({count:,} examples): accuracy {accuracy:.2f}")
+    heading = message.format(
+        k=k, metric=metric.upper(), about=about, count=len(asked), accuracy=accuracy
     )
     near = zip(found.rows[show - 1], found.distances[show - 1], strict=True)
     result = {"accuracy": accuracy, "k": k, "metric": metric, "examples": len(asked)}

@@ -66,14 +66,8 @@ def pause(name: RunName) -> None:
     run = find_run(name)
     run.pause()
     status = launch.wait(run, until=lambda now: now.state is State.PAUSED)
-    say(
-        _(
-            "{name} is {state} at step {step:,}.",
-            name=run.name,
-            state=_(status.state),
-            step=status.step,
-        )
-    )
+    message = _("{name} is {state} at step {step:,}.")
+    say(message.format(name=run.name, state=_(status.state), step=status.step))
 
 
 @group.command()
@@ -85,14 +79,8 @@ def stop(name: RunName) -> None:
     run = find_run(name)
     run.stop()
     status = launch.wait(run)
-    say(
-        _(
-            "{name} is {state} at step {step:,}.",
-            name=run.name,
-            state=_(status.state),
-            step=status.step,
-        )
-    )
+    message = _("{name} is {state} at step {step:,}.")
+    say(message.format(name=run.name, state=_(status.state), step=status.step))
 
 
 @group.command()
@@ -166,13 +154,8 @@ def compare(
     metric = metric or metrics[0]
     spellings = {name.lower(): name for name in metrics}
     if metric.lower() not in spellings:
-        raise InputError(
-            _(
-                "--metric is one of {metrics}, not {metric}.",
-                metrics=", ".join(metrics),
-                metric=quoted(metric),
-            )
-        )
+        message = _("--metric is one of {metrics}, not {metric}.")
+        raise InputError(message.format(metrics=", ".join(metrics), metric=quoted(metric)))
     chosen = metric if metric in metrics else spellings[metric.lower()]
     picture = Comparison(runs, chosen, by == "time", log)
     summaries = [summary(each.run, each.config, each.status) for each in runs]

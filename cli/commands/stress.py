@@ -248,14 +248,8 @@ def _judge(trials: Iterator["Trial"], every: bool) -> tuple[int, int, float, "Tr
             verdict = _(trial.verdict) if trial.verdict else pgettext("test", "ok")
             say(f"{padded(trial.name, 16)} {trial.outcome.seconds:5.2f} s  {verdict}")
         else:
-            _status(
-                _(
-                    "{cases:,} inputs, now {count:,} bytes ({name})",
-                    cases=cases,
-                    count=len(trial.text),
-                    name=trial.name,
-                )
-            )
+            message = _("{cases:,} inputs, now {count:,} bytes ({name})")
+            _status(message.format(cases=cases, count=len(trial.text), name=trial.name))
         if trial.verdict:
             failures.append(trial)
             if not every:

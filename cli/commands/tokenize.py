@@ -53,13 +53,8 @@ def tokenize(
         from nlplab.tui.render.reels import merges_reel
 
         if len(content) > MAX_TRACED:
-            raise InputError(
-                _(
-                    "--trace takes up to {most:,} characters, not {count:,}.",
-                    most=MAX_TRACED,
-                    count=len(content),
-                )
-            )
+            message = _("--trace takes up to {most:,} characters, not {count:,}.")
+            raise InputError(message.format(most=MAX_TRACED, count=len(content)))
         steps = asked_model(model, Merges, script_of).merge_steps(
             content.removesuffix("\n"), side or ""
         )

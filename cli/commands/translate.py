@@ -51,13 +51,8 @@ def translate(
     if export and not tracing:
         raise InputError(_("--export saves the picture that --trace draws. Add --trace."))
     if tracing and len(lines) > MAX_TRACED:
-        raise InputError(
-            _(
-                "--trace takes up to {most} lines; this has {count:,}.",
-                most=MAX_TRACED,
-                count=len(lines),
-            )
-        )
+        message = _("--trace takes up to {most} lines; this has {count:,}.")
+        raise InputError(message.format(most=MAX_TRACED, count=len(lines)))
     results: list[object]
     if tracing:
         from nlplab.engine.inspect.writing import trace_line

@@ -29,13 +29,8 @@ def tui(
     by_title = {entry.title.lower(): name for name, entry in PANES.items()}
     pane = by_title.get(lab.lower(), lab.lower()) if lab else _pane_to_return_to()
     if pane not in PANES:
-        raise InputError(
-            _(
-                "No lab is called {lab}. There are: {names}.",
-                lab=quoted(str(lab)),
-                names=", ".join(PANES),
-            )
-        )
+        message = _("No lab is called {lab}. There are: {names}.")
+        raise InputError(message.format(lab=quoted(str(lab)), names=", ".join(PANES)))
     if target == "-":
         from nlplab.console.streams import read_unlimited
 

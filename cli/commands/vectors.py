@@ -55,13 +55,8 @@ def neighbours(
     if len(unknown) == len(set(words)):
         raise vectors.unknown(unknown[0])
     if unknown:
-        say(
-            _(
-                "{count:,} word(s) get no neighbours. {why}",
-                count=len(unknown),
-                why=vectors.unknown(unknown[0]),
-            )
-        )
+        message = _("{count:,} word(s) get no neighbours. {why}")
+        say(message.format(count=len(unknown), why=vectors.unknown(unknown[0])))
     lists = {w: [] if vectors.find(w) is None else vectors.neighbours(w, top) for w in words}
     found = [{"word": each, "neighbours": lists[each]} for each in words]
     _show(lists, found if word is None else found[0], export, as_json)

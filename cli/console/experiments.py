@@ -73,12 +73,8 @@ def run_experiment(
             kind = InputError if progress.status.state is State.REFUSED else RunError
             raise kind(progress.status.message or _("It was interrupted. Run it again to go on."))
         if progress.status.state.alive:
-            say(
-                _(
-                    "{name} goes on in the background. The same command takes it up again.",
-                    name=design.name,
-                )
-            )
+            message = _("{name} goes on in the background. The same command takes it up again.")
+            say(message.format(name=design.name))
         else:
             say(_("{name} is stopped. The same command takes it up again.", name=design.name))
     picture = ExperimentPicture(design, progress)
@@ -112,14 +108,8 @@ def _display(design: Design) -> Iterator[Callable[[Progress], None]]:
             if cell.scores and (cell.arm, cell.seed) not in said:
                 said.add((cell.arm, cell.seed))
                 scores = {name: cell.scores[name] for name in design.metrics if name in cell.scores}
-                say(
-                    _(
-                        "{arm}, seed {seed}: {scores}",
-                        arm=cell.arm,
-                        seed=cell.seed,
-                        scores=scores_line(scores),
-                    )
-                )
+                message = _("{arm}, seed {seed}: {scores}")
+                say(message.format(arm=cell.arm, seed=cell.seed, scores=scores_line(scores)))
 
     yield show
 
@@ -145,10 +135,6 @@ def export_experiment(name: str, target: Destination, kind: str) -> None:
         rows = [{"arm": c.arm, "seed": c.seed, **c.scores} for c in progress.cells if c.scores]
         text = csv_text(rows)
     else:
-        raise InputError(
-            _(
-                "--format for an experiment is html, png, pdf, json or csv, not {kind}.",
-                kind=quoted(kind),
-            )
-        )
+        message = _("--format for an experiment is html, png, pdf, json or csv, not {kind}.")
+        raise InputError(message.format(kind=quoted(kind)))
     target.write_text(text)

@@ -50,12 +50,8 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
     for each in STAND_INS:
         each.used = each.credit in config.own_code
     if status.state.alive:
-        say(
-            _(
-                "{name} goes on in the background. `nlplab runs attach {name}` watches it.",
-                name=run.name,
-            )
-        )
+        message = _("{name} goes on in the background. `nlplab runs attach {name}` watches it.")
+        say(message.format(name=run.name))
     elif status.state is State.STOPPED and not config.tracked:
         say(_("Stopped and saved. `nlplab runs resume {name}` goes on from here.", name=run.name))
     if as_json:
@@ -73,13 +69,8 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
 
 
 def _print_ending(run: Run, status: Status, numbers: str) -> None:
-    ending = _(
-        "{name} {state} at step {step:,}; {numbers}",
-        name=run.name,
-        state=_(status.state),
-        step=status.step,
-        numbers=numbers,
-    )
+    message = _("{name} {state} at step {step:,}; {numbers}")
+    ending = message.format(name=run.name, state=_(status.state), step=status.step, numbers=numbers)
     print_text(f"{ending}\n")
 
 
@@ -156,14 +147,8 @@ def _lines(run: Run, config: Config) -> Iterator[Show]:
         if history.places and status.seconds >= next_line_at:
             next_line_at = status.seconds + LINE_EVERY
             numbers = logged_line(history.last_logged(), {})
-            lines.append(
-                _(
-                    "step {step:>7,}  {seconds:6.1f} s  {numbers}",
-                    step=status.step,
-                    seconds=status.seconds,
-                    numbers=numbers,
-                )
-            )
+            message = _("step {step:>7,}  {seconds:6.1f} s  {numbers}")
+            lines.append(message.format(step=status.step, seconds=status.seconds, numbers=numbers))
         for line in lines:
             if line not in said:
                 said.add(line)

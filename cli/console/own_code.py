@@ -51,14 +51,9 @@ def _standing_in(files: list[Path], detached: bool) -> Iterator[None]:
         else:
             why = found.message
             if found.mistake:
-                why = _("{mistake}. {why}", mistake=_(found.mistake), why=found.explanation)
-            say(
-                _(
-                    "{file} does not pass the {exercise} check, and is taken as it is.",
-                    file=found.file,
-                    exercise=found.exercise,
-                )
-            )
+                why = _("{mistake}. {why}", mistake=found.mistake, why=found.explanation)
+            message = _("{file} does not pass the {exercise} check, and is taken as it is.")
+            say(message.format(file=found.file, exercise=found.exercise))
             say(f"  {why}")
     with running(stand_ins) as learners:
         try:
@@ -66,27 +61,14 @@ def _standing_in(files: list[Path], detached: bool) -> Iterator[None]:
         finally:
             for learner in learners:
                 if learner.printed.strip():
-                    say(
-                        _(
-                            "{name} printed:\n{printed}",
-                            name=learner.name,
-                            printed=learner.printed.rstrip(),
-                        )
-                    )
+                    message = _("{name} printed:\n{printed}")
+                    say(message.format(name=learner.name, printed=learner.printed.rstrip()))
     for each in stand_ins:
         if each.used:
             say(_("Used {code}.", code=each))
         elif detached:
-            say(
-                _(
-                    "{credit} is not used so far. The run will record it if it is.",
-                    credit=each.credit,
-                )
-            )
+            message = _("{credit} is not used so far. The run will record it if it is.")
+            say(message.format(credit=each.credit))
         else:
-            say(
-                _(
-                    "{credit} was never used: nothing that this command did calls it.",
-                    credit=each.credit,
-                )
-            )
+            message = _("{credit} was never used: nothing that this command did calls it.")
+            say(message.format(credit=each.credit))

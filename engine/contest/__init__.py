@@ -7,24 +7,25 @@ would add a fifth to that. So the files that it loads use plain classes, and imp
 from __future__ import annotations
 
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import N_, _, pgettext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nlplab.engine.contest.problem import Problem
 
 SEARCH_PROBLEMS = {
-    "tractor": "the fewest hay bales to remove (USACO March 2012 Silver, P1849)",
-    "gravity": "the fewest flips of gravity (USACO Open 2013 Silver, P2208)",
-    "pageant": "the fewest cells that join three spots (USACO November 2011 Silver, P6131)",
-    "maze": "the fewest walls to break between S and G",
-    "graph01": "the shortest path where each edge costs 0 or one other weight",
+    "tractor": N_("the fewest hay bales to remove (USACO March 2012 Silver, P1849)"),
+    "gravity": N_("the fewest flips of gravity (USACO Open 2013 Silver, P2208)"),
+    "pageant": N_("the fewest cells that join three spots (USACO November 2011 Silver, P6131)"),
+    "maze": N_("the fewest walls to break between S and G"),
+    "graph01": N_("the shortest path where each edge costs 0 or one other weight"),
 }
 RATIO_PROBLEMS = {
-    "plan": "the connected factories with the best output for their pollution (P1642)",
-    "dropping-tests": "the best average after dropping k tests (POJ 2976)",
-    "talent": "the best talent for weight in a heavy enough team (P4377)",
-    "earthquake": "the spanning tree with the best profit an hour (P4951)",
-    "sightseeing": "the cycle with the most fun a minute (P2868, POJ 3621)",
+    "plan": N_("the connected factories with the best output for their pollution (P1642)"),
+    "dropping-tests": N_("the best average after dropping k tests (POJ 2976)"),
+    "talent": N_("the best talent for weight in a heavy enough team (P4377)"),
+    "earthquake": N_("the spanning tree with the best profit an hour (P4951)"),
+    "sightseeing": N_("the cycle with the most fun a minute (P2868, POJ 3621)"),
 }
 PROBLEMS = SEARCH_PROBLEMS | RATIO_PROBLEMS
 JUDGES_NUMBERS = {  # Luogu's begin with P
@@ -38,6 +39,16 @@ JUDGES_NUMBERS = {  # Luogu's begin with P
     "p2868": "sightseeing",
     "poj3621": "sightseeing",
 }
+
+
+def T_(word: str) -> str:
+    """Mark a problem's own word for `term`: a plain `solve` looks up no message until it fails."""
+    return word
+
+
+def term(word: str) -> str:
+    """In the user's language, and in a contest's sense: a cow's weight is not a network's."""
+    return pgettext("contest", word)
 
 
 def problem_key(name: str) -> str | None:
@@ -54,7 +65,8 @@ def problem_key(name: str) -> str | None:
 
 def find_problem(name: str) -> type[Problem]:
     if (key := problem_key(name)) is None:
-        raise InputError(f"No problem is called {quoted(name)}. There are: {', '.join(PROBLEMS)}.")
+        message = _("No problem is called {name}. There are: {problems}.")
+        raise InputError(message.format(name=quoted(name), problems=", ".join(PROBLEMS)))
     class_name = key.title().replace("-", "")
     module = __import__(f"{__name__}.problems.{key.replace('-', '_')}", fromlist=[class_name])
     kind: type[Problem] = getattr(module, class_name)
@@ -74,4 +86,6 @@ def recognise(text: str, name: str) -> list[Problem]:
     if problems:
         return problems
     furthest, key = max(errors, key=lambda each: each[0].line)
-    raise InputError(f"This is no problem's input. Read as {key}: {furthest}")
+    raise InputError(
+        _("This is no problem's input. Read as {problem}: {cause}", problem=key, cause=furthest)
+    )

@@ -12,15 +12,16 @@ from nlplab.engine.contest.problem import Problem
 from nlplab.engine.contest.stress import Program, Trial
 from nlplab.engine.errors import InputError
 from nlplab.engine.limits import Outcome
+from nlplab.engine.messages import _
 
-GENERATOR, BRUTE = "generator", "brute force"
+GENERATOR, BRUTE = _("generator"), _("brute force")
 
 
 class BrokenToolError(InputError):
     """The generator or the brute force failed, which says nothing of the program under test."""
 
     def __init__(self, tool: str, seed: int, outcome: Outcome, cause: str = "", text: str = ""):
-        super().__init__(f"The {tool} failed on seed {seed}")
+        super().__init__(_("The {tool} failed on seed {seed}", tool=tool, seed=seed))
         self.outcome, self.cause, self.text = outcome, cause, text
 
 
@@ -51,9 +52,9 @@ class SeededSearch:
                 yield from waiting
                 waiting.clear()
         if waiting:
-            raise InputError(f"The {BRUTE} printed nothing, on any input.")
+            raise InputError(_("The {tool} printed nothing, on any input.", tool=BRUTE))
         if not has_answered:
-            raise InputError(f"The {GENERATOR} made no input that a judge would set.")
+            raise InputError(_("The {tool} made no input that a judge would set.", tool=GENERATOR))
 
     def smaller_failures(self, failure: Trial, seconds: float) -> Iterator[Trial]:
         for seed, text in self._new_inputs(seconds):
@@ -70,7 +71,7 @@ class SeededSearch:
             if made.fault:
                 raise BrokenToolError(GENERATOR, seed, made)
             if not made.output.strip():
-                raise BrokenToolError(GENERATOR, seed, made, "it printed nothing")
+                raise BrokenToolError(GENERATOR, seed, made, _("it printed nothing"))
             if hash(made.output) not in self.seen:
                 self.seen.add(hash(made.output))
                 yield seed, made.output
@@ -81,9 +82,10 @@ class SeededSearch:
         problem, answer = None, ""
         if self.kind:
             try:
-                problem = self.kind.read(text, "its output")
+                problem = self.kind.read(text, _("its output"))
             except InputError as error:
-                raise InputError(f"The {GENERATOR} failed on seed {seed}: {error}") from None
+                message = _("The {tool} failed on seed {seed}: {cause}")
+                raise InputError(message.format(tool=GENERATOR, seed=seed, cause=error)) from None
             if not problem.is_fair():
                 return None
             answer = problem.answer()
@@ -92,10 +94,13 @@ class SeededSearch:
             if solved.fault:
                 raise BrokenToolError(BRUTE, seed, solved, text=text)
             if problem and not problem.accepts(solved.output, answer):
-                cause = f"the answer is {' '.join(answer.split())}, which it did not print"
+                cause = _(
+                    "the answer is {answer}, which it did not print",
+                    answer=" ".join(answer.split()),
+                )
                 raise BrokenToolError(BRUTE, seed, solved, cause, text)
             answer = answer or solved.output.strip()
-        return Trial(f"seed {seed}", problem, text, answer, self.program(text), seed)
+        return Trial(_("seed {seed}", seed=seed), problem, text, answer, self.program(text), seed)
 
 
 def _size(text: str) -> tuple[int, int, str]:

@@ -18,7 +18,7 @@ class Problem:
     MAX_BYTES = 8 << 20
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         """Raises InputError, naming the line, unless the text is an input of this problem."""
         raise NotImplementedError
 

@@ -123,9 +123,8 @@ def rounded(value: Fraction, decimals: int) -> str:
 
 
 class RatioProblem(Problem):
-    GAIN: str  # the problem's words for a, for b and for an item
+    GAIN: str  # the problem's words for a and for b, which `term` translates
     COST: str
-    ITEM: str
     SCALE, DECIMALS = 1, 0  # the judge wants the ratio times SCALE
     MANY_CASES = False
     cases: Sequence[Items]

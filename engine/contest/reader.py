@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from nlplab.engine.contest import term
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 class Numbers:
     """Hands out the numbers in order. Lines are counted only once something is wrong."""
 
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: object) -> None:
         self.text, self.name = text, name
         self.words = text.split()
         self.position = 0
@@ -25,14 +27,17 @@ class Numbers:
 
     def take(self, what: str, low: int, high: int) -> int:
         if not self.left:
-            cause = f"the input ends before {what}." if self.words else "the input is empty."
+            message = _("the input ends before {what}.")
+            cause = message.format(what=term(what)) if self.words else _("the input is empty.")
             raise self.error(cause)
         self.position += 1
         word = self.words[self.position - 1]
         if not (word[1:] if word[0] in "+-" else word).isdecimal():
-            raise self.error(f"{what} should be a whole number, not {quoted(word)}.")
+            message = _("{what} should be a whole number, not {word}.")
+            raise self.error(message.format(what=term(what), word=quoted(word)))
         if len(word) > 30 or not low <= int(word) <= high:
-            raise self.error(f"{what} should be from {low:,} to {high:,}, not {quoted(word)}.")
+            message = _("{what} should be from {low:,} to {high:,}, not {word}.")
+            raise self.error(message.format(what=term(what), low=low, high=high, word=quoted(word)))
         return int(word)
 
     def columns(self, count: int, things: str, *fields: Field) -> list[list[int]]:
@@ -44,7 +49,7 @@ class Numbers:
             try:
                 columns = [
                     _convert(self.words[start + index : end : width], low, high)
-                    for index, (_, low, high) in enumerate(fields)
+                    for index, (_what, low, high) in enumerate(fields)
                 ]
                 self.position = end
                 return columns
@@ -53,7 +58,8 @@ class Numbers:
         values = [self.take(*fields[i % width]) for i in range(min(count * width, self.left))]
         if self.position < end:
             found = f"{len(values) // width:,}"
-            raise self._miscount(f"{count:,} {things} were promised, and it ends after {found}.")
+            message = _("{count:,} {things} were promised, and it ends after {found}.")
+            raise self._miscount(message.format(count=count, things=term(things), found=found))
         return [values[index::width] for index in range(width)]
 
     def rows(self, count: int, things: str, *fields: Field) -> list[tuple[int, ...]]:
@@ -62,9 +68,10 @@ class Numbers:
     def end(self) -> None:
         if self.left:
             self.position += 1
-            _, _, count, things = self._row
+            count, things = self._row[2:]
             extra = quoted(self.words[self.position - 1])
-            raise self._miscount(f"{count:,} {things} were promised, and {extra} comes after them.")
+            message = _("{count:,} {things} were promised, and {extra} comes after them.")
+            raise self._miscount(message.format(count=count, things=term(things), extra=extra))
 
     def error(self, cause: str, index: int | None = None) -> InputError:
         """At the line of the word with this index: by default, the last one taken."""
@@ -79,7 +86,7 @@ class Numbers:
 
     def _miscount(self, cause: str) -> InputError:
         """Where rows are one to a line, the odd line out is the likelier culprit."""
-        start, width, _, things = self._row
+        start, width, _count, things = self._row
         odd, usual, index = [], 0, 0
         for text in self.text.split("\n"):
             words = len(text.split())
@@ -90,7 +97,8 @@ class Numbers:
             index += words
         if odd and usual >= len(odd) and odd[0][0] < self.position - 1 + (not self.left):
             index, words = odd[0]
-            cause = f"lines of {things} hold {width} numbers each, and this one holds {words}."
+            message = _("lines of {things} hold {width} numbers each, and this one holds {words}.")
+            cause = message.format(things=term(things), width=width, words=words)
             return self.error(cause, index)
         return self.error(cause)
 
@@ -107,12 +115,12 @@ def _convert(words: list[str], low: int, high: int) -> list[int]:
 class Letters:
     """A grid, one row a line. Blank lines, letter case and spaces between cells do not matter."""
 
-    def __init__(self, text: str, name: str, alphabet: str, max_side: int = 0) -> None:
+    def __init__(self, text: str, name: object, alphabet: str, max_side: int = 0) -> None:
         """With `max_side`, the grid's height and width come first."""
         self.name = name
         numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
         if not numbered:
-            raise InputError.at(name, 1, "the input is empty.")
+            raise InputError.at(name, 1, _("the input is empty."))
         last = numbered[-1][0]
         height = width = 0
         if max_side:
@@ -120,13 +128,14 @@ class Letters:
             sizes = Numbers("\n".join(text.split("\n")[: numbered[:header][-1][0]]), name)
             height, width = sizes.take("N", 1, max_side), sizes.take("M", 1, max_side)
             if sizes.left:
-                raise sizes.error("this line should hold only N and M.")
+                raise sizes.error(_("this line should hold only N and M."))
             numbered = numbered[header:]
-        self.lines = [number for number, _ in numbered]
-        self.rows = list(self._checked((line for _, line in numbered), alphabet, width))
+        self.lines = [number for number, _line in numbered]
+        self.rows = list(self._checked((line for _number, line in numbered), alphabet, width))
         if max_side and len(self.rows) != height:
             line = self.lines[height] if len(self.rows) > height else last
-            cause = f"{height} rows were promised, and there are {len(self.rows)}."
+            message = _("{height} rows were promised, and there are {count}.")
+            cause = message.format(height=height, count=len(self.rows))
             raise InputError.at(name, line, cause)
 
     def _checked(self, lines: Iterable[str], alphabet: str, width: int) -> Iterator[str]:
@@ -134,18 +143,24 @@ class Letters:
         for y, row in enumerate(map(_cells, lines)):
             width = width or len(row)
             if strange := row.translate(allowed):
-                where = f"{quoted(strange[0])} in column {row.index(strange[0]) + 1}"
-                raise self.error(y, f"{where} is not one of {' '.join(alphabet)}")
+                letter, column = quoted(strange[0]), row.index(strange[0]) + 1
+                message = _("{letter} in column {column} is not one of {alphabet}")
+                raise self.error(
+                    y, message.format(letter=letter, column=column, alphabet=" ".join(alphabet))
+                )
             if len(row) != width:
-                raise self.error(y, f"this row has {len(row):,} cells, and should have {width:,}.")
+                message = _("this row has {count:,} cells, and should have {width:,}.")
+                raise self.error(y, message.format(count=len(row), width=width))
             yield row
 
     def require_one(self, letter: str) -> None:
         holders = [y for y, row in enumerate(self.rows) if letter in row]
         if not holders:
-            raise self.error(-1, f"the grid ends without any {letter}.")
+            raise self.error(-1, _("the grid ends without any {letter}.", letter=letter))
         if (twice := self.rows[holders[0]].count(letter) > 1) or len(holders) > 1:
-            raise self.error(holders[0 if twice else 1], f"this is a second {letter}.")
+            raise self.error(
+                holders[0 if twice else 1], _("this is a second {letter}.", letter=letter)
+            )
 
     def error(self, row: int, cause: str) -> InputError:
         return InputError.at(self.name, self.lines[row], cause)

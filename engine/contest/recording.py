@@ -26,6 +26,7 @@ from nlplab.engine.contest.bfs import (
 )
 from nlplab.engine.contest.rivals import COMPARE, dijkstra, plain_bfs
 from nlplab.engine.contest.searching import SearchProblem
+from nlplab.engine.messages import N_
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.bfs import Step, Steps
@@ -190,4 +191,4 @@ def race(problem: SearchProblem, graph: Graph, deque: Recording) -> Pausing[Race
     heap = yield from Recording.of(problem, graph, dijkstra)
     everywhere = Graph(graph.size, graph.edges, graph.starts)
     whole = yield from Recording.of(problem, everywhere, zero_one_bfs)
-    return Race({"0-1 BFS": deque, "plain BFS": plain, "Dijkstra": heap}, whole.distance)
+    return Race({"0-1 BFS": deque, N_("plain BFS"): plain, "Dijkstra": heap}, whole.distance)

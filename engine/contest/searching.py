@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from nlplab.engine.contest.problem import Problem, gaps
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _, ngettext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,8 +58,6 @@ class Solution:
 
 class SearchProblem(Problem):
     STATEMENT: str  # the problem, in one line of the narrowest screen
-    UNIT: str  # what the answer counts
-    WALL_NAME = "wall"
     PAID_MARK = "✕"  # drawn where the route pays
     weight = 1  # of a paid edge
 
@@ -75,6 +74,12 @@ class SearchProblem(Problem):
     def label(self, node: int) -> str:
         """The node in the problem's own terms."""
         raise NotImplementedError
+
+    def cost_in_words(self, cost: int) -> str:
+        raise NotImplementedError
+
+    def walls_in_words(self, count: int) -> str:
+        return ngettext("{count:,} wall", "{count:,} walls", count)
 
     def cost(self) -> int:
         """By the deque. A problem may know a faster way."""
@@ -113,10 +118,12 @@ class SearchProblem(Problem):
     # Edits give a new problem, or raise InputError with the reason.
 
     def with_wall(self, x: int, y: int, wall: bool) -> Self:
-        raise InputError(f"A {self.NAME} input has no walls to draw.")
+        raise InputError(_("A {name} input has no walls to draw.", name=self.NAME))
 
     def with_mark(self, x: int, y: int, goal: bool) -> Self:
-        raise InputError(f"A {self.NAME} input has no {'goal' if goal else 'start'} to move.")
+        if goal:
+            raise InputError(_("A {name} input has no goal to move.", name=self.NAME))
+        raise InputError(_("A {name} input has no start to move.", name=self.NAME))
 
 
 class LetterProblem(SearchProblem):
@@ -159,7 +166,7 @@ class LetterProblem(SearchProblem):
 
     def _with(self, rows: Sequence[str], x: int, y: int, letter: str) -> Self:
         if rows[y][x] in self.MARKS:
-            raise InputError(f"{rows[y][x]} stands there.")
+            raise InputError(_("{letter} stands there.", letter=rows[y][x]))
         return type(self)([*rows[:y], rows[y][:x] + letter + rows[y][x + 1 :], *rows[y + 1 :]])
 
     @classmethod

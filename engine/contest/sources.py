@@ -11,6 +11,7 @@ from pathlib import Path
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.limits import MB, Limits, run_limited
+from nlplab.engine.messages import _
 
 COMPILING = Limits(seconds=120, memory=2048 * MB)
 SHOWN_ERRORS = 30  # lines
@@ -26,9 +27,12 @@ def words_of(program: str) -> list[str]:
     try:
         words = [program] if os.path.lexists(program) else shlex.split(program)
     except ValueError as error:
-        raise InputError(f"Cannot run {quoted(program, 200)}: {str(error).lower()}.") from None
+        message = _("Cannot run {program}: {cause}.")
+        raise InputError(
+            message.format(program=quoted(program, 200), cause=str(error).lower())
+        ) from None
     if not words:
-        raise InputError("A program's name cannot be empty.")
+        raise InputError(_("A program's name cannot be empty."))
     return words
 
 
@@ -41,7 +45,9 @@ def command_for(words: Sequence[str], build: Path) -> list[str]:
     if not source.is_file():
         if shutil.which(words[0]):
             return list(words)
-        raise InputError(f"Cannot run {quoted(words[0], 200)}: there is no such file.")
+        raise InputError(
+            _("Cannot run {program}: there is no such file.", program=quoted(words[0], 200))
+        )
     if suffix == ".py":
         return [*_python(source), *arguments]
     folder = Path(tempfile.mkdtemp(dir=build))
@@ -76,16 +82,18 @@ def _java(source: Path, folder: Path) -> list[str]:
     _compile(source, ["javac", *options, str(copy)], copy)
     mains = [each for each in folder.rglob("*.class") if _MAIN_METHOD in each.read_bytes()]
     if not mains:
-        raise InputError(f"{source} has no main method.")
+        raise InputError(_("{source} has no main method.", source=source))
     main = min(mains, key=lambda each: (each.stem != copy.stem, "$" in each.stem, each))
     return ["java", "-cp", str(folder), ".".join(main.relative_to(folder).with_suffix("").parts)]
 
 
 def _compile(source: Path, command: list[str], copy: Path | None = None) -> None:
     if not shutil.which(command[0]):
-        raise InputError(f"Compiling {source} needs {command[0]}, which is not installed.")
+        message = _("Compiling {source} needs {compiler}, which is not installed.")
+        raise InputError(message.format(source=source, compiler=command[0]))
     outcome = run_limited(command, "", COMPILING, errors_as_output=True)
     if outcome.fault:
         errors = outcome.output.replace(str(copy or source), str(source)).splitlines()
         first = [line for line in errors if "JDK_JAVA_OPTIONS" not in line][:SHOWN_ERRORS]
-        raise InputError("\n".join([f"{source} does not compile:", *(first or [outcome.fault])]))
+        message = _("{source} does not compile:")
+        raise InputError("\n".join([message.format(source=source), *(first or [_(outcome.fault)])]))

@@ -8,10 +8,12 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+from nlplab.engine.contest import term
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text, reason
 from nlplab.engine.limits import Outcome, Verdict
+from nlplab.engine.messages import _
 from nlplab.engine.shrinking import ever_smaller
 
 Program = Callable[[str], Outcome]
@@ -50,7 +52,7 @@ def generated_trials(
         shape = kind.SHAPES[number % len(kind.SHAPES)]
         while not (problem := kind.generate(random, shape, scale * bool(number))).is_fair():
             pass
-        yield _try(program, shape, problem)
+        yield _try(program, term(shape), problem)
 
 
 def shrink(failure: Trial, program: Program, seconds: float) -> Iterator[Trial]:
@@ -89,7 +91,9 @@ def _test_files(folder: Path) -> list[tuple[Path, Path]]:
     try:
         files = {path.name.lower(): path for path in folder.iterdir()}
     except OSError as error:
-        raise InputError(f"Cannot read {folder}: {reason(error)}.") from None
+        raise InputError(
+            _("Cannot read {path}: {reason}.", path=folder, reason=reason(error))
+        ) from None
     pairs = []
     for name in sorted(files, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(12), name)):
         stem = name.removesuffix(".in")
@@ -98,8 +102,9 @@ def _test_files(folder: Path) -> list[tuple[Path, Path]]:
             partners.append(f"o{name[1:]}")
         if partners:
             if not (found := [files[each] for each in partners if each in files]):
-                raise InputError(f"{files[name]} has no answer file beside it.")
+                raise InputError(_("{file} has no answer file beside it.", file=files[name]))
             pairs.append((files[name], found[0]))
     if not pairs:
-        raise InputError(f"{folder} holds no tests. They are named 1.in and 1.out, or I.1 and O.1.")
+        message = _("{folder} holds no tests. They are named 1.in and 1.out, or I.1 and O.1.")
+        raise InputError(message.format(folder=folder))
     return pairs

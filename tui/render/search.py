@@ -14,6 +14,7 @@ from nlplab.engine.contest.problems.graph01 import Graph01
 from nlplab.engine.contest.recording import Race, Recording
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, fit
 from nlplab.tui.render.deque import node_ink
 from nlplab.tui.render.field import FieldPicture, Mark, Panel
@@ -73,7 +74,7 @@ class Scene:
         whole = Panel(kept, time, range(len(names)), "", self._routes(solution.routes), marks)
         whole = replace(whole, deepest=kept.deepest if kept else 0)
         apart = all(names) and not over
-        panels = [replace(whole, planes=[i], caption=n) for i, n in enumerate(names) if apart]
+        panels = [replace(whole, planes=[i], caption=_(n)) for i, n in enumerate(names) if apart]
         panels = panels or [whole]
         if kept and not over and (popped := kept.last_popped(time)):
             plane, cell = divmod(popped.node, cells)
@@ -90,21 +91,15 @@ class Scene:
             routes = [kept.route] if time >= kept.length and kept.route else []
             if self.solution and time >= kept.length and kept.cost == self.solution.cost:
                 routes = self.solution.routes  # as cheap as its own, and tidier
-            panel = Panel(kept, time, planes, name, self._routes(routes), self._ends())
+            panel = Panel(kept, time, planes, _(name), self._routes(routes), self._ends())
             panels.append(replace(panel, truth=race.truth, deepest=deepest))
         return panels
 
     def answer(self) -> str:
         if self.solution is None:
             return "…"
-        cost, unit = self.solution.cost, self.problem.UNIT
-        if cost < 0:
-            return "no way through (-1)"
-        return (
-            f"{cost:,} {unit}{'' if cost == 1 else 's'}"
-            if unit
-            else f"distance {cost * self.problem.weight:,}"
-        )
+        cost = self.solution.cost
+        return _("no way through (-1)") if cost < 0 else self.problem.cost_in_words(cost)
 
     def title(self, source: str) -> Text:
         name = (f"{self.problem.NAME} ", "accent.bold")
@@ -115,7 +110,7 @@ class Scene:
             sizes = f"{graph.size:,} nodes, {len(graph.columns[0]):,} edges"
             return sizes if self.is_network else f"{sizes}: one square a node"
         walls, zoom = self.board.walls.count(1), camera.zoom
-        sizes = f"{self.board.width}×{self.board.height}, {walls:,} {self.problem.WALL_NAME}s"
+        sizes = f"{self.board.width}×{self.board.height}, {self.problem.walls_in_words(walls)}"
         return sizes + (f" · zoom {Fraction(zoom).limit_denominator()} · 0 fits" if zoom else "")
 
     def narration(self, time: int) -> Text:
@@ -144,7 +139,7 @@ class GraphPicture:
         table, count = Table.grid(padding=(0, 1)), len(self.panels)
         width = max(1, (options.max_width + 1) // count - 1)
         height = options.height or options.max_height
-        for _ in self.panels:
+        for _panel in self.panels:
             table.add_column(width=width)
         table.add_row(*(_Graph(self.graph, p).draw(width, height, console) for p in self.panels))
         yield table

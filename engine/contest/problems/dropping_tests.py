@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.problem import lines, lowered, sized, thinned
 from nlplab.engine.contest.ratio import Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ STRESS_CASES = 20
 
 
 class Tests(Items):
-    GREEDY = "drop the tests with the lowest ratios"
+    GREEDY = N_("drop the tests with the lowest ratios")
 
     def __init__(self, right: Sequence[int], asked: Sequence[int], dropped: int) -> None:
         super().__init__(right, asked)
@@ -37,7 +39,8 @@ class Tests(Items):
 
     def statement(self) -> str:
         count, kept = len(self.gains), len(self.gains) - self.dropped
-        return f"Each test scored a out of b. Keep {kept} of {count} for the best Σa / Σb."
+        message = _("Each test scored a out of b. Keep {kept} of {count} for the best Σa / Σb.")
+        return message.format(kept=kept, count=count)
 
     def best(self, worths: list[int]) -> list[int]:
         self._order.sort(key=worths.__getitem__)  # quick, for the last guess left it nearly sorted
@@ -63,7 +66,7 @@ class Tests(Items):
 
 
 class DroppingTests(RatioProblem):
-    NAME, GAIN, COST, ITEM = "dropping-tests", "right", "asked", "test"
+    NAME, GAIN, COST = "dropping-tests", T_("right"), T_("asked")
     SCALE, MANY_CASES = 100, True
     SHAPES = ("small scores", "mixed sizes", "huge scores", "extremes", "keep one", "keep all")
     MAX_BYTES = 64 << 20
@@ -73,22 +76,23 @@ class DroppingTests(RatioProblem):
         self.cases = cases
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         numbers, cases = Numbers(text, name), list[Tests]()
-        while count := numbers.take("n (or the closing 0 0)", 0 if cases else 1, MAX_TESTS):
+        while count := numbers.take(T_("n (or the closing 0 0)"), 0 if cases else 1, MAX_TESTS):
             dropped = numbers.take("k", 0, count - 1)
-            (right,) = numbers.columns(count, "scores a", ("a score a", 0, MAX_SCORE))
-            (asked,) = numbers.columns(count, "totals b", ("a total b", 1, MAX_SCORE))
+            (right,) = numbers.columns(count, T_("scores a"), (T_("a score a"), 0, MAX_SCORE))
+            (asked,) = numbers.columns(count, T_("totals b"), (T_("a total b"), 1, MAX_SCORE))
             if any(over := list(map(int.__gt__, right, asked))):
                 index = over.index(True)
-                cause = f"test {index + 1} has a = {right[index]}, more than b = {asked[index]}."
+                message = _("test {test} has a = {a}, more than b = {b}.")
+                cause = message.format(test=index + 1, a=right[index], b=asked[index])
                 raise numbers.error(cause, numbers.position - count + index)
             cases.append(Tests(right, asked, dropped))
             if not numbers.left:  # only the closing 0 0 is missing
                 return cls(cases)
-        numbers.take("the second 0 of the closing 0 0", 0, 0)
+        numbers.take(T_("the second 0 of the closing 0 0"), 0, 0)
         if numbers.left:
-            raise numbers.error("this comes after the closing 0 0.", numbers.position)
+            raise numbers.error(_("this comes after the closing 0 0."), numbers.position)
         return cls(cases)
 
     def text(self) -> str:

@@ -5,10 +5,12 @@ At a guess λ, a road is worth −cost − λ·time, and Kruskal's algorithm fin
 
 from __future__ import annotations
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.forest import spanning_forest
 from nlplab.engine.contest.problem import gaps, halvings, lines, lowered, merged, sized, thinned
 from nlplab.engine.contest.ratio import Choice, Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +24,9 @@ MAX_FARMS, MAX_ROADS, MAX_VALUE = 400, 10_000, 2 * 10**9
 
 
 class Earthquake(RatioProblem, Items):
-    NAME, GAIN, COST, ITEM = "earthquake", "profit", "time", "road"
+    NAME, GAIN, COST = "earthquake", T_("profit"), T_("time")
     DECIMALS = 4
-    GREEDY = "build the cheapest tree"
+    GREEDY = N_("build the cheapest tree")
     SHAPES = ("random", "path", "star", "parallel", "huge", "no profit", "trade-off")
 
     def __init__(self, size: int, roads: Sequence[Row], fee: int) -> None:
@@ -33,26 +35,27 @@ class Earthquake(RatioProblem, Items):
         self.links = [(road[0], road[1]) for road in roads]
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         numbers = Numbers(text, name)
         size = numbers.take("n", 1, MAX_FARMS)
         count = numbers.take("m", 1 if size > 1 else 0, MAX_ROADS)
         fee = numbers.take("f", 0, MAX_VALUE)
-        ends = ("a road's u", 1, size), ("a road's v", 1, size)
-        roads = numbers.rows(count, "roads", *ends, ("c", 0, MAX_VALUE), ("t", 1, MAX_VALUE))
+        ends = (T_("a road's u"), 1, size), (T_("a road's v"), 1, size)
+        roads = numbers.rows(count, T_("roads"), *ends, ("c", 0, MAX_VALUE), ("t", 1, MAX_VALUE))
         numbers.end()
         problem = cls(size, roads, fee)
         if (parts := size - len(spanning_forest(size, problem.links, range(count)))) > 1:
-            raise numbers.error(
-                f"the roads cannot join all {size} farms: {parts} parts stay apart."
-            )
+            message = _("the roads cannot join all {size} farms: {parts} parts stay apart.")
+            raise numbers.error(message.format(size=size, parts=parts))
         return problem
 
     def text(self) -> str:
         return lines([(self.size, len(self.roads), self.bonus), *self.roads])
 
     def notes(self) -> list[str]:
-        return [] if self.size > 1 else ["One farm needs no road: with no work, the answer is 0."]
+        return (
+            [] if self.size > 1 else [_("One farm needs no road: with no work, the answer is 0.")]
+        )
 
     def format(self, best: Choice | None) -> str:
         return super().format(best) if best else "0.0000"
@@ -61,7 +64,10 @@ class Earthquake(RatioProblem, Items):
         return self.size > 1 and super().is_fair()  # programs differ over a fee for no time at all
 
     def statement(self) -> str:
-        return f"Pick roads that join all farms, for the best ({self.bonus:,} − Σcost) / Σtime."
+        return _(
+            "Pick roads that join all farms, for the best ({fee:,} − Σcost) / Σtime.",
+            fee=self.bonus,
+        )
 
     def best(self, worths: list[int]) -> list[int] | None:
         order = sorted(range(len(worths)), key=worths.__getitem__, reverse=True)

@@ -6,10 +6,12 @@ pushed twice, and its first entry goes stale.
 
 from __future__ import annotations
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.bfs import Graph
 from nlplab.engine.contest.problem import gaps, halvings, lines, melted, merged, sized, thinned
 from nlplab.engine.contest.reader import Numbers
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +28,8 @@ BULK_BYTES = 1_200_000  # from here NumPy earns back its import
 
 
 class Graph01(SearchProblem):
-    NAME, UNIT = "graph01", ""
-    STATEMENT = "Each edge is free or has one fixed cost. How cheap is the way from s to t?"
+    NAME = "graph01"
+    STATEMENT = N_("Each edge is free or has one fixed cost. How cheap is the way from s to t?")
     SHAPES = ("sparse", "shortcuts", "dense", "chain", "apart", "all free", "all paid")
     MAX_BYTES = 128 << 20
 
@@ -42,7 +44,7 @@ class Graph01(SearchProblem):
         return cls(size, start, goal, [[edge[i] for edge in edges] for i in range(3)])
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         if len(text) > BULK_BYTES:
             from nlplab.engine.contest.bulk import read_graph
 
@@ -51,15 +53,21 @@ class Graph01(SearchProblem):
         numbers = Numbers(text, name)
         size, count = numbers.take("n", 1, MAX_NODES), numbers.take("m", 0, MAX_EDGES)
         start, goal = numbers.take("s", 1, size), numbers.take("t", 1, size)
-        fields = ("an edge's u", 1, size), ("an edge's v", 1, size), ("a weight", 0, MAX_WEIGHT)
-        problem = cls(size, start, goal, numbers.columns(count, "edges", *fields))
+        fields = (
+            (T_("an edge's u"), 1, size),
+            (T_("an edge's v"), 1, size),
+            (T_("a weight"), 0, MAX_WEIGHT),
+        )
+        problem = cls(size, start, goal, numbers.columns(count, T_("edges"), *fields))
         numbers.end()
         if len(set(weights := problem.columns[2]) - {0}) > 1:
             index = next(i for i, weight in enumerate(weights) if weight not in (0, problem.weight))
+            message = _(
+                "the weight {found} is neither 0 nor {weight}. With two positive weights a deque "
+                "does not stay sorted: that needs Dijkstra's algorithm."
+            )
             raise numbers.error(
-                f"the weight {weights[index]} is neither 0 nor {problem.weight}. With two positive "
-                "weights a deque does not stay sorted: that needs Dijkstra's algorithm.",
-                4 + 3 * index + 2,
+                message.format(found=weights[index], weight=problem.weight), 4 + 3 * index + 2
             )
         return problem
 
@@ -95,7 +103,10 @@ class Graph01(SearchProblem):
         return Board(width, height, walls, {self.start - 1: "s", self.goal - 1: "t"})
 
     def label(self, node: int) -> str:
-        return f"node {node + 1}"
+        return _("node {node}", node=node + 1)
+
+    def cost_in_words(self, cost: int) -> str:
+        return _("distance {distance:,}", distance=cost * self.weight)
 
     def witness(self, solution: Solution) -> dict[str, object]:
         return {"route": [node + 1 for route in solution.routes for node in route]}

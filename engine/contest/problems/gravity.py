@@ -9,6 +9,7 @@ from nlplab.engine.contest.problem import sized
 from nlplab.engine.contest.reader import Letters
 from nlplab.engine.contest.searching import LetterProblem, Solution
 from nlplab.engine.contest.sweep import spread
+from nlplab.engine.messages import N_, ngettext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,13 +22,13 @@ MAX_SIDE = 500
 
 
 class Gravity(LetterProblem):
-    NAME, UNIT, MARKS = "gravity", "flip", "CD"
-    STATEMENT = "C falls, walks on walls and can flip gravity. How few flips bring C to D?"
+    NAME, MARKS = "gravity", "CD"
+    STATEMENT = N_("C falls, walks on walls and can flip gravity. How few flips bring C to D?")
     PLANES, PAID_MARK = ("", ""), "↕"
     SHAPES = ("scatter", "ledges", "maze", "floors", "snake", "stairs", "no floor")
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         grid = Letters(text, name, "#.CD", MAX_SIDE)
         grid.require_one("C")
         grid.require_one("D")
@@ -79,6 +80,9 @@ class Gravity(LetterProblem):
 
     def label(self, node: int) -> str:
         return f"{super().label(node)} {'↑' if node >= self.width * self.height else '↓'}"
+
+    def cost_in_words(self, cost: int) -> str:
+        return ngettext("{count:,} flip", "{count:,} flips", cost)
 
     def witness(self, solution: Solution) -> dict[str, object]:
         cells = self.width * self.height

@@ -5,6 +5,7 @@ from __future__ import annotations
 from nlplab.engine.contest.problem import sized
 from nlplab.engine.contest.reader import Letters
 from nlplab.engine.contest.searching import LetterProblem, Solution
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,17 +18,17 @@ BULK_CELLS = 120_000  # from here NumPy earns back its import
 
 
 class Maze(LetterProblem):
-    NAME, UNIT, MARKS = "maze", "wall", "SG"
-    STATEMENT = "How few walls must be broken, to walk from S to G?"
+    NAME, MARKS = "maze", "SG"
+    STATEMENT = N_("How few walls must be broken, to walk from S to G?")
     SHAPES = ("scatter", "rings", "maze", "block", "snake", "stairs", "diamonds", "corridor")
     HAS_SIZES = False
     MAX_BYTES = 64 << 20
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         grid = Letters(text, name, "SG.#")
         if len(grid.rows) * len(grid.rows[0]) > MAX_CELLS:
-            cause = f"the maze goes past the limit of {MAX_CELLS:,} cells."
+            cause = _("the maze goes past the limit of {most:,} cells.", most=MAX_CELLS)
             raise grid.error(MAX_CELLS // len(grid.rows[0]), cause)
         grid.require_one("S")
         grid.require_one("G")
@@ -40,6 +41,9 @@ class Maze(LetterProblem):
         from nlplab.engine.contest.bulk import walls_between
 
         return walls_between(self.board())
+
+    def cost_in_words(self, cost: int) -> str:
+        return self.walls_in_words(cost)
 
     def witness(self, solution: Solution) -> dict[str, object]:
         route = [self.place(node) for node in solution.routes[0]]

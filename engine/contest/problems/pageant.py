@@ -11,6 +11,7 @@ from nlplab.engine.contest.problem import sized
 from nlplab.engine.contest.reader import Letters
 from nlplab.engine.contest.searching import LetterProblem, Solution
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, _, ngettext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,19 +24,21 @@ MAX_SIDE, SPOTS = 50, 3
 
 
 class Pageant(LetterProblem):
-    NAME, UNIT, WALL, WALL_NAME = "pageant", "cell", "X", "painted cell"
-    STATEMENT = "How few more cells must be painted, to join the three spots into one?"
-    PLANES = ("from spot 1", "from spot 2", "from spot 3")
+    NAME, WALL = "pageant", "X"
+    STATEMENT = N_("How few more cells must be painted, to join the three spots into one?")
+    PLANES = (N_("from spot 1"), N_("from spot 2"), N_("from spot 3"))
     PAID_MARK = "+"
     SHAPES = ("dots", "blobs", "worms", "stripes")
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         grid = Letters(text, name, ".X", MAX_SIDE)
         hide = cls(grid.rows)
         if len(spots := hide.spots()) != SPOTS:
             row = spots[SPOTS] // hide.width if len(spots) > SPOTS else -1
-            raise grid.error(row, f"the grid should have 3 spots of X, and has {len(spots)}.")
+            raise grid.error(
+                row, _("the grid should have 3 spots of X, and has {count}.", count=len(spots))
+            )
         return hide
 
     def spots(self) -> list[int]:
@@ -46,7 +49,7 @@ class Pageant(LetterProblem):
             firsts.append(first)
             unseen[first], cells = 0, [first]
             while cells:
-                for near, _ in board.edges(cells.pop()):
+                for near, _cost in board.edges(cells.pop()):
                     if unseen[near]:
                         unseen[near] = 0
                         cells.append(near)
@@ -86,6 +89,12 @@ class Pageant(LetterProblem):
     def label(self, node: int) -> str:
         return f"{node // (self.width * self.height) + 1}: {super().label(node)}"
 
+    def cost_in_words(self, cost: int) -> str:
+        return ngettext("{count:,} cell", "{count:,} cells", cost)
+
+    def walls_in_words(self, count: int) -> str:
+        return ngettext("{count:,} painted cell", "{count:,} painted cells", count)
+
     def witness(self, solution: Solution) -> dict[str, object]:
         return {
             "painted": sorted(self.place(node) for node in solution.paid),
@@ -95,7 +104,9 @@ class Pageant(LetterProblem):
     def with_wall(self, x: int, y: int, wall: bool) -> Self:
         edited = super().with_wall(x, y, wall)
         if (count := len(edited.spots())) != SPOTS:
-            raise InputError(f"That would leave {count} spots. Grow or shrink one of the three.")
+            raise InputError(
+                _("That would leave {count} spots. Grow or shrink one of the three.", count=count)
+            )
         return edited
 
     @classmethod
@@ -114,7 +125,7 @@ class Pageant(LetterProblem):
         for spot, cell in enumerate(random.sample(range(0, board.cells, 2), SPOTS)):
             y, x = divmod(cell, width)  # on one colour of a chessboard, no two touch
             claim(spot, cell if (x + y) % 2 == 0 else cell + 1)
-        for _ in range(0 if shape == "dots" else random.randint(1, board.cells)):
+        for _step in range(0 if shape == "dots" else random.randint(1, board.cells)):
             spot = random.randrange(SPOTS)
             base = random.choice(spots[spot] if shape == "blobs" else spots[spot][-2:])
             near = [cell for cell, _ in board.edges(base)]

@@ -6,10 +6,12 @@ At a guess λ, a knapsack on the tree finds the connected set of N − M with th
 
 from __future__ import annotations
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.forest import spanning_forest
 from nlplab.engine.contest.problem import gaps, halvings, lines, lowered, merged, sized
 from nlplab.engine.contest.ratio import Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,9 +25,9 @@ MAX_FACTORIES, MAX_VALUE = 100, 10_000
 
 
 class Plan(RatioProblem, Items):
-    NAME, GAIN, COST, ITEM = "plan", "output", "pollution", "factory"
+    NAME, GAIN, COST = "plan", T_("output"), T_("pollution")
     DECIMALS, NODES_ARE_ITEMS = 1, True
-    GREEDY = "start at the best ratio, and keep adding the neighbour with the best ratio"
+    GREEDY = N_("start at the best ratio, and keep adding the neighbour with the best ratio")
     SHAPES = ("random", "path", "star", "keep one", "close one")
 
     def __init__(self, factories: Sequence[Row], links: Sequence[Row], closed: int) -> None:
@@ -34,17 +36,17 @@ class Plan(RatioProblem, Items):
         self.size, self.links = len(factories), [(u, v) for u, v in links]
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         numbers = Numbers(text, name)
         size = numbers.take("N", 2, MAX_FACTORIES)
         closed = numbers.take("M", 1, size - 1)
-        (outputs,) = numbers.columns(size, "outputs", ("an output", 1, MAX_VALUE))
-        (pollutions,) = numbers.columns(size, "pollutions", ("a pollution", 1, MAX_VALUE))
-        links = numbers.rows(size - 1, "edges", *[("an edge's end", 1, size)] * 2)
+        (outputs,) = numbers.columns(size, T_("outputs"), (T_("an output"), 1, MAX_VALUE))
+        (pollutions,) = numbers.columns(size, T_("pollutions"), (T_("a pollution"), 1, MAX_VALUE))
+        links = numbers.rows(size - 1, T_("edges"), *[(T_("an edge's end"), 1, size)] * 2)
         numbers.end()
         plan = cls(list(zip(outputs, pollutions, strict=True)), links, closed)
         if loops := set(range(size - 1)) - set(spanning_forest(size, plan.links, range(size - 1))):
-            cause = "this edge closes a cycle, and the factories should form a tree."
+            cause = _("this edge closes a cycle, and the factories should form a tree.")
             raise numbers.error(cause, 2 + 2 * size + 2 * min(loops))
         return plan
 
@@ -60,7 +62,7 @@ class Plan(RatioProblem, Items):
 
     def statement(self) -> str:
         kept = self.size - self.closed
-        return f"Keep {kept} connected factories for the best Σoutput / Σpollution."
+        return _("Keep {kept} connected factories for the best Σoutput / Σpollution.", kept=kept)
 
     def best(self, worths: list[int]) -> list[int]:
         kept, neighbours = self.size - self.closed, self._neighbours()

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections import deque
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.problem import gaps, lines, lowered, merged, sized, thinned
 from nlplab.engine.contest.ratio import Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +26,9 @@ MAX_LANDMARKS, MAX_PATHS, MAX_VALUE = 1000, 5000, 1000
 
 
 class Sightseeing(RatioProblem, Items):
-    NAME, GAIN, COST, ITEM = "sightseeing", "fun", "time", "path"
+    NAME, GAIN, COST = "sightseeing", T_("fun"), T_("time")
     DECIMALS, DIRECTED = 2, True
-    GREEDY = "always leave by the path with the best ratio"
+    GREEDY = N_("always leave by the path with the best ratio")
     SHAPES = ("random", "no cycle", "one long cycle", "two-way", "out of reach", "dense")
 
     def __init__(self, fun: Sequence[int], paths: Sequence[Row]) -> None:
@@ -35,12 +37,12 @@ class Sightseeing(RatioProblem, Items):
         self.size, self.links = len(fun), [(path[0], path[1]) for path in paths]
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         numbers = Numbers(text, name)
         size, count = numbers.take("L", 1, MAX_LANDMARKS), numbers.take("P", 0, MAX_PATHS)
-        (fun,) = numbers.columns(size, "fun values", ("a fun value", 1, MAX_VALUE))
-        ends = ("a path's start", 1, size), ("a path's end", 1, size)
-        paths = numbers.rows(count, "paths", *ends, ("a path's time", 1, MAX_VALUE))
+        (fun,) = numbers.columns(size, T_("fun values"), (T_("a fun value"), 1, MAX_VALUE))
+        ends = (T_("a path's start"), 1, size), (T_("a path's end"), 1, size)
+        paths = numbers.rows(count, T_("paths"), *ends, (T_("a path's time"), 1, MAX_VALUE))
         numbers.end()
         return cls(fun, paths)
 
@@ -48,7 +50,7 @@ class Sightseeing(RatioProblem, Items):
         return lines([(self.size, len(self.paths)), *zip(self.fun), *self.paths])
 
     def statement(self) -> str:
-        return "Find the round trip along one-way paths with the best Σfun / Σtime."
+        return _("Find the round trip along one-way paths with the best Σfun / Σtime.")
 
     def best(self, worths: list[int]) -> list[int] | None:
         """Longest paths to everywhere. They settle unless a positive cycle keeps raising them."""

@@ -6,9 +6,11 @@ possible with a knapsack.
 
 from __future__ import annotations
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.problem import halvings, lines, lowered, sized, thinned
 from nlplab.engine.contest.ratio import Choice, Items, RatioProblem
 from nlplab.engine.contest.reader import Numbers
+from nlplab.engine.messages import N_, _
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +24,9 @@ MAX_COWS, MAX_NEEDED, MAX_WEIGHT, MAX_TALENT = 250, 1000, 10**6, 1000
 
 
 class Talent(RatioProblem, Items):
-    NAME, GAIN, COST, ITEM = "talent", "talent", "weight", "cow"
+    NAME, GAIN, COST = "talent", T_("talent"), T_("weight")
     SCALE = 1000
-    GREEDY = "take the cows with the best ratios until the team is heavy enough"
+    GREEDY = N_("take the cows with the best ratios until the team is heavy enough")
     SHAPES = ("light", "mixed", "heavy", "all needed", "alike")
 
     def __init__(self, cows: Sequence[Row], needed: int) -> None:
@@ -32,22 +34,24 @@ class Talent(RatioProblem, Items):
         self.cows, self.needed, self.cases = cows, needed, [self]
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         numbers = Numbers(text, name)
         count, needed = numbers.take("n", 1, MAX_COWS), numbers.take("W", 1, MAX_NEEDED)
-        fields = ("a weight", 1, MAX_WEIGHT), ("a talent", 0, MAX_TALENT)
-        herd = cls(numbers.rows(count, "cows", *fields), needed)
+        fields = (T_("a weight"), 1, MAX_WEIGHT), (T_("a talent"), 0, MAX_TALENT)
+        herd = cls(numbers.rows(count, T_("cows"), *fields), needed)
         numbers.end()
         if sum(herd.costs) < needed:
-            raise numbers.error(f"W is {needed}, and all the cows weigh only {sum(herd.costs)}.", 1)
+            message = _("W is {needed}, and all the cows weigh only {total}.")
+            raise numbers.error(message.format(needed=needed, total=sum(herd.costs)), 1)
         return herd
 
     def text(self) -> str:
         return lines([(len(self.cows), self.needed), *self.cows])
 
     def statement(self) -> str:
-        return (
-            f"Pick cows that weigh at least {self.needed:,} in all, for the best Σtalent / Σweight."
+        return _(
+            "Pick cows that weigh at least {needed:,} in all, for the best Σtalent / Σweight.",
+            needed=self.needed,
         )
 
     def best(self, worths: list[int]) -> list[int]:

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from nlplab.engine.contest import T_
 from nlplab.engine.contest.problem import halvings, lines, lowered, sized, thinned
 from nlplab.engine.contest.reader import Numbers
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
 from nlplab.engine.contest.sweep import digits, drive, escape, retrace, transposed
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, _, ngettext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +28,8 @@ MAX_BALES, SIDE = 50_000, 1000
 
 
 class Tractor(SearchProblem):
-    NAME, UNIT, WALL_NAME = "tractor", "bale", "bale"
-    STATEMENT = "How few hay bales must go, so that the tractor T can drive to O at (0, 0)?"
+    NAME = "tractor"
+    STATEMENT = N_("How few hay bales must go, so that the tractor T can drive to O at (0, 0)?")
     SHAPES = (
         "far corner",
         "near corner",
@@ -57,17 +59,24 @@ class Tractor(SearchProblem):
         return cls(start, rows[: top + 2], max(max(rows).bit_length(), start[0] + 1) + 1, listed)
 
     @classmethod
-    def read(cls, text: str, name: str) -> Self:
+    def read(cls, text: str, name: object) -> Self:
         numbers = Numbers(text, name)
-        count = numbers.take("N, the number of bales,", 0, MAX_BALES)
-        start = numbers.take("the tractor's x", 1, SIDE), numbers.take("the tractor's y", 1, SIDE)
-        xs, ys = numbers.columns(count, "bales", ("a bale's x", 1, SIDE), ("a bale's y", 1, SIDE))
+        count = numbers.take(T_("N, the number of bales,"), 0, MAX_BALES)
+        start = (
+            numbers.take(T_("the tractor's x"), 1, SIDE),
+            numbers.take(T_("the tractor's y"), 1, SIDE),
+        )
+        xs, ys = numbers.columns(
+            count, T_("bales"), (T_("a bale's x"), 1, SIDE), (T_("a bale's y"), 1, SIDE)
+        )
         numbers.end()
         return cls.of(start, zip(xs, ys, strict=True), count)
 
     def notes(self) -> list[str]:
-        note = f"Bales on the tractor or on another bale are not counted: {self.repeats:,} here."
-        return [note] if self.repeats else []
+        if not self.repeats:
+            return []
+        message = _("Bales on the tractor or on another bale are not counted: {count:,} here.")
+        return [message.format(count=self.repeats)]
 
     def bales(self) -> list[tuple[int, int]]:
         found = []
@@ -112,21 +121,27 @@ class Tractor(SearchProblem):
     def label(self, node: int) -> str:
         return f"({node % self.width}, {node // self.width})"
 
+    def cost_in_words(self, cost: int) -> str:
+        return self.walls_in_words(cost)
+
+    def walls_in_words(self, count: int) -> str:
+        return ngettext("{count:,} bale", "{count:,} bales", count)
+
     def with_wall(self, x: int, y: int, wall: bool) -> Self:
         if (x, y) == self.start:
-            raise InputError("The tractor stands there.")
+            raise InputError(_("The tractor stands there."))
         if wall and self.count >= MAX_BALES:
-            raise InputError(f"A field holds at most {MAX_BALES:,} bales.")
+            raise InputError(_("A field holds at most {most:,} bales.", most=MAX_BALES))
         return self._edited(self.start, x, y, wall)
 
     def with_mark(self, x: int, y: int, goal: bool) -> Self:
         if goal:
-            raise InputError("The tractor always drives to (0, 0).")
+            raise InputError(_("The tractor always drives to (0, 0)."))
         return self._edited((x, y), x, y, wall=False)
 
     def _edited(self, start: tuple[int, int], x: int, y: int, wall: bool) -> Self:
         if not (1 <= x <= SIDE and 1 <= y <= SIDE):
-            raise InputError(f"The field runs from 1 to {SIDE}.")
+            raise InputError(_("The field runs from 1 to {side}.", side=SIDE))
         rows = self.rows + [0] * (y + 2 - len(self.rows))
         rows[y] = rows[y] & ~(1 << x) | wall << x
         return type(self)(start, rows, max(self.width, x + 2))
