@@ -67,7 +67,9 @@ async def measure(name: str, size: tuple[int, int]) -> list[tuple[str, float, li
 def main(names: list[str]) -> None:
     rows = [row for name in names for size in SIZES for row in asyncio.run(measure(name, size))]
     for label, first, steps in rows:
-        stepping = f"; a step {statistics.median(steps):.0f}, worst {max(steps):.0f}" if steps else ""
+        stepping = (
+            f"; a step {statistics.median(steps):.0f}, worst {max(steps):.0f}" if steps else ""
+        )
         print(f"{label}: first frame {first:.0f} ms{stepping}")
     print(f"worst first frame {max(first for _, first, _ in rows):.0f} ms")
     print(f"worst step {max(max(steps, default=0) for _, _, steps in rows):.0f} ms")

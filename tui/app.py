@@ -17,10 +17,12 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from nlplab.engine.errors import USER_ERRORS, InputError, RunError
-from nlplab.engine.messages import _, pgettext
+from nlplab.engine.messages import CHINESE, ENGLISH, _, language, pgettext
 from nlplab.engine.stand_ins import STAND_INS, blamed
 from nlplab.tui.background import Background
+from nlplab.tui.collector import Collector
 from nlplab.tui.cycling import following
+from nlplab.tui.input_methods import as_command
 from nlplab.tui.panes import PANES
 from nlplab.tui.render.credit import stand_ins_line
 from nlplab.tui.render.text import visible
@@ -37,6 +39,8 @@ Opener = Callable[["Pane[Any]"], object]
 # A narrow footer keeps its first keys. Any other action comes at 3.
 FOOTER_ORDER = {"train": 0, "play": 1, "step": 1, "next_view": 2, "checkpoint": 4, "choose": 5}
 FOOTER_ORDER |= {"open": 5, "settings": 6, "film": 7, "pin": 8, "export": 9}
+# Each is named in itself, for whoever cannot read the other.
+OTHER_LANGUAGE, ITS_NAME = (ENGLISH, "English") if language() == CHINESE else (CHINESE, "中文")
 
 
 def shell_of(node: DOMNode) -> "LabApp":
@@ -70,6 +74,7 @@ class LabApp(App[InputError | RunError | None]):
     BINDINGS = [
         Binding("question_mark", "help", show=False, tooltip=_("What this picture means")),
         Binding("ctrl+t", "toggle_dark", show=False, tooltip=_("Light or dark theme")),
+        Binding("ctrl+l", "switch_language", show=False, tooltip=f"Language 语言: {ITS_NAME}"),
         Binding("q,ctrl+c", "quit", show=False, tooltip=_("Quit; runs go on in the background")),
         Binding("escape", "dismiss_error", show=False),
         *(
@@ -85,7 +90,8 @@ class LabApp(App[InputError | RunError | None]):
         super().__init__()
         self.current, self._opener = pane, opener
         self.panes: dict[str, Pane[Any]] = {}
-        self.background = Background(self)
+        self.background, self.collector = Background(self), Collector()
+        self.restarts_in = ""  # a language
         self.running_runs = 0
         self.tabs, self.stage, self.keys = Bar("tabs"), Container(id="stage"), Bar("keys")
         self.error, self._error_text = Lines("error"), ""
@@ -107,6 +113,14 @@ class LabApp(App[InputError | RunError | None]):
         self._draw_own_code()
         self.set_interval(0.5, self._draw_own_code)
         self.set_interval(1, self._leave_if_hung_up)
+        self.collector.start()
+        self.set_interval(2, self.collector.collect_if_quiet)
+
+    def on_unmount(self) -> None:
+        self.collector.stop()
+
+    def on_stepper_moved(self) -> None:
+        self.collector.postpone()
 
     async def _open_first(self) -> None:
         pane = await self._switch(self.current)
@@ -166,13 +180,23 @@ class LabApp(App[InputError | RunError | None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw_tabs)
         self.call_after_refresh(self._draw_error)
+        self.call_after_refresh(self._draw_keys)
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent):
+            self.collector.postpone()
         if isinstance(event, events.Key) and not event.is_forwarded and len(self.screen_stack) == 1:
+            if not self._is_typing:
+                event = as_command(event)
             pane = self.panes.get(self.current)
             if pane and pane.is_mounted and pane.route_key(event):
                 return
         await super().on_event(event)
+
+    @property
+    def _is_typing(self) -> bool:
+        focused = self.screen_stack[0].focused
+        return focused is not None and focused.has_class("typed-in")
 
     def count_runs(self) -> None:
         from nlplab.engine.launch import take_unseen_refusals
@@ -208,7 +232,7 @@ class LabApp(App[InputError | RunError | None]):
         def item(key: str, label: str, display: str = "") -> Item:
             return key_item(display or key, label, partial(self.simulate_key, key))
 
-        if (focused := self.screen_stack[0].focused) and focused.has_class("typed-in"):
+        if self._is_typing:
             self.keys.show(
                 [item("enter", pgettext("key", "done")), item("escape", _("cancel"), "esc")]
             )
@@ -216,7 +240,10 @@ class LabApp(App[InputError | RunError | None]):
         shown = [active.binding for active in self._keys_now() if active.binding.show]
         shown.sort(key=lambda binding: FOOTER_ORDER.get(binding.action.partition("(")[0], 3))
         left = [item(b.key, b.description, self.get_key_display(b)) for b in shown]
-        self.keys.show(left, [item("question_mark", _("help"), "?"), item("q", _("quit"))])
+        right = [item("question_mark", _("help"), "?"), item("q", _("quit"))]
+        if self.size.width >= 120:
+            right.insert(0, item("ctrl+l", ITS_NAME, "^l"))
+        self.keys.show(left, right)
 
     def action_help(self) -> None:
         from nlplab.tui.render.help import help_page
@@ -234,6 +261,20 @@ class LabApp(App[InputError | RunError | None]):
 
         if len(self.screen_stack) == 1:
             self.push_screen(CommandSearch())
+
+    def action_switch_language(self) -> None:
+        from nlplab.tui.widgets.dialogs import Choose
+
+        def chosen(code: str | None) -> None:
+            if code == OTHER_LANGUAGE:
+                self.restarts_in = code
+                self.exit()
+
+        message = "The app restarts. Training goes on; what you drew and did not save is lost.\n"
+        message += "应用会重新启动。训练照常进行；画好但未保存的内容会丢失。"
+        options = {OTHER_LANGUAGE: ITS_NAME, "": "Cancel 取消"}
+        if len(self.screen_stack) == 1:
+            self.push_screen(Choose("Language 语言", message, options), chosen)
 
     def action_toggle_dark(self) -> None:
         self.theme = "nlplab-light" if self.current_theme.dark else "nlplab-dark"
