@@ -12,6 +12,7 @@ from safetensors.numpy import save
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import write_atomically
+from nlplab.engine.messages import _
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -56,9 +57,11 @@ class Checkpoint:
             with safe_open(path, "np") as file:
                 header = json.loads((file.metadata() or {})["nlplab"])
                 for key in file.keys():  # noqa: SIM118 (it is no dict)
-                    group, _, name = key.partition("/")
+                    group, _slash, name = key.partition("/")
                     array = file.get_tensor(key)
                     groups[group][name] = array.astype("f4") if array.dtype == "f2" else array
             return cls(groups["weights"], optimiser=groups["optimiser"], **header)
         except (SafetensorError, OSError, KeyError, ValueError, TypeError, RecursionError) as error:
-            raise InputError(f"{path} is damaged or no checkpoint: {error}") from None
+            raise InputError(
+                _("{path} is damaged or no checkpoint: {error}", path=path, error=error)
+            ) from None

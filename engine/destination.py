@@ -16,6 +16,7 @@ from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import reason, replace_file
 from nlplab.engine.machine import runs_folder
+from nlplab.engine.messages import _
 
 PICTURE_ENDINGS = (".svg", ".html")  # no lab reads these, so they may sit in a folder of data
 
@@ -55,7 +56,7 @@ class Destination:
     @classmethod
     def named(cls, name: str, force: bool = False, may_be_folder: bool = False) -> "Destination":
         if not name:
-            raise InputError("Name a file to write.")
+            raise InputError(_("Name a file to write."))
         return cls(Path(os.path.expanduser(name)), force, may_be_folder)  # noqa: PTH111
 
     def __str__(self) -> str:
@@ -66,15 +67,21 @@ class Destination:
         with self._explaining():
             real = _real(self.path)
             if not real.parent.is_dir():
-                raise InputError(f"Cannot write {self}: there is no folder {self.path.parent}.")
+                message = _("Cannot write {path}: there is no folder {folder}.")
+                raise InputError(message.format(path=self, folder=self.path.parent))
             if role := _part_of_a_model(self.path) or (real.exists() and _role_as_input(real)):
-                raise InputError(f"{self} is {role}, so it is never written. Choose another name.")
+                message = _("{path} is {role}, so it is never written. Choose another name.")
+                raise InputError(message.format(path=self, role=role))
             if real.exists() and not (real.is_file() or (real.is_dir() and self.may_be_folder)):
-                raise InputError(f"{self} exists and is not a plain file. Choose another name.")
+                raise InputError(
+                    _("{path} exists and is not a plain file. Choose another name.", path=self)
+                )
             if not os.access(real.parent, os.W_OK):
-                raise InputError(f"Cannot write {self}: its folder is read-only.")
+                raise InputError(_("Cannot write {path}: its folder is read-only.", path=self))
             if os.path.lexists(self.path) and not self.force:
-                raise AlreadyExistsError(f"{self} exists already. --force replaces it.")
+                raise AlreadyExistsError(
+                    _("{path} exists already. --force replaces it.", path=self)
+                )
 
     def write_text(self, text: str) -> None:
         with self.draft() as draft:
@@ -89,8 +96,9 @@ class Destination:
             draft = Path(near) / real.name
             yield draft
             if real.exists() and real.is_dir() != draft.is_dir():
-                kind = "folder" if real.is_dir() else "file"
-                raise InputError(f"{self} is a {kind}, and this export is not. Name another.")
+                kind = _("folder") if real.is_dir() else _("file")
+                message = _("{path} is a {kind}, and this export is not. Name another.")
+                raise InputError(message.format(path=self, kind=kind))
             if real.is_dir():
                 self._replace_folder(draft, real)
                 return
@@ -102,7 +110,8 @@ class Destination:
         """Only an earlier export is replaced: a folder with anything else in it is the user's."""
         for entry in old.iterdir():
             if not (draft / entry.name).exists():
-                raise InputError(f"Replacing {self} would lose {entry.name}. Name a new folder.")
+                message = _("Replacing {path} would lose {entry}. Name a new folder.")
+                raise InputError(message.format(path=self, entry=entry.name))
         aside = old.rename(draft.with_name(f"{draft.name}.old"))
         try:
             draft.rename(old)
@@ -115,7 +124,9 @@ class Destination:
         try:
             yield
         except (OSError, UnicodeError) as error:
-            raise InputError(f"Cannot write {self}: {reason(error)}.") from None
+            raise InputError(
+                _("Cannot write {path}: {reason}.", path=self, reason=reason(error))
+            ) from None
 
 
 def _real(path: Path) -> Path:
@@ -133,21 +144,21 @@ def _part_of_a_model(path: Path) -> str | None:
     """Why nothing may be written here, if the name or what it links to is in a model's folder."""
     real = _real(path)
     if real.is_relative_to(_real(ASSETS)) and real.exists():
-        return "one of nlplab's own files"
+        return _("one of nlplab's own files")
     if real.is_relative_to(_real(runs_folder())) and real.exists():
-        return "a run's own"
+        return _("a run's own")
     for folder in (*real.parents, *(_real(path.parent) / path.name).parents):
         if all((folder / name).exists() for name in ("config.json", "status.json", "checkpoints")):
-            return f"inside the run {folder.name}"
+            return _("inside the run {run}", run=folder.name)
         if folder.name.startswith("models--"):  # Hugging Face's cache
-            return "part of a downloaded model"
+            return _("part of a downloaded model")
     return None
 
 
 def _role_as_input(real: Path) -> str | None:
     """Why an existing file must be kept, if it must."""
     if inputs.standard_input and os.path.samestat(inputs.standard_input, real.stat()):
-        return "the standard input"
+        return _("the standard input")
     return next((role for kept, role in _kept_paths().items() if _overlap(real, kept)), None)
 
 
@@ -155,17 +166,17 @@ def _kept_paths() -> dict[Path, str]:
     from nlplab.engine.data.catalogue import catalogue
     from nlplab.engine.runs.run import Run, list_runs
 
-    kept = dict.fromkeys(inputs.paths, "an input")
+    kept = dict.fromkeys(inputs.paths, _("an input"))
     for run in [*(each.run for each in list_runs()), *map(Run, inputs.paths)]:
         with suppress(InputError):  # a damaged run, or no run at all
             config = run.config()
             for name in map(str, (config.data, *config.settings.values())):
                 if Path(name.removeprefix("hf:")).is_absolute():
-                    role = f"data that {run.name} was trained on"
+                    role = _("data that {run} was trained on", run=run.name)
                     kept |= dict.fromkeys(_paths_named(name), role)
     for data in catalogue().values():
         if folder := data.find():
-            kept[_real(folder)] = f"part of the data set {data.name}"
+            kept[_real(folder)] = _("part of the data set {data}", data=data.name)
     return kept
 
 

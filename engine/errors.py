@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 
 TYPE_CHECKING = False  # `nlplab solve` loads this file, and importing typing takes milliseconds
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class InputError(Exception):
 
 class EncodingError(InputError):
     sample = b""  # from where it went wrong, so that a preview can show it in other encodings
+    summary = ""  # the message without its advice
 
 
 class NotFiniteError(InputError):
@@ -49,6 +50,7 @@ def quoted(text: str, limit: int = 40) -> str:
     return f"'{text}'" if len(text) <= limit else f"'{text[:limit]}…'"
 
 
-def first_few(names: list[str], between: str = ", ", most: int = 6) -> str:
-    shown, more = between.join(names[:most]), len(names) - most
+def first_few(names: list[str], between: str = "", most: int = 6) -> str:
+    shown = between.join(names[:most]) if between else join_list(names[:most])
+    more = len(names) - most
     return _("{shown} and {more:,} more", shown=shown, more=more) if more > 0 else shown

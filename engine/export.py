@@ -12,6 +12,7 @@ from pathlib import Path
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.runs.data import copy_record
 from nlplab.engine.runs.events import DevPoint, History, dev_name
 from nlplab.engine.runs.models import Model
@@ -26,8 +27,9 @@ def export_run(model: Model, target: Destination, kind: str) -> None:
         return
     extra = find_lab(model.run.config().lab).exports
     if kind != "model" and kind not in extra:
-        formats = ", ".join([*TABLES, "model", "html", "png", "pdf", *extra])
-        raise InputError(f"--format for this run is one of {formats}, not {quoted(kind)}.")
+        formats = join_list([*TABLES, "model", "html", "png", "pdf", *extra])
+        message = _("--format for this run is one of {formats}, not {kind}.")
+        raise InputError(message.format(formats=formats, kind=quoted(kind)))
     write = write_model if kind == "model" else entry(extra[kind])
     with target.draft() as draft:
         write(model, draft)

@@ -50,11 +50,18 @@ def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
     try:
         text = data.decode(encoding)
     except LookupError:
-        raise InputError(f"--encoding {quoted(encoding)} is not a known encoding.") from None
+        raise InputError(
+            _("--encoding {encoding} is not a known encoding.", encoding=quoted(encoding))
+        ) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        cause = f"this is not {encoding} text. Name its encoding with --encoding, such as gb18030."
+        cause = _(
+            "this is not {encoding} text. Name its encoding with --encoding, such as gb18030.",
+            encoding=encoding,
+        )
         failure = EncodingError.at(name, line, cause)
+        summary = _("this is not {encoding} text.", encoding=encoding)
+        failure.summary = str(InputError.at(name, line, summary))
         start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 20)
         failure.sample = data[start : start + 200]
         raise failure from None
@@ -89,12 +96,16 @@ def read_text(path: Path | str, encoding: str = "utf-8", limit: int = MAX_TEXT_B
             failures += (zlib.error,)
             return read_stream(gzip.open(file), path, encoding, limit)  # type: ignore[arg-type]
     except failures as error:
-        raise InputError(f"Cannot read {path}: {reason(error)}.") from None
+        raise InputError(
+            _("Cannot read {path}: {reason}.", path=path, reason=reason(error))
+        ) from None
 
 
 def check_size(size: int, name: object, limit: int) -> None:
     if size > limit:
-        raise InputError(f"{name} is larger than the limit of {limit >> 20:,} MB.")
+        raise InputError(
+            _("{name} is larger than the limit of {limit:,} MB.", name=name, limit=limit >> 20)
+        )
 
 
 def reason(error: Exception) -> str:

@@ -13,6 +13,7 @@ from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.labs import find_lab
 from nlplab.engine.machine import default_threads, runs_folder
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
 from nlplab.engine.runs.data import copy_record
@@ -39,11 +40,12 @@ def configure(
 ) -> Config:
     """Check what the user asked for, and fill in the defaults."""
     if device not in DEVICES:
-        raise InputError(f"--device is one of {', '.join(DEVICES)}, not {quoted(device)}.")
+        message = _("--device is one of {devices}, not {device}.")
+        raise InputError(message.format(devices=join_list(DEVICES), device=quoted(device)))
     if threads is not None and not 1 <= threads <= 256:
-        raise InputError("--threads goes from 1 to 256.")
+        raise InputError(_("--threads goes from 1 to 256."))
     if not 0 <= seed < 2**32:
-        raise InputError(f"--seed goes from 0 to {2**32 - 1:,}.")
+        raise InputError(_("--seed goes from 0 to {most:,}.", most=2**32 - 1))
     values = stored(build(find_lab(lab).settings, settings))
     source = Source.named(data, encoding)
     threads = threads or default_threads()
@@ -58,21 +60,28 @@ def start(config: Config, name: str | None = None) -> Run:
 
 def resume(run: Run, budget: Budget = NO_BUDGET) -> None:
     """Go on with a paused, stopped or interrupted run. A new budget restarts the schedule."""
-    run.refuse_if_tracked("to go on, run that program again")
+    run.refuse_if_tracked(_("to go on, run that program again"))
     status, config = run.status(), run.config()
     if status.state.alive:
         if budget.given:
-            raise InputError(f"{run.name} is {status.state}. Stop it before giving a new budget.")
+            message = _("{run} is {state}. Stop it before giving a new budget.")
+            raise InputError(message.format(run=run.name, state=_(status.state)))
         if not run.pause_flag.exists():
-            raise InputError(f"{run.name} is already running.")
+            raise InputError(_("{run} is already running.", run=run.name))
         run.pause_flag.unlink(missing_ok=True)
         return
     if status.state is State.FINISHED and not budget.given:
-        raise InputError(f"{run.name} has finished. Give --seconds or --steps to train it further.")
+        raise InputError(
+            _("{run} has finished. Give --seconds or --steps to train it further.", run=run.name)
+        )
     if status.state is State.FINISHED and not run.resume_path.exists():
-        raise InputError(f"{run.name} was exported without its optimiser. Use `nlplab runs fork`.")
+        raise InputError(
+            _("{run} was exported without its optimiser. Use `nlplab runs fork`.", run=run.name)
+        )
     if (run.folder / "checkpoints").is_symlink():
-        raise InputError(f"{run.name} links its checkpoints to another folder. Fork it instead.")
+        raise InputError(
+            _("{run} links its checkpoints to another folder. Fork it instead.", run=run.name)
+        )
     _require_own_code(run.name, config)
     config.source.check()  # fails now, not in the worker, if the data has moved
     if budget.given and run.resume_path.exists():
@@ -110,14 +119,14 @@ def fork(
     for setting in (describe(kind)[key] for key in values):
         changed = values[setting.name] != config.settings.get(setting.name)
         if changed and setting.shape:
-            raise InputError(
-                f"{setting.option} changes the model's shape or starting point, so the weights of "
-                f"{model.label} would not fit. Train a new run instead."
+            message = _(
+                "{option} changes the model's shape or starting point, so the weights of {model} "
+                "would not fit. Train a new run instead."
             )
+            raise InputError(message.format(option=setting.option, model=model.label))
         if changed and setting.length:
-            raise InputError(
-                f"{setting.option} sets the length of a new run. Give a fork --steps or --seconds."
-            )
+            message = _("{option} sets the length of a new run. Give a fork --steps or --seconds.")
+            raise InputError(message.format(option=setting.option))
     _require_own_code(parent.name, config)
     config.source.check()
     checkpoint = model.load()
@@ -150,7 +159,7 @@ def wait(run: Run, until: Callable[[Status], bool] = lambda _: False) -> Status:
 def raise_if_failed(run: Run, status: Status) -> None:
     """A run or fork that was refused before its first step is removed, which frees its name."""
     if not status.state.alive and (refusal := take_refusal(run)):
-        raise InputError(f"{refusal} {run.name} is as it was.")
+        raise InputError(_("{refusal} {run} is as it was.", refusal=refusal, run=run.name))
     if status.state is State.REFUSED:
         _remove_refused(run, status)
         raise InputError(status.message)
@@ -158,10 +167,14 @@ def raise_if_failed(run: Run, status: Status) -> None:
         raise RunError(status.message)
     if status.state is State.INTERRUPTED:
         if not run.folder.exists():
-            raise RunError(f"{run.name} was removed.")
+            raise RunError(_("{run} was removed.", run=run.name))
         if run.config().tracked:
-            raise RunError(f"{run.name} was interrupted: its program was killed, or cannot write.")
-        advice = f"{run.name} was interrupted; `nlplab runs resume {run.name}` goes on with it."
+            raise RunError(
+                _("{run} was interrupted: its program was killed, or cannot write.", run=run.name)
+            )
+        advice = _(
+            "{run} was interrupted; `nlplab runs resume {run}` goes on with it.", run=run.name
+        )
         raise RunError(f"{status.message} {advice}".strip())
 
 
@@ -171,7 +184,8 @@ def take_unseen_refusals() -> list[str]:
     for each in list_runs():
         unseen = time.time() - each.status.written > WATCHERS_LOOK_WITHIN
         if unseen and _remove_refused(each.run, each.status):
-            causes.append(f"{each.run.name} was refused, and is removed. {each.status.message}")
+            message = _("{run} was refused, and is removed. {message}")
+            causes.append(message.format(run=each.run.name, message=each.status.message))
     return causes
 
 
@@ -186,9 +200,12 @@ def _require_own_code(name: str, config: Config) -> None:
     """The file may have been mended since: the run then records both versions."""
     given = {each.credit.function for each in STAND_INS}
     if missing := [each for each in config.own_code if each.function not in given]:
+        message = _(
+            "{name} was trained with {functions}, and no code is ever run from a run. To go on, it "
+            "needs --with {file} again."
+        )
         raise InputError(
-            f"{name} was trained with {listed(missing)}, and no code is ever run from a run. "
-            f"To go on, it needs --with {missing[-1].file} again."
+            message.format(name=name, functions=listed(missing), file=missing[-1].file)
         )
 
 
@@ -202,7 +219,7 @@ def _names(given: str | None, stem: str) -> Iterable[str]:
 
 
 def create(
-    config: Config, names: Iterable[str], fill: Callable[[Run], None] = lambda _: None
+    config: Config, names: Iterable[str], fill: Callable[[Run], None] = lambda _run: None
 ) -> Run:
     """Under the first free name. The folder is moved into place, so none is seen half made."""
     home = runs_folder()
@@ -216,15 +233,19 @@ def create(
             draft.write_status(Status(State.STARTING))
             for name in names:
                 if not is_run_name(name):
-                    allowed = "up to 60 letters, digits, spaces and . _ + = -"
-                    raise InputError(f"{quoted(name)} cannot name a run: use {allowed}")
+                    message = _(
+                        "{name} cannot name a run: use up to 60 letters, digits, spaces and . _ + "
+                        "= -"
+                    )
+                    raise InputError(message.format(name=quoted(name)))
                 if name not in starter_names() and _claim(draft.folder, home / name):
                     return Run(home / name)
     except OSError as error:
-        raise RunError(
-            f"Cannot write to {home}: {reason(error)}. NLPLAB_HOME moves the runs elsewhere."
-        ) from None
-    raise InputError(f"The name {quoted(name, 60)} is taken. Choose another with --name.")
+        message = _("Cannot write to {home}: {reason}. NLPLAB_HOME moves the runs elsewhere.")
+        raise RunError(message.format(home=home, reason=reason(error))) from None
+    raise InputError(
+        _("The name {name} is taken. Choose another with --name.", name=quoted(name, 60))
+    )
 
 
 def _claim(draft: Path, target: Path) -> bool:

@@ -21,6 +21,7 @@ from typing import IO
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import reason
+from nlplab.engine.messages import N_, _
 
 MB = 1 << 20
 KEPT_ERRORS = 2000  # bytes from the end of standard error
@@ -31,11 +32,11 @@ _JAVA_NOTE = re.compile(r"NOTE: Picked up JDK_JAVA_OPTIONS.*\n")
 
 
 class Verdict(StrEnum):
-    WRONG = "wrong answer"
-    CRASH = "crash"
-    SLOW = "time-out"
-    MEMORY = "out of memory"
-    FLOOD = "flood of output"
+    WRONG = N_("wrong answer")
+    CRASH = N_("crash")
+    SLOW = N_("time-out")
+    MEMORY = N_("out of memory")
+    FLOOD = N_("flood of output")
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,10 @@ def _start(
                     start_new_session=True,
                 )
         except OSError as error:
-            raise InputError(f"Cannot run {quoted(command[0], 200)}: {reason(error)}.") from None
+            message = _("Cannot run {command}: {reason}.")
+            raise InputError(
+                message.format(command=quoted(command[0], 200), reason=reason(error))
+            ) from None
 
 
 def _java_options(memory: int) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.home import home_folder
+from nlplab.engine.messages import _
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 PROCESS = Path("/proc/self")
@@ -72,10 +73,11 @@ def resident_memory() -> int:
 def require_memory(size: float, what: str) -> None:
     """Refuse `size` bytes before they are asked for, if we may not have them."""
     if size > (memory := usable_memory()):
-        raise InputError(
-            f"{what} needs about {size / 1e9:,.1f} GB of memory and this machine allows "
-            f"{memory / 1e9:,.1f} GB. Choose smaller settings."
+        message = _(
+            "{what} needs about {size:,.1f} GB of memory and this machine allows {memory:,.1f} GB. "
+            "Choose smaller settings."
         )
+        raise InputError(message.format(what=what, size=size / 1e9, memory=memory / 1e9))
 
 
 def _control_groups(controller: str) -> list[Path]:
@@ -85,7 +87,7 @@ def _control_groups(controller: str) -> list[Path]:
     except OSError:
         return []
     folders = []
-    for _, controllers, name in memberships:
+    for _number, controllers, name in memberships:
         if not controllers or controller in controllers.split(","):
             root = CONTROL_GROUPS / controller if controllers else CONTROL_GROUPS
             group = Path(name.lstrip("/"))

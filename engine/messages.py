@@ -10,6 +10,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from gettext import GNUTranslations
     from pathlib import Path
 
@@ -21,8 +22,26 @@ _language = ""
 _catalogue: GNUTranslations | None = None
 
 
+class Phrase(str):
+    """English with values put in, as JSON needs it, which `_` can still translate.
+
+    A value that is a Phrase is translated with it. Any other is the user's, and stays.
+    """
+
+    message: str
+    values: dict[str, object]
+
+    def __new__(cls, message: str, /, **values: object) -> Phrase:
+        phrase = super().__new__(cls, message.format(**values) if values else message)
+        phrase.message, phrase.values = message, values
+        return phrase
+
+
 def _(message: str, /, **values: object) -> str:
     """The message in the user's language, with `values` put in as by `str.format`."""
+    if isinstance(message, Phrase):
+        values = {k: _(v) if isinstance(v, Phrase) else v for k, v in message.values.items()}
+        message = message.message
     catalogue = _open_catalogue()
     text = catalogue.gettext(message) if catalogue and message else message
     return text.format(**values) if values else text
@@ -47,6 +66,18 @@ def pgettext(context: str, message: str, /, **values: object) -> str:
     catalogue = _open_catalogue()
     text = catalogue.pgettext(context, message) if catalogue else message
     return text.format(**values) if values else text
+
+
+def join_list(names: Iterable[str]) -> str:
+    return pgettext("list", ", ").join(names)
+
+
+def join_and(names: Iterable[str]) -> str:
+    return pgettext("list", " and ").join(names)
+
+
+def join_or(names: Iterable[str]) -> str:
+    return pgettext("list", " or ").join(names)
 
 
 def translate_paragraphs(text: str) -> str:

@@ -11,6 +11,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.hub.names import HUB_LAB, published
 from nlplab.engine.inspect.protocols import OpenModel
 from nlplab.engine.labs import PUBLISHED, Family, all_labs, entry, find_lab
+from nlplab.engine.messages import _, join_or
 from nlplab.engine.runs.models import Model, find_stored_model
 from nlplab.engine.runs.starters import starter_for
 
@@ -28,8 +29,11 @@ def find_model(spec: str | None, *labs: str, text: str = "") -> Model:
     """
     model = _resolve(spec or starter_for(text, find_lab(labs[0]).starter))
     if labs and model.lab not in labs:
-        origin = "Hugging Face" if model.lab == HUB_LAB else f"the {model.lab} lab"
-        raise InputError(f"{model.name} belongs to {origin}; this needs {' or '.join(labs)}.")
+        if model.lab == HUB_LAB:
+            message = _("{model} belongs to Hugging Face; this needs {labs}.")
+            raise InputError(message.format(model=model.name, labs=join_or(labs)))
+        message = _("{model} belongs to the {lab} lab; this needs {labs}.")
+        raise InputError(message.format(model=model.name, lab=model.lab, labs=join_or(labs)))
     return model
 
 
@@ -49,14 +53,16 @@ def excuse(model: Model, protocol: type) -> str:
     lacks = isinstance(opened, OpenModel) and opened.lacks(protocol)
     if isinstance(opened, protocol) and not lacks:
         return ""
-    lacking = protocol.lacking if issubclass(protocol, OpenModel) else "belongs to another lab"
-    return f"{model.name} {lacking}."
+    if issubclass(protocol, OpenModel):
+        return _(protocol.lacking, model=model.name)
+    return _("{model} belongs to another lab.", model=model.name)
 
 
 def score_model(model: Model, source: "Source | None") -> "Report":
     """Without a `source`, on the data that it was trained on."""
     if source is None and model.lab == HUB_LAB:
-        raise InputError(f"{model.name} was not trained here. Say what to score it on with --data.")
+        message = _("{model} was not trained here. Say what to score it on with --data.")
+        raise InputError(message.format(model=model.name))
     report: Report = entry(_family(model).scorer)(model, source)
     return report
 

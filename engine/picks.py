@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nlplab.engine.data.report import DataReport, Guess
 from nlplab.engine.labs import Lab
+from nlplab.engine.messages import N_
 from nlplab.engine.preview import ENCODINGS, Unreadable
 from nlplab.engine.settings import AUTO, describe
 
@@ -26,10 +27,10 @@ class Picks:
 
     def origin(self, setting: str) -> str:
         if setting in self.picked or setting in self.given:
-            return "picked"
+            return N_("picked")
         if setting in (ENCODING, BASE):
-            return "default"
-        return "guessed" if self.guesses[setting].value else ""
+            return N_("default")
+        return N_("guessed") if self.guesses[setting].value else ""
 
     def neighbour(self, setting: str, by: int) -> str:
         """The next choice or the one before, passing over columns picked for something else."""

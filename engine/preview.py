@@ -16,6 +16,7 @@ from nlplab.engine.data.report import DataReport, Guess
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import USER_ERRORS, ColumnError, EncodingError
 from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.messages import _
 from nlplab.engine.settings import build, describe
 
 ENCODINGS = ("utf-8", "gb18030", "big5", "utf-16", "cp1252", "cp1251", "shift_jis", "euc-kr")
@@ -50,10 +51,10 @@ def try_preview(
     try:
         return preview(lab_name, source, settings)
     except EncodingError as error:
-        cause = f"{brief(error).rpartition(' text. ')[0]} text."
-        advice = "Pick the encoding that reads well below."
+        cause = brief(error.summary)
+        advice = _("Pick the encoding that reads well below.")
         return Unreadable(
-            cause, advice, "encoding", [], ["encoding", "text"], readings(error.sample)
+            cause, advice, "encoding", [], [_("encoding"), _("text")], readings(error.sample)
         )
     except ColumnError as error:
         columns = [each for each in describe(find_lab(lab_name).settings).values() if each.column]
@@ -61,7 +62,12 @@ def try_preview(
         rows = [[cell[:200] for cell in row] for row in error.rows]
         first = next((each.name for each in columns if each.option in str(error)), "")
         return Unreadable(
-            f"{brief(error.cause)}.", "Pick above.", first, guesses, error.names, rows
+            _("{cause}.", cause=brief(error.cause)),
+            _("Pick above."),
+            first,
+            guesses,
+            error.names,
+            rows,
         )
     except USER_ERRORS as error:
         return Unreadable(brief(error))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _, join_list, pgettext
 
 Value = bool | int | float | str
 V = TypeVar("V", bound=Value)
@@ -16,6 +17,23 @@ S = TypeVar("S")
 AUTO = "auto"  # as the user and config.json spell it; a number that is auto is None in the code
 KEYS = {"learning_rate": "rate"}  # the fields that options and config.json know by another name
 FIELDS = {key: field for field, key in KEYS.items()}
+
+# Of what every run has. tools/messages.py finds the labs' own settings by itself.
+COMMON_LABELS = {
+    "lab": pgettext("setting", "lab"),
+    "program": pgettext("setting", "program"),
+    "data": pgettext("setting", "data"),
+    "encoding": pgettext("setting", "encoding"),
+    "budget": pgettext("setting", "budget"),
+    "seconds": pgettext("setting", "seconds"),
+    "steps": pgettext("setting", "steps"),
+    "seed": pgettext("setting", "seed"),
+    "name": pgettext("setting", "name"),
+    "device": pgettext("setting", "device"),
+    "threads": pgettext("setting", "threads"),
+    "forked from": pgettext("setting", "forked from"),
+    "own code": pgettext("setting", "own code"),
+}
 
 TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 TRUTH |= {"false": False, "no": False, "off": False, "0": False}
@@ -44,7 +62,8 @@ class Setting:
         text = str(given).strip()
         if isinstance(self.default, bool):
             if text.lower() not in TRUTH:
-                raise InputError(f"{self.option} is true or false, not {quoted(text)}.")
+                message = _("{option} is true or false, not {text}.")
+                raise InputError(message.format(option=self.option, text=quoted(text)))
             return TRUTH[text.lower()]
         if self.number and text.lower() == AUTO:
             return AUTO
@@ -52,26 +71,34 @@ class Setting:
             if not self.choices:
                 return text
             if text.lower() not in self.choices:
-                choices = ", ".join(self.choices)
-                raise InputError(f"{self.option} is one of {choices}, not {quoted(text)}.")
+                choices = join_list(self.choices)
+                message = _("{option} is one of {choices}, not {text}.")
+                raise InputError(
+                    message.format(option=self.option, choices=choices, text=quoted(text))
+                )
             return text.lower()
         return self._number(text)
 
     def _number(self, text: str) -> Value:
         kind = self.number or (int if isinstance(self.default, int) else float)
-        or_auto = " or auto" if self.number else ""
         try:
             number = kind(text)
         except ValueError:
-            wanted = "a whole number" if kind is int else "a number"
+            if kind is int:
+                wanted = _("a whole number or auto") if self.number else _("a whole number")
+            else:
+                wanted = _("a number or auto") if self.number else _("a number")
+            message = _("{option} takes {wanted}, not {text}.")
             raise InputError(
-                f"{self.option} takes {wanted}{or_auto}, not {quoted(text)}."
+                message.format(option=self.option, wanted=wanted, text=quoted(text))
             ) from None
         if self.also_auto is not None and (number == self.also_auto or self.also_auto < number < 0):
             return AUTO
         if not (self.low <= number <= self.high and abs(number) < math.inf):
-            limits = f"from {self.low:,.10g} to {self.high:,.10g}"
-            raise InputError(f"{self.option} goes {limits}, not {quoted(text)}.")
+            message = _("{option} goes from {low:,.10g} to {high:,.10g}, not {text}.")
+            raise InputError(
+                message.format(option=self.option, low=self.low, high=self.high, text=quoted(text))
+            )
         return number
 
 
@@ -91,7 +118,8 @@ def key_of(field: str) -> str:
 
 def label_of(key: str) -> str:
     """What a form or a table calls a setting."""
-    return FIELDS.get(key, key).replace("_", " ")
+    name = FIELDS.get(key, key).replace("_", " ")
+    return COMMON_LABELS.get(name) or pgettext("setting", name)
 
 
 def describe(kind: type[Any]) -> dict[str, Setting]:
@@ -118,7 +146,8 @@ def parse_values(kind: type[Any], given: Mapping[str, object]) -> dict[str, Valu
     for key, value in given.items():
         name = key_of(key.strip().lstrip("-").replace("-", "_").replace(" ", "_").lower())
         if name not in known:
-            raise InputError(f"No setting is called {quoted(key)}. There are: {', '.join(known)}.")
+            message = _("No setting is called {key}. There are: {known}.")
+            raise InputError(message.format(key=quoted(key), known=join_list(known)))
         values[name] = known[name].parse(value)
     return values
 

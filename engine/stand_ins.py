@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nlplab.engine.errors import InputError, NotFiniteError, RunError
+from nlplab.engine.messages import _, join_list
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Credit:
         return f"{self.file} #{self.sha256[:8]}"
 
     def __str__(self) -> str:
-        return f"{self.function} from {self.version}"
+        return _("{function} from {version}", function=self.function, version=self.version)
 
 
 @dataclass
@@ -40,13 +41,13 @@ STAND_INS: list[StandIn] = []
 
 
 def listed(credits: Iterable[Credit | StandIn]) -> str:
-    return ", ".join(map(str, credits))
+    return join_list(map(str, credits))
 
 
 def credit_line() -> str:
     """For under a picture. Empty unless a stand-in has been at work."""
     used = [each for each in STAND_INS if each.used]
-    return f"nlplab with {listed(used)}" if used else ""
+    return _("nlplab with {used}", used=listed(used)) if used else ""
 
 
 def blamed(error: Exception) -> Exception:
@@ -57,6 +58,7 @@ def blamed(error: Exception) -> Exception:
         return error
     suspect = max(used, key=lambda each: bool(each.fault))
     said = "".join(str(error).splitlines()[:1])[:160].rstrip(".")
-    cause = f"nlplab could not go on with what {suspect.credit.function} returned"
-    effect = "The model's numbers became NaN" if explained else f"{type(error).__name__}: {said}"
-    return InputError.at(suspect.path.name, suspect.line, f"{cause}. {effect}.")
+    effect = _("The model's numbers became NaN") if explained else f"{type(error).__name__}: {said}"
+    message = _("nlplab could not go on with what {function} returned. {effect}.")
+    cause = message.format(function=suspect.credit.function, effect=effect)
+    return InputError.at(suspect.path.name, suspect.line, cause)

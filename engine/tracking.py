@@ -21,6 +21,7 @@ from typing import Any, NamedTuple, Self
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.launch import create
+from nlplab.engine.messages import _
 from nlplab.engine.runs.config import TRACKED, Budget, Config
 from nlplab.engine.runs.events import DevPoint, EventWriter
 from nlplab.engine.runs.run import Run, State, Status
@@ -28,7 +29,7 @@ from nlplab.engine.settings import Value
 
 WRITE_EVERY = 0.2  # seconds
 LAST_STEP = 2**53  # a float counts no further
-WENT_BACK = "The steps that were given went back, so they are counted on instead."
+WENT_BACK = _("The steps that were given went back, so they are counted on instead.")
 _SPLIT = re.compile(r"(?i)(?:(train|training)|dev|val|valid|validation|eval|(test))[_/ ](.+)")
 
 
@@ -77,10 +78,10 @@ class Tracker:
         """Without a `step`, the next one begins when a name comes again."""
         writer = self._writer
         if writer.ended.is_set():
-            raise InputError(f"{self.name} has ended. Call track again for a new run.")
+            raise InputError(_("{name} has ended. Call track again for a new run.", name=self.name))
         if numbers is not None:
             if not isinstance(numbers, Mapping):
-                raise InputError("Give each number a name, as in log(loss=0.5).")
+                raise InputError(_("Give each number a name, as in log(loss=0.5)."))
             named = {**numbers, **named}
             step = named.pop("step", step)
         values = {self._curve(name): value for name, value in _numbers(named)}
@@ -129,7 +130,9 @@ class _Writer:
             self.events = EventWriter(run.events_path)
             run.write_status(self.status)
         except (OSError, NotImplementedError) as error:
-            raise RunError(f"Cannot write to {run.folder}: {reason(error)}.") from None
+            raise RunError(
+                _("Cannot write to {folder}: {reason}.", folder=run.folder, reason=reason(error))
+            ) from None
         self.thread = threading.Thread(target=self._keep_writing, daemon=True)
         self.thread.start()
 
@@ -159,7 +162,10 @@ class _Writer:
             self.run.write_status(last)
         except OSError as error:  # a full disk must not cost the training too
             self.queue = deque(maxlen=0)
-            warnings.warn(f"{self.run.name} is no longer written: {reason(error)}.", stacklevel=1)
+            warnings.warn(
+                _("{run} is no longer written: {reason}.", run=self.run.name, reason=reason(error)),
+                stacklevel=1,
+            )
         finally:
             self.lock.release()
 
@@ -205,14 +211,20 @@ def _number(name: str, value: Any) -> float:
     try:
         return float(value.item() if hasattr(value, "item") else value)
     except (TypeError, ValueError, RuntimeError, OverflowError):
-        what = f"of shape {tuple(value.shape)}" if hasattr(value, "shape") else quoted(repr(value))
-        raise InputError(f"{name} must be one number, and is {what}.") from None
+        what = (
+            _("of shape {shape}", shape=tuple(value.shape))
+            if hasattr(value, "shape")
+            else quoted(repr(value))
+        )
+        raise InputError(
+            _("{name} must be one number, and is {what}.", name=name, what=what)
+        ) from None
 
 
 def _step(step: Any) -> int:
     number = _number("step", step)
     if not (number.is_integer() and 0 <= number < LAST_STEP):
-        raise InputError(f"step is a whole number from 0, not {number:g}.")
+        raise InputError(_("step is a whole number from 0, not {number:g}.", number=number))
     return int(number)
 
 
@@ -236,4 +248,6 @@ def _outcome(error: BaseException | None) -> tuple[State, str]:
         return State.FINISHED, ""
     if isinstance(error, KeyboardInterrupt):
         return State.STOPPED, ""
-    return State.FAILED, f"Its program raised {type(error).__name__}: {str(error)[:300]}"
+    return State.FAILED, _(
+        "Its program raised {kind}: {error}", kind=type(error).__name__, error=str(error)[:300]
+    )

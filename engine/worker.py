@@ -17,6 +17,7 @@ from filelock import Timeout
 from nlplab.engine.errors import InputError, RunError
 from nlplab.engine.files import reason
 from nlplab.engine.labs import entry, find_lab
+from nlplab.engine.messages import _
 from nlplab.engine.processes import on_shutdown
 from nlplab.engine.runs.events import EventWriter
 from nlplab.engine.runs.run import Run, State
@@ -32,7 +33,7 @@ def announce(run: Run, state: State, message: str) -> None:
 
 def train(run: Run) -> None:
     doing = partial(announce, run, State.LOADING)
-    doing("loading libraries")
+    doing(_("loading libraries"))
     gc.disable()  # imports and readers make millions of objects that stay
     from nlplab.engine.checkpoint import Checkpoint
     from nlplab.engine.training.driver import DivergenceError, Driver
@@ -71,9 +72,11 @@ def train_with(run: Run, answers: list[str]) -> None:
         config = run.config()
         if used.credit not in config.own_code:
             replace(config, own_code=(*config.own_code, used.credit)).write(run.config_path)
-            EventWriter(run.events_path).write("note", text=f"Trained with {used.credit}.")
+            EventWriter(run.events_path).write(
+                "note", text=_("Trained with {credit}.", credit=used.credit)
+            )
 
-    announce(run, State.LOADING, "loading your code")
+    announce(run, State.LOADING, _("loading your code"))
     pairs = zip(answers[::2], map(Path, answers[1::2]), strict=True)
     with running([stand_in(*pair) for pair in pairs], record):
         train(run)
@@ -87,9 +90,12 @@ def serve(run: Run, work: Callable[[], None]) -> None:
         lock.acquire(timeout=3, poll_interval=0.01)  # viewers take it for an instant
     except (OSError, NotImplementedError) as error:
         if run.stored_status().state is State.STARTING:  # or else the folder has a worker already
-            cause = "it stays taken" if isinstance(error, Timeout) else reason(error)
-            advice = "On a network drive, set NLPLAB_HOME to a folder on a local disk."
-            _end(run, undo, State.REFUSED, f"Cannot lock {run.folder}: {cause}. {advice}")
+            cause = _("it stays taken") if isinstance(error, Timeout) else reason(error)
+            message = _(
+                "Cannot lock {folder}: {cause}. On a network drive, set NLPLAB_HOME to a folder on "
+                "a local disk."
+            )
+            _end(run, undo, State.REFUSED, message.format(folder=run.folder, cause=cause))
         return
     try:
         work()
@@ -111,11 +117,14 @@ def _diagnose(run: Run, error: Exception) -> tuple[State, str]:
     if isinstance(error, InputError | RunError):
         return State.FAILED, str(error)
     if isinstance(error, OSError):
-        return State.INTERRUPTED, f"Cannot write to {run.folder}: {reason(error)}."
+        return State.INTERRUPTED, _(
+            "Cannot write to {folder}: {reason}.", folder=run.folder, reason=reason(error)
+        )
     traceback.print_exception(error)
     if isinstance(error, MemoryError) or "can't allocate memory" in str(error):  # torch's words
-        return State.FAILED, "The memory ran out. Choose a smaller model or batch."
-    return State.FAILED, f"{type(error).__name__}: {error}. The details are in {run.log_path}."
+        return State.FAILED, _("The memory ran out. Choose a smaller model or batch.")
+    message = _("{kind}: {error}. The details are in {log}.")
+    return (State.FAILED, message.format(kind=type(error).__name__, error=error, log=run.log_path))
 
 
 def _end(run: Run, undo: Undo | None, state: State, message: str) -> None:

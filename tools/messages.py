@@ -19,7 +19,7 @@ from nlplab.engine.messages import CHINESE, DOMAIN, paragraphs
 ROOT = Path(__file__).parents[1]
 PO = ROOT / "assets" / "locale" / CHINESE / "LC_MESSAGES" / f"{DOMAIN}.po"
 MO = PO.with_suffix(".mo")
-KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
+KEYWORDS = {"_": None, "N_": None, "Phrase": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
 DATE = datetime(2027, 1, 4, tzinfo=UTC)  # fixed, so that the same messages give the same bytes
 HEADER = "# Simplified Chinese for nlplab, model-written. Its terms are in docs/chinese.md."
 
@@ -31,6 +31,14 @@ def calls(file, keywords, comment_tags, options):
             texts = tuple(each.value if is_text(each) else None for each in node.args)
             if texts and texts[0]:
                 yield node.lineno, node.func.id, texts, []
+        elif is_setting(node):
+            yield node.lineno, "pgettext", ("setting", node.target.id.replace("_", " ")), []
+
+
+def is_setting(node: ast.AST) -> bool:
+    """A field of a lab's settings: `label_of` translates its name."""
+    maker = getattr(node.value, "func", None) if isinstance(node, ast.AnnAssign) else None
+    return getattr(maker, "id", "") in ("setting", "automatic")
 
 
 def is_text(node: ast.AST) -> bool:
@@ -87,6 +95,11 @@ def toml(*keys: str):
     return read
 
 
+def arms(file, keywords, comment_tags, options):
+    for name in tomllib.load(file)["arms"]:
+        yield 0, "pgettext", ("arm", name), []
+
+
 SOURCES = [
     ("cli/**/*.py", calls),
     ("cli/**/*.py", command_help),
@@ -96,6 +109,7 @@ SOURCES = [
     ("assets/help/*.md", markdown),
     ("assets/catalogue.toml", toml("about", "supply")),
     ("assets/experiments/*.toml", toml("claim", "about")),
+    ("assets/experiments/*.toml", arms),
     ("assets/models/starters.toml", toml("learnt")),
 ]
 

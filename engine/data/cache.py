@@ -8,6 +8,7 @@ from pathlib import Path
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
 from nlplab.engine.machine import cache_folder
+from nlplab.engine.messages import language
 
 KEPT = 8  # the newest entries; older ones are removed
 WORTH_KEEPING = 100_000  # bytes; less is quicker to read again
@@ -19,7 +20,8 @@ def cached(files: Sequence[Path], key: object, decode: Callable[[], Checkpoint])
     if sum(size for _, size, _ in stamps) < WORTH_KEEPING:
         return decode()
     folder = cache_folder() / "decoded"
-    path = folder / hashlib.sha256(ascii((stamps, key)).encode()).hexdigest()[:32]
+    name = ascii((stamps, key, language()))  # what was decoded may hold notes for the user
+    path = folder / hashlib.sha256(name.encode()).hexdigest()[:32]
     with suppress(InputError):  # not there yet, or damaged
         return Checkpoint.read(path)
     decoded = decode()

@@ -15,10 +15,11 @@ from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.machine import cache_folder
+from nlplab.engine.messages import _, join_list
 
 TIMEOUT = 8  # seconds of silence before a download gives up
 RETRY_PAUSES = (0.2, 0.5, 1.0)  # seconds before each further try of a download that was cut
-MIRROR_ADVICE = "NLPLAB_MIRROR names a host to use instead (as HF_ENDPOINT does for models)."
+MIRROR_ADVICE = _("NLPLAB_MIRROR names a host to use instead (as HF_ENDPOINT does for models).")
 
 OnProgress = Callable[[str, int, int], None]  # file name, bytes so far, bytes in all (0: unknown)
 
@@ -53,8 +54,12 @@ class DataSet:
     def require(self) -> Path:
         if folder := self.find():
             return folder
-        how = f"`nlplab data get {self.name}` downloads it." if self.url else self.by_hand()
-        raise InputError(f"{self.name} is not on this machine. {how}")
+        how = (
+            _("`nlplab data get {name}` downloads it.", name=self.name)
+            if self.url
+            else self.by_hand()
+        )
+        raise InputError(_("{name} is not on this machine. {how}", name=self.name, how=how))
 
     def missing(self, folder: Path) -> list[str]:
         """Of the `later` files. A packed one, such as train.json.gz, counts as there."""
@@ -65,22 +70,27 @@ class DataSet:
         folder = self.require()
         if not (missing := self.missing(folder)):
             return ""
-        how = f"Downloading the set again (`nlplab data get {self.name}`) adds it."
+        how = _("Downloading the set again (`nlplab data get {name}`) adds it.", name=self.name)
         if folder != self.cache:
-            how = f"It is in {self.url}"
-        return f"This copy of {self.name} lacks {', '.join(missing)}, so the rest is used. {how}"
+            how = _("It is in {url}", url=self.url)
+        message = _("This copy of {name} lacks {missing}, so the rest is used. {how}")
+        return message.format(name=self.name, missing=join_list(missing), how=how)
 
     def by_hand(self) -> str:
-        what = self.supply or f"Fetch {', '.join(map(self.remote, self.files))} from {self.url}"
-        return f"{what}, and put the files in {self.cache} or in $NLPLAB_DATA/{self.name}."
+        what = _(self.supply) or _(
+            "Fetch {files} from {url}", files=join_list(map(self.remote, self.files)), url=self.url
+        )
+        message = _("{what}, and put the files in {cache} or in $NLPLAB_DATA/{name}.")
+        return message.format(what=what, cache=self.cache, name=self.name)
 
     def remote(self, file: str) -> str:
         return self.remote_names.get(file, file)
 
-    def download(self, on_progress: OnProgress = lambda *_: None) -> Path:
+    def download(self, on_progress: OnProgress = lambda *_progress: None) -> Path:
         """Fetch and check every file. The folder appears only when it is whole."""
         if not self.url:
-            raise InputError(f"{self.name} cannot be downloaded as it is. {self.by_hand()}")
+            message = _("{name} cannot be downloaded as it is. {advice}")
+            raise InputError(message.format(name=self.name, advice=self.by_hand()))
         unfinished = self.cache.with_name(f".{self.name}.partial")  # a retry keeps whole files
         site, is_older_copy = _mirrored(self.url), any(self.cache.glob("*"))
         wanted = self.missing(self.cache) if is_older_copy else list(self.files)
@@ -89,7 +99,8 @@ class DataSet:
             try:
                 _fetch(url, self.files[file], unfinished / file, on_progress)
             except (OSError, ValueError) as error:
-                problem = f"Cannot get {file} from {_host(url)}: {_cause(error)}."
+                message = _("Cannot get {file} from {host}: {cause}.")
+                problem = message.format(file=file, host=_host(url), cause=_cause(error))
                 raise RunError(f"{problem} {MIRROR_ADVICE} {self.by_hand()}") from None
         if is_older_copy:
             for file in wanted:
@@ -105,7 +116,9 @@ def _mirrored(url: str) -> str:
     if not mirror:
         return url
     if not re.match(r"https?://[^/]", mirror, re.IGNORECASE):
-        raise InputError("NLPLAB_MIRROR should be an address that starts with https:// or http://.")
+        raise InputError(
+            _("NLPLAB_MIRROR should be an address that starts with https:// or http://.")
+        )
     return mirror.rstrip("/") + urlsplit(url).path
 
 
@@ -148,13 +161,13 @@ def _may_pass(error: Exception) -> bool:
 
 def _cause(error: Exception) -> str:
     if "Missing dependencies for SOCKS" in str(error):
-        return "your proxy speaks SOCKS, whose library is missing (pip install PySocks)"
+        return _("your proxy speaks SOCKS, whose library is missing (pip install PySocks)")
     if (response := getattr(error, "response", None)) is not None:
-        return f"the server answered {response.status_code}"
+        return _("the server answered {status}", status=response.status_code)
     if hasattr(error, "request"):  # first: some errors of requests are ValueErrors too
         proxy = "proxy" in str(error).lower()
-        return "the connection to your proxy failed" if proxy else "the connection failed"
-    return "what arrived does not match its checksum" if "hash" in str(error) else reason(error)
+        return _("the connection to your proxy failed") if proxy else _("the connection failed")
+    return _("what arrived does not match its checksum") if "hash" in str(error) else reason(error)
 
 
 class _Meter:
@@ -186,5 +199,7 @@ def catalogue() -> dict[str, DataSet]:
 
 def find_data_set(name: str) -> DataSet:
     if name not in catalogue():
-        raise InputError(f"No data set is called {quoted(name)}. `nlplab data list` shows them.")
+        raise InputError(
+            _("No data set is called {name}. `nlplab data list` shows them.", name=quoted(name))
+        )
     return catalogue()[name]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 SEPARATORS = "\t;,|"  # of two that fit equally well the earlier wins: prose is full of commas
 SAMPLE = 200  # rows that decide the separator and the header
@@ -66,5 +67,5 @@ def _rows(
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error:
-        cause = 'a quote here does not close where its cell ends. Inside quotes, write " as "".'
+        cause = _('a quote here does not close where its cell ends. Inside quotes, write " as "".')
         raise InputError.at(source, line, cause) from None

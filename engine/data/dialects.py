@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 DECLARED = re.compile(r"^ *# *global\.columns *=(.*)", re.MULTILINE | re.IGNORECASE)
@@ -22,7 +23,9 @@ def as_conllu(text: str, source: object) -> str:
     if declared:
         names = tuple(declared[1].upper().split())
         if "FORM" not in names:
-            raise InputError(f"{source} is CoNLL-U Plus, and its global.columns has no FORM.")
+            raise InputError(
+                _("{source} is CoNLL-U Plus, and its global.columns has no FORM.", source=source)
+            )
     elif len(cells) >= 14 and cells[0] == "1" and (cells[8].isdecimal() or cells[8] == "_"):
         names = CONLL_2009
     elif len(cells) in (8, 9) and cells[0] == "1" and cells[6].isdecimal():
@@ -55,7 +58,8 @@ def _rewritten(
             lines.append("" if DECLARED.match(line) else line)
             continue
         if len(cells) < len(names) or (len(cells) > len(names) and names is not CONLL_2009):
-            cause = f"this treebank has {len(names)} columns, and this line has {len(cells)}."
+            message = _("this treebank has {columns} columns, and this line has {cells}.")
+            cause = message.format(columns=len(names), cells=len(cells))
             raise InputError.at(source, number, cause)
         word += 1
         row = {"ID": str(word)} | dict(zip(names, cells, strict=False))

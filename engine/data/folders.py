@@ -19,6 +19,7 @@ from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.sources import ARCHIVES, Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import MAX_TEXT_BYTES, check_size, decode, reason
+from nlplab.engine.messages import Phrase, _
 
 MAX_BYTES = 2 << 30  # of one file or archive, unpacked
 MAX_FILES = 500_000
@@ -27,10 +28,10 @@ PACKINGS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, "
 NOT_TEXT = {
     suffix: advice
     for suffixes, advice in {
-        ".xlsx .xls .ods .numbers": "a spreadsheet; save it as CSV (UTF-8)",
-        ".parquet .arrow .feather": "a binary table; export it as CSV or JSON lines",
-        ".pdf .doc .docx .odt .epub .rtf": "a formatted document; save it as plain text",
-        ".rar .7z .zst": "packed in a way that is not read; unpack it",
+        ".xlsx .xls .ods .numbers": Phrase("a spreadsheet; save it as CSV (UTF-8)"),
+        ".parquet .arrow .feather": Phrase("a binary table; export it as CSV or JSON lines"),
+        ".pdf .doc .docx .odt .epub .rtf": Phrase("a formatted document; save it as plain text"),
+        ".rar .7z .zst": Phrase("packed in a way that is not read; unpack it"),
     }.items()
     for suffix in suffixes.split()
 }
@@ -82,15 +83,17 @@ class DataFile:
                 )
         check_size(len(data), self, limit)
         if data.startswith(b"version https://git-lfs"):
-            raise InputError(f"{self} only points to the data. Fetch that with `git lfs pull`.")
+            raise InputError(
+                _("{file} only points to the data. Fetch that with `git lfs pull`.", file=self)
+            )
         return data
 
     def text(self) -> str:
         if advice := NOT_TEXT.get(PurePosixPath(self.name).suffix):
-            raise InputError(f"{self} is {advice}.")
+            raise InputError(_("{file} is {what}.", file=self, what=_(advice)))
         text = decode(self.read(MAX_TEXT_BYTES), self, self.encoding)
         if 20 * text.count("\0", 0, 10_000) > len(text[:10_000]):  # a stray one is only padding
-            cause = "this is not plain text. If it is UTF-16, say so with --encoding."
+            cause = _("this is not plain text. If it is UTF-16, say so with --encoding.")
             raise InputError.at(self, text.count("\n", 0, text.index("\0")) + 1, cause)
         return text.replace("\0", "")
 
@@ -126,10 +129,11 @@ def _walk(top: Path) -> Iterator[Path]:
         ]
         folders[:] = sorted(set(folders) - set(skipped))
         if (count := count + len(names)) > MAX_FILES:
-            raise InputError(f"{top} holds more than the limit of {MAX_FILES:,} files.")
+            message = _("{folder} holds more than the limit of {limit:,} files.")
+            raise InputError(message.format(folder=top, limit=MAX_FILES))
         yield from (Path(folder, name) for name in [*skipped, *names])
     if closed and not visited:
-        raise InputError(f"Cannot read {top}: {reason(closed[0])}.")
+        raise InputError(_("Cannot read {path}: {reason}.", path=top, reason=reason(closed[0])))
     yield from (Path(error.filename) for error in closed)
 
 
@@ -175,4 +179,6 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, RuntimeError, *damage) as error:
-        raise InputError(f"Cannot read {path}: {reason(error).splitlines()[0]}.") from None
+        raise InputError(
+            _("Cannot read {path}: {reason}.", path=path, reason=reason(error).splitlines()[0])
+        ) from None

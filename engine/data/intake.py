@@ -10,13 +10,14 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import count_classes, label_warnings
 from nlplab.engine.data.layout import FileLayout, account, find_layout
 from nlplab.engine.data.reader import E, Reader, UnlabelledError
-from nlplab.engine.data.report import SPLITS, DataReport, skips
+from nlplab.engine.data.report import SPLITS, DataReport, skips, split_name
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, Phrase, _, join_and
 
 SHOWN, SHOWN_LENGTH = 4, 400  # examples in a report, and characters in one of their cells
 HEAVY_OVERLAP = 0.2
-NO_ANSWERS = "unlabelled, so neither learnt from nor scored"
+NO_ANSWERS = N_("unlabelled, so neither learnt from nor scored")
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,16 @@ class Intake(Generic[E]):
         if examples := self.read(split):
             return examples
         first = self.layout.splits[split][0]
-        raise self.unlabelled.get(first) or InputError(f"{first} holds no {self.reader.unit}.")
+        raise self.unlabelled.get(first) or InputError(
+            _("{file} holds no {unit}.", file=first, unit=_(self.reader.unit))
+        )
 
     def remarks(self) -> list[str]:
         """What was left out of the files that have been read."""
-        unread = [f"Left out {file.path}: {NO_ANSWERS}." for file in self.unlabelled]
+        unread = [
+            _("Left out {path}: {reason}.", path=file.path, reason=_(NO_ANSWERS))
+            for file in self.unlabelled
+        ]
         return [*unread, *skips(self.reader.skipped), *dict.fromkeys(self.reader.notes)]
 
     def splits(self, with_test: bool = False) -> Splits[E]:
@@ -81,7 +87,7 @@ class Intake(Generic[E]):
         pool, dev = self._train_and_dev()
         pool_keys = list(map(reader.key, pool))
         if 2 * len(self._copies(dev, pool, pool_keys)) > len(pool):
-            why = "it repeats most of the training data"
+            why = N_("it repeats most of the training data")
             reader.left_out |= dict.fromkeys(self.layout.splits["dev"], why)
             dev = []
 
@@ -97,7 +103,9 @@ class Intake(Generic[E]):
         # Copies leave the training side, so that dev scores stay comparable with other people's.
         copies = self._copies(found["dev"] + found.get("test", []), train, train_keys)
         if 0 < 2 * len(copies) <= len(train):
-            reader.skipped[f"training copies of held-out {reader.unit}"] = len(copies)
+            reader.skipped[
+                Phrase("training copies of held-out {unit}", unit=Phrase(reader.unit))
+            ] = len(copies)
             kept = [place not in copies for place in range(len(train))]
             found["train"] = list(compress(train, kept))
             train_keys = list(compress(train_keys, kept))
@@ -125,7 +133,8 @@ class Intake(Generic[E]):
         train = parts.pop("train", [])
         if not (train and parts):
             return pool, {}
-        self.reader.notes.append(f"The table itself marks the rows for {' and '.join(parts)}.")
+        message = _("The table itself marks the rows for {splits}.")
+        self.reader.notes.append(message.format(splits=join_and(map(split_name, parts))))
         return train, parts
 
     def _copies(self, held: list[E], examples: list[E], keys: list[str]) -> set[int]:
@@ -141,16 +150,17 @@ class Intake(Generic[E]):
         try:
             return self.read("test")
         except InputError as error:
-            self.reader.warnings.append(f"The test data cannot be scored. {error}")
+            self.reader.warnings.append(_("The test data cannot be scored. {error}", error=error))
             return []
 
     def _train_and_dev(self) -> tuple[list[E], list[E]]:
         if "train" in self.layout.splits:
             return self.require("train"), self.read("dev")
         if "dev" not in self.layout.splits:
-            cause = "holds only test files. To train on one, name the file itself."
-            raise InputError(f"{self.source.spec} {cause}")
-        self.reader.notes.append("There is no train file, so the dev data is the training data.")
+            message = _("{data} holds only test files. To train on one, name the file itself.")
+            cause = message.format(data=self.source.spec)
+            raise InputError(cause)
+        self.reader.notes.append(_("There is no train file, so the dev data is the training data."))
         return self.require("dev"), []
 
     def _report(
@@ -164,13 +174,12 @@ class Intake(Generic[E]):
         classes, respellings = count_classes(labels)
         warnings = reader.warnings + label_warnings(classes)
         if "dev" not in examples and reader.needs_dev:
-            warnings.append(
-                f"Too few {reader.unit} to hold any out: dev scores are on the training ones."
-            )
+            message = _("Too few {unit} to hold any out: dev scores are on the training ones.")
+            warnings.append(message.format(unit=_(reader.unit)))
         if not self.source.synthetic:
             warnings += _overlaps(examples, keys, reader)
         return DataReport(
-            self.source.label,
+            self.source.english_label,
             reader.task,
             reader.unit,
             account(self.layout, reader, {file: len(part) for file, part in self.parts.items()}),
@@ -205,7 +214,7 @@ def _overlaps(
     examples: dict[str, list[E]], keys: dict[str, list[str]], reader: Reader[E]
 ) -> list[str]:
     """Copies of training examples, and dev texts that are only parts of training texts."""
-    warnings, unit = [], reader.unit
+    warnings, unit = [], _(reader.unit)
     trained = {*keys.get("dev", ()), *keys.get("test", ())}.intersection(keys["train"])
     for split in SPLITS[1:]:
         keyed = zip(examples.get(split, ()), keys.get(split, ()), strict=True)
@@ -213,15 +222,19 @@ def _overlaps(
         if 2 * len(copies) <= len(keys.get(split, ())):
             copies = [example for example in copies if not reader.may_repeat(example)]
         if copies:
-            warnings.append(f"{split.title()} {unit} that are trained on too: {len(copies):,}.")
+            message = _("{split} {unit} that are trained on too: {count:,}.")
+            warnings.append(
+                message.format(split=split_name(split).title(), unit=unit, count=len(copies))
+            )
     text = "\n".join(keys["train"])
     long_enough = [key for key in keys.get("dev", ()) if len(key) >= 12 and key not in trained]
     most = max(20, min(200, 100_000_000 // (len(text) + 1)))
     sample = long_enough[:: len(long_enough) // most + 1]
     inside = sum(key in text for key in sample)
     if inside >= max(3, HEAVY_OVERLAP * len(sample)):
-        warnings.append(
-            f"Heavy overlap: about {inside / len(sample):.0%} of the dev {unit} are part of a "
-            "training one, so dev scores will flatter the model."
+        message = _(
+            "Heavy overlap: about {share:.0%} of the dev {unit} are part of a training one, so dev "
+            "scores will flatter the model."
         )
+        warnings.append(message.format(share=inside / len(sample), unit=unit))
     return warnings

@@ -10,6 +10,7 @@ from typing import Any
 from nlplab.engine.data.sources import split_of
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import valid_text
+from nlplab.engine.messages import _
 
 START = re.compile(
     r"""\s*(?:
@@ -35,10 +36,13 @@ def json_errors(source: object) -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
-        cause = f"this is not valid JSON ({error.msg}, at character {error.colno})."
+        message = _("this is not valid JSON ({cause}, at character {column}).")
+        cause = message.format(cause=error.msg, column=error.colno)
         raise InputError.at(source, error.lineno, cause) from None
     except (RecursionError, ValueError):
-        raise InputError(f"{source}: this JSON is too deep, or a number too long.") from None
+        raise InputError(
+            _("{source}: this JSON is too deep, or a number too long.", source=source)
+        ) from None
 
 
 def json_rows(
@@ -49,17 +53,17 @@ def json_rows(
         records = list(_values(text))
     if len(records) == 1 and (inner := _unwrapped(records[0][1], source)):
         records = list(enumerate(inner, 1))
-    lines, values = [line for line, _ in records], [value for _, value in records]
+    lines, values = [line for line, _value in records], [value for _line, value in records]
     kind = list if isinstance(values[0], list) else dict
     for line, value in records:
         if not isinstance(value, kind):
-            raise InputError.at(source, line, 'expected an object, such as {"text": "..."}.')
+            raise InputError.at(source, line, _('expected an object, such as {"text": "..."}.'))
     if kind is list:
         values = [dict(enumerate(value)) for value in values]
     values = list(map(_fields, values))
     keys = list(dict.fromkeys(key for value in values for key in value))
     if not keys:
-        raise InputError(f"{source} holds no rows.")
+        raise InputError(_("{source} holds no rows.", source=source))
     rows = [[cell_of(value.get(key), strip) for key in keys] for value in values]
     return [] if kind is list else list(map(cell_of, keys)), rows, lines
 
@@ -120,7 +124,8 @@ def _unwrapped(value: Any, source: object) -> list[Any]:
         return [record | {"split": key} for key in found for record in value[key]]
     if tables and len(found) > 1:
         names = ", ".join(map(quoted, found[:5]))
-        raise InputError(f"{source} holds several tables ({names}). Save each as a file.")
+        message = _("{source} holds several tables ({names}). Save each as a file.")
+        raise InputError(message.format(source=source, names=names))
     if tables:
         return list(value[tables[0]])
     if str(source).lower().endswith((".jsonl", ".ndjson")) or len(parts) < 2:

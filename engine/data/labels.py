@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from nlplab.engine.errors import first_few, quoted
+from nlplab.engine.messages import _
 
 Classes = dict[str, dict[str, int]]  # counts by class, then by split
 
@@ -22,14 +23,16 @@ def count_classes(labels: Mapping[str, Counter[str]]) -> tuple[Classes, list[str
     """From each split's labels: the classes under their commonest spellings, and a note if any
     was spelt in several ways."""
     spellings: dict[str, list[str]] = defaultdict(list)
-    for label, _ in sum(labels.values(), Counter[str]()).most_common():
+    for label, _count in sum(labels.values(), Counter[str]()).most_common():
         spellings[label_key(label)].append(label)
     classes = {
         names[0]: {split: sum(counts[name] for name in names) for split, counts in labels.items()}
         for names in spellings.values()
     }
     folded = [" = ".join(map(quoted, names[:4])) for names in spellings.values() if len(names) > 1]
-    return classes, [f"Taken as one class: {'; '.join(folded[:5])}."] if folded else []
+    return classes, [
+        _("Taken as one class: {spellings}.", spellings="; ".join(folded[:5]))
+    ] if folded else []
 
 
 def label_warnings(classes: Classes) -> list[str]:
@@ -44,7 +47,9 @@ def label_warnings(classes: Classes) -> list[str]:
 
     warnings = []
     if rare:
-        warnings.append(f"Very rare classes, which may be slips: {listed(rare)}.")
+        warnings.append(
+            _("Very rare classes, which may be slips: {classes}.", classes=listed(rare))
+        )
     if unseen:
-        warnings.append(f"Classes with no training example: {listed(unseen)}.")
+        warnings.append(_("Classes with no training example: {classes}.", classes=listed(unseen)))
     return warnings

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from string import ascii_letters, digits
 
+from nlplab.engine.messages import pgettext
+
 HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 _HAN_RUN = re.compile(f"{HAN.pattern}+")
 # OpenCC leaves these, and its rules for Taiwan would spoil the 显著 of a text that is simplified.
@@ -83,6 +85,22 @@ def _opencc() -> Callable[[str], str]:
 def _script(letter: str) -> str:
     name = unicodedata.name(letter, "other").removeprefix("FULLWIDTH ")
     return "Han" if HAN.match(letter) else name.split()[0].title()
+
+
+def script_name(script: str) -> str:
+    """For a message. A rarer script keeps the name that Unicode gives it."""
+    names = {
+        "Han": pgettext("script", "Han"),
+        "Chinese": pgettext("script", "Chinese"),
+        "Latin": pgettext("script", "Latin"),
+        "Cyrillic": pgettext("script", "Cyrillic"),
+        "Greek": pgettext("script", "Greek"),
+        "Arabic": pgettext("script", "Arabic"),
+        "Hangul": pgettext("script", "Hangul"),
+        "Hiragana": pgettext("script", "Hiragana"),
+        "other": pgettext("script", "other"),
+    }
+    return names.get(script, script)
 
 
 def main_script(text: str) -> str:

@@ -15,6 +15,7 @@ from nlplab.engine.data.reader import Reader
 from nlplab.engine.data.report import LEFT_OUT, SPLITS, FileUse
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, Phrase, _, join_list, pgettext
 
 PAPERWORK = re.compile(r"(?<![a-z])(readme|licen[cs]e|copying|citation)(?![a-z])|^_about|^cc-by")
 SUBMISSION = re.compile(r"(sample|gender)[\W_]*submission|submission[\W_]*(sample|example)")
@@ -39,7 +40,8 @@ def find_layout(source: Source, reader: Reader[Any]) -> FileLayout:
                 files = [file for file in files if len(file.path.parts) == 1] or files
             files, chosen = _choose(files, reader)
             if not chosen:
-                raise InputError(f"{path} holds no {_kinds(reader)} file.{_hint(files)}")
+                message = _("{path} holds no {kinds} file.{hint}")
+                raise InputError(message.format(path=path, kinds=_kinds(reader), hint=_hint(files)))
             splits = _by_split(chosen, reader)
         layout.files.extend(files)
         for split, members in splits.items():
@@ -61,12 +63,19 @@ def _files_for(source: Source, reader: Reader[Any]) -> list[DataFile]:
 
 def _kinds(reader: Reader[Any]) -> str:
     *others, last = [suffix for suffix in reader.suffixes if suffix][:6] or ["data"]
-    return f"{', '.join(others)} or {last}" if others else last
+    return _("{others} or {last}", others=join_list(others), last=last) if others else last
 
 
 def _hint(files: list[DataFile]) -> str:
     advised = ((file, NOT_TEXT.get(PurePosixPath(file.name).suffix)) for file in files)
-    return next((f" {file.path} is {advice}." for file, advice in advised if advice), "")
+    return next(
+        (
+            " " + _("{file} is {what}.", file=file.path, what=_(advice))
+            for file, advice in advised
+            if advice
+        ),
+        "",
+    )
 
 
 def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile], list[DataFile]]:
@@ -79,7 +88,7 @@ def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile],
             if file.path.suffix.lower() == first.path.suffix.lower():  # a.txt and A.txt
                 candidates[file.path, ""] = file
             else:
-                reader.left_out[file] = f"a packed copy of {first.path.name}"
+                reader.left_out[file] = Phrase("a packed copy of {path}", path=first.path.name)
     chosen = reader.choose(list(candidates.values()))
     archives = [file for file in files if file.is_archive and not why_no_data(file)]
     if chosen or not archives:
@@ -91,16 +100,16 @@ def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile],
 
 def why_no_data(file: DataFile) -> str:
     if any(part.startswith((".", "__MACOSX", "~$")) for part in file.path.parts):
-        return "hidden"
+        return pgettext("file", "hidden")
     is_prose = PurePosixPath(file.name).suffix in ("", ".txt", ".md", ".rst", ".html")
     if (is_prose and PAPERWORK.search(file.name)) or METADATA.fullmatch(file.name):
-        return "about the data"
+        return N_("about the data")
     if advice := NOT_TEXT.get(PurePosixPath(file.name).suffix):
         return advice
     if SUBMISSION.search(file.name):
-        return "a form for submitting answers"
+        return N_("a form for submitting answers")
     if file.member is None and not os.path.isfile(file.where):  # noqa: PTH113 (it never raises)
-        return "a link that is broken or repeated, or no file that can be opened"
+        return N_("a link that is broken or repeated, or no file that can be opened")
     return ""
 
 
@@ -114,7 +123,7 @@ def _by_split(files: list[DataFile], reader: Reader[Any]) -> dict[str, list[Data
         named[reader.placed.get(file) or reader.split_of(file.path.parts[shared:])].append(file)
     unnamed = named.pop(None, [])
     if "train" in named:
-        why = "its name gives no split; put train in it to use it"
+        why = N_("its name gives no split; put train in it to use it")
         reader.left_out |= dict.fromkeys(unnamed, why)
     elif unnamed:
         named["train"] = unnamed
@@ -127,7 +136,7 @@ def _topmost(files: list[DataFile], reader: Reader[Any]) -> list[DataFile]:
         return files
     top = min(files, key=lambda file: len(file.path.parts))
     deeper = [file for file in files if len(file.path.parts) > len(top.path.parts)]
-    reader.left_out |= dict.fromkeys(deeper, f"in a folder below {top.path.name}")
+    reader.left_out |= dict.fromkeys(deeper, Phrase("in a folder below {path}", path=top.path.name))
     return [file for file in files if len(file.path.parts) == len(top.path.parts)]
 
 
@@ -140,13 +149,13 @@ def account(
     for file in dict.fromkeys([*layout.files, *reader.companions]):
         main = reader.companions.get(file, file)
         if main in reader.left_out or main not in uses:
-            other = "an archive, beside files that are unpacked" if file.is_archive else ""
-            use, why = LEFT_OUT, reader.left_out.get(main, other or "not a kind that is read")
+            other = N_("an archive, beside files that are unpacked") if file.is_archive else ""
+            use, why = LEFT_OUT, reader.left_out.get(main, other or N_("not a kind that is read"))
         elif main is not file:
-            partner = main.path.name if len(main.path.name) < 24 else "its partner"
-            use, why = uses[main], f"with {partner}"
+            partner = main.path.name if len(main.path.name) < 24 else Phrase("its partner")
+            use, why = uses[main], Phrase("with {partner}", partner=partner)
         else:
-            use, why = uses[file], "" if file in counts else "opened only by eval"
+            use, why = uses[file], "" if file in counts else N_("opened only by eval")
         alike[use, why, file.path.parent].append(file)
     found = []
     for (use, why, folder), files in alike.items():

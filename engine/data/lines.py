@@ -3,6 +3,7 @@
 import json
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 MAX_LINE = 1_000_000  # characters: a novel on one line
 MAX_VIEWED = 50_000  # characters that are read for a picture, which holds far fewer
@@ -12,7 +13,8 @@ def check_lines(text: str, name: object, or_json: bool = False) -> None:
     """Refuse a line that is too long. `or_json` lets through a data set that is one JSON line."""
     start = _first_long_stretch(text, "\n")
     if start is not None and not (or_json and _is_json_of_short_strings(text)):
-        cause = f"it is over the limit of {MAX_LINE:,} characters. Break it into shorter lines."
+        message = _("it is over the limit of {limit:,} characters. Break it into shorter lines.")
+        cause = message.format(limit=MAX_LINE)
         raise InputError.at(name, text.count("\n", 0, start) + 1, cause)
 
 

@@ -16,6 +16,7 @@ from nlplab.engine.data.language import HAN, half_width, simplified
 from nlplab.engine.data.spelling import Spelling
 from nlplab.engine.data.subwords import BYTES, MergeStep, Subwords, shown
 from nlplab.engine.files import valid_text
+from nlplab.engine.messages import _
 
 MASK = "[MASK]"
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", MASK)
@@ -100,10 +101,11 @@ class Pieces(ABC):
         share = sum(index in self.unknown for index in ids) / max(1, len(ids))
         if share < 0.25:
             return []
-        return [
-            f"The model's vocabulary lacks {share:.0%} of this text. For Chinese there is "
-            "bert-zh; `nlplab train bert` learns any language."
-        ]
+        message = _(
+            "The model's vocabulary lacks {share:.0%} of this text. For Chinese there is bert-zh; "
+            "`nlplab train bert` learns any language."
+        )
+        return [message.format(share=share)]
 
 
 def pieces_from_json(stored: dict[str, Any]) -> Pieces:

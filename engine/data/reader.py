@@ -10,6 +10,7 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.report import Guess
 from nlplab.engine.data.sources import Source, hold_out, split_hinted, split_of
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_
 
 E = TypeVar("E")  # one example
 
@@ -44,7 +45,7 @@ class Reader(ABC, Generic[E]):
     """A lab's subclass is made from the lab's settings, for one reading, and loads no torch."""
 
     task: str  # "dependency parsing"
-    unit = "examples"
+    unit = N_("examples")
     headings: tuple[str, ...]  # one for each cell of `content`
     suffixes: tuple[str, ...]
     needs_dev = True

@@ -12,6 +12,7 @@ from nlplab.engine.data.reader import E, Reader
 from nlplab.engine.data.report import DataReport
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import reason, write_atomically
+from nlplab.engine.messages import _
 
 HASH_BYTES = 6  # among a million examples, one chance in 300 million to mistake another for them
 
@@ -50,13 +51,16 @@ class Record:
         if now.fingerprint == self.fingerprint:
             return ""
         old, new = (frozenset[bytes]().union(*each.hashes.values()) for each in (self, now))
-        counts = {"new": len(new - old), "gone": len(old - new)}
-        said = " and ".join(f"{count:,} {word}" for word, count in counts.items() if count)
-        if said:
-            return f"{self.report.unit}: {said}"
+        unit, added, gone = _(self.report.unit), len(new - old), len(old - new)
+        if added and gone:
+            return _("{unit}: {added:,} new and {gone:,} gone", unit=unit, added=added, gone=gone)
+        if added:
+            return _("{unit}: {added:,} new", unit=unit, added=added)
+        if gone:
+            return _("{unit}: {gone:,} gone", unit=unit, gone=gone)
         if self.hashes != now.hashes:
-            return "its files now give other splits"
-        return f"some {self.report.unit} were edited or repeated"
+            return _("its files now give other splits")
+        return _("some {unit} were edited or repeated", unit=unit)
 
     def write(self, path: Path) -> None:
         hashes = {split: _packed(each) for split, each in self.hashes.items()}
@@ -71,7 +75,9 @@ class Record:
             report = DataReport.from_json(stored["report"])
             return cls(**stored | {"report": report, "hashes": hashes})
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            raise InputError(f"{path} is damaged: {reason(error)}") from None
+            raise InputError(
+                _("{path} is damaged: {reason}", path=path, reason=reason(error))
+            ) from None
 
 
 def _packed(hashes: Iterable[bytes]) -> str:

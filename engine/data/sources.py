@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from nlplab.engine.data.catalogue import catalogue
+from nlplab.engine.data.report import SYNTHETIC, data_name
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 
 T = TypeVar("T")
 
@@ -85,7 +87,12 @@ class Source:
 
     @property
     def label(self) -> str:
-        return "demo (synthetic)" if self.synthetic else self.name
+        return data_name(self.english_label)
+
+    @property
+    def english_label(self) -> str:
+        """As JSON and a run's files hold it."""
+        return SYNTHETIC if self.synthetic else self.name
 
     def path(self) -> Path | None:
         """The file or folder; None for `demo`."""
@@ -94,11 +101,12 @@ class Source:
         if self.spec in catalogue():
             return catalogue()[self.spec].require()
         if len(self.parts()) > 1:
-            raise InputError(f"This lab takes one data set at a time, not {self.spec}.")
-        if not self.spec or not os.path.exists(self.spec):  # noqa: PTH110
             raise InputError(
-                f"{quoted(self.spec, 200)} is no file, folder or name in `nlplab data list`."
+                _("This lab takes one data set at a time, not {data}.", data=self.spec)
             )
+        if not self.spec or not os.path.exists(self.spec):  # noqa: PTH110
+            message = _("{data} is no file, folder or name in `nlplab data list`.")
+            raise InputError(message.format(data=quoted(self.spec, 200)))
         return Path(self.spec)
 
 

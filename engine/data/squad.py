@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from nlplab.engine.data.tables import parse_json
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 T = TypeVar("T")
 
@@ -17,14 +18,19 @@ def is_squad(text: str) -> bool:
 def read_articles(text: str, source: object, read: Callable[[Any], T]) -> list[T]:
     """What `read` makes of each article. If it misses a key, the user is told where."""
     stored: Any = parse_json(text, source)
-    found, place = [], "at the top"
+    found, place = [], _("at the top")
     try:
         for number, article in enumerate(stored if isinstance(stored, list) else stored["data"], 1):
-            place = f"in article {number}"
+            place = _("in article {number}", number=number)
             found.append(read(article))
     except (KeyError, TypeError, AttributeError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else "a value has a wrong type"
-        raise InputError(f"{source} is not in SQuAD's format: {place}, {cause}.") from None
+        cause = (
+            _("{key} is missing", key=error)
+            if isinstance(error, KeyError)
+            else _("a value has a wrong type")
+        )
+        message = _("{source} is not in SQuAD's format: {place}, {cause}.")
+        raise InputError(message.format(source=source, place=place, cause=cause)) from None
     return found
 
 

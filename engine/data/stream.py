@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 Ids = NDArray[np.int64]
 AT_ONCE = 10_000  # passages that are held as Python lists, which take far more room than arrays
@@ -30,7 +31,7 @@ class Stream:
                 lengths += [len(row) for row in rows]
                 opens_document += [at == number == 0 for number in range(len(rows))]
         if not lengths:
-            raise InputError("The text holds no words.")
+            raise InputError(_("The text holds no words."))
         self.ids = np.concatenate(chunks)
         # A window prefers to start at a passage that has text of its own document before it,
         # unless documents are so short that much of the text would then never be read.

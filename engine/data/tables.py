@@ -13,6 +13,7 @@ from nlplab.engine.data.csv_rows import SAMPLE, SEPARATORS, Row, find_separator,
 from nlplab.engine.data.json_rows import cell_of, is_json, json_errors, json_rows
 from nlplab.engine.data.sources import split_hinted
 from nlplab.engine.errors import ColumnError, InputError, quoted
+from nlplab.engine.messages import N_, _, join_and, join_list
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
 TOUTIAO = "_!_"  # parts the cells of a much used set of Chinese headlines
@@ -20,9 +21,9 @@ TITLE_ROWS = 10
 ROW_NUMBERS = ("id", "idx", "index", "unnamed:0", "")  # headings that name no data
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 NO_TABLES = {
-    r"\s*<(!doctype html|html)": "a web page, not the data. Download the raw file",
-    r"\s*<\?xml": "XML, which is not read. Save it as CSV or JSON lines",
-    r"\s*\[?\{'[^'\n]+': ": "printed by Python, and is no JSON. Write it with json.dumps",
+    r"\s*<(!doctype html|html)": _("a web page, not the data. Download the raw file"),
+    r"\s*<\?xml": _("XML, which is not read. Save it as CSV or JSON lines"),
+    r"\s*\[?\{'[^'\n]+': ": _("printed by Python, and is no JSON. Write it with json.dumps"),
 }
 
 
@@ -49,21 +50,28 @@ class Table:
         wanted = {plain(name) for name in ([chosen] if chosen else usual)}
         found = [index for index, name in enumerate(self.names) if plain(name) in wanted]
         if len(found) > 1:
-            both = " and ".join(quoted(self.names[index]) for index in found)
-            raise self.ask(f"both {both} could be meant", by_option(option))
+            both = join_and(quoted(self.names[index]) for index in found)
+            raise self.ask(_("both {columns} could be meant", columns=both), by_option(option))
         if chosen and not found:
             if chosen.isdecimal() and len(chosen) < 9 and 1 <= int(chosen) <= self.width:
                 return int(chosen) - 1
-            raise self.ask(f"there is no column {quoted(chosen)}", by_option(option))
+            raise self.ask(
+                _("there is no column {column}", column=quoted(chosen)), by_option(option)
+            )
         return found[0] if found else None
 
     def ask(self, cause: str, advice: str) -> InputError:
         """An error that lists the columns, and says what to do."""
         shown = [f"{n} {quoted(name, 24)}" for n, name in enumerate(self.names or self.rows[0], 1)]
-        listing = ", ".join(shown if len(shown) <= 16 else [*shown[:12], "…", *shown[-3:]])
-        intro = "The columns are" if self.names else "It has no header; the columns begin"
-        advice = f"{intro}: {listing}. {advice}"
-        return ColumnError(f"{self.source}: {cause}", advice, self.column_names(), self.rows[:20])
+        listing = join_list(shown if len(shown) <= 16 else [*shown[:12], "…", *shown[-3:]])
+        intro = (
+            N_("The columns are: {columns}. {advice}")
+            if self.names
+            else N_("It has no header; the columns begin: {columns}. {advice}")
+        )
+        advice = _(intro, columns=listing, advice=advice)
+        cause = _("{source}: {cause}", source=self.source, cause=cause)
+        return ColumnError(cause, advice, self.column_names(), self.rows[:20])
 
     def column_names(self) -> list[str]:
         """What to call each column in a setting: its name, or else its number."""
@@ -121,7 +129,8 @@ class Table:
                 numbers.append(math.nan)
             if not math.isfinite(numbers[-1]):
                 name = quoted(self.names[column]) if self.names else column + 1
-                raise self.error(index, f"column {name} needs a number, not {quoted(cell)}.")
+                message = _("column {column} needs a number, not {cell}.")
+                raise self.error(index, message.format(column=name, cell=quoted(cell)))
         return numbers
 
     def error(self, row: int, cause: str) -> InputError:
@@ -129,7 +138,7 @@ class Table:
 
 
 def by_option(option: str) -> str:
-    return f"Choose by name or number with {option}."
+    return _("Choose by name or number with {option}.", option=option)
 
 
 def _object_of_texts(cell: str) -> dict[str, object] | None:
@@ -158,7 +167,7 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
         return Table(source, *json_rows(text, source))
     for pattern, kind in NO_TABLES.items():
         if re.match(pattern, text, re.IGNORECASE):
-            raise InputError(f"{source} is {kind}.")
+            raise InputError(_("{file} is {what}.", file=source, what=kind))
     # Files that were joined have a BOM inside; an old DOS file ends in Ctrl-Z.
     text = text.replace("\n\ufeff", "\n").removesuffix("\x1a")
     if text.partition("\n")[0].count(TOUTIAO) > 1:
@@ -168,25 +177,35 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
     separator = "\t" if _is_one_column(lines, names) else find_separator(lines)
     rows = split_rows(lines, separator, source)
     if not rows:
-        raise InputError(f"{source} holds no rows.")
-    titles, has_header = _preamble([cells for _, cells in rows[:SAMPLE]], names)
-    notes = [f"{source}: took the {titles} line(s) above the table for a title."] if titles else []
+        raise InputError(_("{source} holds no rows.", source=source))
+    titles, has_header = _preamble([cells for _line, cells in rows[:SAMPLE]], names)
+    notes = (
+        [
+            _(
+                "{source}: took the {count} line(s) above the table for a title.",
+                source=source,
+                count=titles,
+            )
+        ]
+        if titles
+        else []
+    )
     rows = rows[titles:]
     if has_header:
         rows = _below_one_header(rows, notes, source)
     if has_header and len(rows) == 1:
-        raise InputError.at(source, rows[0][0], "there is a header, but no row below it.")
+        raise InputError.at(source, rows[0][0], _("there is a header, but no row below it."))
     plain_to_see = has_header and (
         names.intersection(map(plain, rows[0][1])) or any(map(NUMBER.fullmatch, rows[1][1]))
     )
     if has_header and not plain_to_see:
-        notes.append(f"{source}: took line {rows[0][0]} for a header.")
+        notes.append(_("{source}: took line {line} for a header.", source=source, line=rows[0][0]))
     cells = _squared(rows, has_header, separator, source)
     return Table(
         source,
         cells[0] if has_header else [],
         cells[has_header:],
-        [line for line, _ in rows[has_header:]],
+        [line for line, _cells in rows[has_header:]],
         notes,
         decimal_comma=separator != ",",
     )
@@ -199,9 +218,10 @@ def _below_one_header(rows: list[Row], notes: list[str], source: object) -> list
         del rest[0]
     kept = [row for row in rest if row[1] != header or len(header) == 1]
     if len(kept) < len(rest):
-        notes.append(f"{source}: left out {len(rest) - len(kept)} repeat(s) of the header.")
-    numbered = all(len(cells) == len(header) + 1 and cells[0].isdecimal() for _, cells in kept)
-    if kept and numbered and len({cells[0] for _, cells in kept}) == len(kept) > 1:
+        message = _("{source}: left out {count} repeat(s) of the header.")
+        notes.append(message.format(source=source, count=len(rest) - len(kept)))
+    numbered = all(len(cells) == len(header) + 1 and cells[0].isdecimal() for _line, cells in kept)
+    if kept and numbered and len({cells[0] for _line, cells in kept}) == len(kept) > 1:
         header = ["", *header]  # R gives its row numbers no heading
     return [(line, header), *kept]
 
@@ -251,19 +271,22 @@ def _heads(cell: str, below: list[str]) -> bool:
 
 def _squared(rows: list[Row], has_header: bool, separator: str, source: object) -> list[list[str]]:
     """Short rows are padded, and columns with nothing in them are dropped."""
-    widths = Counter(len(cells) for _, cells in rows)
+    widths = Counter(len(cells) for _line, cells in rows)
     width = len(rows[0][1]) if has_header else widths.most_common(1)[0][0]
     if separator == "\t" and not has_header:
         width = max(widths)  # text holds no stray tabs, so this is an optional column
     for line, cells in rows:
         if len(cells) > width:
-            cause = f"this row has {len(cells)} cells, and the table {width} column(s)."
+            message = _("this row has {count} cells, and the table {width} column(s).")
+            cause = message.format(count=len(cells), width=width)
             if separator != "\t":
-                cause += f" Put double quotes around a cell with '{separator}' in it."
+                cause += " " + _(
+                    "Put double quotes around a cell with '{separator}' in it.", separator=separator
+                )
             raise InputError.at(source, line, cause)
         cells += [""] * (width - len(cells))
-    used = [i for i in range(width) if any(cells[i] for _, cells in rows)]
-    return [cells if len(used) == width else [cells[i] for i in used] for _, cells in rows]
+    used = [i for i in range(width) if any(cells[i] for _line, cells in rows)]
+    return [cells if len(used) == width else [cells[i] for i in used] for _line, cells in rows]
 
 
 def parse_json(text: str, source: object) -> object:

@@ -16,6 +16,7 @@ from nlplab.engine.data.tables import plain, read_table
 from nlplab.engine.data.treebank import SUFFIXES as TREEBANKS
 from nlplab.engine.data.treebank import read_conllu
 from nlplab.engine.errors import quoted
+from nlplab.engine.messages import N_, _
 
 PROSE = (".txt", ".text", ".md", ".tokens", ".raw", "")
 TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
@@ -37,8 +38,8 @@ def documents(paragraphs: Iterable[Paragraph]) -> list[Document]:
 class TextReader(Reader[Paragraph]):
     """Without a dev file, dev is the last twentieth of the text."""
 
-    task = "running text"
-    unit = "paragraphs"
+    task = N_("running text")
+    unit = N_("paragraphs")
     headings = ("text",)
     suffixes: tuple[str, ...] = PROSE + TABLES
     any_depth = joins_data_sets = True
@@ -84,13 +85,13 @@ class TextReader(Reader[Paragraph]):
             sentences = read_conllu(text, file, need_trees=False)
             return ["\n".join(" ".join(sentence.tree.words) for sentence in sentences)]
         if is_squad(text):
-            self.notes.append("The text is the passages, without their questions.")
+            self.notes.append(_("The text is the passages, without their questions."))
             return read_articles(text, file, article_text)
         table = read_table(text, file, TEXT_NAMES).unnested()
         named = [n for n, name in enumerate(table.names) if plain(name) in TEXT_NAMES]
         column = max(named or range(table.width), key=lambda n: sum(map(len, table.cells(n))))
         name = quoted(table.names[column]) if table.names else column + 1
-        self.notes += [*table.notes, f"The text is that of column {name}."]
+        self.notes += [*table.notes, _("The text is that of column {column}.", column=name)]
         return table.cells(column)
 
     def demo(self, split: str) -> list[Paragraph]:
@@ -135,7 +136,7 @@ class ExactTextReader(TextReader):
     """For a model of every character. Joined, the passages are the text, with its spaces and line
     ends; without a dev file, dev is exactly its last tenth."""
 
-    unit = "passages"
+    unit = N_("passages")
 
     def read(self, file: DataFile) -> list[Paragraph]:
         return self.passages(self.texts(file))

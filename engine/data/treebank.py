@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from nlplab.engine.data.dialects import DECLARED, MALT_TAB, as_conllu
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 
 SUFFIXES = (".conllu", ".conll", ".conllup", ".conllx", ".cupt")
 COLUMNS = 10
@@ -88,7 +89,7 @@ def read_conllu(text: str, source: object, need_trees: bool = True) -> list[Sent
     blocks = _blocks(as_conllu(text, source))
     sentences = [_sentence(lines, at, source, need_trees) for at, lines in blocks]
     if not sentences:
-        raise InputError(f"{source} holds no CoNLL-U sentence.")
+        raise InputError(_("{source} holds no CoNLL-U sentence.", source=source))
     return sentences
 
 
@@ -112,20 +113,22 @@ def _sentence(lines: list[str], start: int, source: object, need_trees: bool) ->
             continue
         cells = line.split("\t")
         if len(cells) != COLUMNS:
-            cause = f"CoNLL-U has {COLUMNS} tab-separated columns, and this line has {len(cells)}."
+            message = _("CoNLL-U has {columns} tab-separated columns, and this line has {count}.")
+            cause = message.format(columns=COLUMNS, count=len(cells))
             raise InputError.at(source, number, cause)
         if cells[0] == str(len(rows) + 1):
             if not cells[1].strip():
-                raise InputError.at(source, number, "the word itself is missing.")
+                raise InputError.at(source, number, _("the word itself is missing."))
             rows.append(cells)
             numbers.append(number)
         elif not EXTRA_ID.fullmatch(cells[0]):
-            cause = f"expected word {len(rows) + 1}, found {quoted(cells[0])}."
+            message = _("expected word {number}, found {found}.")
+            cause = message.format(number=len(rows) + 1, found=quoted(cells[0]))
             if cells[0] == "1":
-                cause += " A blank line goes between sentences."
+                cause += " " + _("A blank line goes between sentences.")
             raise InputError.at(source, number, cause)
     if not rows:
-        raise InputError.at(source, start, "this sentence has no words.")
+        raise InputError.at(source, start, _("this sentence has no words."))
     words = [row[1] for row in rows]
     if not need_trees:
         return Sentence(Tree(words), lines, start)
@@ -137,11 +140,14 @@ def _sentence(lines: list[str], start: int, source: object, need_trees: bool) ->
 def _heads(cells: list[str], numbers: list[int], source: object) -> list[int]:
     for cell, number in zip(cells, numbers, strict=True):
         if not (cell.isdecimal() and len(cell) < 9 and int(cell) <= len(cells)):
-            cause = f"the head is {quoted(cell)}; it must be a number from 0 to {len(cells)}."
+            message = _("the head is {cell}; it must be a number from 0 to {count}.")
+            cause = message.format(cell=quoted(cell), count=len(cells))
             raise InputError.at(source, number, cause)
     heads = [int(cell) for cell in cells]
     if heads.count(0) != 1:
-        cause = f"a tree has one root (head 0), and this sentence has {heads.count(0)}."
+        cause = _(
+            "a tree has one root (head 0), and this sentence has {count}.", count=heads.count(0)
+        )
         raise InputError.at(source, numbers[0], cause)
     visited_by = [-1] + [0] * len(heads)
     for word in range(1, len(heads) + 1):
@@ -149,5 +155,5 @@ def _heads(cells: list[str], numbers: list[int], source: object) -> list[int]:
         while not visited_by[ancestor]:
             visited_by[ancestor], ancestor = word, heads[ancestor - 1]
         if visited_by[ancestor] == word:
-            raise InputError.at(source, numbers[ancestor - 1], "the heads go round in a circle.")
+            raise InputError.at(source, numbers[ancestor - 1], _("the heads go round in a circle."))
     return heads

@@ -5,11 +5,12 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
 from nlplab.engine.data.treebank import SUFFIXES, Tree, read_conllu
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, _
 
 
 class TreebankReader(Reader[Tree]):
-    task = "dependency parsing"
-    unit = "sentences"
+    task = N_("dependency parsing")
+    unit = N_("sentences")
     headings = ("words", "tags", "heads", "relations")
     suffixes = SUFFIXES
 
@@ -23,7 +24,9 @@ class TreebankReader(Reader[Tree]):
         except InputError:
             if any(each.has_heads for each in read_conllu(text, file, need_trees=False)):
                 raise
-        raise UnlabelledError(f"{file} has words but no trees: its HEAD column is empty.")
+        raise UnlabelledError(
+            _("{file} has words but no trees: its HEAD column is empty.", file=file)
+        )
 
     def demo(self, split: str) -> list[Tree]:
         return demo_treebank(split)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nlplab.engine.decoding.beam import Prefix
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 
 
 class OpenSearch:
@@ -54,14 +55,19 @@ class OpenSearch:
         try:
             tokens = tuple(map(operator.index, _listed(given)))
         except TypeError:
-            raise InputError(f"Tokens are whole numbers, not {quoted(repr(given))}.") from None
+            raise InputError(
+                _("Tokens are whole numbers, not {given}.", given=quoted(repr(given)))
+            ) from None
         if strays := [token for token in tokens if not 0 <= token < self.size]:
-            raise InputError(f"This model's tokens go from 0 to {self.size - 1}, not {strays[0]}.")
+            message = _("This model's tokens go from 0 to {last}, not {token}.")
+            raise InputError(message.format(last=self.size - 1, token=strays[0]))
         return tokens
 
     def _prefix(self, given: Iterable[Any]) -> Prefix:
         if len(prefix := self._tokens(given)) >= self.limit:
-            raise InputError(f"For this input the model writes at most {self.limit:,} tokens.")
+            raise InputError(
+                _("For this input the model writes at most {limit:,} tokens.", limit=self.limit)
+            )
         return prefix
 
     @torch.inference_mode()
@@ -95,5 +101,7 @@ def _plain(given: Any) -> Any:
 
 def _listed(given: Any) -> list[Any]:
     if isinstance(given, str) or not isinstance(_plain(given), Iterable):
-        raise InputError(f"Expected a list of tokens' numbers, not {quoted(repr(given))}.")
+        raise InputError(
+            _("Expected a list of tokens' numbers, not {given}.", given=quoted(repr(given)))
+        )
     return list(_plain(given))

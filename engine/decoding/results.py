@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, _
 
 MAX_WIDTH = 1000
 
@@ -17,11 +18,15 @@ class Search:
 
     def __post_init__(self) -> None:
         if not 1 <= self.width <= MAX_WIDTH:
-            raise InputError(f"--beam goes from 1 to {MAX_WIDTH:,}, not {self.width:,}.")
+            message = _("--beam goes from 1 to {limit:,}, not {width:,}.")
+            raise InputError(message.format(limit=MAX_WIDTH, width=self.width))
         if not 0 <= self.length_penalty <= 10:
-            raise InputError(f"--length-penalty goes from 0 to 10, not {self.length_penalty:g}.")
+            message = _("--length-penalty goes from 0 to 10, not {penalty:g}.")
+            raise InputError(message.format(penalty=self.length_penalty))
         if not self.threshold >= 0:
-            raise InputError(f"--threshold must be 0 or more, not {self.threshold:g}.")
+            raise InputError(
+                _("--threshold must be 0 or more, not {threshold:g}.", threshold=self.threshold)
+            )
 
     def score(self, log_probability: float, length: int) -> float:
         """What finished hypotheses are ranked by. The end token counts in the length."""
@@ -37,10 +42,10 @@ class Hypothesis:
 
 
 class Fate(StrEnum):
-    KEPT = "kept"
-    FINISHED = "finished"
-    PRUNED = "pruned"  # the beam was full
-    BEHIND = "behind"  # there was room, but it was past the threshold
+    KEPT = N_("kept")
+    FINISHED = N_("finished")
+    PRUNED = N_("pruned")  # the beam was full
+    BEHIND = N_("behind")  # there was room, but it was past the threshold
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nlplab.engine.data.spelling import Spelling
 from nlplab.engine.decoding.sampling import Draw, EncodedPrompt, Sampled, Sampling, next_token
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.softmax import Floats
 
 if TYPE_CHECKING:
@@ -20,9 +21,15 @@ Reader = Callable[[list[int]], Floats]
 
 
 def check_length(length: int, trace: bool) -> None:
-    most, traced = (MAX_TRACED, " in a trace") if trace else (MAX_LENGTH, "")
+    if trace:
+        most, message = (
+            MAX_TRACED,
+            N_("--length goes from 0 to {most:,} in a trace, not {length:,}."),
+        )
+    else:
+        most, message = MAX_LENGTH, N_("--length goes from 0 to {most:,}, not {length:,}.")
     if not 0 <= length <= most:
-        raise InputError(f"--length goes from 0 to {most:,}{traced}, not {length:,}.")
+        raise InputError(_(message, most=most, length=length))
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class Sampler:
         written = new[:-1] if ended else new
         continuation, notes = self.spelling.text(written), list(self.prompt.notes)
         if stray := len(self.spelling.join(written)) - len(continuation.encode()):
-            notes.append(f"Left out {stray:,} byte(s) that make no whole character.")
+            notes.append(_("Left out {count:,} byte(s) that make no whole character.", count=stray))
         if draws:
             labelled = zip(draws, self.spelling.labels(new), strict=True)
             draws = [replace(draw, label=label) for draw, label in labelled]

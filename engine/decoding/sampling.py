@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.errors import InputError, NotFiniteError
+from nlplab.engine.messages import _
 from nlplab.engine.nn.softmax import Floats, softmax
 from nlplab.engine.versions import Replaceable
 
@@ -23,13 +24,18 @@ class Sampling:
 
     def __post_init__(self) -> None:
         if not 0 <= self.temperature <= 100:
-            raise InputError(f"--temperature goes from 0 to 100, not {self.temperature:g}.")
+            message = _("--temperature goes from 0 to 100, not {temperature:g}.")
+            raise InputError(message.format(temperature=self.temperature))
         if self.top_k < 0:
-            raise InputError(f"--top-k must be 0 (every token) or more, not {self.top_k:,}.")
+            raise InputError(
+                _("--top-k must be 0 (every token) or more, not {top_k:,}.", top_k=self.top_k)
+            )
         if not 0 < self.top_p <= 1:
-            raise InputError(f"--top-p must be above 0 and at most 1, not {self.top_p:g}.")
+            raise InputError(
+                _("--top-p must be above 0 and at most 1, not {top_p:g}.", top_p=self.top_p)
+            )
         if not 0 <= self.seed < 2**32:
-            raise InputError(f"--seed goes from 0 to {2**32 - 1:,}.")
+            raise InputError(_("--seed goes from 0 to {most:,}.", most=2**32 - 1))
 
     def random_numbers(self, count: int) -> list[float]:
         """One for each new token, in [0, 1). They stay the same whatever tokens are chosen."""
@@ -93,7 +99,9 @@ def distribution(logits: Floats, sampling: Sampling) -> Distribution:
     tokens = _likeliest_first(logits)
     ranked = logits[tokens].astype(float)
     if not math.isfinite(ranked[0]):
-        raise NotFiniteError("No token has a probability above zero: the model's numbers overflow.")
+        raise NotFiniteError(
+            _("No token has a probability above zero: the model's numbers overflow.")
+        )
     tempered = with_temperature(ranked, sampling.temperature)
     after_top_k = top_k(tempered, sampling.top_k) if sampling.top_k else tempered
     after_top_p = top_p(after_top_k, sampling.top_p) if sampling.top_p < 1 else after_top_k

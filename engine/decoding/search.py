@@ -11,6 +11,7 @@ from nlplab.engine.decoding.beam import Prefix, beam_search
 from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.errors import InputError, NotFiniteError
+from nlplab.engine.messages import _
 
 
 @torch.inference_mode()
@@ -19,7 +20,7 @@ def best_hypotheses(
 ) -> list[Hypothesis]:
     """`start(numbers)` gives a fresh decoder that has read those of the inputs."""
     if search.threshold and (beam_search.is_replaced or beam_step.is_replaced):
-        raise InputError("The plain beam search has no threshold. Set it to 0.")
+        raise InputError(_("The plain beam search has no threshold. Set it to 0."))
     if beam_search.is_replaced:
         found = [_plainly(partial(start, [n]), limit, search) for n, limit in enumerate(limits)]
     elif beam_step.is_replaced:
@@ -28,7 +29,7 @@ def best_hypotheses(
         found = batched_beam_search(start(range(len(limits))), limits, search)
     if not all(found):
         raise NotFiniteError(
-            "No output has a probability above zero: the model's numbers overflow."
+            _("No output has a probability above zero: the model's numbers overflow.")
         )
     return [ranked[0] for ranked in found]
 

@@ -17,6 +17,7 @@ from nlplab.engine.decoding.results import (
     Search,
 )
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Generation:
 
 def trace_search(generation: Generation, search: Search, reference: str = "") -> BeamTrace:
     if len(search.prefix) >= generation.limit:
-        raise InputError(
-            f"The prefix has {len(search.prefix):,} tokens, and for this input the model writes "
-            f"at most {generation.limit:,}."
+        message = _(
+            "The prefix has {count:,} tokens, and for this input the model writes at most "
+            "{limit:,}."
         )
+        raise InputError(message.format(count=len(search.prefix), limit=generation.limit))
     decoder = generation.decoder()
     steps: list[list[Candidate]] = []
 
@@ -62,11 +64,13 @@ def trace_search(generation: Generation, search: Search, reference: str = "") ->
         generation.decoder(), [generation.limit], replace(search, width=1)
     )[0]
     if not (finished and greedy):
-        raise InputError("The model gives every output a probability of zero.")
+        raise InputError(_("The model gives every output a probability of zero."))
     outputs = [generation.output(each) for each in finished]
     notes = list(generation.notes)
     if beam_search.is_replaced or beam_step.is_replaced:
-        notes.append("These steps are those of nlplab's own beam search: only it can be watched.")
+        notes.append(
+            _("These steps are those of nlplab's own beam search: only it can be watched.")
+        )
     trace = BeamTrace(
         search, generation.source, steps, outputs, generation.output(greedy[0]), notes=notes
     )
@@ -83,7 +87,8 @@ def _judge(generation: Generation, trace: BeamTrace, reference: str) -> Referenc
     decoder = generation.decoder()
     tokens = (*generation.encode(reference), decoder.end)
     if len(tokens) > (most := 4 * generation.limit):
-        raise InputError(f"The reference has {len(tokens):,} tokens; the limit here is {most:,}.")
+        message = _("The reference has {count:,} tokens; the limit here is {most:,}.")
+        raise InputError(message.format(count=len(tokens), most=most))
     forced = batched_beam_search(
         decoder, [len(tokens)], replace(trace.search, width=1, prefix=tokens)
     )[0]

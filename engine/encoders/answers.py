@@ -28,6 +28,7 @@ from nlplab.engine.inspect.protocols import (
 from nlplab.engine.inspect.reading import TYPED_MASK, Input, fold
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Filled, HeadScores, Senses, Translation
+from nlplab.engine.messages import N_
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 
 class OpenEncoder(Recorded, FillsMasks, Merges, KnowsWords):
-    lacking = "is no BERT or model like it"
+    lacking = N_("{model} is no BERT or model like it.")
     stacks = ("encoder",)
 
     @cached_property

@@ -16,6 +16,7 @@ from nlplab.engine.encoders.samples import samples
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.reading import TYPED_MASK, Input
 from nlplab.engine.inspect.results import Blank, Filled, Suggestion
+from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.nn.losses import log_frequencies
 from nlplab.engine.runs.data import scored_examples
@@ -32,7 +33,9 @@ def fill_masks(opened: Opened, text: str, top: int, hide: int | None) -> Filled:
         positions = [words[hide % len(words)]]
     if not positions:
         lost = TYPED_MASK.search(text)
-        advice = "No [MASK] is in the part read." if lost else "Put [MASK] where a word should go."
+        advice = (
+            _("No [MASK] is in the part read.") if lost else _("Put [MASK] where a word should go.")
+        )
         raise InputError(" ".join([*given.notes, advice]))
     return _fill(opened, given, positions, top)
 
@@ -64,7 +67,7 @@ def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> F
     edges = [0, *(edge for at in positions for edge in given.spans[at] or ()), len(given.text)]
     notes = list(given.notes)
     if "task" in opened.meta:
-        notes.append("Fine-tuning has moved the encoder away from the head that fills in masks.")
+        notes.append(_("Fine-tuning has moved the encoder away from the head that fills in masks."))
     return Filled(
         [given.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)],
         [blank(row, ids[at]) for row, at in zip(shares, positions, strict=True)],
@@ -78,7 +81,7 @@ def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
     sentences, origin = _held_out(model) if own else ([], "")
     if not sentences:
         language = "zh" if opened.pieces.is_chinese else "en"
-        sentences, origin = samples()["masks"][language], "example sentences"
+        sentences, origin = samples()["masks"][language], N_("example sentences")
     filled = []
     for sentence in sentences:
         given = opened.read(sentence)

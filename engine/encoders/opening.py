@@ -12,6 +12,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.tokenizer import published_pieces
 from nlplab.engine.inspect.reading import Input, read
+from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Bert, Encoder, Shape
 from nlplab.engine.runs.models import Model
@@ -95,6 +96,6 @@ def from_checkpoint(checkpoint: Checkpoint, name: str) -> Opened:
 
         encoder, pieces = rebuild(meta["encoder"]), pieces_from_json(meta["pieces"])
     if encoder.load_state_dict(own, strict=False).unexpected_keys:
-        raise InputError(f"{name} does not fit the model that it was made from.")
+        raise InputError(_("{name} does not fit the model that it was made from.", name=name))
     heads = {k: v for k, v in checkpoint.weights.items() if not k.startswith(ENCODER)}
     return Opened(name, pieces, encoder, meta, heads)

@@ -12,6 +12,7 @@ from nlplab.engine.data.language import HAN, half_width, split_sentences, split_
 from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.tables import read_table
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _, join_list
 
 MAX_SENTENCES = 200
 SENTENCE_NAMES = ("sentence", "text", "句子")
@@ -43,17 +44,20 @@ def find_uses(word: str, rows: Sequence[tuple[str, str]] = ()) -> Uses:
     if not rows:
         name, shipped = half_width(word).lower(), samples()["senses"]
         if name not in shipped:
-            raise InputError(
-                f"Give some sentences with {quoted(word)} in them, or choose an example: "
-                f"{', '.join(shipped)}."
+            message = _(
+                "Give some sentences with {word} in them, or choose an example: {examples}."
             )
+            raise InputError(message.format(word=quoted(word), examples=join_list(shipped)))
         rows = [(sense, each) for sense, group in shipped[name].items() for each in group]
     if not 2 <= len(rows) <= MAX_SENTENCES:
-        raise InputError(f"It takes 2 to {MAX_SENTENCES} sentences, and there are {len(rows):,}.")
-    if max(len(sentence) for _, sentence in rows) > MAX_VIEWED:
-        raise InputError(f"A sentence is over the limit of {MAX_VIEWED:,} characters.")
-    starred = [STARRED.search(sentence) for _, sentence in rows]
-    sentences = [STARRED.sub(r"\1", sentence, count=1) for _, sentence in rows]
+        message = _("It takes 2 to {limit} sentences, and there are {count:,}.")
+        raise InputError(message.format(limit=MAX_SENTENCES, count=len(rows)))
+    if max(len(sentence) for _sense, sentence in rows) > MAX_VIEWED:
+        raise InputError(
+            _("A sentence is over the limit of {limit:,} characters.", limit=MAX_VIEWED)
+        )
+    starred = [STARRED.search(sentence) for _sense, sentence in rows]
+    sentences = [STARRED.sub(r"\1", sentence, count=1) for _sense, sentence in rows]
     word = word or next((each[1] for each in starred if each), "") or _shared_word(sentences)
     # A whole word, or else part of one: `bank` in `banks`.
     part = re.escape(half_width(word))
@@ -67,8 +71,11 @@ def find_uses(word: str, rows: Sequence[tuple[str, str]] = ()) -> Uses:
         elif found:
             spans.append(found.span())
         else:
-            raise InputError(f"Sentence {number}, {quoted(sentence)}, has no {quoted(word)} in it.")
-    return Uses(word, tuple(sentences), tuple(spans), tuple(sense for sense, _ in rows))
+            message = _("Sentence {number}, {sentence}, has no {word} in it.")
+            raise InputError(
+                message.format(number=number, sentence=quoted(sentence), word=quoted(word))
+            )
+    return Uses(word, tuple(sentences), tuple(spans), tuple(sense for sense, _sentence in rows))
 
 
 def _shared_word(sentences: Sequence[str]) -> str:
@@ -80,7 +87,7 @@ def _shared_word(sentences: Sequence[str]) -> str:
 
     shared = set.intersection(*map(units, sentences)) - {"the", "a", "的"}
     if not shared:
-        raise InputError("No word is in every sentence. Put *stars* around the one to compare.")
+        raise InputError(_("No word is in every sentence. Put *stars* around the one to compare."))
     return max(sorted(shared), key=len)
 
 
@@ -91,7 +98,7 @@ def read_rows(text: str, name: str) -> list[tuple[str, str]]:
     header = rf"(?i)(^|[\t,;|])\W*({'|'.join(SENTENCE_NAMES)})\W*($|[\t,;|:])"
     if any(re.search(header, line[:1000]) for line in lines[:3]) and len(lines) > 2:
         table = read_table(text, name, (*SENTENCE_NAMES, *SENSE_NAMES))
-        column, sense = (table.find("a header", each) for each in (SENTENCE_NAMES, SENSE_NAMES))
+        column, sense = (table.find(_("a header"), each) for each in (SENTENCE_NAMES, SENSE_NAMES))
         if column is not None:
             return [("" if sense is None else row[sense], row[column]) for row in table.rows]
     if len(lines) == 1:
@@ -114,5 +121,5 @@ def typed_uses(text: str) -> Uses:
     """`text` is an example's name, or sentences, maybe after `word:`."""
     word, colon, rest = text.replace("：", ":", 1).partition(":")
     if is_word(word, []) and (half_width(word).lower() in half_width(rest).lower() or not colon):
-        return find_uses(word.strip(), read_rows(rest, "the text"))
-    return find_uses("", read_rows(text, "the text"))
+        return find_uses(word.strip(), read_rows(rest, _("the text")))
+    return find_uses("", read_rows(text, _("the text")))

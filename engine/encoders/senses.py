@@ -9,6 +9,7 @@ from nlplab.engine.encoders.samples import Uses
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.inspect.reading import fold
 from nlplab.engine.inspect.results import Senses
+from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import Batch
 
 AT_ONCE = 10  # sentences
@@ -26,9 +27,10 @@ def compare_senses(opened: Opened, uses: Uses) -> Senses:
         numbered = enumerate(split.spans, len(layout.before))
         places.append([at for at, (first, last) in numbered if first < end and start < last])
         if len(rows[-1].ids) > limit:
-            raise InputError(f"Sentence {number + 1} is over the limit of {limit:,} tokens.")
+            message = _("Sentence {number} is over the limit of {limit:,} tokens.")
+            raise InputError(message.format(number=number + 1, limit=limit))
         if not places[-1]:
-            raise InputError(f"The model's tokenizer drops {quoted(uses.word)}.")
+            raise InputError(_("The model's tokenizer drops {word}.", word=quoted(uses.word)))
     vectors = []
     for start in range(0, len(rows), AT_ONCE):
         states = opened.encoder.inspect(Batch.of(rows[start : start + AT_ONCE]))[0]

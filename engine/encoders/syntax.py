@@ -23,6 +23,7 @@ from nlplab.engine.encoders.wiring import wiring_notes
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Floats
 from nlplab.engine.inspect.results import HeadScores, Relation
+from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.training.trainer import Probing
 
@@ -71,12 +72,12 @@ def score_heads(
         if len(tree.words) > 1 and 0 < len(split.ids) <= pieces.layout.room(shape.max_tokens, False)
     ]
     if not usable:
-        raise InputError("No sentence has two words or more and fits in the model.")
+        raise InputError(_("No sentence has two words or more and fits in the model."))
     hits, offsets, labels = [], [], []
-    for members in by_length([len(row.ids) for _, row, _ in usable], 512):
+    for members in by_length([len(row.ids) for _tree, row, _spans in usable], 512):
         weights = opened.encoder.inspect(Batch.of([usable[member][1] for member in members]))[1]
         for at, member in enumerate(members):
-            tree, _, spans = usable[member]
+            tree, _row, spans = usable[member]
             text = slice(len(pieces.layout.before), len(pieces.layout.before) + len(spans))
             guesses = _favourites(weights[:, at, :, text, text].numpy(), tree.words, spans)
             heads = np.array(tree.heads) - 1
@@ -99,10 +100,14 @@ def score_heads(
         relations.append(Relation(label, count, layer, head, found, offset, usual))
     notes = wiring_notes(opened.encoder) + pieces.misfit(texts)
     if len(usable) < len(trees):
-        notes.append(
-            f"Scored {len(usable):,} of {len(trees):,} sentences: none of one word or too long"
-            + (", and a sample to save time." if len(sample) < len(trees) else ".")
-        )
+        if len(sample) < len(trees):
+            message = N_(
+                "Scored {count:,} of {total:,} sentences: none of one word or too long, and a "
+                "sample to save time."
+            )
+        else:
+            message = N_("Scored {count:,} of {total:,} sentences: none of one word or too long.")
+        notes.append(_(message, count=len(usable), total=len(trees)))
     previous, following = (float(100 * (distance == side).mean()) for side in (-1, 1))
     uas = 100 * right.mean(-1)
     return HeadScores(uas, previous, following, relations, len(usable), len(labels), notes)

@@ -2,9 +2,10 @@
 
 import torch
 
+from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import Bert, Encoder
 
-WIRED = (
+WIRED = _(
     "Not all learnt: release 0.1 wired three heads in four of this model to look at a neighbour "
     "before training began. New runs start from random weights."
 )

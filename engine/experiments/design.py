@@ -13,6 +13,7 @@ from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import read_text
 from nlplab.engine.labs import find_lab
 from nlplab.engine.machine import runs_folder
+from nlplab.engine.messages import _, join_list, pgettext, translate_paragraphs
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.settings import Value, build
 
@@ -80,6 +81,11 @@ class Design:
         return any((arm.score_on or arm.data) == DEMO for arm in self.arms)
 
 
+def arm_name(name: str) -> str:
+    """For a picture. Only the shipped experiments' arms have a translation."""
+    return pgettext("arm", name)
+
+
 def experiments_folder() -> Path:
     return runs_folder().with_name("experiments")
 
@@ -93,27 +99,28 @@ def experiment_files() -> dict[str, Path]:
 def find_design(name: str, size: str = "quick") -> Design:
     path = experiment_files().get(name) or Path(name).expanduser()
     if name not in experiment_files() and path.suffix.lower() != ".toml":
-        raise InputError(
-            f"No experiment is called {quoted(name)}. Name one from `nlplab experiment list`, "
-            "or a .toml file."
+        message = _(
+            "No experiment is called {name}. Name one from `nlplab experiment list`, or a .toml "
+            "file."
         )
+        raise InputError(message.format(name=quoted(name)))
     text = read_text(path, limit=1 << 20)
     try:
         if _ENDLESS_KEY.search(text):
             raise RecursionError
         return _design(tomllib.loads(text), path.absolute(), size)
     except RecursionError:
-        raise InputError(f"{path}: it is nested too deeply.") from None
+        raise InputError(_("{path}: it is nested too deeply.", path=path)) from None
     except (InputError, ValueError) as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def _design(file: dict[str, Any], path: Path, size: str) -> Design:
     sized = {each: file.pop(each, {}) for each in SIZES}[size]
-    top = _merged(_checked(file, _KEYS, "the file"), _checked(sized, _KEYS, f"[{size}]"))
+    top = _merged(_checked(file, _KEYS, _("the file")), _checked(sized, _KEYS, f"[{size}]"))
     for key in ("claim", "metric", "smallest_effect", "expect", "arms"):
         if key not in top:
-            raise InputError(f"`{key}` is missing.")
+            raise InputError(_("`{key}` is missing.", key=key))
     shared = {key: value for key, value in top.items() if key in _ARM_KEYS}
     arms = [
         _arm(name, _merged(shared, _checked(own, _ARM_KEYS, f"[arms.{name}]")), path.parent)
@@ -121,19 +128,19 @@ def _design(file: dict[str, Any], path: Path, size: str) -> Design:
     ]
     seeds = top.get("seeds", [1, 2, 3])
     if not seeds or not all(type(seed) is int for seed in seeds) or len(set(seeds)) < len(seeds):
-        raise InputError("`seeds` is a list of different whole numbers.")
+        raise InputError(_("`seeds` is a list of different whole numbers."))
     if len(arms) * len(seeds) > MAX_CELLS:
-        raise InputError(f"arms times seeds may be at most {MAX_CELLS}.")
+        raise InputError(_("arms times seeds may be at most {limit}.", limit=MAX_CELLS))
     expectations = [_expectation(str(text), top) for text in top["expect"]]
     if not expectations:
-        raise InputError('`expect` needs at least one line, such as "wide > narrow".')
+        raise InputError(_('`expect` needs at least one line, such as "wide > narrow".'))
     metrics = [top["metric"], *(each.metric for each in expectations), *top.get("show", [])]
     return Design(
         path.stem,
         size,
         path,
-        top["claim"],
-        " ".join(top.get("about", "").split()),
+        _(top["claim"]),
+        " ".join(translate_paragraphs(top.get("about", "")).split()),
         list(dict.fromkeys(str(metric).lower() for metric in metrics)),
         top.get("curve", top["metric"]).lower(),
         seeds,
@@ -144,12 +151,14 @@ def _design(file: dict[str, Any], path: Path, size: str) -> Design:
 
 def _checked(table: object, kinds: dict[str, Any], where: str) -> dict[str, Any]:
     if not isinstance(table, dict):
-        raise InputError(f"{where} must be a table.")
+        raise InputError(_("{where} must be a table.", where=where))
     for key, value in table.items():
         if key not in kinds:
-            raise InputError(f"{where} has {quoted(key)}; it may have: {', '.join(kinds)}.")
+            message = _("{where} has {key}; it may have: {allowed}.")
+            raise InputError(message.format(where=where, key=quoted(key), allowed=join_list(kinds)))
         if not isinstance(value, kinds[key]):
-            raise InputError(f"`{key}` in {where} cannot be {quoted(str(value))}.")
+            message = _("`{key}` in {where} cannot be {value}.")
+            raise InputError(message.format(key=key, where=where, value=quoted(str(value))))
     return table
 
 
@@ -166,9 +175,11 @@ def _merged(general: dict[str, Any], special: dict[str, Any]) -> dict[str, Any]:
 
 def _arm(name: str, values: dict[str, Any], folder: Path) -> Arm:
     if not re.fullmatch(r"\w[\w-]{0,29}", name):
-        raise InputError(f"{quoted(name)} cannot name an arm: use up to 30 letters, digits and -.")
+        raise InputError(
+            _("{name} cannot name an arm: use up to 30 letters, digits and -.", name=quoted(name))
+        )
     if "lab" not in values:
-        raise InputError("`lab` is missing.")
+        raise InputError(_("`lab` is missing."))
     for key in ("data", "score_on"):  # a file beside the experiment
         if values.get(key, DEMO) != DEMO and (folder / values[key]).exists():
             values[key] = str(folder / values[key])
@@ -177,21 +188,25 @@ def _arm(name: str, values: dict[str, Any], folder: Path) -> Arm:
     build(lab.settings, arm.settings)
     Budget(arm.seconds, arm.steps)
     if arm.probe and arm.probe not in lab.probes:
-        known = ", ".join(lab.probes) or "none"
-        raise InputError(f"{lab.name} has no probe {quoted(arm.probe)}. It has: {known}.")
+        known = join_list(lab.probes) or pgettext("of a list", "none")
+        message = _("{lab} has no probe {probe}. It has: {known}.")
+        raise InputError(message.format(lab=lab.name, probe=quoted(arm.probe), known=known))
     return arm
 
 
 def _expectation(text: str, top: dict[str, Any]) -> Expectation:
     parts = _EXPECT.fullmatch(text)
     if not parts or parts[1] == parts[3] or not {parts[1], parts[3]} <= top["arms"].keys():
-        raise InputError(
-            f"cannot read {quoted(text)} in `expect`. Write ARM > ARM, or ARM > ARM on METRIC, "
-            f"with two of: {', '.join(top['arms'])}."
+        message = _(
+            "cannot read {text} in `expect`. Write ARM > ARM, or ARM > ARM on METRIC, with two of: "
+            "{arms}."
         )
+        raise InputError(message.format(text=quoted(text), arms=join_list(top["arms"])))
     higher, lower = (parts[1], parts[3]) if parts[2] == ">" else (parts[3], parts[1])
     metric, effects = (parts[4] or top["metric"]).lower(), top["smallest_effect"]
     effect = effects.get(metric) if isinstance(effects, dict) else effects
     if not isinstance(effect, _NUMBER) or not effect >= 0:
-        raise InputError(f"`smallest_effect` needs a number, 0 or more, for {metric}.")
+        raise InputError(
+            _("`smallest_effect` needs a number, 0 or more, for {metric}.", metric=metric)
+        )
     return Expectation(higher, lower, metric, effect)

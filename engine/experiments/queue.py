@@ -14,6 +14,7 @@ from nlplab.engine.experiments.verdict import Cell
 from nlplab.engine.hub.names import HUB_LAB
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.machine import usable_cores
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.models import find_model, score_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs
@@ -94,7 +95,8 @@ def _measure(trial: Trial, arm: Arm, seed: int, listings: list[Listing]) -> Cell
     others = [each.metric for each in design.expectations if each.metric != design.metrics[0]]
     for metric in [main, *others]:
         if metric not in scores:
-            raise InputError(f"{arm.name} has no score `{metric}`. It has: {', '.join(scores)}.")
+            message = _("{arm} has no score `{metric}`. It has: {scores}.")
+            raise InputError(message.format(arm=arm.name, metric=metric, scores=join_list(scores)))
     scores = scores | {design.metrics[0]: scores[main]}
     finite = {name: round(float(v), 4) for name, v in scores.items() if math.isfinite(v)}
     if arm.model:

@@ -14,6 +14,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import SHIPPED, Arm, Design, experiments_folder
 from nlplab.engine.experiments.verdict import Cell, Judgement, judge
 from nlplab.engine.files import write_atomically
+from nlplab.engine.messages import _
 from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import Budget, Config
 from nlplab.engine.runs.events import History
@@ -103,7 +104,7 @@ class Trial:
 
     def stop(self) -> None:
         if not self.job.folder.exists():
-            raise InputError(f"{self.design.name} is not running.")
+            raise InputError(_("{name} is not running.", name=self.design.name))
         self.job.stop()
 
     def progress(self) -> Progress:

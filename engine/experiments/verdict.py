@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from nlplab.engine.experiments.design import Design, Expectation
-from nlplab.engine.messages import ngettext
+from nlplab.engine.messages import N_, _, ngettext
 
 MIN_SEEDS = 3
 
 
 class Conclusion(StrEnum):
-    SUPPORTED = "supported"
-    REFUTED = "refuted"
-    UNCLEAR = "unclear"
+    SUPPORTED = N_("supported")
+    REFUTED = N_("refuted")
+    UNCLEAR = N_("unclear")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def judge(design: Design, cells: list[Cell]) -> Judgement:
 def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> Finding:
     higher, lower = (arms[arm].get(expected.metric) for arm in (expected.higher, expected.lower))
     if higher is None or lower is None:
-        return Finding(expected, Conclusion.UNCLEAR, None, "not measured yet")
+        return Finding(expected, Conclusion.UNCLEAR, None, _("not measured yet"))
     gap, spread = higher.mean - lower.mean, higher.spread + lower.spread
     seeds = min(len(higher.values), len(lower.values))
     if seeds < MIN_SEEDS:
@@ -82,10 +82,12 @@ def _find(expected: Expectation, arms: Mapping[str, Mapping[str, Summary]]) -> F
             least=MIN_SEEDS,
         )
     elif abs(gap) <= expected.smallest_effect:
-        reason = f"under the {expected.smallest_effect:g} that matters"
+        reason = _("under the {effect:g} that matters", effect=expected.smallest_effect)
     elif abs(gap) <= spread:
-        reason = f"within the spread of {spread:.2g}"
+        reason = _("within the spread of {spread:.2g}", spread=spread)
     else:
         verdict = Conclusion.SUPPORTED if gap > 0 else Conclusion.REFUTED
-        return Finding(expected, verdict, gap, f"beyond the spread of {spread:.2g}")
+        return Finding(
+            expected, verdict, gap, _("beyond the spread of {spread:.2g}", spread=spread)
+        )
     return Finding(expected, Conclusion.UNCLEAR, gap, reason)

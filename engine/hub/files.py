@@ -14,12 +14,13 @@ from nlplab.engine.data.catalogue import TIMEOUT, OnProgress
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.hub.names import HUB
+from nlplab.engine.messages import N_, _
 
 TEXT_FILES = re.compile(r"[^/]+\.(json|txt|model)")
 # The older format is fetched only where the newer is missing.
 WEIGHT_FILES = (r"model(-\d+-of-\d+)?\.safetensors", r"pytorch_model(-\d+-of-\d+)?\.bin")
 VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
-NO_WEIGHTS = "has neither model.safetensors nor pytorch_model.bin."
+NO_WEIGHTS = N_("{name} has neither model.safetensors nor pytorch_model.bin.")
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def opening(name: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-        raise InputError(f"Cannot open {name}: {cause}") from error
+        raise InputError(_("Cannot open {name}: {cause}", name=name, cause=cause)) from error
 
 
 def require_extra(name: str) -> None:
@@ -40,10 +41,11 @@ def require_extra(name: str) -> None:
     except ImportError:
         installed = False
     if not installed:
-        raise InputError(
-            f"{name} needs the transformers library. In nlplab's folder, install the extra `hf` "
+        message = _(
+            "{name} needs the transformers library. In nlplab's folder, install the extra `hf` "
             "with: pip install '.[hf]'. Elsewhere: pip install 'transformers>=5,<6'"
         )
+        raise InputError(message.format(name=name))
 
 
 def find(name: str, with_weights: bool = True) -> Path | None:
@@ -52,9 +54,9 @@ def find(name: str, with_weights: bool = True) -> Path | None:
     path = Path(name.removeprefix(HUB))
     if path.is_absolute():
         if not path.is_dir():
-            raise InputError(f"{path} does not exist.")
+            raise InputError(_("{path} does not exist.", path=path))
         if with_weights and not weights_in(path):
-            raise InputError(f"{path} {NO_WEIGHTS}")
+            raise InputError(_(NO_WEIGHTS, name=path))
         return path
     from huggingface_hub import try_to_load_from_cache
 
@@ -85,12 +87,13 @@ def _has_every_shard(folder: Path) -> bool:
 
 
 def _repository(name: str) -> tuple[str, str | None]:
-    repository, _, revision = name.removeprefix(HUB).partition("@")
+    repository, _at, revision = name.removeprefix(HUB).partition("@")
     if not re.fullmatch(r"(\w[\w.-]{0,95}/)?\w([\w.-]{0,94}\w)?", repository, re.ASCII):
-        raise InputError(
-            f"{quoted(name, 200)} is no folder and no name on Hugging Face, "
-            "such as hf:google-bert/bert-base-chinese."
+        message = _(
+            "{name} is no folder and no name on Hugging Face, such as "
+            "hf:google-bert/bert-base-chinese."
         )
+        raise InputError(message.format(name=quoted(name, 200)))
     return repository, revision or None
 
 
@@ -109,7 +112,8 @@ def fetch(name: str, on_progress: OnProgress | None = None, with_weights: bool =
         files = [each.rfilename for each in listing]
         weights = _weight_names(files)
         if not weights or "config.json" not in files:
-            raise InputError(f"{name} {'has no config.json.' if weights else NO_WEIGHTS}")
+            message = N_("{name} has no config.json.") if weights else NO_WEIGHTS
+            raise InputError(_(message, name=name))
         # config.json comes last of the small files, so that `find` can tell that all have come.
         small = sorted(filter(TEXT_FILES.fullmatch, files), key=lambda file: file == "config.json")
         for file in small + weights if with_weights else small:
@@ -152,4 +156,6 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (OSError, ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {reason(error)}") from None
+        raise InputError(
+            _("{path} is damaged: {reason}", path=path, reason=reason(error))
+        ) from None

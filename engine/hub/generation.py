@@ -17,6 +17,7 @@ from nlplab.engine.decoding.sampling import EncodedPrompt
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.hub.rules import Rules
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
+from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import CAUSAL
 from nlplab.engine.nn.masks import causal_mask
 
@@ -65,7 +66,10 @@ def generation(network: Any, pieces: HubPieces, prompt: list[int], notes: list[s
     rules = Rules(network.model, prompt, network.shape.max_tokens)
     unwritten = {*rules.ends, *rules.forced} & pieces.specials | {rules.ends[0]}
     if followed := ", ".join(rules.processors):
-        notes = [*notes, f"The model's generation_config.json shapes the output: {followed}."]
+        notes = [
+            *notes,
+            _("The model's generation_config.json shapes the output: {rules}.", rules=followed),
+        ]
 
     def decode(ids: Sequence[int]) -> str:
         return str(pieces.tokenizer.decode([each for each in ids if each not in unwritten], False))

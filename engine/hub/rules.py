@@ -13,6 +13,7 @@ from torch import Tensor
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.wrapped import generation_config
+from nlplab.engine.messages import _
 
 CONTINUATION = 10  # tokens that GPT-2 adds: it seldom ends by itself
 # These reweigh the raw scores. The rest only force or forbid, and leave other probabilities alone.
@@ -47,11 +48,12 @@ class Rules:
         start = _listed(config.decoder_start_token_id) or _listed(config.bos_token_id)
         self.begun = prompt if self.continues else start[:1]
         if not (self.ends and self.begun):
-            raise InputError("This model's config.json names no token to start or end its output.")
-        if positions <= len(self.begun):
             raise InputError(
-                f"The text fills all {positions:,} positions, and leaves none to write."
+                _("This model's config.json names no token to start or end its output.")
             )
+        if positions <= len(self.begun):
+            message = _("The text fills all {positions:,} positions, and leaves none to write.")
+            raise InputError(message.format(positions=positions))
         self.forced = _listed(config.forced_bos_token_id) if len(self.begun) == 1 else []
         self.most = config.max_new_tokens or max(0, (config.max_length or 0) - len(self.begun))
         self.limit = min(self._usual_limit(), positions - len(self.begun))

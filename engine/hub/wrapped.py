@@ -11,6 +11,7 @@ from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.files import has_vocabulary, read_json, weights_in
 from nlplab.engine.hub.weights import read_weights
+from nlplab.engine.messages import _
 from nlplab.engine.nn.chosen_states import pick
 from nlplab.engine.nn.encoder import (
     BARE,
@@ -31,22 +32,27 @@ transformers.logging.disable_progress_bar()
 
 def auto_pieces(folder: Path) -> HubPieces:
     if not has_vocabulary(folder):
-        raise InputError(f"{folder} has no tokenizer. Save it there with save_pretrained.")
+        raise InputError(
+            _("{folder} has no tokenizer. Save it there with save_pretrained.", folder=folder)
+        )
     theirs = transformers.AutoTokenizer.from_pretrained(
         folder, trust_remote_code=False, local_files_only=True
     )
     if not hasattr(theirs, "backend_tokenizer"):
-        raise InputError(f"{type(theirs).__name__} cannot say where its pieces are in a text.")
+        raise InputError(
+            _("{name} cannot say where its pieces are in a text.", name=type(theirs).__name__)
+        )
     roles = {role: getattr(theirs, f"{role}_token") for role in ("mask", "unk", "eos")}
     return HubPieces(theirs.backend_tokenizer, {k: str(v) for k, v in roles.items() if v})
 
 
 def _config(folder: Path) -> Any:
     if read_json(folder / "config.json").get("model_type") not in transformers.CONFIG_MAPPING:
-        raise InputError(
-            f"transformers does not know the kind of model in {folder}, and code that comes with "
-            "a model is never run."
+        message = _(
+            "transformers does not know the kind of model in {folder}, and code that comes with a "
+            "model is never run."
         )
+        raise InputError(message.format(folder=folder))
     return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
 
 
@@ -82,7 +88,8 @@ def wrap(folder: Path) -> "Wrapped":
     body = {id(each) for each in model.base_model.parameters()}
     named = dict(model.named_parameters(remove_duplicate=False))
     if lacking := [name for name in missing if id(named.get(name)) in body and "pool" not in name]:
-        raise InputError(f"{folder} lacks some of its weights, such as {lacking[0]}.")
+        message = _("{folder} lacks some of its weights, such as {weight}.")
+        raise InputError(message.format(folder=folder, weight=lacking[0]))
     return Wrapped(model, kind, has_head=not missing)
 
 
@@ -162,7 +169,9 @@ class Wrapped(Encoder):
     def lower_parts(self, layers: int) -> list[nn.Module]:
         stacks = [each for each in self.body.modules() if isinstance(each, nn.ModuleList)]
         if not stacks or len(stacks[0]) != self.shape.layers:
-            raise InputError("This model's layers share their weights: --freeze-layers must be 0.")
+            raise InputError(
+                _("This model's layers share their weights: --freeze-layers must be 0.")
+            )
         below = [each for each in self.body.children() if isinstance(each, nn.Embedding)]
         below += [self.body.embeddings] if hasattr(self.body, "embeddings") else []
         return [*below, *list(stacks[0])[:layers]]

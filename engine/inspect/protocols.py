@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
+from nlplab.engine.messages import N_
 from nlplab.engine.runs.models import Model
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ Heads = frozenset[Head]
 
 
 class OpenModel:
-    lacking: ClassVar[str] = "cannot do this"  # is said of a model without this protocol
+    lacking: ClassVar[str] = N_("{model} cannot do this.")  # of a model without this protocol
     starter: ClassVar[str] = "translator-zh-en"  # or its sibling for the script, if none is named
 
     def __init__(self, model: Model) -> None:
@@ -47,7 +48,7 @@ class KnowsWords(ABC):
 
 
 class Tokenizes(OpenModel, ABC):
-    lacking = "has no subwords"
+    lacking = N_("{model} has no subwords.")
 
     @abstractmethod
     def tokenize(self, text: str, side: str = "") -> list[tuple[int, str]]:
@@ -59,14 +60,14 @@ class Tokenizes(OpenModel, ABC):
 
 
 class Merges(Tokenizes):
-    lacking = "has no merges that can be shown"
+    lacking = N_("{model} has no merges that can be shown.")
 
     @abstractmethod
     def merge_steps(self, text: str, side: str = "") -> "list[MergeStep]": ...
 
 
 class Attends(OpenModel, ABC):
-    lacking = "has no attention"
+    lacking = N_("{model} has no attention.")
 
     @abstractmethod
     def attention(self, text: str, second: str | None = None) -> "Attention":
@@ -74,7 +75,7 @@ class Attends(OpenModel, ABC):
 
 
 class SwitchesHeads(Attends):
-    lacking = "has no heads that can be switched off"
+    lacking = N_("{model} has no heads that can be switched off.")
 
     @abstractmethod
     def attention(
@@ -83,7 +84,7 @@ class SwitchesHeads(Attends):
 
 
 class Walks(OpenModel, ABC):
-    lacking = "has no Transformer blocks to walk through"
+    lacking = N_("{model} has no Transformer blocks to walk through.")
     stacks: tuple[str, ...]  # decoder, encoder or both; the one to show first comes first
 
     @abstractmethod
@@ -92,14 +93,14 @@ class Walks(OpenModel, ABC):
 
 
 class HasPositions(OpenModel, ABC):
-    lacking = "has no positional encoding to show. A Transformer translator has"
+    lacking = N_("{model} has no positional encoding to show. A Transformer translator has.")
 
     @abstractmethod
     def positions(self, text: str) -> "Attention": ...
 
 
 class HasGates(OpenModel, ABC):
-    lacking = "has no gates. An LSTM translator has, such as translator-zh-en-lstm"
+    lacking = N_("{model} has no gates. An LSTM translator has, such as translator-zh-en-lstm.")
     starter = "translator-zh-en-lstm"
 
     @abstractmethod
@@ -107,7 +108,9 @@ class HasGates(OpenModel, ABC):
 
 
 class Translates(OpenModel, ABC):
-    lacking = "does not write text. A translator does, and so does hf:distilbert/distilgpt2"
+    lacking = N_(
+        "{model} does not write text. A translator does, and so does hf:distilbert/distilgpt2."
+    )
 
     @abstractmethod
     def translate(
@@ -117,7 +120,7 @@ class Translates(OpenModel, ABC):
 
 
 class Generates(Translates):
-    lacking = "does not write a token at a time, so it has no beam search"
+    lacking = N_("{model} does not write a token at a time, so it has no beam search.")
 
     @abstractmethod
     def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
@@ -125,7 +128,9 @@ class Generates(Translates):
 
 
 class Samples(OpenModel, ABC):
-    lacking = "does not continue a text. A GPT does, and so does hf:distilbert/distilgpt2"
+    lacking = N_(
+        "{model} does not continue a text. A GPT does, and so does hf:distilbert/distilgpt2."
+    )
     starter = "gpt-stories"
 
     @abstractmethod
@@ -152,7 +157,7 @@ class Samples(OpenModel, ABC):
 
 
 class Surprises(OpenModel, ABC):
-    lacking = "does not predict the next token, so nothing surprises it. A GPT does"
+    lacking = N_("{model} does not predict the next token, so nothing surprises it. A GPT does.")
     starter = Samples.starter
 
     @abstractmethod
@@ -160,7 +165,7 @@ class Surprises(OpenModel, ABC):
 
 
 class HasLens(OpenModel, ABC):
-    lacking = "has no logit lens. A GPT has, and so has hf:distilbert/distilgpt2"
+    lacking = N_("{model} has no logit lens. A GPT has, and so has hf:distilbert/distilgpt2.")
     starter = Samples.starter
 
     @abstractmethod
@@ -168,7 +173,7 @@ class HasLens(OpenModel, ABC):
 
 
 class Induces(OpenModel, ABC):
-    lacking = "has no heads to give induction scores to. A GPT has"
+    lacking = N_("{model} has no heads to give induction scores to. A GPT has.")
     starter = Samples.starter
 
     @abstractmethod
@@ -176,7 +181,7 @@ class Induces(OpenModel, ABC):
 
 
 class FillsMasks(OpenModel, ABC):
-    lacking = "has no head that fills in masks"
+    lacking = N_("{model} has no head that fills in masks.")
     starter = "bert-en"
 
     @abstractmethod

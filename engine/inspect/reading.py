@@ -9,6 +9,7 @@ from nlplab.engine.data.pieces import Pieces, Row, Span
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.sampling import EncodedPrompt
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 MAX_TOKENS = 512  # in a view: a map of BERT-base's heads is 150 MB then
 TYPED_MASK = re.compile(r"(?i)[\[［【][mｍ][aａ][sｓ][kｋ][\]］】]|<mask>")
@@ -39,21 +40,22 @@ def read(
     unread = texts != whole
     if pieces.mask is not None:
         mask = pieces.piece(pieces.mask)
-        texts = [TYPED_MASK.sub(lambda _: mask, each) for each in texts]
+        texts = [TYPED_MASK.sub(lambda _typed: mask, each) for each in texts]
     folded = [fold(pieces, each) for each in texts]
     splits = pieces.split(folded)
     if not any(split.ids for split in splits):
-        raise InputError("The text is empty.")
+        raise InputError(_("The text is empty."))
     limit = min(MAX_TOKENS, max_tokens)
     room, lengths = layout.room(limit, len(texts) > 1), [len(split.ids) for split in splits]
     kept = [min(lengths[0], max(room // 2, room - sum(lengths[1:])))]
     kept += [min(length, room - kept[0]) for length in lengths[1:]]
     notes = pieces.misfit(folded)
     if kept != lengths:
-        total = f"{'over ' if unread else ''}{limit - room + sum(lengths):,}"
-        notes.append(f"The text has {total} tokens, and was cut to the limit of {limit:,}.")
+        total = _count(limit - room + sum(lengths), more=unread)
+        message = _("The text has {total} tokens, and was cut to the limit of {limit:,}.")
+        notes.append(message.format(total=total, limit=limit))
     elif unread:
-        notes.append(f"The text was cut to the limit of {MAX_VIEWED:,} characters.")
+        notes.append(_("The text was cut to the limit of {limit:,} characters.", limit=MAX_VIEWED))
 
     tokens = Tokens.single(*map(pieces.piece, layout.before))
     spans: list[Span | None] = [None] * len(layout.before)
@@ -73,7 +75,12 @@ def read_last(pieces: Pieces, text: str, start: int, limit: int, why: str = "") 
     ending = text[-max(MAX_VIEWED, 20 * limit) :]
     ids, notes = [*pieces.layout.before, *pieces.ids([ending])[0]] or [start], []
     if len(ids) > limit or ending != text:
-        total = f"{'' if ending == text else 'over '}{len(ids):,}"
-        kept, why = min(limit, len(ids)), why or "all that the model's context holds"
-        notes.append(f"The prompt has {total} tokens, and was cut to its last {kept:,}: {why}.")
+        total = _count(len(ids), more=ending != text)
+        kept, why = min(limit, len(ids)), why or _("all that the model's context holds")
+        message = _("The prompt has {total} tokens, and was cut to its last {kept:,}: {why}.")
+        notes.append(message.format(total=total, kept=kept, why=why))
     return EncodedPrompt(text, ids[-limit:], notes)
+
+
+def _count(tokens: int, more: bool) -> str:
+    return _("over {count:,}", count=tokens) if more else f"{tokens:,}"

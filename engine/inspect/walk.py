@@ -8,8 +8,19 @@ from torch import Tensor
 
 from nlplab.engine.inspect.recorded import SLOT, Observed
 from nlplab.engine.inspect.results import Stage, Walk
+from nlplab.engine.messages import _, pgettext
 
-KEY_COLUMNS = ["q · k", "scaled", "masked", "weight"]
+KEY_COLUMNS = [
+    "q · k",
+    pgettext("walk", "scaled"),
+    pgettext("walk", "masked"),
+    pgettext("walk", "weight"),
+]
+RESULT, SUM, CHANGE = (
+    pgettext("walk", "result"),
+    pgettext("walk", "sum"),
+    pgettext("walk", "change"),
+)
 FEED_FORWARD = {
     "relu": "max(0, x W1) W2",
     "gelu": "GELU(x W1) W2",
@@ -59,20 +70,20 @@ def _norm(before: Tensor, after: Tensor) -> Stage:
     standard = torch.nn.functional.layer_norm(before, before.shape)
     mean, deviation = before.mean(), before.std(correction=0)
     return _vectors(
-        "layer norm",
-        f"(x − {mean:.2f}) / {deviation:.2f} × gain + bias",
-        "The vector gets mean 0 and deviation 1, then a learnt gain and bias.",
-        [("x", before), ("standardised", standard), ("result", after)],
+        _("layer norm"),
+        _("(x − {mean:.2f}) / {deviation:.2f} × gain + bias", mean=mean, deviation=deviation),
+        _("The vector gets mean 0 and deviation 1, then a learnt gain and bias."),
+        [("x", before), (pgettext("walk", "standardised"), standard), (RESULT, after)],
     )
 
 
 def _rms_norm(before: Tensor, after: Tensor) -> Stage:
     size = before.square().mean().sqrt()
     return _vectors(
-        "RMS norm",
-        f"x / {size:.2f} × gain",
-        "The vector is divided by the root of its mean square, then gets a learnt gain.",
-        [("x", before), ("scaled", before / size), ("result", after)],
+        _("RMS norm"),
+        _("x / {size:.2f} × gain", size=size),
+        _("The vector is divided by the root of its mean square, then gets a learnt gain."),
+        [("x", before), (pgettext("walk", "scaled"), before / size), (RESULT, after)],
     )
 
 
@@ -93,61 +104,82 @@ def _attention(
     table = torch.stack(
         [products, scaled, scaled.masked_fill(later, -math.inf), weights], 1
     ).numpy()
-    whose = "each source token" if name == "cross" else "each token"
-    turning = ", turned by its position" if turned else ""
+    if name == "cross":
+        asking = _("The token asks with a query, and each source token offers a key.")
+    elif turned:
+        asking = _(
+            "The token asks with a query, and each token offers a key, turned by its position."
+        )
+    else:
+        asking = _("The token asks with a query, and each token offers a key.")
     yield _vectors(
-        f"{name} query",
-        "q = turn(x Wq),  k = turn(x Wk)" if turned else "q = x Wq,  k = x Wk",
-        f"The token asks with a query, and {whose} offers a key{turning}.",
-        [("query", query[token]), *zip(keys, key, strict=True)],
+        _("cross query") if name == "cross" else _("self query"),
+        _("q = turn(x Wq),  k = turn(x Wk)") if turned else "q = x Wq,  k = x Wk",
+        asking,
+        [(pgettext("walk", "query"), query[token]), *zip(keys, key, strict=True)],
     )
     masking = (
-        "Later tokens are masked: they are what the decoder must predict."
+        _("Later tokens are masked: they are what the decoder must predict.")
         if causal
-        else "Only padding would be masked here, and a lone sentence has none."
+        else _("Only padding would be masked here, and a lone sentence has none.")
     )
     steps = (
-        ("scores", "q · k", "A key scores high if it points the way that the query does."),
-        ("scaling", f"q · k / √{key.size(-1)}", "Long vectors give large sums; this undoes that."),
-        ("mask", "masked → −∞", masking),
-        ("softmax", "exp(score) / Σ exp(score)", "The scores become weights that sum to 1."),
+        (
+            pgettext("walk", "scores"),
+            "q · k",
+            _("A key scores high if it points the way that the query does."),
+        ),
+        (
+            pgettext("walk", "scaling"),
+            f"q · k / √{key.size(-1)}",
+            _("Long vectors give large sums; this undoes that."),
+        ),
+        (pgettext("walk", "mask"), _("masked → −∞"), masking),
+        ("softmax", _("exp(score) / Σ exp(score)"), _("The scores become weights that sum to 1.")),
     )
     for count, texts in enumerate(steps, 1):
         yield Stage(*texts, keys, table[:, :count], KEY_COLUMNS[:count])
     labels = [f"{weight:.2f} × {piece}" for weight, piece in zip(weights, keys, strict=True)]
     yield _vectors(
-        "values",
-        "Σ weight × value",
-        "Each token's value counts by its weight. The sum is this head's answer.",
-        [("sum", own["mixed"][head, token]), *zip(labels, weights[:, None] * value, strict=True)],
+        pgettext("walk", "values"),
+        _("Σ weight × value"),
+        _("Each token's value counts by its weight. The sum is this head's answer."),
+        [(SUM, own["mixed"][head, token]), *zip(labels, weights[:, None] * value, strict=True)],
     )
-    answers = [(f"head {n + 1}", each) for n, each in enumerate(own["mixed"][:, token])]
+    answers = [
+        (_("head {number}", number=n + 1), each) for n, each in enumerate(own["mixed"][:, token])
+    ]
     yield _vectors(
-        "join heads",
-        "[head 1, head 2, …] Wo",
-        "The heads' answers are laid end to end, and mixed by one more matrix.",
-        [*answers, ("change", own["change"][token])],
+        _("join heads"),
+        _("[head 1, head 2, …] Wo"),
+        _("The heads' answers are laid end to end, and mixed by one more matrix."),
+        [*answers, (CHANGE, own["change"][token])],
     )
 
 
 def _feed_forward(own: dict[str, Tensor], token: int, activation: str) -> Stage:
     inner = own["inner"][token]
+    message = _("The token is worked on alone. {firing} of {count} inner units fire.")
     return _vectors(
-        "feed-forward",
+        _("feed-forward"),
         FEED_FORWARD[activation],
-        f"The token is worked on alone. {(inner > 0).sum()} of {len(inner)} inner units fire.",
-        [("x", own["read"][token]), ("inner", inner), ("change", own["change"][token])],
+        message.format(firing=(inner > 0).sum(), count=len(inner)),
+        [
+            ("x", own["read"][token]),
+            (pgettext("walk", "inner"), inner),
+            (CHANGE, own["change"][token]),
+        ],
     )
 
 
 def _residual(own: dict[str, Tensor], token: int) -> Stage:
     return _vectors(
-        "residual",
-        "x + change",
-        "The sublayer only adds to the token's vector, so nothing is lost on the way.",
+        _("residual"),
+        _("x + change"),
+        _("The sublayer only adds to the token's vector, so nothing is lost on the way."),
         [
             ("x", own["input"][token]),
-            ("change", own["change"][token]),
-            ("sum", own["added"][token]),
+            (CHANGE, own["change"][token]),
+            (SUM, own["added"][token]),
         ],
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from nlplab.engine.decoding.results import BeamTrace, Search
 from nlplab.engine.decoding.trace import Generation, trace_search
 from nlplab.engine.inspect.results import Translation
+from nlplab.engine.messages import _
 
 
 def trace_line(
@@ -29,5 +30,5 @@ def write_lines(
         outputs.append(Translation(line, text, best.log_probability, parts=1, cut=best.cut))
         notes += trace.notes
     if cut := sum(each.cut for each in outputs):
-        notes.append(f"{cut:,} output(s) reached the length limit unended.")
+        notes.append(_("{count:,} output(s) reached the length limit unended.", count=cut))
     return outputs, notes

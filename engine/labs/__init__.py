@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _, join_list
 
 if TYPE_CHECKING:
     from nlplab.engine.runs.models import Model
@@ -66,7 +67,8 @@ def entry(path: str) -> Any:
 
 def find_lab(name: str) -> Lab:
     if name not in LABS:
-        raise InputError(f"No lab is called {quoted(name)}. There are: {', '.join(LABS)}.")
+        message = _("No lab is called {name}. There are: {labs}.")
+        raise InputError(message.format(name=quoted(name), labs=join_list(LABS)))
     lab: Lab = entry(f"{__name__}.{name}.lab:LAB")
     return lab
 

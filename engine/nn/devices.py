@@ -9,6 +9,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 
 def pick_device(name: str) -> torch.device:
@@ -19,7 +20,9 @@ def pick_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device(next(kind for kind, there in present.items() if there))
     if not present[name]:
-        raise InputError(f"This machine has no {name} device that torch can use. Try --device cpu.")
+        raise InputError(
+            _("This machine has no {name} device that torch can use. Try --device cpu.", name=name)
+        )
     return torch.device(name)
 
 
@@ -48,7 +51,7 @@ def load_weights(network: nn.Module, weights: Arrays, without: Collection[str] =
     if {name: tuple(p.shape) for name, p in parameters.items()} != {
         name: array.shape for name, array in weights.items()
     }:
-        raise InputError("The checkpoint does not fit this model: its data or settings changed.")
+        raise InputError(_("The checkpoint does not fit this model: its data or settings changed."))
     with torch.no_grad():
         for name, parameter in parameters.items():
             parameter.copy_(torch.from_numpy(weights[name]))

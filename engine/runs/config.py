@@ -7,7 +7,7 @@ from pathlib import Path
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import reason, write_atomically
-from nlplab.engine.messages import ngettext
+from nlplab.engine.messages import _, ngettext
 from nlplab.engine.settings import AUTO, Value
 from nlplab.engine.stand_ins import Credit
 
@@ -39,11 +39,11 @@ class Budget:
 
     def __post_init__(self) -> None:
         if self.seconds is not None and self.steps is not None:
-            raise InputError("Give --seconds or --steps, not both.")
+            raise InputError(_("Give --seconds or --steps, not both."))
         if self.seconds is not None and not 0 < self.seconds < 1e8:
-            raise InputError("--seconds must be above 0 and below 100,000,000.")
+            raise InputError(_("--seconds must be above 0 and below 100,000,000."))
         if self.steps is not None and self.steps < 1:
-            raise InputError("--steps must be at least 1.")
+            raise InputError(_("--steps must be at least 1."))
 
     @property
     def given(self) -> bool:
@@ -57,7 +57,7 @@ class Budget:
     def __str__(self) -> str:
         if self.steps is not None:
             return ngettext("{count:,} step", "{count:,} steps", self.steps)
-        return f"{self.seconds or DEFAULT_SECONDS:g} s"
+        return _("{seconds:g} s", seconds=self.seconds or DEFAULT_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,12 @@ class Config:
         try:
             stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
+                message = _(
+                    "{folder} has format {stored} and this nlplab reads up to {newest}. Upgrade "
+                    "nlplab to open it."
+                )
                 raise InputError(
-                    f"{path.parent} has format {stored['format']} and this nlplab reads up to "
-                    f"{FORMAT}. Upgrade nlplab to open it."
+                    message.format(folder=path.parent, stored=stored["format"], newest=FORMAT)
                 )
             own_code = tuple(Credit(**each) for each in stored.get("own_code", ()))
             config = cls(**stored | {"budget": Budget(**stored["budget"]), "own_code": own_code})
@@ -102,13 +105,15 @@ class Config:
                 check_types(credit, function=str, file=str, sha256=str)
             check_types(config, lab=str, settings=dict, data=str, seed=int, created=int | float)
             if any(isinstance(value, list | dict) for value in config.settings.values()):
-                raise TypeError("a setting has the wrong type")
+                raise TypeError(_("a setting has the wrong type"))
             check_types(config, encoding=str, threads=int, device=str, parent=str | None)
             if config.format == 1:
                 _spell_auto(config.lab, config.settings)
                 config.settings.update(FORMAT_1_FIXED.get(config.lab, {}))
         except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-            raise InputError(f"{path} is damaged or missing: {reason(error)}") from None
+            raise InputError(
+                _("{path} is damaged or missing: {reason}", path=path, reason=reason(error))
+            ) from None
         return config
 
 
@@ -122,4 +127,4 @@ def _spell_auto(lab: str, settings: dict[str, Value]) -> None:
 def check_types(record: object, **kinds: object) -> None:
     for name, kind in kinds.items():
         if not isinstance(getattr(record, name), kind):  # type: ignore[arg-type]
-            raise TypeError(f"'{name}' has the wrong type")
+            raise TypeError(_("'{name}' has the wrong type", name=name))

@@ -11,13 +11,18 @@ from nlplab.engine.data.reader import E, Reader
 from nlplab.engine.data.record import Record
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import N_, Phrase, _
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.run import Run
 
-UNCERTAIN = (
+UNCERTAIN = _(
     "This run began with no record of its data, and the files may have changed since: which "
     "examples it was trained on cannot be known."
 )
+
+
+WHOLE_SPLITS = {"dev": Phrase("dev split"), "test": Phrase("test split")}
+OF_SPLIT = {"dev": N_("dev {unit}"), "test": N_("test {unit}")}
 
 
 def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
@@ -29,7 +34,7 @@ def training_splits(run: Run, reader: Reader[E]) -> Splits[E]:
         return splits
     splits, record, change = _read_again(run, intake)
     if change:
-        raise InputError(f"{change} Put it back as it was, or train a new run.")
+        raise InputError(_("{change} Put it back as it was, or train a new run.", change=change))
     if not record.certain:
         splits.report.warnings.append(UNCERTAIN)
     elif not run.data_path.exists():
@@ -62,8 +67,9 @@ def _read_again(run: Run, intake: Intake[E]) -> tuple[Splits[E], Record, str]:
     else:  # release 0.1 kept no record: the files' dates must vouch for them, or a lab's checksum
         same = _untouched(run, intake) or _matches_checkpoint(run, splits, intake.reader)
         stored = replace(now, first_release=True, certain=bool(same))
-        how = "its checksum differs" if same is False else ""
-    change = f"The data changed since training began ({intake.source.name}; {how})."
+        how = _("its checksum differs") if same is False else ""
+    message = _("The data changed since training began ({source}; {how}).")
+    change = message.format(source=intake.source.name, how=how)
     return splits, stored, change if how else ""
 
 
@@ -104,7 +110,7 @@ class Scored(Generic[E]):
 
     @property
     def about(self) -> str:
-        return f"{self.source.label}, {self.what}"
+        return Phrase("{data}, {what}", data=self.source.english_label, what=self.what)
 
 
 def scored_examples(
@@ -116,7 +122,9 @@ def scored_examples(
     A training example is never called held out.
     """
     if source is None and model.folder is None:
-        raise InputError(f"{model.name} was not trained here, so it needs data to be scored on.")
+        raise InputError(
+            _("{model} was not trained here, so it needs data to be scored on.", model=model.name)
+        )
     own = model.run.config().source if model.folder else None
     if source is None or (own and source.is_same(own) and not source.is_file):
         return _own_examples(model.run, new_reader(), test)
@@ -127,7 +135,9 @@ def scored_examples(
     split = next((split for split in wanted if intake.read(split)), given[0])
     whole = len(given) == 1 or split == "train"
     examples = intake.require(split)  # first, since reading may settle the unit
-    what = f"all its {intake.reader.unit}" if whole else f"{split} split"
+    what = (
+        Phrase("all its {unit}", unit=Phrase(intake.reader.unit)) if whole else WHOLE_SPLITS[split]
+    )
     record = _record(model.run, new_reader) if model.folder else None
     return _checked(intake, examples, what, record, [], keep_all=whole)
 
@@ -143,36 +153,42 @@ def _record(run: Run, new_reader: Callable[[], Reader[E]]) -> Record | None:
 def _own_examples(run: Run, reader: Reader[E], test: bool) -> Scored[E]:
     intake = Intake(run.config().source, reader)
     if (path := Path(intake.source.spec)).is_absolute() and not path.exists():
-        raise InputError(
-            f"{run.name} was trained on {path}, which is no longer there. "
-            "Say what to score it on with --data."
+        message = _(
+            "{run} was trained on {path}, which is no longer there. Say what to score it on with "
+            "--data."
         )
+        raise InputError(message.format(run=run.name, path=path))
     splits, record, change = _read_again(run, intake)
     notes = [change] if change else []
     reader.notes.clear()  # those on the training files were given when it trained
     reader.skipped.clear()
     if test and (examples := intake.read("test")):
-        return _checked(intake, examples, "test split", record, notes)
+        return _checked(intake, examples, WHOLE_SPLITS["test"], record, notes)
     wanted = ("test", "dev") if test else ("dev",)
     split = next((split for split in wanted if split in record.report.counts), "train")
     if split == "train":
-        what = f"the training {reader.unit}"
+        what = Phrase("the training {unit}", unit=Phrase(reader.unit))
         return _checked(intake, splits.train, what, record, notes, keep_all=True)
     if split not in record.report.held_out and (examples := intake.read(split)):
-        return _checked(intake, examples, f"{split} split", record, notes)
+        return _checked(intake, examples, WHOLE_SPLITS[split], record, notes)
     if change and record.certain:  # an edited training example has a new key: trust only old ones
         pool = [example for each in splits.examples.values() for example in each]
         examples = [example for example in pool if record.has(split, reader.key(example))]
         if not examples:
-            raise InputError(f"{change} None of the {reader.unit} that were held out is left.")
-        notes.append(f"Scored {len(examples):,} of the {record.report.counts[split]:,} held out.")
+            message = _("{change} None of the {unit} that were held out is left.")
+            raise InputError(message.format(change=change, unit=_(reader.unit)))
+        message = _("Scored {count:,} of the {total:,} held out.")
+        notes.append(message.format(count=len(examples), total=record.report.counts[split]))
     else:
         examples = splits.examples[split]
-    which = f"{split} " if len(record.report.held_out) > 1 else ""
-    what = f"held-out {which}{reader.unit}"
+    what = Phrase(reader.unit)
+    if len(record.report.held_out) > 1:
+        what = Phrase(OF_SPLIT[split], unit=what)
+    elif not record.certain:
+        what = Phrase(OF_SPLIT["dev"], unit=what)
     if not record.certain:
-        what = f"{which or 'dev '}{reader.unit} that it may have been trained on"
-    return _checked(intake, examples, what, record, notes)
+        what = Phrase("{what} that it may have been trained on", what=what)
+    return _checked(intake, examples, what, record, notes, held_out=record.certain)
 
 
 def _checked(
@@ -182,6 +198,7 @@ def _checked(
     record: Record | None,
     notes: list[str],
     keep_all: bool = False,
+    held_out: bool = False,
 ) -> Scored[E]:
     """Leave out what the model was trained on, or say how much of it there is.
 
@@ -197,14 +214,21 @@ def _checked(
     seen = len(examples) - len(fresh)
     keep_all = keep_all or source.published or bool(record and record.first_release)
     if seen and fresh and not keep_all:
-        notes.append(f"Left out {seen:,} {reader.unit} that the model was trained on.")
+        message = _("Left out {count:,} {unit} that the model was trained on.")
+        notes.append(message.format(count=seen, unit=_(reader.unit)))
         examples, seen = fresh, 0
-    elif seen:
-        share = f"{seen:,} of these {len(examples):,} {reader.unit} ({seen / len(examples):.1%})"
-        notes.append(f"The model was trained on {share}.")
-        what = f"{what.replace('held-out ', '')}, {seen:,} of them trained on"
+    if seen:
+        message = _("The model was trained on {seen:,} of these {total:,} {unit} ({share:.1%}).")
+        notes.append(
+            message.format(
+                seen=seen, total=len(examples), unit=_(reader.unit), share=seen / len(examples)
+            )
+        )
+        what = Phrase("{what}, {seen:,} of them trained on", what=what, seen=seen)
+    elif held_out:
+        what = Phrase("held-out {what}", what=what)
     if record is None:
-        notes.append("Whether the model was trained on any of these is not known.")
+        notes.append(_("Whether the model was trained on any of these is not known."))
     elif not record.certain:
         notes.append(UNCERTAIN)
     scored = set(map(id, examples))

@@ -20,6 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nlplab.engine.messages import _
 from nlplab.engine.runs.bulk_steps import Steps, read_steps
 
 BLOCK = 1 << 20  # bytes read at a time, in about ten milliseconds
@@ -56,7 +57,10 @@ class Sample(NamedTuple):
     unit: str
 
     def __str__(self) -> str:
-        return f"{self.size:,} {f'of {self.total:,} ' if self.total else ''}{self.unit}"
+        size, total, unit = self.size, self.total, _(self.unit)
+        if total:
+            return _("{size:,} of {total:,} {unit}", size=size, total=total, unit=unit)
+        return _("{count:,} {unit}", count=size, unit=unit)
 
     @classmethod
     def from_json(cls, stored: Any) -> "Sample | None":

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.machine import runs_folder
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.runs.run import Run, find_run
 from nlplab.engine.settings import build
 from nlplab.engine.stand_ins import Credit
@@ -40,8 +41,8 @@ class Model:
         """The checkpoint nearest to `step`, or the newest."""
         config, kept = run.config(), run.checkpoints()
         if not kept:
-            run.refuse_if_tracked("it has no model to open, score, fork or export")
-            raise InputError(f"{run.name} has no checkpoint yet.")
+            run.refuse_if_tracked(_("it has no model to open, score, fork or export"))
+            raise InputError(_("{run} has no checkpoint yet.", run=run.name))
         nearest = kept[-1] if step is None else min(kept, key=lambda each: abs(each - step))
         written = run.checkpoint_path(nearest).stat().st_mtime
         return cls(config.lab, run.name, run.folder, nearest, written, own_code=config.own_code)
@@ -49,7 +50,7 @@ class Model:
     @property
     def run(self) -> Run:
         if self.folder is None:
-            raise InputError(f"{self.name} was not trained here, so it has no run.")
+            raise InputError(_("{name} was not trained here, so it has no run.", name=self.name))
         return Run(self.folder)
 
     @property
@@ -115,10 +116,16 @@ def find_stored_model(spec: str) -> Model:
         run = find_run_or_starter(name)
     except InputError:
         raise InputError(
-            f"No model is called {quoted(name, 200)}. Name a run (`nlplab runs list`), its folder, "
-            f"or a starter: {', '.join(starter_names())}."
+            _(
+                "No model is called {name}. Name a run (`nlplab runs list`), its folder, or a "
+                "starter: {starters}.",
+                name=quoted(name, 200),
+                starters=join_list(starter_names()),
+            )
         ) from None
     model = Model.of(run, step)
     if step is not None:
-        return replace(model, note=f"Using {model.label}, the nearest checkpoint kept.")
+        return replace(
+            model, note=_("Using {model}, the nearest checkpoint kept.", model=model.label)
+        )
     return model

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import write_atomically
 from nlplab.engine.machine import runs_folder
+from nlplab.engine.messages import N_, _
 from nlplab.engine.runs.config import Config, check_types
 from nlplab.engine.runs.events import Sample
 
@@ -23,17 +24,17 @@ START_GRACE = 15.0  # seconds that a new worker has to take the lock
 
 
 class State(StrEnum):
-    STARTING = "starting"  # launched; the worker does not hold the lock yet
-    LOADING = "loading"
-    RUNNING = "running"
-    PAUSED = "paused"
-    FINISHED = "finished"
-    STOPPED = "stopped"
-    FAILED = "failed"
-    DIVERGED = "diverged"
-    REFUSED = "refused"  # bad data or settings: no step was taken
-    INTERRUPTED = "interrupted"
-    DAMAGED = "damaged"
+    STARTING = N_("starting")  # launched; the worker does not hold the lock yet
+    LOADING = N_("loading")
+    RUNNING = N_("running")
+    PAUSED = N_("paused")
+    FINISHED = N_("finished")
+    STOPPED = N_("stopped")
+    FAILED = N_("failed")
+    DIVERGED = N_("diverged")
+    REFUSED = N_("refused")  # bad data or settings: no step was taken
+    INTERRUPTED = N_("interrupted")
+    DAMAGED = N_("damaged")
 
     @property
     def alive(self) -> bool:
@@ -109,7 +110,8 @@ class Run:
 
     def refuse_if_tracked(self, consequence: str) -> None:
         if self.config().tracked:
-            raise InputError(f"{self.name} holds only what your own program logged: {consequence}.")
+            message = _("{name} holds only what your own program logged: {consequence}.")
+            raise InputError(message.format(name=self.name, consequence=consequence))
 
     def lock(self) -> "BaseFileLock":
         from filelock import FileLock
@@ -184,15 +186,18 @@ class Run:
     def _raise_flag(self, flag: Path) -> None:
         state = self.status().state
         if not state.alive:
-            raise InputError(f"{self.name} is not running: it is {state}.")
-        self.refuse_if_tracked("pause or stop that program itself")
+            raise InputError(
+                _("{name} is not running: it is {state}.", name=self.name, state=_(state))
+            )
+        self.refuse_if_tracked(_("pause or stop that program itself"))
         write_atomically(flag, b"")
 
     def remove(self) -> None:
         if self.folder.parent != runs_folder():
-            raise InputError(f"{self.folder} is not in {runs_folder()}, so it is left alone.")
+            message = _("{folder} is not in {home}, so it is left alone.")
+            raise InputError(message.format(folder=self.folder, home=runs_folder()))
         if self.status().state.alive:
-            raise InputError(f"{self.name} is still running. Stop it first.")
+            raise InputError(_("{name} is still running. Stop it first.", name=self.name))
         if self.folder.is_symlink():
             self.folder.unlink()
         else:
@@ -210,7 +215,9 @@ def find_run(name: str) -> Run:
     folder = Path(name).expanduser()
     if len(name) < 1000 and (folder / "config.json").is_file():
         return Run(folder.resolve())
-    raise InputError(f"No run is called {quoted(name, 200)}. `nlplab runs list` shows them.")
+    raise InputError(
+        _("No run is called {name}. `nlplab runs list` shows them.", name=quoted(name, 200))
+    )
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import RunError
+from nlplab.engine.messages import _
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import DevPoint, EventWriter
 from nlplab.engine.runs.run import Run, State, Status
@@ -89,15 +90,16 @@ class Driver:
         for name, value in result.values.items():
             self.unreported.setdefault(name, []).append(float(f"{value:.4g}"))
         if not math.isfinite(result.values["loss"]):
-            raise self.divergence(f"The loss became {result.values['loss']}")
+            raise self.divergence(_("The loss became {loss}", loss=result.values["loss"]))
 
     def divergence(self, what: str) -> DivergenceError:
         self.report(State.RUNNING)
         good = max(self.run.checkpoints(), default=0)
-        return DivergenceError(
-            f"{what} at step {self.step:,}. Train again with a lower learning rate. "
-            f"The last good checkpoint, step {good:,}, is kept."
+        message = _(
+            "{what} at step {step:,}. Train again with a lower learning rate. The last good "
+            "checkpoint, step {good:,}, is kept."
         )
+        return DivergenceError(message.format(what=what, step=self.step, good=good))
 
     def may_go_on(self) -> bool:
         """Wait out a pause. False if the run is to stop."""
@@ -116,7 +118,7 @@ class Driver:
         """Write what a resume needs. With `keep`, the weights also join the run's checkpoints."""
         checkpoint = replace(self.trainer.save(), step=self.step, seconds=self.seconds)
         if not checkpoint.is_finite():
-            raise self.divergence("The weights overflowed")
+            raise self.divergence(_("The weights overflowed"))
         self.report(State.RUNNING)
         self.events.sync()  # the curve on disk must reach every step that can be resumed from
         if keep:
@@ -129,7 +131,7 @@ class Driver:
         self.saved_at = self.seconds
 
     def evaluate(self, final: bool = False) -> None:
-        self.report(State.RUNNING, message="scoring on dev")
+        self.report(State.RUNNING, message=_("scoring on dev"))
         found = self.trainer.evaluate(final)
         scores = {name: round(float(score), 4) for name, score in found.items()}
         self.events.write_dev(DevPoint(self.step, round(self.seconds, 3), scores, found.sample))

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import (
     load_weights,
     mixed_precision,
@@ -102,6 +103,6 @@ class NetworkTrainer(ABC, Generic[N]):
 
     def load(self, checkpoint: Checkpoint) -> None:
         if checkpoint.meta != self.meta:
-            raise InputError("The data has changed since this run began. Train a new run.")
+            raise InputError(_("The data has changed since this run began. Train a new run."))
         load_weights(self.network, checkpoint.weights, self.unsaved)
         self.optimiser.load(checkpoint.optimiser)

@@ -8,6 +8,7 @@ from nlplab.engine.data.intake import Intake, Splits
 from nlplab.engine.data.reader import E, Reader
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import RunError
+from nlplab.engine.messages import _
 from nlplab.engine.runs.data import Scored, training_splits
 from nlplab.engine.runs.events import Sample
 from nlplab.engine.runs.run import Run
@@ -38,7 +39,7 @@ class Job(Generic[S]):
 
     def read(self, reader: Reader[E]) -> Splits[E]:
         """The data, without its test files."""
-        self.doing("reading the data")
+        self.doing(_("reading the data"))
         run = self.run
         splits = training_splits(run, reader) if run else Intake(self.data, reader).splits()
         for line in splits.report.summary():
@@ -130,16 +131,18 @@ class DeviceError(RunError):
 
     def __init__(self, device: str, cause: Exception) -> None:
         first_line = str(cause).partition("\n")[0][:160]
-        super().__init__(f"A trial step failed on {device} ({first_line})")
+        super().__init__(
+            _("A trial step failed on {device} ({cause})", device=device, cause=first_line)
+        )
 
 
 def build_trainer(make: Callable[[Job[S]], Trainer], job: Job[S]) -> Trainer:
     try:
         return make(job)
     except DeviceError as error:
-        job.note(f"{error}, so this run uses the CPU.")
+        job.note(_("{error}, so this run uses the CPU.", error=error))
     job.settled.clear()  # what suited that device may not suit the CPU
-    return make(replace(job, device="cpu", note=lambda _: None))  # the notes have been made
+    return make(replace(job, device="cpu", note=lambda _text: None))  # the notes have been made
 
 
 def beside(scores: dict[str, float], baseline: dict[str, float]) -> dict[str, float]:

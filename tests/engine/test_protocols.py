@@ -43,7 +43,7 @@ def test_each_starter_answers_its_protocols_and_names_what_it_lacks(name, answer
         if protocol.__name__ in answers:
             assert open_model(name, protocol) is open_model(model, protocols.Attends)
         else:
-            with pytest.raises(InputError, match=f"{name} {protocol.lacking}"):
+            with pytest.raises(InputError, match=protocol.lacking.format(model=name)):
                 open_model(name, protocol)
 
 

@@ -14,6 +14,7 @@ from nlplab.engine.data.pieces import Pieces, Row
 from nlplab.engine.data.stream import Stream
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.bert.masking import choose_masks
+from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import Batch
 
 
@@ -32,7 +33,7 @@ class MaskedText:
         self.is_special = np.isin(np.arange(len(pieces)), list(pieces.specials))
         self.counts = self.stream.counts(len(pieces)) * ~self.is_special
         if not self.counts.any():
-            raise InputError("The text holds no words.")
+            raise InputError(_("The text holds no words."))
 
     def batch(
         self,

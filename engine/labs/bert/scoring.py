@@ -18,6 +18,7 @@ from nlplab.engine.inspect.protocols import FillsMasks
 from nlplab.engine.labs.bert.data import MaskedText
 from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.model import Pretraining
+from nlplab.engine.messages import N_, Phrase, _
 from nlplab.engine.nn.encoder import Bert
 from nlplab.engine.nn.losses import IGNORED, log_frequencies
 from nlplab.engine.runs.data import scored_examples
@@ -41,7 +42,7 @@ def masked_scores(
     sums: dict[str, float] = defaultdict(float)
     tokens = max(1, min(tokens, max(4 * len(text.stream.ids), 2048)))
     rows, baseline = max(1, min(2048, tokens) // window), baseline.to(device)
-    for _ in range(-(-tokens // (rows * window))):
+    for _batch in range(-(-tokens // (rows * window))):
         batch = text.batch(random, rows, window, SCORED_SHARE, pairs, device)
         if batch.follows is not None and isinstance(encoder, Bert):
             states, pair_scores = network(batch)
@@ -78,8 +79,8 @@ def _means(sums: dict[str, float]) -> dict[str, float]:
 def score(model: Model, source: Source | None) -> Report:
     if source and syntax.is_treebank(source):
         scores, found = syntax.held_out_scores(open_fresh(model), syntax.gold_trees(source))
-        counts = {"sentences": found.sentences, "arcs": found.arcs}
-        about = f"{source.label}, attention heads against gold arcs"
+        counts = {N_("sentences"): found.sentences, N_("arcs"): found.arcs}
+        about = Phrase("{data}, attention heads against gold arcs", data=source.english_label)
         return Report(scores, about, False, counts, found.notes)
     return _score_masks(model, source)
 
@@ -87,7 +88,7 @@ def score(model: Model, source: Source | None) -> Report:
 def _score_masks(model: Model, source: Source | None) -> Report:
     opened = open_fresh(model)
     if not opened.fills_masks:
-        raise InputError(f"{model.name} {FillsMasks.lacking}.")
+        raise InputError(_(FillsMasks.lacking, model=model.name))
     scored = scored_examples(model, source, TextReader)
     notes = opened.pieces.misfit([paragraph.text for paragraph in spread(scored.examples, 500)])
     network, pairs, window = Pretraining(opened.encoder), False, 128
@@ -104,4 +105,4 @@ def _score_masks(model: Model, source: Source | None) -> Report:
     window = min(window, shape.max_tokens)
     text = MaskedText(documents(scored.examples), opened.pieces)
     scores, masked = masked_scores(network, text, log_frequencies(counts), window, pairs, tokens)
-    return Report.of(scored, scores, {"masked": masked}, notes)
+    return Report.of(scored, scores, {N_("masked"): masked}, notes)

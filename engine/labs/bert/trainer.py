@@ -15,6 +15,7 @@ from nlplab.engine.labs.bert.model import Pretraining, randomise
 from nlplab.engine.labs.bert.sampled_loss import sampled_loss
 from nlplab.engine.labs.bert.scoring import SCORED_TOKENS, masked_scores
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.encoder import Bert, Shape, set_dropout
 from nlplab.engine.nn.losses import log_frequencies
 from nlplab.engine.nn.optimiser import Recipe
@@ -45,17 +46,19 @@ class BertTrainer(NetworkTrainer[Pretraining]):
         self.settings = settings = job.settings
         size = settings.width * settings.layers
         tokens = max(settings.batch_tokens, settings.window)
-        require_memory(size * (200 * settings.width + 100 * tokens) + 4e3 * tokens, "This")
+        require_memory(size * (200 * settings.width + 100 * tokens) + 4e3 * tokens, _("This"))
         splits = job.read(TextReader())
         train, dev = documents(splits.train), documents(splits.dev)
         if job.data.synthetic and settings.next_sentence:
-            job.note("Demo sentences are unrelated, so the next one can only be learnt by heart.")
+            job.note(
+                _("Demo sentences are unrelated, so the next one can only be learnt by heart.")
+            )
         if job.checkpoint:
             pieces = pieces_from_json(job.checkpoint.meta["pieces"])
         else:
-            job.doing("learning subwords")
+            job.doing(_("learning subwords"))
             pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary, settings.simplify)
-        job.doing("cutting the text into pieces")
+        job.doing(_("cutting the text into pieces"))
         self.train, self.dev = MaskedText(train, pieces), MaskedText(dev, pieces)
         self.baseline = log_frequencies(self.train.counts)
         self.frequencies = self.baseline.exp().to(self.device)
@@ -110,4 +113,4 @@ class BertTrainer(NetworkTrainer[Pretraining]):
         tokens = int(tokens * min(1, 2e6 / self.bert.shape.token_cost))
         window, pairs = self.settings.window, self.settings.next_sentence
         scores, masked = masked_scores(self.network, self.dev, self.baseline, window, pairs, tokens)
-        return DevScores(scores, masked, None, "masked tokens")
+        return DevScores(scores, masked, None, N_("masked tokens"))

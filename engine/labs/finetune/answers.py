@@ -7,6 +7,7 @@ from nlplab.engine.data.language import is_dna
 from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.inspect.reading import Input
 from nlplab.engine.labs.finetune.lab import LAB
+from nlplab.engine.messages import N_
 from nlplab.engine.runs.run import list_runs
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Predicts(OpenEncoder):
-    lacking = "has not been fine-tuned for a task"
+    lacking = N_("{model} has not been fine-tuned for a task.")
 
     @cached_property
     def predictor(self) -> "Predictor":

@@ -9,6 +9,7 @@ from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.labels import as_number
 from nlplab.engine.labs.finetune.results import Answered, MultiLabelled, Prediction, Rated, Tagged
+from nlplab.engine.messages import _
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,12 @@ class Browsed:
             return None
         if isinstance(found, Tagged):
             pairs = zip(found.words, found.tags, labels, strict=True)
-            wrong = [f"{word} is {true}" for word, tag, true in pairs if tag != true]
-            return not wrong, ", ".join(wrong) or "the same"
+            wrong = [
+                _("{word} is {tag}", word=word, tag=true)
+                for word, tag, true in pairs
+                if tag != true
+            ]
+            return not wrong, ", ".join(wrong) or _("the same")
         if isinstance(found, MultiLabelled):
             return {*map(label_key, found.labels)} == {*map(label_key, labels)}, ", ".join(labels)
         if isinstance(found, Rated):
@@ -52,7 +57,10 @@ class Browsed:
 
     def asked_of(self, other: Predicts) -> "Browsed":
         if other.task != self.task:
-            raise InputError(f"{other.model.name} has another task: {other.task}, not {self.task}.")
+            message = _("{model} has another task: {task}, not {wanted}.")
+            raise InputError(
+                message.format(model=other.model.name, task=other.task, wanted=self.task)
+            )
         return _predict(other, self.typed, self.example, self.place)
 
 
@@ -61,7 +69,13 @@ def browse_examples(model: Predicts, typed: str, number: int) -> Browsed:
 
     examples, origin = dev_examples(model.model, model.task)
     number %= len(examples)
-    place = "dev examples" if typed else f"{number + 1} of {len(examples)} · {origin}"
+    place = (
+        _("dev examples")
+        if typed
+        else _(
+            "{number} of {count} · {origin}", number=number + 1, count=len(examples), origin=origin
+        )
+    )
     return _predict(model, typed, examples[number], place)
 
 

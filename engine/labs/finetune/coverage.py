@@ -10,6 +10,7 @@ from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.names import HUB_LAB
 from nlplab.engine.labs.finetune.lab import RANDOM, STARTER
+from nlplab.engine.messages import N_, _
 from nlplab.engine.models import excuse, find_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starter_for
@@ -45,11 +46,21 @@ class Coverage:
         return [ENGLISH, MULTILINGUAL] if self.english else [MULTILINGUAL, RANDOM]
 
     def describe(self, base: str) -> str:
-        share = f"{base} knows {int(100 * self.known)}% of this text's characters"
         if self.known < ENOUGH:
-            return f"{share}, and cannot read the rest."
-        unit = "character" if self.chinese else "word"
-        return f"{share}, and cuts a {unit} into {self.pieces_per_word:.1f} pieces on average."
+            message = N_(
+                "{base} knows {known}% of this text's characters, and cannot read the rest."
+            )
+        elif self.chinese:
+            message = N_(
+                "{base} knows {known}% of this text's characters, and cuts a character into "
+                "{pieces:.1f} pieces on average."
+            )
+        else:
+            message = N_(
+                "{base} knows {known}% of this text's characters, and cuts a word into "
+                "{pieces:.1f} pieces on average."
+            )
+        return _(message, base=base, known=int(100 * self.known), pieces=self.pieces_per_word)
 
 
 def measure(pieces: Pieces, texts: Sequence[str]) -> Coverage:

@@ -54,15 +54,17 @@ from nlplab.engine.labs.finetune.labels import (
     Labelling,
     as_number,
 )
+from nlplab.engine.messages import N_, Phrase, _, join_or
 from nlplab.engine.settings import AUTO
 
 # Each task's name, what it counts, and the cells of an example.
 DESCRIPTIONS = {
-    "classify": ("text classification", "examples", ("text", "label")),
-    "pair": ("pair classification", "examples", ("text", "second text", "label")),
-    "tag": ("tagging", "sentences", ("words", "tags")),
-    "qa": ("question answering", "questions", ("question", "passage", "answer")),
+    "classify": (N_("text classification"), N_("examples"), ("text", "label")),
+    "pair": (N_("pair classification"), "examples", ("text", "second text", "label")),
+    "tag": (N_("tagging"), N_("sentences"), ("words", "tags")),
+    "qa": (N_("question answering"), N_("questions"), ("question", "passage", "answer")),
 }
+REGRESSIONS = {"classify": N_("text scoring (regression)"), "pair": N_("pair scoring (regression)")}
 WORD_ROW_SUFFIXES = ".iob .iob2 .bio .bioes .bmes .ner .pos .train .dev .valid .test .testa .testb"
 CONLL_SPLITS = {"testa": "dev", "testb": "test"}
 HELD_OUT_ARTICLES = 0.2  # more than for sentences, as there are few
@@ -100,7 +102,7 @@ class ExampleReader(Reader[Example]):
     def demo(self, split: str) -> list[Example]:
         self._settle(self.kind, "demo")
         if self.labelling.kind == SCORES:
-            raise InputError("The demo data has classes, not scores.")
+            raise InputError(_("The demo data has classes, not scores."))
         return demo_examples(self.kind, split)
 
     def choose(self, files: list[DataFile]) -> list[DataFile]:
@@ -121,10 +123,10 @@ class ExampleReader(Reader[Example]):
             return self._plain_texts(self.class_files, file)
         text = file.text()
         if is_squad(text):
-            self._settle("qa", f"{file} holds questions in SQuAD's format")
+            self._settle("qa", _("{file} holds questions in SQuAD's format", file=file))
             return self._answered(read_squad(text, file), file)
         if file.name.endswith(".conllu") or is_conllu(text):
-            self._settle("tag", f"{file} holds CoNLL-U")
+            self._settle("tag", _("{file} holds CoNLL-U", file=file))
             column = self.settings.label_column.lower() or "upos"
             self.guess("label_column", column, list(TAG_COLUMNS))
             return read_tags(text, file, column)
@@ -142,7 +144,7 @@ class ExampleReader(Reader[Example]):
         self._settle("classify", str(file))
         found = files.examples(file)
         examples = [example for example in found if example.text and example.labels[0]]
-        self.skipped["texts that are empty or have no label"] += len(found) - len(examples)
+        self.skipped[N_("texts that are empty or have no label")] += len(found) - len(examples)
         if file in files.label_files:
             return self._labelled(examples, file) if examples else []
         self.labelling = Labelling(CLASSES, NONE)  # a folder or file named -1 is a class too
@@ -154,13 +156,14 @@ class ExampleReader(Reader[Example]):
         columns = find_columns(table, "classify", chosen)
         self._report_columns(table, columns)
         examples, overlapping = span_examples(table, *columns)
-        self.skipped["rows with no text or no label"] += len(table.rows) - len(examples)
-        self.skipped["entities that overlap another"] += overlapping
+        self.skipped[N_("rows with no text or no label")] += len(table.rows) - len(examples)
+        self.skipped[N_("entities that overlap another")] += overlapping
         return examples
 
     def _settle(self, task: str, what: str) -> None:
         if task not in self.tasks:
-            raise InputError(f"{what}, which is for --task {task}, not {' or '.join(self.tasks)}.")
+            message = _("{what}, which is for --task {task}, not {tasks}.")
+            raise InputError(message.format(what=what, task=task, tasks=join_or(self.tasks)))
         self.tasks = [task]
         self.task, self.unit, self.headings = DESCRIPTIONS[task]
         self.guess("task", task, TASKS)
@@ -193,12 +196,14 @@ class ExampleReader(Reader[Example]):
         return table
 
     def _word_rows(self, table: Table) -> list[Example]:
-        word, _, tag = self._columns(table)
+        word, _second, tag = self._columns(table)
         columns = find_word_columns(table, word, tag)
         if columns.tag is None or not any(table.cells(columns.tag)):
-            raise UnlabelledError(f"{table.source} has a word in each row, but no tags.")
+            raise UnlabelledError(
+                _("{source} has a word in each row, but no tags.", source=table.source)
+            )
         self._report_columns(table, [columns.word, columns.tag])
-        self.skipped["rows whose word is a space"] += table.cells(columns.word).count("")
+        self.skipped[N_("rows whose word is a space")] += table.cells(columns.word).count("")
         return read_sentences(table, columns)
 
     def _table_rows(self, table: Table, file: DataFile) -> list[Example]:
@@ -212,12 +217,12 @@ class ExampleReader(Reader[Example]):
                 raise
             raise UnlabelledError(str(error)) from error
         if not any(table.cells(chosen[-1])):
-            raise UnlabelledError(f"{file} has no labels.")
+            raise UnlabelledError(_("{file} has no labels.", file=file))
         self._settle(task, str(file))
         self._report_columns(table, chosen)
         self.notes += [note.replace(str(file), file.path.name) for note in table.notes]
         examples = table_examples(table, task, chosen)
-        self.skipped["rows with no text or no label"] += len(table.rows) - len(examples)
+        self.skipped[N_("rows with no text or no label")] += len(table.rows) - len(examples)
         filled = (all(row[column] for column in chosen) for row in table.rows)
         self.mark(examples, list(compress(table.splits(), filled)))
         if task == "tag" or not examples:
@@ -228,17 +233,20 @@ class ExampleReader(Reader[Example]):
         keys = [label_key(label) for example in labelled for label in example.labels]
         lone_first = len(keys) > 4 and keys.count(keys[0]) == 1
         if lone_first and not table.names and self.labelling.kind == CLASSES:
+            message = _(
+                "{path}: line {line} is read as data, and no other has its class {label}. If it is "
+                "a header, choose the columns by their names."
+            )
             self.notes.append(
-                f"{file.path.name}: line {table.lines[0]} is read as data, and no other has its "
-                f"class {quoted(keys[0])}. If it is a header, choose the columns by their names."
+                message.format(path=file.path.name, line=table.lines[0], label=quoted(keys[0]))
             )
         return labelled
 
     def _answered(self, questions: list[Example], file: DataFile) -> list[Example]:
         answered = [question for question in questions if question.labels]
         if not answered:
-            raise UnlabelledError(f"{file} holds no question with an answer.")
-        self.skipped["questions with no answer"] += len(questions) - len(answered)
+            raise UnlabelledError(_("{file} holds no question with an answer.", file=file))
+        self.skipped[N_("questions with no answer")] += len(questions) - len(answered)
         return answered
 
     def _labelled(self, examples: list[Example], file: DataFile) -> list[Example]:
@@ -248,9 +256,12 @@ class ExampleReader(Reader[Example]):
         counts = Counter(cells)
         missing = labelling.missing(counts, self.first_release)
         if len(missing) == len(counts):
-            raise UnlabelledError(f"{file} has no {labelling.kind}, only {quoted(cells[0])}.")
+            message = _("{file} has no {kind}, only {cell}.")
+            raise UnlabelledError(
+                message.format(file=file, kind=_(labelling.kind), cell=quoted(cells[0]))
+            )
         if labelling.kind == SCORES:
-            self.task = self.task.replace("classification", "scoring (regression)")
+            self.task = REGRESSIONS[self.kind]
         if labelling.kind == SCORES or (len(counts) > 3 and None not in map(as_number, counts)):
             self.guess("labels", labelling.kind, (CLASSES, SCORES, SETS))
         elif labelling.kind == SETS or any(map(BETWEEN_LABELS.search, counts)):
@@ -258,10 +269,13 @@ class ExampleReader(Reader[Example]):
         if labelling.kind == CLASSES and MINUS_ONE in map(label_key, counts):
             self.guess("skip_label", labelling.skip_label, (MINUS_ONE, NONE))
         for label in sorted(missing):
-            self.skipped[f"rows labelled {quoted(label)}, which stands for none"] += counts[label]
+            self.skipped[
+                Phrase("rows labelled {label}, which stands for none", label=quoted(label))
+            ] += counts[label]
         read = {cell: (cell,) if self.first_release else labelling.read(cell) for cell in counts}
         if labelling.kind == SETS and len(counts) > len(set(read.values())) == 1:
-            raise InputError(f"{file}: every text has the same labels, as in {quoted(cells[0])}.")
+            message = _("{file}: every text has the same labels, as in {cell}.")
+            raise InputError(message.format(file=file, cell=quoted(cells[0])))
         return [
             each if read[cell] == each.labels else replace(each, labels=read[cell])
             for each, cell in zip(examples, cells, strict=True)
@@ -306,8 +320,8 @@ class ExampleReader(Reader[Example]):
         if self.kind == "qa":
             astray = sum(example.start < 0 for example in train)
             if astray == len(train):
-                raise InputError("No answer in this data is a part of its passage.")
-            self.skipped["training questions whose answer is not in the passage"] = astray
+                raise InputError(_("No answer in this data is a part of its passage."))
+            self.skipped[N_("training questions whose answer is not in the passage")] = astray
         else:
             labels = [label for example in train for label in example.labels]
             self.notes += self.labelling.review(labels, are_tags=self.kind == "tag")
@@ -328,5 +342,6 @@ class ExampleReader(Reader[Example]):
             self.notes.append(coverage.describe(base))
             self.guess("base", base, [base, *others])
         else:
-            self.warnings.append(f"{coverage.describe(base)} A base that suits it: {others[0]}.")
+            message = _("{coverage} A base that suits it: {base}.")
+            self.warnings.append(message.format(coverage=coverage.describe(base), base=others[0]))
             self.guess("base", base, [*others, base])

@@ -16,6 +16,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.hub.wrapped import SAFE, Wrapped, inputs
 from nlplab.engine.labs.finetune.model import Tuned
 from nlplab.engine.labs.finetune.published import logits_of
+from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import Batch
 
@@ -47,10 +48,11 @@ def as_its_own_kind(
                 stored = network.encoder.to_json()["config"]
                 stored["architectures"] = [type(theirs).__name__]
                 return stored, dict(theirs.named_parameters())
-    raise InputError(
-        f"{name} cannot be written for transformers, which has no {config.model_type} model for "
-        "this task that computes what ours does. --format model writes it for nlplab."
+    message = _(
+        "{name} cannot be written for transformers, which has no {model_type} model for this task "
+        "that computes what ours does. --format model writes it for nlplab."
     )
+    raise InputError(message.format(name=name, model_type=config.model_type))
 
 
 def _layers_on_top(theirs: Any) -> list[nn.Linear]:

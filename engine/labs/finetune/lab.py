@@ -8,6 +8,7 @@ from typing import Any
 
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.labs import Lab
+from nlplab.engine.messages import N_, _
 from nlplab.engine.settings import AUTO, automatic, setting
 
 STARTER = "bert-en"
@@ -25,59 +26,67 @@ PUBLISHED_HEADS = {
 @dataclass(frozen=True)
 class FinetuneSettings:
     task: str = setting(
-        "auto", "What to learn. auto goes by the data.", choices=("auto", *TASKS), shape=True
+        "auto", _("What to learn. auto goes by the data."), choices=("auto", *TASKS), shape=True
     )
     base: str = setting(
         AUTO,
-        "A run, hf:NAME or a Hugging Face folder. auto: the starter for the text's script. The "
-        "control: random, or random:MODEL for that model's shape and vocabulary.",
+        _(
+            "A run, hf:NAME or a Hugging Face folder. auto: the starter for the text's script. "
+            "The control: random, or random:MODEL for that model's shape and vocabulary."
+        ),
         shape=True,
     )
     text_column: str = setting(
-        "", "The column of the text, first sentence, words or question.", shape=True, column=True
+        "", _("The column of the text, first sentence, words or question."), shape=True, column=True
     )
     second_column: str = setting(
-        "", "The column of the second sentence or the passage.", shape=True, column=True
+        "", _("The column of the second sentence or the passage."), shape=True, column=True
     )
     label_column: str = setting(
-        "", "The column of the class, tags or answer.", shape=True, column=True
+        "", _("The column of the class, tags or answer."), shape=True, column=True
     )
     labels: str = setting(
         "auto",
-        "Scores are numbers to come close to (regression); sets are several classes for a text. "
-        "auto goes by the cells.",
+        _(
+            "Scores are numbers to come close to (regression); sets are several classes for a "
+            "text. auto goes by the cells."
+        ),
         choices=("auto", "classes", "scores", "sets"),
         shape=True,
     )
     skip_label: str = setting(
-        "auto", "The label of rows to skip, or none. auto: -1, if it is rare.", shape=True
+        "auto", _("The label of rows to skip, or none. auto: -1, if it is rare."), shape=True
     )
     learning_rate: float | None = automatic(
-        float, "Peak learning rate. auto goes by the base.", low=0, high=1e30, also_auto=0
+        float, _("Peak learning rate. auto goes by the base."), low=0, high=1e30, also_auto=0
     )
-    batch: int = setting(64, "Examples in one step, at most.", low=1, high=100_000)
+    batch: int = setting(64, _("Examples in one step, at most."), low=1, high=100_000)
     batch_tokens: int | None = automatic(
-        int, "Tokens in one step, at most. auto goes by the base.", low=1, high=1e7, also_auto=0
+        int, _("Tokens in one step, at most. auto goes by the base."), low=1, high=1e7, also_auto=0
     )
     max_tokens: int = setting(
-        256, "A longer sentence is cut; tags and answers use windows.", low=16, high=8192
+        256, _("A longer sentence is cut; tags and answers use windows."), low=16, high=8192
     )
     dropout: float | None = automatic(
-        float, "Share of each vector zeroed. auto goes by the base.", low=0, high=0.9, also_auto=-1
+        float,
+        _("Share of each vector zeroed. auto goes by the base."),
+        low=0,
+        high=0.9,
+        also_auto=-1,
     )
-    weight_decay: float = setting(0.01, "Pull of the weights towards zero.", low=0, high=10)
+    weight_decay: float = setting(0.01, _("Pull of the weights towards zero."), low=0, high=10)
     word_vectors: str = setting(
         "auto",
-        "auto freezes a table of over 10 million numbers.",
+        _("auto freezes a table of over 10 million numbers."),
         choices=("auto", "train", "freeze"),
         shape=True,
     )
     freeze_layers: int = setting(
-        0, "Leave so many of the lowest layers as they are.", low=0, high=100, shape=True
+        0, _("Leave so many of the lowest layers as they are."), low=0, high=100, shape=True
     )
     score_examples: int | None = automatic(
         int,
-        "Score only so many examples, at the end and in eval. auto: eval scores all.",
+        _("Score only so many examples, at the end and in eval. auto: eval scores all."),
         low=1,
         high=1e9,
         also_auto=0,
@@ -109,7 +118,9 @@ def published_head(config: Mapping[str, Any]) -> str | None:
 
 LAB = Lab(
     name="finetune",
-    summary="Fine-tune a BERT to classify or score texts and pairs, tag words or answer questions.",
+    summary=_(
+        "Fine-tune a BERT to classify or score texts and pairs, tag words or answer questions."
+    ),
     example="nlplab train finetune --task classify --data sst2 "
     "--base hf:google/bert_uncased_L-2_H-128_A-2",
     settings=FinetuneSettings,
@@ -124,7 +135,7 @@ LAB = Lab(
         *("ud-chinese-gsdsimp", "sick", "snli-cad", "ocnli"),
         *("squad-v1.1", "xquad", "cmrc2018", "drcd"),
     ),
-    unit="examples",
+    unit=N_("examples"),
     serves=published_head,
     exports={"hf": "nlplab.engine.labs.finetune.export:write_hf"},
     probes={"heads": "nlplab.engine.encoders.syntax:probe"},

@@ -12,12 +12,14 @@ from nlplab.engine.data.language import half_width
 from nlplab.engine.data.tables import NUMBER
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.finetune.formats.list_cells import structure
+from nlplab.engine.messages import N_, _
 from nlplab.engine.settings import AUTO
 
 MINUS_ONE = "-1"  # in Hugging Face's data sets, a row that has no label
 MAX_CLASSES = 1000
 NONE = "none"
-CLASSES, SCORES, SETS = "classes", "scores", "sets"  # of sets, a text has any number of classes
+# Of sets, a text has any number of classes.
+CLASSES, SCORES, SETS = N_("classes"), N_("scores"), N_("sets")
 EMPTY_CELLS = {"nan", "<na>", "#n/a", "null", "\\n"}  # as pandas, Excel and SQL write them
 BETWEEN_LABELS = re.compile(r"[,;|，；、]|\s+(?=__label__)")
 
@@ -60,22 +62,27 @@ class Labelling:
         numbers = [number for number in map(as_number, distinct) if number is not None]
         numeric = len(numbers) == len(distinct)
         if len(set(numbers) if numeric else distinct) < 2:
-            raise InputError(f"Every label is {shown}: there is nothing to learn.")
+            raise InputError(_("Every label is {label}: there is nothing to learn.", label=shown))
         if self.kind == SCORES and not are_tags:
-            return [
-                f"The labels are scores from {min(numbers):g} to {max(numbers):g}, not classes: "
-                "the model learns to come close to them."
-            ]
-        if len(distinct) > min(MAX_CLASSES, max(50, len(labels) / 2)):
-            advice = "For amounts, use --labels scores." if numeric else "Is it the right column?"
-            raise InputError(
-                f"There are {len(distinct):,} different labels ({shown}, …), too many for classes. "
-                + advice
+            message = _(
+                "The labels are scores from {low:g} to {high:g}, not classes: the model learns to "
+                "come close to them."
             )
+            return [message.format(low=min(numbers), high=max(numbers))]
+        if len(distinct) > min(MAX_CLASSES, max(50, len(labels) / 2)):
+            advice = (
+                _("For amounts, use --labels scores.") if numeric else _("Is it the right column?")
+            )
+            message = _(
+                "There are {count:,} different labels ({shown}, …), too many for classes. {advice}"
+            )
+            raise InputError(message.format(count=len(distinct), shown=shown, advice=advice))
         if self.kind == SETS and not are_tags:
-            return ["A text may have several labels: the model learns a yes or no for each."]
+            return [_("A text may have several labels: the model learns a yes or no for each.")]
         if are_tags and numeric:
-            return ["The tags are numbers. For entity F1, write them as O, B-PER, I-PER and so on."]
+            return [
+                _("The tags are numbers. For entity F1, write them as O, B-PER, I-PER and so on.")
+            ]
         return []
 
 
@@ -104,7 +111,9 @@ def _listed(cell: str) -> list[str] | None:
     if value is None:
         return None
     if isinstance(value, dict) or any(isinstance(each, list | dict) for each in value):
-        raise InputError(f"{quoted(cell, 60)} is no label, list of labels or list of entities.")
+        raise InputError(
+            _("{cell} is no label, list of labels or list of entities.", cell=quoted(cell, 60))
+        )
     return [str(each) for each in value]
 
 

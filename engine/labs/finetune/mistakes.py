@@ -16,6 +16,7 @@ from nlplab.engine.labs.finetune.entities import are_entity_tags, scores_by_type
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.results import Classified, Tagged
+from nlplab.engine.messages import Phrase, _
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
@@ -61,10 +62,12 @@ def review(model: Model) -> TextReview:
     opened = open_model(model, Predicts)
     task, dev = opened.predictor.task, dev_data(model)
     if task.kind == "qa" or task.scale:
-        gives = "answers" if task.kind == "qa" else "scores"
-        raise InputError(f"{model.name} gives {gives}, so it has no classes to confuse.")
+        gives = _("answers") if task.kind == "qa" else _("scores")
+        message = _("{model} gives {what}, so it has no classes to confuse.")
+        raise InputError(message.format(model=model.name, what=gives))
     if task.multi_label:
-        raise InputError(f"{model.name} judges each label alone, so it confuses none with another.")
+        message = _("{model} judges each label alone, so it confuses none with another.")
+        raise InputError(message.format(model=model.name))
     examples = spread(dev.examples, _affordable(opened, dev.examples))
     found: list[Any] = opened.predictor.predict(examples).found
     entities: list[ClassScore] = []
@@ -77,14 +80,18 @@ def review(model: Model) -> TextReview:
         answers = [_text(*pair, spellings) for pair in zip(examples, found, strict=True)]
     classes = list(dict.fromkeys([*task.labels, *(answer.label for answer in answers)]))
     numbers = {name: number for number, name in enumerate(classes)}
-    sample = f" of {len(dev.examples):,}" if len(examples) < len(dev.examples) else ""
+    sample = (
+        Phrase("{count:,} of {total:,}", count=len(examples), total=len(dev.examples))
+        if len(examples) < len(dev.examples)
+        else f"{len(examples):,}"
+    )
     return TextReview(
         classes,
         labels=np.array([numbers[answer.label] for answer in answers]),
         guesses=np.array([numbers[answer.guess] for answer in answers]),
         confidence=np.array([answer.probability for answer in answers]),
         shown=[answer.shown for answer in answers],
-        about=f"{dev.about}: {len(examples):,}{sample}",
+        about=Phrase("{data}: {sample}", data=dev.about, sample=sample),
         entities=entities,
     )
 

@@ -15,6 +15,7 @@ from nlplab.engine.labs.finetune.formats.unlabelled import file_examples, typed_
 from nlplab.engine.labs.finetune.lab import COLUMN_SETTINGS, FinetuneSettings
 from nlplab.engine.labs.finetune.results import Prediction
 from nlplab.engine.labs.finetune.scoring import dev_data
+from nlplab.engine.messages import _
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
@@ -73,4 +74,4 @@ def dev_examples(model: Model, task: str) -> tuple[list[Example], str]:
         with suppress(InputError):  # its data need not be on this machine any more
             dev = dev_data(model)
             return spread(dev.examples, BROWSED), dev.source.label
-    return [replace(each, labels=()) for each in demo_examples(task, "dev")], "demo (synthetic)"
+    return [replace(each, labels=()) for each in demo_examples(task, "dev")], _("demo (synthetic)")

@@ -20,6 +20,7 @@ from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.multi_label import MultiLabel
 from nlplab.engine.labs.finetune.tasks.regression import Regression
 from nlplab.engine.labs.finetune.tasks.task import Task, Window, WindowLogits
+from nlplab.engine.messages import _
 from nlplab.engine.runs.models import Model
 
 MAX_TOKENS = 8192
@@ -47,7 +48,7 @@ class PublishedPredictor(Predictor):
             ids = window.row.ids
             alike[len(ids), sum(index in self.pieces.specials for index in ids)].append(number)
         batches = []
-        for (length, _), members in alike.items():
+        for (length, _specials), members in alike.items():
             size = max(1, SCORING_TOKENS // length)
             batches += [members[start : start + size] for start in range(0, len(members), size)]
         return batches
@@ -93,7 +94,8 @@ def published_predictor(model: Model) -> Predictor:
         folder = hub.fetch(model.name)
         (network, missing), pieces = pretrained(folder, head), auto_pieces(folder)
         if missing:
-            raise InputError(f"{model.name} lacks some of its weights, such as {missing[0]}.")
+            message = _("{model} lacks some of its weights, such as {weight}.")
+            raise InputError(message.format(model=model.name, weight=missing[0]))
         config, options = network.config, hub.read_json(folder / "tokenizer_config.json")
         limit = int(
             min(MAX_TOKENS, max_tokens(network), options.get("model_max_length") or MAX_TOKENS)

@@ -14,6 +14,7 @@ from nlplab.engine.labs.finetune.formats.unlabelled import TEXT_OR_PAIR
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.model import Predictor
 from nlplab.engine.labs.finetune.tasks.task import Task
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.data import Scored, scored_examples
 from nlplab.engine.runs.models import Model, once_per_run
@@ -50,7 +51,7 @@ def score(model: Model, source: Source | None) -> Report:
     total = sum(map(len, parts.values()))
     most = model.settings(FinetuneSettings).score_examples if model.folder else None
     if most and most < total:
-        notes.append(f"--score-examples: scored a sample of the {total:,} examples.")
+        notes.append(_("--score-examples: scored a sample of the {total:,} examples.", total=total))
         parts = {name: spread(part, -(-most // len(parts))) for name, part in parts.items()}
     examples = [example for part in parts.values() for example in part]
     predictor = _for_labels_of(examples, model, notes)
@@ -59,7 +60,7 @@ def score(model: Model, source: Source | None) -> Report:
     if len(parts) > 1:  # such as XQuAD's languages
         found = iter(outcome.found)
         for name, part in zip(_short_names(list(parts)), parts.values(), strict=True):
-            own = predictor.task.scores(part, [next(found) for _ in part]) if part else {}
+            own = predictor.task.scores(part, [next(found) for _example in part]) if part else {}
             scores |= {f"{key}_{name}": value for key, value in own.items()}
     notes += predictor.remarks(examples, outcome.cut)
     return Report.of(scored, scores, {"examples": len(examples)}, notes)
@@ -69,7 +70,9 @@ def _for_labels_of(examples: Sequence[Example], model: Model, notes: list[str]) 
     """The model's predictor, once it is known to give labels like these."""
     predictor = open_model(model, Predicts).predictor
     if predictor.task.scale and len(predictor.task.labels) > 1:
-        raise InputError(f"{model.name} gives several numbers, and the data has only one.")
+        raise InputError(
+            _("{model} gives several numbers, and the data has only one.", model=model.name)
+        )
     if predictor.task.kind == "qa" or predictor.task.scale:
         return predictor
     if not model.folder:
@@ -85,9 +88,12 @@ def _unseen_articles(
     fresh = {name: [e for e in part if e.article not in seen] for name, part in parts.items()}
     total, left = (sum(map(len, each.values())) for each in (parts, fresh))
     if not left:
-        notes.append("The model was trained on articles with all these titles: it may know them.")
+        notes.append(
+            _("The model was trained on articles with all these titles: it may know them.")
+        )
     elif left < total:
-        notes.append(f"Left out {total - left:,} questions on articles that it was trained on.")
+        message = _("Left out {count:,} questions on articles that it was trained on.")
+        notes.append(message.format(count=total - left))
     return fresh if left else parts
 
 
@@ -96,11 +102,12 @@ def _fitted(predictor: Predictor, examples: Sequence[Example], notes: list[str])
     names = predictor.task.labels
     labels = "".join(label for example in examples for label in example.labels)
     if re.fullmatch(r"[\d\[\], ]+", labels) and not "".join(names).isdecimal():
-        notes.append("Numbers stand for the model's labels: " + ", ".join(names[:9]) + ", from 0.")
+        message = _("Numbers stand for the model's labels: {labels}, from 0.")
+        notes.append(message.format(labels=join_list(names[:9])))
         names = [str(number) for number in range(len(names))]
     task = replace(predictor.task)
     task.learn(examples)
-    notes.append("The baseline is fitted to the scored examples.")
+    notes.append(_("The baseline is fitted to the scored examples."))
     return replace(predictor, task=replace(task, labels=names))
 
 
@@ -109,14 +116,17 @@ def _unknown_labels(task: Task, examples: Sequence[Example]) -> list[str]:
     new = {label for label in set(labels) if not task.knows(label)}
     unknown = [label for label in labels if label in new]
     if len(unknown) == len(labels):
+        message = _("The data's labels ({unknown}) are not the model's ({known}).")
         raise InputError(
-            f"The data's labels ({', '.join(sorted(set(unknown))[:5])}) are not the model's "
-            f"({', '.join(known[:5])})."
+            message.format(unknown=join_list(sorted(set(unknown))[:5]), known=join_list(known[:5]))
         )
     if not unknown:
         other_scheme = task.kind == "tag" and not {*labels} <= {*known}
-        return ["The data has tags that the model never gives: go by F1."] if other_scheme else []
-    return [f"{len(unknown):,} label(s), such as {unknown[0]}, are new to the model: all wrong."]
+        return (
+            [_("The data has tags that the model never gives: go by F1.")] if other_scheme else []
+        )
+    message = _("{count:,} label(s), such as {label}, are new to the model: all wrong.")
+    return [message.format(count=len(unknown), label=unknown[0])]
 
 
 def _short_names(files: list[str]) -> list[str]:

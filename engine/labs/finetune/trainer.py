@@ -23,6 +23,7 @@ from nlplab.engine.labs.finetune.tasks.question_answering import mostly_answerab
 from nlplab.engine.labs.finetune.tasks.regression import Regression
 from nlplab.engine.labs.finetune.tasks.task import Task
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.nn.devices import seed_step
 from nlplab.engine.nn.encoder import Encoder, Shape, set_dropout
 from nlplab.engine.nn.optimiser import Recipe
@@ -45,7 +46,7 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         train = [each for each in splits.train if reader.kind != "qa" or each.start >= 0]
         labels = {label for example in train for label in reader.labels(example)}
         if resumed and not all(map(resumed.knows, labels)):  # runs of 0.1 have no fingerprint
-            raise InputError("The data's labels have changed since this run began.")
+            raise InputError(_("The data's labels have changed since this run began."))
 
         base = open_base(job, train)
         self.task = resumed or _new_task(job, reader, train, base)
@@ -57,7 +58,7 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         network = Tuned(base.encoder, self.task)
         self.predictor = Predictor(self.task, base.pieces, network, self.device)
 
-        job.doing("cutting the text into pieces")
+        job.doing(_("cutting the text into pieces"))
         self._plan_batches(job, train, base.encoder.shape)
         self._plan_scoring(job, splits.dev, base.encoder.shape)
         recipe = _recipe(job, network, base, self.task)
@@ -94,7 +95,9 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         self.examples_per_window = len(train) / len(self.windows)
         self.tokens_per_example = sum(lengths) / len(train)
         largest = max(min(tokens, min(batch, len(lengths)) * max(lengths)), max(lengths))
-        require_memory(shape.token_cost * 20 + 120 * largest * shape.width * shape.layers, "This")
+        require_memory(
+            shape.token_cost * 20 + 120 * largest * shape.width * shape.layers, _("This")
+        )
 
     def _plan_scoring(self, job: Job[FinetuneSettings], dev: list[Example], shape: Shape) -> None:
         speed = 1 if self.device.type == "cpu" else 50
@@ -115,8 +118,10 @@ def _new_task(
     task.learn(train)
     if task.kind == "classify" and is_dna([example.text for example in train]):
         task.letters = words_for_bases(base.pieces, job.seed)
-        words = ", ".join(f"{letter} as “{task.letters[letter]}”" for letter in "ACGT")
-        job.note(f"This is DNA. Each base is read as an arbitrary word: {words}.")
+        words = join_list(
+            _("{letter} as “{word}”", letter=letter, word=task.letters[letter]) for letter in "ACGT"
+        )
+        job.note(_("This is DNA. Each base is read as an arbitrary word: {words}.", words=words))
     return task
 
 

@@ -30,6 +30,7 @@ from nlplab.engine.labs.gpt.numpy_decoder import NumpyDecoder
 from nlplab.engine.labs.gpt.prompts import read_prompt
 from nlplab.engine.labs.gpt.sizes import Sizes
 from nlplab.engine.labs.gpt.vocabulary import END, Vocabulary
+from nlplab.engine.messages import N_, _
 from nlplab.engine.versions import is_any_replaced
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ EXAMPLE_LENGTH = 40  # characters
 
 
 class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces, KnowsWords):
-    lacking = "is no GPT"
+    lacking = N_("{model} is no GPT.")
     starter = Samples.starter
     stacks = ("decoder",)
 
@@ -60,9 +61,8 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
         sizes = Sizes(given.layers or 0, given.width or 0, given.heads or 0, given.context or 0)
         norms = [w for name, w in self.checkpoint.weights.items() if name.endswith("norm.bias")]
         if not all(sizes) or list(map(len, norms)) != [sizes.width] * (2 * sizes.layers + 1):
-            raise InputError(
-                f"The sizes in {self.model.name}'s config.json do not fit its weights."
-            )
+            message = _("The sizes in {model}'s config.json do not fit its weights.")
+            raise InputError(message.format(model=self.model.name))
         return sizes
 
     @cached_property

@@ -9,6 +9,7 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.sources import hold_out
 from nlplab.engine.data.texts import ExactTextReader, Paragraph
 from nlplab.engine.labs.gpt.lab import GptSettings
+from nlplab.engine.messages import N_
 
 ITEM_LENGTH = 40  # characters: nearly every line of a list is shorter
 ITEM_WORDS = 4
@@ -59,7 +60,7 @@ class GptReader(ExactTextReader):
             self.items = looks_like_items if given == "auto" else given == "items"
             self.guess("lines", "items" if self.items else "text", ["items", "text"])
             if self.items:
-                self.task, self.unit = "an item a line", "items"
+                self.task, self.unit = N_("an item a line"), N_("items")
 
     def choose(self, files: list[DataFile]) -> list[DataFile]:
         """Programs and markup are texts too, unless they only lie beside a larger text."""

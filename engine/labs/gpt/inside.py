@@ -17,6 +17,7 @@ from nlplab.engine.inspect.surprise import surprise
 from nlplab.engine.labs.gpt.model import Gpt
 from nlplab.engine.labs.gpt.prompts import read_prompt, unseen_note
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary
+from nlplab.engine.messages import _
 from nlplab.engine.nn.recorder import Recorder
 
 LENS_TOKENS = 256
@@ -38,7 +39,7 @@ def observe(
 
 @torch.no_grad()
 def lens_of(network: Gpt, vocabulary: Vocabulary, text: str) -> Lens:
-    why = "all that the lens shows" if network.shape.context > LENS_TOKENS else ""
+    why = _("all that the lens shows") if network.shape.context > LENS_TOKENS else ""
     prompt = read_prompt(vocabulary, text, min(network.shape.context, LENS_TOKENS), why)
     ids, recorder, spelling = torch.tensor([prompt.ids]), Recorder(), vocabulary.pieces.spelling
     network.states(ids, recorder)
@@ -56,11 +57,11 @@ def surprise_of(network: Gpt, vocabulary: Vocabulary, text: str) -> Surprise:
     pieces = vocabulary.pieces
     [whole], before = pieces.ids([text[:MAX_VIEWED]]), pieces.layout.before
     if not whole:
-        raise InputError("The text is empty.")
+        raise InputError(_("The text is empty."))
     own = whole[:SURPRISE_TOKENS]
     notes = unseen_note(vocabulary, own)
     if own != whole or len(text) > MAX_VIEWED:
-        notes.append(f"The text was cut to its first {len(own):,} tokens.")
+        notes.append(_("The text was cut to its first {count:,} tokens.", count=len(own)))
     context = min(network.shape.context, SURPRISE_WINDOW)
     found = surprise(network, context, before + own, len(before), pieces.spelling)
     return replace(found, notes=notes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs import Family, Lab
 from nlplab.engine.labs.gpt.architectures import fits_our_blocks
+from nlplab.engine.messages import N_, _
 from nlplab.engine.settings import Value, automatic, setting
 
 
@@ -13,53 +14,55 @@ from nlplab.engine.settings import Value, automatic, setting
 class GptSettings:
     tokens: str = setting(
         "auto",
-        "Characters, or byte-level BPE. auto: characters, unless it is a long text of words.",
+        _("Characters, or byte-level BPE. auto: characters, unless it is a long text of words."),
         choices=("auto", "char", "bpe"),
         shape=True,
     )
     lines: str = setting(
         "auto",
-        "Whether each line is an item of its own, such as a name, or part of a running text.",
+        _("Whether each line is an item of its own, such as a name, or part of a running text."),
         choices=("auto", "items", "text"),
         shape=True,
     )
     demo: str = setting(
         "sentences",
-        "What the demo data is: made-up sentences, or random tokens that repeat.",
+        _("What the demo data is: made-up sentences, or random tokens that repeat."),
         choices=("sentences", "repeats"),
         shape=True,
     )
 
-    layers: int | None = automatic(int, "Transformer blocks.", low=1, high=48, shape=True)
-    width: int | None = automatic(int, "Width of a token's vector.", low=2, high=4096, shape=True)
-    heads: int | None = automatic(int, "Attention heads in a layer.", low=1, high=64, shape=True)
-    context: int | None = automatic(int, "Tokens that it sees.", low=4, high=8192, shape=True)
+    layers: int | None = automatic(int, _("Transformer blocks."), low=1, high=48, shape=True)
+    width: int | None = automatic(
+        int, _("Width of a token's vector."), low=2, high=4096, shape=True
+    )
+    heads: int | None = automatic(int, _("Attention heads in a layer."), low=1, high=64, shape=True)
+    context: int | None = automatic(int, _("Tokens that it sees."), low=4, high=8192, shape=True)
     pieces: int | None = automatic(
-        int, "The most tokens in a BPE vocabulary.", low=257, high=100_000, shape=True
+        int, _("The most tokens in a BPE vocabulary."), low=257, high=100_000, shape=True
     )
 
-    learning_rate: float | None = automatic(float, "Peak learning rate.", low=0, high=1e30)
+    learning_rate: float | None = automatic(float, _("Peak learning rate."), low=0, high=1e30)
     embedding_boost: float = setting(
-        8.0, "The embeddings' learning rate is so many times the others'.", low=0, high=1000
+        8.0, _("The embeddings' learning rate is so many times the others'."), low=0, high=1000
     )
     optimiser: str = setting(
-        "muon", "How the layers' matrices are updated.", choices=("muon", "adamw"), shape=True
+        "muon", _("How the layers' matrices are updated."), choices=("muon", "adamw"), shape=True
     )
-    batch_tokens: int | None = automatic(int, "Tokens in one step.", low=1, high=1_000_000)
+    batch_tokens: int | None = automatic(int, _("Tokens in one step."), low=1, high=1_000_000)
     weight_decay: float | None = automatic(
-        float, "Pull of the weights towards zero.", low=0, high=10
+        float, _("Pull of the weights towards zero."), low=0, high=10
     )
     dropout: float | None = automatic(
-        float, "Share of each layer's output zeroed.", low=0, high=0.9
+        float, _("Share of each layer's output zeroed."), low=0, high=0.9
     )
     precision: str = setting(
         "auto",
-        "Of the products in training. auto: bfloat16, if the processor has instructions for it.",
+        _("Of the products in training. auto: bfloat16, if the processor has instructions for it."),
         choices=("auto", "float32", "bfloat16"),
     )
     max_characters: int = setting(
         20_000_000,
-        "Of a longer text, learn from so many, spread evenly over it.",
+        _("Of a longer text, learn from so many, spread evenly over it."),
         low=1000,
         high=2_000_000_000,
         shape=True,
@@ -67,11 +70,12 @@ class GptSettings:
 
     def __post_init__(self) -> None:
         if self.width and self.width % (2 * (self.heads or 1)):
-            heads = f"each of --heads {self.heads}" if self.heads else "a head"
-            raise InputError(
-                f"--width {self.width} must give {heads} an even share: rotary positions turn "
-                "its numbers in pairs."
+            heads = _("each of --heads {heads}", heads=self.heads) if self.heads else _("a head")
+            message = _(
+                "--width {width} must give {heads} an even share: rotary positions turn its "
+                "numbers in pairs."
             )
+            raise InputError(message.format(width=self.width, heads=heads))
 
     @staticmethod
     def presets(given: Mapping[str, Value]) -> dict[str, Value]:
@@ -81,7 +85,7 @@ class GptSettings:
 
 LAB = Lab(
     name="gpt",
-    summary="A GPT that learns to continue any text, or to make up more lines like a list's.",
+    summary=_("A GPT that learns to continue any text, or to make up more lines like a list's."),
     example="nlplab train gpt --data tinyshakespeare",
     settings=GptSettings,
     reader="nlplab.engine.labs.gpt.data:GptReader",
@@ -90,7 +94,7 @@ LAB = Lab(
     scorer="nlplab.engine.labs.gpt.scoring:score",
     starter="gpt-stories",
     datasets=("tinyshakespeare", "names", "tinystories"),
-    unit="tokens",
+    unit=N_("tokens"),
     exports={"hf": "nlplab.engine.labs.gpt.export:write_hf"},
     serves=fits_our_blocks,
     served=Family(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from nlplab.engine.decoding.sampling import EncodedPrompt
 from nlplab.engine.inspect.reading import read_last
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary
+from nlplab.engine.messages import _
 
 
 def read_prompt(vocabulary: Vocabulary, text: str, limit: int, why: str = "") -> EncodedPrompt:
@@ -20,4 +21,4 @@ def unseen_note(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
             texts.append(text)
         at += count
     listed = " ".join(map(repr, list(dict.fromkeys(texts))[:8]))
-    return [f"The model never saw these in training: {listed}."] if texts else []
+    return [_("The model never saw these in training: {tokens}.", tokens=listed)] if texts else []

@@ -16,6 +16,7 @@ from nlplab.engine.hub.files import read_json
 from nlplab.engine.hub.weights import read_weights
 from nlplab.engine.labs.gpt.architectures import ACTIVATIONS, NAMES, SIZES, rotary_options
 from nlplab.engine.labs.gpt.model import Gpt, GptShape
+from nlplab.engine.messages import _
 from nlplab.engine.nn.transformer import BlockShape
 
 Weights = dict[str, Tensor]
@@ -41,7 +42,8 @@ def convert(folder: Path) -> Gpt:
         if name.endswith(".bias"):  # Llama has none
             weights.setdefault(name, torch.zeros(parameter.shape))
         elif name not in weights:
-            raise InputError(f"{folder} lacks some of its weights, such as those for {name}.")
+            message = _("{folder} lacks some of its weights, such as those for {name}.")
+            raise InputError(message.format(folder=folder, name=name))
         if parameter.ndim == 2 and not name.startswith(("embedding", "position")):
             # Stored by columns, a matrix takes one token's vector about 1.3 times as fast.
             weights[name] = weights[name].T.contiguous().T

@@ -19,6 +19,7 @@ from nlplab.engine.labs.gpt.inside import induction_of
 from nlplab.engine.labs.gpt.lab import GptSettings
 from nlplab.engine.labs.gpt.model import Gpt
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary, stream_of
+from nlplab.engine.messages import N_, _
 from nlplab.engine.models import open_model
 from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.runs.data import scored_examples
@@ -105,13 +106,15 @@ def score(model: Model, source: Source | None) -> Report:
         scores |= repeat_scores(network, vocabulary)
     size = sum(len(example.text.encode()) for example in scored.examples)
     if windows.tokens < whole.tokens or characters_in(scored.examples) > MOST_CHARACTERS:
-        notes.append(f"Scored {windows.bytes:,} of its {size:,} bytes, spread evenly over it.")
+        message = _("Scored {scored:,} of its {size:,} bytes, spread evenly over it.")
+        notes.append(message.format(scored=windows.bytes, size=size))
     if unseen := int(np.isin(windows.targets, vocabulary.unseen).sum()):
-        notes.append(
-            f"{unseen:,} of these tokens never occurred in training. They are scored too: a new "
+        message = _(
+            "{count:,} of these tokens never occurred in training. They are scored too: a new "
             "character counts as its bytes."
         )
-    return Report.of(scored, scores, {"tokens": windows.tokens, "bytes": windows.bytes}, notes)
+        notes.append(message.format(count=unseen))
+    return Report.of(scored, scores, {"tokens": windows.tokens, N_("bytes"): windows.bytes}, notes)
 
 
 def score_published(model: Model, source: Source | None) -> Report:

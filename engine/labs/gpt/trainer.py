@@ -14,6 +14,7 @@ from nlplab.engine.labs.gpt.model import Gpt, GptShape
 from nlplab.engine.labs.gpt.scoring import Windows, measure, repeat_scores
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary, learn_bpe, learn_characters, stream_of
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.runs.config import Budget
@@ -37,12 +38,12 @@ class GptTrainer(NetworkTrainer[Gpt]):
         items = job.settle("lines", "items" if reader.items else "text") == "items"
         texts = at_most(splits.train, job.settings.max_characters)
         if (whole := characters_in(splits.train)) > job.settings.max_characters:
-            job.note(
-                f"Of its {whole:,} characters, {sum(map(len, texts)):,} are learnt from "
-                "(--max-characters)."
+            message = _(
+                "Of its {whole:,} characters, {learnt:,} are learnt from (--max-characters)."
             )
+            job.note(message.format(whole=whole, learnt=sum(map(len, texts))))
 
-        job.doing("cutting the text into tokens")
+        job.doing(_("cutting the text into tokens"))
         if items:  # or else a sorted list would give away how the next item begins
             random.Random(0).shuffle(texts)
         self.vocabulary, self.stream = self._tokenize(job, texts, items)
@@ -54,9 +55,19 @@ class GptTrainer(NetworkTrainer[Gpt]):
         network = Gpt(shape)
         weights = sum(parameter.numel() for parameter in network.parameters())
         kinds = shape.vocabulary - len(self.vocabulary.unseen)
+        message = _(
+            "Tokens: {count:,}, of {kinds:,} kinds. Layers: {layers}. Width: {width}. Context: "
+            "{context}. Weights: {weights:,}."
+        )
         job.note(
-            f"Tokens: {len(self.stream.ids):,}, of {kinds:,} kinds. Layers: {shape.layers}. "
-            f"Width: {shape.block.width}. Context: {shape.context}. Weights: {weights:,}."
+            message.format(
+                count=len(self.stream.ids),
+                kinds=kinds,
+                layers=shape.layers,
+                width=shape.block.width,
+                context=shape.context,
+                weights=weights,
+            )
         )
         self.prepare(network, self._recipe(job, shape), self.vocabulary.to_json())
 
@@ -74,7 +85,9 @@ class GptTrainer(NetworkTrainer[Gpt]):
             tokenizer = learn_characters(texts)
         stream = stream_of(tokenizer, texts)
         if len(stream.ids) < 2:
-            raise InputError(f"{job.data.name} has only one token, so nothing comes next in it.")
+            raise InputError(
+                _("{data} has only one token, so nothing comes next in it.", data=job.data.name)
+            )
         return Vocabulary.of(tokenizer, items, np.unique(stream.ids).tolist()), stream
 
     def _choose_sizes(self, job: Job[GptSettings]) -> GptShape:
@@ -96,7 +109,7 @@ class GptTrainer(NetworkTrainer[Gpt]):
         vocabulary, step_tokens = len(self.vocabulary), self.rows * context
         weights = 12 * layers * width**2 + 2 * vocabulary * width
         activations = step_tokens * (layers * (24 * width + 2 * heads * context) + 3 * vocabulary)
-        require_memory(4 * (10 * weights + activations), "Training this model")
+        require_memory(4 * (10 * weights + activations), _("Training this model"))
         steps = self.budget.steps or seconds * OPERATIONS_A_SECOND / (6 * weights * step_tokens)
         enough = REPEAT_STEPS if self.on_repeats else max(200, MOST_EPOCHS * tokens // step_tokens)
         if not self.budget.given and enough < steps:

@@ -13,6 +13,7 @@ from nlplab.engine.inspect.recorded import recorder_without
 from nlplab.engine.labs.gpt.model import Gpt
 from nlplab.engine.labs.gpt.prompts import read_prompt
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary
+from nlplab.engine.messages import _
 from nlplab.engine.nn.decoder import CachedDecoder
 
 BEAM_LENGTH = 10  # tokens that a beam search adds to a running text, which seldom ends by itself
@@ -32,7 +33,7 @@ def reader(network: Gpt, vocabulary: Vocabulary) -> Reader:
 def generation(network: Gpt, vocabulary: Vocabulary, text: str, off: Heads) -> Generation:
     context, pieces = network.shape.context, vocabulary.pieces
     room = min(BEAM_LENGTH, context // 2)
-    prompt = read_prompt(vocabulary, text, context - room, "that leaves room to write")
+    prompt = read_prompt(vocabulary, text, context - room, _("that leaves room to write"))
     limit = min(context - len(prompt.ids) + 1, 64) if vocabulary.items else room
     banned = _banned(network, vocabulary)
     ends_in_a_word = not vocabulary.items and "!" <= text[-1:] <= "~"

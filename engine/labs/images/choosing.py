@@ -10,6 +10,7 @@ from nlplab.engine.data.tables import SUFFIXES as TABLES
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images import formats
 from nlplab.engine.labs.images.class_folders import Placement, place_pictures
+from nlplab.engine.messages import N_, Phrase, _
 
 KINDS = "png jpg jpeg jfif bmp gif webp tif tiff pbm pgm ppm"
 PICTURES = tuple(f".{kind}" for kind in KINDS.split())
@@ -37,7 +38,7 @@ def choose_files(
     else:
         chosen, placement = tables, Placement()
     for file in {*pictures, *tables}.difference(chosen):
-        placement.left_out.setdefault(file, "of another kind than the examples")
+        placement.left_out.setdefault(file, N_("of another kind than the examples"))
     return chosen, placement
 
 
@@ -54,11 +55,12 @@ def _each_once(files: list[DataFile], around: list[DataFile]) -> Placement:
         kept = placement.label_files[first]
         one, other = formats.decode(first, kept), formats.decode(file, partner or kept)
         if not all(np.array_equal(one.weights[name], other.weights[name]) for name in one.weights):
-            raise InputError(f"{first} and {file} are of two data sets. Give each its own folder.")
-        placement.left_out[file] = f"a copy of {first.path}"
+            message = _("{first} and {second} are of two data sets. Give each its own folder.")
+            raise InputError(message.format(first=first, second=file))
+        placement.left_out[file] = Phrase("a copy of {path}", path=first.path)
     for file in set(around).difference(placement.label_files.values()):
         if formats.IDX_LABELS.fullmatch(file.name) or file.name in formats.CIFAR_NAMES:
-            placement.left_out[file] = "labels of no images that are read"
+            placement.left_out[file] = N_("labels of no images that are read")
     return placement
 
 

@@ -9,11 +9,10 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.sources import split_hinted, split_of
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import N_, Phrase, _
 
 Folders = tuple[str, ...]
 Tree = dict[DataFile, Folders]  # each picture's folders, the outermost first
-
-ADVICE = "Put each class's images in a folder of its own: train/cat/1.jpg, or cat/1.jpg."
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Placement:
             if folders:
                 self.splits[file], self.classes[file] = split, folders[0]
             else:
-                self.left_out[file] = "in no class's folder"
+                self.left_out[file] = N_("in no class's folder")
 
     def leave_out(self, tree: Tree, why: str) -> None:
         self.left_out.update(dict.fromkeys(tree, why))
@@ -58,7 +57,11 @@ def place_pictures(pictures: list[DataFile], level: str, source: object) -> Plac
         return _by_split(named, unnamed, level, source)
     tops = _tops(tree)
     if not tops or 2 * sum(map(bool, map(_split, tops))) > max(2, len(tops)):
-        raise InputError(f"{source} does not say what its images show. {ADVICE}")
+        message = _(
+            "{source} does not say what its images show. Put each class's images in a folder of "
+            "its own: train/cat/1.jpg, or cat/1.jpg."
+        )
+        raise InputError(message.format(source=source))
     placement = Placement()
     placement.add(_at_level(tree, level, source), "train")
     return placement
@@ -70,11 +73,13 @@ def _by_split(named: dict[Folders, Tree], unnamed: Tree, level: str, source: obj
         split = _split(way[-1])
         top = min((other for other in named if _split(other[-1]) == split), key=len)
         if len(way) > len(top):  # an archive often holds itself again, one folder down
-            placement.leave_out(tree, f"a second {split} folder, below {'/'.join(top)}")
+            placement.leave_out(
+                tree, Phrase("a second {split} folder, below {top}", split=split, top="/".join(top))
+            )
         else:
             trees[split].append(tree)
     if "train" in trees:
-        placement.leave_out(unnamed, "in no folder that is named for train, dev or test")
+        placement.leave_out(unnamed, N_("in no folder that is named for train, dev or test"))
     else:
         trees["train"].append(unnamed)
     for tree in trees.pop("train"):
@@ -84,7 +89,7 @@ def _by_split(named: dict[Folders, Tree], unnamed: Tree, level: str, source: obj
         for whole in each:
             tree = _at_level(_unwrapped(whole, known), level or "1", source)
             if known and known.isdisjoint(map(label_key, _tops(tree))):
-                placement.leave_out(tree, "unlabelled: in no folder of a training class")
+                placement.leave_out(tree, N_("unlabelled: in no folder of a training class"))
             else:
                 placement.add(tree, split)
     return placement
@@ -102,7 +107,9 @@ def _unwrapped(tree: Tree, classes: Collection[str] = ()) -> Tree:
 def _at_level(tree: Tree, level: str, source: object) -> Tree:
     """In cat/indoors, cat/outdoors, dog/indoors and dog/outdoors, only the user knows."""
     if level not in ("", "1", "2"):
-        raise InputError(f"For folders of images, --label is 1 or 2, not {quoted(level)}.")
+        raise InputError(
+            _("For folders of images, --label is 1 or 2, not {level}.", level=quoted(level))
+        )
     if level == "2":
         return {file: folders[1:] for file, folders in tree.items()}
     outer, ways = _tops(tree), {folders[:2] for folders in tree.values() if folders}
@@ -110,10 +117,11 @@ def _at_level(tree: Tree, level: str, source: object) -> Tree:
     all_alike = {(top, name) for top in outer for name in inner} == ways
     if not level and all_alike and len(outer) > 1 and len(inner) > 1:
         one, two = (quoted(", ".join(names)) for names in (outer, inner))
-        raise InputError(
-            f"{source}: the classes could be the folders {one} (--label 1), or {two} inside "
+        message = _(
+            "{source}: the classes could be the folders {outer} (--label 1), or {inner} inside "
             "each of them (--label 2). If the outer ones are splits, name them train and test."
         )
+        raise InputError(message.format(source=source, outer=one, inner=two))
     return tree
 
 

@@ -10,6 +10,7 @@ from nlplab.engine.labs.images.examples import Examples, Form, Inputs
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.model import Labels, TwoLayerNet
 from nlplab.engine.labs.images.preprocess import Preprocessor
+from nlplab.engine.messages import _
 from nlplab.engine.nn.softmax import Floats, cross_entropy, softmax
 from nlplab.engine.runs.models import Model
 
@@ -37,7 +38,7 @@ class Classifier:
             network = TwoLayerNet(checkpoint.weights, settings.l2_for(form.shape))
             return cls(network, Preprocessor.of(checkpoint.weights), meta["classes"], form)
         except (KeyError, TypeError) as error:
-            raise InputError(f"This checkpoint is damaged: it lacks {error}.") from None
+            raise InputError(_("This checkpoint is damaged: it lacks {key}.", key=error)) from None
 
     def checkpoint(self) -> Checkpoint:
         weights = self.network.parameters | self.preprocess.arrays()

@@ -25,6 +25,7 @@ from nlplab.engine.labs.images.demo import demo_data
 from nlplab.engine.labs.images.examples import Example, Examples, Form, Inputs, Labelled
 from nlplab.engine.labs.images.lab import ImageSettings
 from nlplab.engine.labs.images.table import Known, are_scores, as_images, decode_table, in_order
+from nlplab.engine.messages import N_, _
 
 HELD_OUT = 1000  # at most, for dev and for test
 MAX_CLASSES = 1000
@@ -34,7 +35,7 @@ SHOWN = 6  # of an example's numbers, in a report
 class ImageReader(Reader[Example]):
     """Given the `form` of a model's examples, it fits whatever it reads to that."""
 
-    task = "classification"
+    task = N_("classification")
     headings = ("first numbers", "class")
     suffixes = (".png", ".jpg", ".csv", ".tsv", "CIFAR-10", "IDX")  # `choose_files` knows more
     any_depth = True
@@ -108,16 +109,21 @@ class ImageReader(Reader[Example]):
         labels, name = [example.label for example in train], self.source.spec
         if self.first_table and are_scores(labels):
             some = quoted(", ".join(list(dict.fromkeys(labels))[:5]))
+            message = _(
+                "{name}: column {column} holds scores ({some}), and this network learns classes. "
+                "Group them under names, or choose another with --label."
+            )
             raise InputError(
-                f"{name}: column {quoted(self.first_table.label)} holds scores ({some}), and this "
-                "network learns classes. Group them under names, or choose another with --label."
+                message.format(name=name, column=quoted(self.first_table.label), some=some)
             )
         count = len(self.listed_classes or set(map(label_key, labels)))
         if not 2 <= count <= MAX_CLASSES:
-            cause = f"{count:,} class(es), and the network needs 2 to {MAX_CLASSES:,}"
-            raise InputError(f"{name} has {cause}.")
+            message = _("{name} has {count:,} class(es), and the network needs 2 to {limit:,}.")
+            raise InputError(message.format(name=name, count=count, limit=MAX_CLASSES))
         if self.pictures and all(np.array_equal(e.inputs, train[0].inputs) for e in train):
-            raise InputError(f"As 8-bit squares, the images of {name} are all the same.")
+            raise InputError(
+                _("As 8-bit squares, the images of {name} are all the same.", name=name)
+            )
 
     def arrays(self, splits: Splits[Example], classes: list[str] | None = None) -> Labelled:
         """Numbered by a model's `classes`, if there is a model."""
@@ -146,13 +152,16 @@ class ImageReader(Reader[Example]):
         images, whites = decoded.weights["inputs"], decoded.meta["whites"]
         damaged = [files[index] for index in decoded.meta["damaged"]]
         if 2 * len(damaged) > len(files):
-            raise InputError(f"{damaged[0]} is damaged, too large or no image, as most here are.")
-        self.left_out |= dict.fromkeys(damaged, "damaged, too large or no image")
+            raise InputError(
+                _("{file} is damaged, too large or no image, as most here are.", file=damaged[0])
+            )
+        self.left_out |= dict.fromkeys(damaged, N_("damaged, too large or no image"))
         if self.form is None:
             images = images[:, :1] if (images == images[:, :1]).all() else images
             self.form = Form(list(images.shape[1:]), whites=whites)
         self.notes += [
-            f"In {DEEP[kind]} images, {whites[kind]:,} is white." for kind in decoded.meta["deep"]
+            _("In {kind} images, {white:,} is white.", kind=DEEP[kind], white=whites[kind])
+            for kind in decoded.meta["deep"]
         ]
         self.pictures |= zip(files, self._fitted(images, files[0]), strict=True)
 
@@ -183,12 +192,13 @@ class ImageReader(Reader[Example]):
         shape = list(inputs.shape[1:])
         self.form = self.form or Form(shape, [] if shape[1:] else list(columns))
         wanted = self.form.shape
-        self.task, self.unit = self.form.task, "images" if wanted[1:] else "rows"
+        self.task, self.unit = self.form.task, N_("images") if wanted[1:] else N_("rows")
         if len(shape) == len(wanted) == 1:
             return in_order(inputs, list(columns), self.form.columns, source)
         if shape[1:] != wanted[1:]:
             have, want = ("×".join(map(str, each)) for each in (shape, wanted))
-            raise InputError(f"{source} has inputs of size {have}, and the training data {want}.")
+            message = _("{source} has inputs of size {have}, and the training data {want}.")
+            raise InputError(message.format(source=source, have=have, want=want))
         if shape == wanted:
             return inputs
         grey = inputs.mean(1, np.float32, keepdims=True).round().astype(np.uint8)

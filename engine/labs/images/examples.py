@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.images.model import Labels
+from nlplab.engine.messages import Phrase, _
 
 Inputs = NDArray[Any]
 UNKNOWN = -1  # the number of a class that the model does not have
@@ -33,9 +34,11 @@ class Form:
     @property
     def task(self) -> str:
         if len(self.shape) == 1:
-            return f"classifying rows of {self.shape[0]:,} number(s)"
+            return Phrase("classifying rows of {count:,} number(s)", count=self.shape[0])
         channels, height, width = self.shape
-        return f"classifying {width}×{height} {'grey' if channels == 1 else 'colour'} images"
+        if channels == 1:
+            return Phrase("classifying {width}×{height} grey images", width=width, height=height)
+        return Phrase("classifying {width}×{height} colour images", width=width, height=height)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class Examples:
         if self.labels.min() == UNKNOWN:
             name = quoted(examples[int(self.labels.argmin())].label)
             known = quoted(", ".join(classes), 200)
-            raise InputError(f"{source} has a class {name}, and the model knows only {known}.")
+            message = _("{source} has a class {name}, and the model knows only {known}.")
+            raise InputError(message.format(source=source, name=name, known=known))
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -10,6 +10,7 @@ from nlplab.engine.data.folders import DataFile
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images.examples import Examples, Inputs
 from nlplab.engine.labs.images.pickles import as_text, read_pickle
+from nlplab.engine.messages import _
 
 CIFAR_RECORD = 1 + 3 * 32 * 32  # a label, then the red, green and blue planes
 CIFAR_BATCH = re.compile(r".*\.(bin|pkl|pickle)|(data|test)_batch(_\d+)?")
@@ -28,9 +29,16 @@ def decode(file: DataFile, partner: DataFile | None) -> Checkpoint:
     else:
         examples, classes = _cifar_batch(file), _cifar_classes(partner)
     if len(wrong := np.flatnonzero((examples.labels < 0) | (examples.labels >= len(classes)))):
+        message = _(
+            "{file}: image {number:,} has label {label}, and the classes go from 0 to {last}."
+        )
         raise InputError(
-            f"{file}: image {wrong[0] + 1:,} has label {examples.labels[wrong[0]]}, "
-            f"and the classes go from 0 to {len(classes) - 1}."
+            message.format(
+                file=file,
+                number=wrong[0] + 1,
+                label=examples.labels[wrong[0]],
+                last=len(classes) - 1,
+            )
         )
     return Checkpoint(vars(examples), {"classes": classes})
 
@@ -39,10 +47,11 @@ def _cifar_batch(file: DataFile) -> Examples:
     data = file.read()
     if file.name.endswith(".bin"):
         if not data or len(data) % CIFAR_RECORD:
-            raise InputError(
-                f"{file} is cut short or no CIFAR-10 batch: its {len(data):,} bytes "
-                f"are not a whole number of {CIFAR_RECORD:,}-byte images."
+            message = _(
+                "{file} is cut short or no CIFAR-10 batch: its {count:,} bytes are not a whole "
+                "number of {each:,}-byte images."
             )
+            raise InputError(message.format(file=file, count=len(data), each=CIFAR_RECORD))
         records = np.frombuffer(data, np.uint8).reshape(-1, CIFAR_RECORD)
         return Examples(records[:, 1:].reshape(-1, 3, 32, 32), records[:, 0].astype(np.int64))
     stored = read_pickle(data, file)
@@ -52,8 +61,10 @@ def _cifar_batch(file: DataFile) -> Examples:
             raise TypeError
         return Examples(stored["data"].reshape(len(labels), 3, 32, 32), labels)
     except (KeyError, ValueError, TypeError, AttributeError, OverflowError):
-        cause = "it needs 'labels', and 'data' with 3,072 bytes for each"
-        raise InputError(f"{file} is no CIFAR-10 batch: {cause}.") from None
+        message = _(
+            "{file} is no CIFAR-10 batch: it needs 'labels', and 'data' with 3,072 bytes for each."
+        )
+        raise InputError(message.format(file=file)) from None
 
 
 def _cifar_classes(meta: DataFile | None) -> list[str]:
@@ -64,7 +75,7 @@ def _cifar_classes(meta: DataFile | None) -> list[str]:
     try:
         return list(map(as_text, read_pickle(meta.read(), meta)["label_names"]))
     except (KeyError, TypeError):
-        raise InputError(f"{meta} has no list of 'label_names'.") from None
+        raise InputError(_("{file} has no list of 'label_names'.", file=meta)) from None
 
 
 def labels_file(images: DataFile, files: list[DataFile]) -> DataFile | None:
@@ -79,11 +90,14 @@ def labels_file(images: DataFile, files: list[DataFile]) -> DataFile | None:
 def _idx_examples(file: DataFile, partner: DataFile | None) -> Examples:
     if partner is None:
         wanted = re.sub("images(.)idx3", r"labels\1idx1", file.name)
-        raise InputError(f"{file} needs its labels beside it, in {wanted}.")
+        raise InputError(
+            _("{file} needs its labels beside it, in {wanted}.", file=file, wanted=wanted)
+        )
     images, labels = _idx_array(file, 3), _idx_array(partner, 1)
     if len(images) != len(labels):
+        message = _("{file} has {images:,} images, but {partner} has {labels:,} labels.")
         raise InputError(
-            f"{file} has {len(images):,} images, but {partner} has {len(labels):,} labels."
+            message.format(file=file, images=len(images), partner=partner, labels=len(labels))
         )
     return Examples(images[:, None], labels.astype(np.int64))
 
@@ -97,11 +111,15 @@ def _idx_classes(file: DataFile, count: int) -> list[str]:
 def _idx_array(file: DataFile, dimensions: int) -> Inputs:
     data, start = file.read(), 4 + 4 * dimensions
     if data[:4] != bytes([0, 0, 8, dimensions]) or len(data) < start:
-        raise InputError(f"{file} is no IDX file of bytes in {dimensions} dimension(s).")
+        message = _("{file} is no IDX file of bytes in {dimensions} dimension(s).")
+        raise InputError(message.format(file=file, dimensions=dimensions))
     shape = np.frombuffer(data, ">u4", dimensions, 4).tolist()
     if not 0 < math.prod(shape) == len(data) - start:
+        message = _(
+            "{file} is empty or damaged: its header promises {promised:,} bytes, and {count:,} "
+            "follow."
+        )
         raise InputError(
-            f"{file} is empty or damaged: its header promises {math.prod(shape):,} bytes, "
-            f"and {len(data) - start:,} follow."
+            message.format(file=file, promised=math.prod(shape), count=len(data) - start)
         )
     return np.frombuffer(data, np.uint8, offset=start).reshape(shape)

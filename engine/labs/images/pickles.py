@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import _
 
 INTEGERS = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8")
 
@@ -40,7 +41,7 @@ class _Array:
 
     def real(self) -> NDArray[Any]:
         if self.kind.code not in INTEGERS:
-            raise ValueError("its arrays must hold whole numbers")
+            raise ValueError(_("its arrays must hold whole numbers"))
         data = self.data.encode("latin-1") if isinstance(self.data, str) else self.data
         array = np.frombuffer(data, self.kind.order + self.kind.code)
         return array.reshape(self.shape, order=self.order)
@@ -54,9 +55,11 @@ class _Unpickler(pickle.Unpickler):
             if name == "dtype":
                 return lambda *parts: _Kind(*parts)
         if (module, name) == ("_codecs", "encode"):  # how old protocols spell bytes
-            return lambda text, _: text.encode("latin-1")
+            return lambda text, _encoding: text.encode("latin-1")
         asked = quoted(f"{module}.{name}", 60)
-        raise pickle.UnpicklingError(f"it asks to run {asked}, and a data file may not run code")
+        raise pickle.UnpicklingError(
+            _("it asks to run {asked}, and a data file may not run code", asked=asked)
+        )
 
 
 def read_pickle(data: bytes, name: object) -> dict[str, Any]:
@@ -68,10 +71,12 @@ def read_pickle(data: bytes, name: object) -> dict[str, Any]:
             for key, value in stored.items()
         }
     except Exception as error:  # a damaged pickle can raise nearly anything
-        raise InputError(f"{name} is no CIFAR-10 pickle: {error}.") from None
+        raise InputError(
+            _("{name} is no CIFAR-10 pickle: {error}.", name=name, error=error)
+        ) from None
 
 
 def as_text(value: object) -> str:
     if not isinstance(value, str | bytes):
-        raise TypeError("a name in it is not text")
+        raise TypeError(_("a name in it is not text"))
     return value.decode("latin-1") if isinstance(value, bytes) else value

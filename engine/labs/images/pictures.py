@@ -11,9 +11,10 @@ from nlplab.engine.data.folders import MAX_BYTES, DataFile
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import check_size
 from nlplab.engine.labs.images.examples import Inputs
+from nlplab.engine.messages import _
 
 KINDS = ["PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM"]  # none starts a program
-DEEP = {"I": "16- or 32-bit", "F": "floating-point"}  # by the first letter of Pillow's mode
+DEEP = {"I": _("16- or 32-bit"), "F": _("floating-point")}  # by the first letter of Pillow's mode
 WHITES = (1, 15, 255, 4095, 65535)
 DAMAGE = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
 
@@ -24,7 +25,7 @@ def decode_pictures(files: Sequence[DataFile], side: int, whites: Mapping[str, i
     A deep picture does not say which value is white: 12-bit scans come in 16-bit files, and
     floats end at 1 or at 255. So the brightest pixel of them all chooses one of `WHITES`.
     """
-    what = f"An array of {len(files):,} images of that --side"
+    what = _("An array of {count:,} images of that --side", count=len(files))
     check_size(len(files) * 3 * side * side, what, MAX_BYTES)
     images = np.zeros((len(files), 3, side, side), np.uint8)
     whites, deep, damaged = dict(whites), {}, []
@@ -53,10 +54,11 @@ def _open(file: DataFile, side: int) -> Image.Image:
 def _white_for(values: Inputs, file: DataFile) -> int:
     low, high = values.min(), values.max()
     if not 0 <= low <= high <= WHITES[-1]:
-        raise InputError(
-            f"{file} has values from {low:g} to {high:g}, so which are black and white is not "
+        message = _(
+            "{file} has values from {low:g} to {high:g}, so which are black and white is not "
             "known. Scale the images to run from 0 to 1, 255, 4095 or 65535."
         )
+        raise InputError(message.format(file=file, low=low, high=high))
     return next(white for white in WHITES if high <= white)
 
 

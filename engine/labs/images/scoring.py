@@ -5,6 +5,7 @@ from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.data import ImageReader
 from nlplab.engine.labs.images.examples import UNKNOWN, Examples
 from nlplab.engine.labs.images.lab import ImageSettings
+from nlplab.engine.messages import _
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
@@ -21,5 +22,6 @@ def score(model: Model, source: Source | None) -> Report:
     scores, notes = classifier.evaluate(known), []
     if unseen := len(examples) - len(known):
         scores["accuracy"] *= len(known) / len(examples)
-        notes.append(f"{unseen:,} are of a class that training lacked: all wrong, and no loss.")
+        message = _("{count:,} are of a class that training lacked: all wrong, and no loss.")
+        notes.append(message.format(count=unseen))
     return Report.of(scored, scores, {"examples": len(examples)}, notes)

@@ -17,6 +17,7 @@ from nlplab.engine.data.tables import NUMBER, ROW_NUMBERS, Table, by_option, pla
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import check_size
 from nlplab.engine.labs.images.examples import Inputs
+from nlplab.engine.messages import _
 
 LABELS = ("label", "labels", "class", "target", "category", "species", "标签", "类别")
 MAX_TABLE_BYTES = 256 << 20
@@ -41,15 +42,15 @@ def decode_table(file: DataFile, label: str, known: Known) -> Checkpoint:
     table = read_table(text, file, [*LABELS, label])
     names = [name or str(n) for n, name in enumerate(table.names or [""] * table.width, 1)]
     if _has_only_inputs(table, label, known):
-        raise UnlabelledError(f"{file} has no column of classes.")
+        raise UnlabelledError(_("{file} has no column of classes.", file=file))
     if not label and names == known.names:
         label = known.label
     target, notes = _label_column(table, label), list(table.notes)
     labels = table.cells(target)
     if set(labels) <= BLANK:
-        raise UnlabelledError(f"{file} has nothing in its column of classes.")
+        raise UnlabelledError(_("{file} has nothing in its column of classes.", file=file))
     if "" in labels:
-        raise table.error(labels.index(""), "this row has no class.")
+        raise table.error(labels.index(""), _("this row has no class."))
     inputs, columns = _inputs(table, target, known, notes)
     meta = {"labels": labels, "columns": columns, "notes": notes, "splits": table.splits()}
     return Checkpoint({"inputs": inputs}, meta | {"label": names[target], "names": names})
@@ -61,8 +62,13 @@ def in_order(inputs: Inputs, names: list[str], wanted: list[str], source: object
     named = any(have) and any(want)
     if len(have) != len(want) or (named and sorted(have) != sorted(want)):
         lacking = [name for name in wanted if plain(name) not in have] if named else []
-        cause = f"no column {quoted(lacking[0])}" if lacking else f"{len(have)} columns of inputs"
-        raise InputError(f"{source} has {cause}; the training data has {len(want)}.")
+        if lacking:
+            message = _("{source} has no column {name}; the training data has {wanted}.")
+            raise InputError(
+                message.format(source=source, name=quoted(lacking[0]), wanted=len(want))
+            )
+        message = _("{source} has {count} columns of inputs; the training data has {wanted}.")
+        raise InputError(message.format(source=source, count=len(have), wanted=len(want)))
     return inputs[:, [have.index(name) for name in want]] if named and have != want else inputs
 
 
@@ -126,7 +132,7 @@ def _label_column(table: Table, chosen: str) -> int:
     ends = [i for i in (last, 0) if i in columns and holds_classes(i)]
     ends = ends[: 1 if table.width < 64 else 2]
     if len(candidates := worded or ends) != 1:
-        raise table.ask("cannot tell which column holds the classes", CHOOSE)
+        raise table.ask(_("cannot tell which column holds the classes"), CHOOSE)
     return candidates[0]
 
 
@@ -145,17 +151,19 @@ def _inputs(table: Table, target: int, known: Known, notes: list[str]) -> tuple[
     used = [column for column in range(table.width) if column != target]
     learnt = set(filter(None, known.columns))
     for column in [i for i in used if _names_rows(table, i) and names[i] not in learnt]:
-        notes.append(f"Left out column {quoted(names[column])}, which only names the rows.")
+        notes.append(
+            _("Left out column {name}, which only names the rows.", name=quoted(names[column]))
+        )
         used.remove(column)
     for column in [i for i in used if not any(NUMBER.fullmatch(row[i]) for row in table.rows)]:
         name = quoted(names[column]) if table.names else column + 1
-        notes.append(f"Left out column {name}, which holds no numbers.")
+        notes.append(_("Left out column {name}, which holds no numbers.", name=name))
         used.remove(column)
     if not used:
-        raise table.ask("there is no column of numbers beside the classes", CHOOSE)
+        raise table.ask(_("there is no column of numbers beside the classes"), CHOOSE)
     inputs = np.empty((len(table.rows), len(used)))
     for place, column in enumerate(used):
         inputs[:, place] = table.numbers(column)
     if len(huge := np.argwhere(abs(inputs) > 1e15)):
-        raise table.error(int(huge[0, 0]), "a number here is beyond the limit of 1e15.")
+        raise table.error(int(huge[0, 0]), _("a number here is beyond the limit of 1e15."))
     return inputs.astype(np.float32), [names[column] for column in used]

@@ -14,6 +14,7 @@ from nlplab.engine.labs.images.lab import CLASSIC_STEPS, ImageSettings
 from nlplab.engine.labs.images.model import TwoLayerNet, descend, first_parameters
 from nlplab.engine.labs.images.preprocess import Preprocessor
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 from nlplab.engine.settings import AUTO
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import DevScores, Job, StepResult
@@ -21,10 +22,10 @@ from nlplab.engine.training.trainer import DevScores, Job, StepResult
 DEV_SAMPLE = 2000  # examples scored at each checkpoint but the last
 PACE = 0.6  # the learning rate times an input's usual length, unless one is given
 AUGMENTS = {  # by whether to (mirror, shift)
-    (False, False): ("none", "neither mirrored nor shifted"),
-    (True, False): ("flip", "mirrored"),
-    (False, True): ("shift", "shifted"),
-    (True, True): ("both", "mirrored and shifted"),
+    (False, False): ("none", _("Training images are neither mirrored nor shifted.")),
+    (True, False): ("flip", _("Training images are mirrored.")),
+    (False, True): ("shift", _("Training images are shifted.")),
+    (True, True): ("both", _("Training images are mirrored and shifted.")),
 }
 
 
@@ -35,7 +36,7 @@ def untrained(data: Labelled, settings: ImageSettings, seed: int) -> tuple[Class
     width = min(size, settings.components) if settings.preprocess == "whiten" else size
     rows = max(500, min(settings.batch, len(train)))
     floats = (8 * (width + len(data.classes)) + 3 * rows) * settings.hidden + 2 * rows * size
-    require_memory(4 * floats + 3 * train.inputs.nbytes, "This network")
+    require_memory(4 * floats + 3 * train.inputs.nbytes, _("This network"))
     preprocess = Preprocessor.fit(train, settings.preprocess, settings.components)
     x = preprocess(train.sample(500).inputs)
     length = float(np.linalg.norm(x.astype(float)) / np.sqrt(len(x))) or 1.0
@@ -51,18 +52,18 @@ class ImageTrainer:
     def __init__(self, job: Job[ImageSettings]) -> None:
         self.settings, self.seed = settings, seed = job.settings, job.seed
         if job.device not in ("auto", "cpu"):
-            raise InputError("This lab is plain NumPy, so it runs on the CPU: use --device cpu.")
+            raise InputError(_("This lab is plain NumPy, so it runs on the CPU: use --device cpu."))
         earlier = Classifier.of(job.checkpoint, settings) if job.checkpoint else None
         reader = ImageReader(settings, earlier.form if earlier else None)
         data = reader.arrays(job.read(reader), earlier.classes if earlier else None)
         self.train, self.dev = data.splits["train"], data.splits["dev"]
 
-        job.doing("fitting the preprocessing")
+        job.doing(_("fitting the preprocessing"))
         self.classifier, suited = untrained(data, settings, seed)
         self.network = self.classifier.network
         self.learning_rate = job.settle("learning_rate", suited)
         if settings.learning_rate is None:
-            job.note(f"Learning rate {suited:g}, to suit the inputs.")
+            job.note(_("Learning rate {rate:g}, to suit the inputs.", rate=suited))
         job.settle("l2", self.network.l2)
         self.velocity = {name: np.zeros_like(p) for name, p in self.network.parameters.items()}
         self.augmenter = self._augmenter(job)
@@ -77,10 +78,11 @@ class ImageTrainer:
         harmless = "none"
         if self.settings.augment == AUTO and self.train.are_images:
             harmless, said = AUGMENTS[harmless_changes(self.train, self.settings.shift)]
-            job.note(f"Training images are {said}.")
+            job.note(said)
         asked = job.settle("augment", harmless)
         if asked != "none" and not self.train.are_images:
-            raise InputError(f"--augment {asked} needs images, and {job.data.label} is a table.")
+            message = _("--augment {asked} needs images, and {data} is a table.")
+            raise InputError(message.format(asked=asked, data=job.data.label))
         shift = self.settings.shift if asked in ("shift", "both") else 0
         return Augmenter(self.train.inputs, flip=asked in ("flip", "both"), shift=shift)
 

@@ -15,6 +15,7 @@ from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.text import script_warning, words_for
 from nlplab.engine.labs.parser.trace import Mistake, Trace, first_mistake, trace
 from nlplab.engine.labs.parser.transitions import Move
+from nlplab.engine.messages import _
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
@@ -48,7 +49,8 @@ def parse(model: Model, sentence: str | Tree, opening: Sequence[Move] = ()) -> P
     gold = sentence if isinstance(sentence, Tree) else None
     words = sentence.words if isinstance(sentence, Tree) else words_for(parser, sentence)
     if not 0 < len(words) <= MAX_WORDS:
-        raise InputError(f"A sentence has 1 to {MAX_WORDS:,} words; this has {len(words):,}.")
+        message = _("A sentence has 1 to {limit:,} words; this has {count:,}.")
+        raise InputError(message.format(limit=MAX_WORDS, count=len(words)))
     played = trace(parser, words, opening)
     mistake = first_mistake(played, gold) if gold else None
     return Parse(played, gold, mistake, script_warning(parser, model, [words]))
@@ -69,7 +71,8 @@ def worst_sentences(model: Model, opened: Source | None) -> Ranked:
     golds = scored_examples(model, opened or elsewhere, TreeReader, test=bool(opened)).examples
     golds = [gold for gold in golds if len(gold.words) <= MAX_WORDS][:BROWSED]
     if not golds:
-        raise InputError(f"{source.label} has no sentence of up to {MAX_WORDS:,} words.")
+        message = _("{source} has no sentence of up to {limit:,} words.")
+        raise InputError(message.format(source=source.label, limit=MAX_WORDS))
     trees = open_model(model, Parser).parse([gold.words for gold in golds])
     errors = [len(wrong_words(gold, tree)) for gold, tree in zip(golds, trees, strict=True)]
     # The share that is wrong, damped: or one-word blunders would fill the top of the list.

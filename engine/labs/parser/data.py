@@ -8,6 +8,7 @@ from nlplab.engine.data.trees import TreebankReader
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser import pud
 from nlplab.engine.labs.parser.lab import MAX_WORDS
+from nlplab.engine.messages import Phrase, _
 
 WORDS_ONLY = ".iob2"  # Universal NER: a treebank's words, without its trees
 
@@ -29,7 +30,9 @@ class TreeReader(TreebankReader):
         splits = {self.split_of([file.name]): file for file in chosen}
         if "train" not in splits and (spare := splits.get("dev") or splits.get("test")):
             self.placed[spare] = "train"
-            self.notes.append(f"{spare.name} is trained on, since its data set has no train file.")
+            self.notes.append(
+                _("{file} is trained on, since its data set has no train file.", file=spare.name)
+            )
         return chosen
 
     def read(self, file: DataFile) -> list[Tree]:
@@ -37,7 +40,7 @@ class TreeReader(TreebankReader):
             return _words_only(file.text())
         trees = super().read(file)
         if self.is_joined and file.name == pud.FILE:
-            self.notes.append("Chinese PUD's labels are changed to those of GSD.")
+            self.notes.append(_("Chinese PUD's labels are changed to those of GSD."))
             return list(map(pud.in_gsd_conventions, trees))
         return trees
 
@@ -49,7 +52,7 @@ class TreeReader(TreebankReader):
         if len(trees) == len(examples):
             return super().divide(examples, given, key)
         if not trees:
-            raise InputError(f"{self.source.name} has words but no trees.")
+            raise InputError(_("{source} has words but no trees.", source=self.source.name))
         parsed, splits = set(map(self.key, trees)), super().divide(trees, given, key)
         unparsed = [each for each in examples if self.key(each) not in parsed]
         return splits | {"train": splits["train"] + unparsed}
@@ -57,12 +60,15 @@ class TreeReader(TreebankReader):
     def review(self, train: list[Tree]) -> None:
         too_long = sum(len(tree.words) > MAX_WORDS for tree in train)
         if too_long == len(train):
-            raise InputError(f"Every sentence of {self.source.name} has over {MAX_WORDS:,} words.")
-        self.skipped[f"training sentences of over {MAX_WORDS:,} words"] = too_long
+            message = _("Every sentence of {source} has over {limit:,} words.")
+            raise InputError(message.format(source=self.source.name, limit=MAX_WORDS))
+        self.skipped[Phrase("training sentences of over {limit:,} words", limit=MAX_WORDS)] = (
+            too_long
+        )
         if all(tag == "_" for tree in train for tag in tree.tags):
-            self.warnings.append("The UPOS column is empty, so its score of 100 means nothing.")
+            self.warnings.append(_("The UPOS column is empty, so its score of 100 means nothing."))
         if all(label == "_" for tree in train for label in tree.labels):
-            self.warnings.append("The DEPREL column is empty, so LAS is only UAS.")
+            self.warnings.append(_("The DEPREL column is empty, so LAS is only UAS."))
 
 
 def _words_only(text: str) -> list[Tree]:

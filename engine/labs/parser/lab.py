@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from nlplab.engine.labs import Lab
 from nlplab.engine.labs.parser.transitions import STANDARD, SYSTEMS
+from nlplab.engine.messages import N_, _
 from nlplab.engine.settings import setting
 
 MAX_WORDS = 1000  # in one sentence
@@ -13,43 +14,48 @@ MAX_WORDS = 1000  # in one sentence
 class ParserSettings:
     transitions: str = setting(
         STANDARD,
-        "The moves. LEFT joins the stack's top two words in arc-standard, and its top word to "
-        "the buffer's first in arc-hybrid.",
+        _(
+            "The moves. LEFT joins the stack's top two words in arc-standard, and its top word to "
+            "the buffer's first in arc-hybrid."
+        ),
         choices=SYSTEMS,
         shape=True,
     )
-    learning_rate: float = setting(0.007, "Peak learning rate.", low=0, high=1e30)
-    batch_words: int = setting(500, "Words in one step.", low=1, high=100_000)
-    dropout: float = setting(0.45, "Share of each vector zeroed in training.", low=0, high=0.9)
+    learning_rate: float = setting(0.007, _("Peak learning rate."), low=0, high=1e30)
+    batch_words: int = setting(500, _("Words in one step."), low=1, high=100_000)
+    dropout: float = setting(0.45, _("Share of each vector zeroed in training."), low=0, high=0.9)
     word_dropout: float = setting(
-        1.0, "A word seen n times is hidden with probability this / (this + n).", low=0, high=1000
+        1.0,
+        _("A word seen n times is hidden with probability this / (this + n)."),
+        low=0,
+        high=1000,
     )
     ease_in: float = setting(
-        10.0, "Epochs over which both dropouts rise to their values.", low=0, high=1e6
+        10.0, _("Epochs over which both dropouts rise to their values."), low=0, high=1e6
     )
-    weight_decay: float = setting(0.1, "Pull of the weights towards zero.", low=0, high=10)
+    weight_decay: float = setting(0.1, _("Pull of the weights towards zero."), low=0, high=10)
     generated: int = setting(
         0,
-        "Synthetic everyday sentences to add to an English or Chinese treebank.",
+        _("Synthetic everyday sentences to add to an English or Chinese treebank."),
         low=0,
         high=100_000,
         shape=True,
     )
-    simplify: bool = setting(False, "Read traditional Chinese as simplified.", shape=True)
+    simplify: bool = setting(False, _("Read traditional Chinese as simplified."), shape=True)
     vectors: str = setting(
-        "", "Word vectors to read beside a word's spelling: a run, starter or file.", shape=True
+        "", _("Word vectors to read beside a word's spelling: a run, starter or file."), shape=True
     )
     teacher: str = setting(
-        "", "A parser whose trees are learnt for the sentences that have none.", shape=True
+        "", _("A parser whose trees are learnt for the sentences that have none."), shape=True
     )
-    embedding: int = setting(96, "Width of a word's input vector.", low=2, high=2048, shape=True)
-    hidden: int = setting(112, "LSTM width in each direction.", low=2, high=2048, shape=True)
-    layers: int = setting(2, "LSTM layers.", low=1, high=8, shape=True)
+    embedding: int = setting(96, _("Width of a word's input vector."), low=2, high=2048, shape=True)
+    hidden: int = setting(112, _("LSTM width in each direction."), low=2, high=2048, shape=True)
+    layers: int = setting(2, _("LSTM layers."), low=1, high=8, shape=True)
 
 
 LAB = Lab(
     name="parser",
-    summary="A transition-based dependency parser, for any CoNLL-U treebank.",
+    summary=_("A transition-based dependency parser, for any CoNLL-U treebank."),
     example="nlplab train parser --data ud-english-ewt --seconds 60",
     settings=ParserSettings,
     reader="nlplab.engine.labs.parser.data:TreeReader",
@@ -63,5 +69,5 @@ LAB = Lab(
         "ud-chinese-gsd-r1.4",
         "ud-vietnamese-vtb",
     ),
-    unit="words",
+    unit=N_("words"),
 )

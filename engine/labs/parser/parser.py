@@ -15,6 +15,7 @@ from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.numpy_network import NumpyNetwork
 from nlplab.engine.labs.parser.trace import trace
 from nlplab.engine.labs.parser.vocabulary import Vocabulary
+from nlplab.engine.messages import _
 from nlplab.engine.runs.models import Model
 
 BATCH_TOKENS = 3000  # enough to keep the matrix products busy, few enough to stay in the cache
@@ -28,7 +29,7 @@ class Parser(KnowsWords):
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         """A tree for each list of words, in the same order."""
         if not all(sentences):
-            raise InputError("A sentence needs at least one word.")
+            raise InputError(_("A sentence needs at least one word."))
         if transition.is_replaced:
             return [trace(self, words).tree for words in sentences]
         return self._parse_in_batches(sentences)
@@ -67,5 +68,5 @@ def load_parser(model: Model) -> Parser:
         return Parser(checkpoint.weights, Vocabulary(**checkpoint.meta), system)
     except (KeyError, TypeError, ValueError):
         raise InputError(
-            f"{model.label} is damaged: it does not hold a parser's weights."
+            _("{model} is damaged: it does not hold a parser's weights.", model=model.label)
         ) from None

@@ -10,6 +10,7 @@ from nlplab.engine.data.language import (
     HAN,
     half_width,
     main_script,
+    script_name,
     simplified,
     split_sentences,
     split_words,
@@ -20,6 +21,7 @@ from nlplab.engine.labs.parser.lab import LAB, MAX_WORDS
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.segmenter import cuts
 from nlplab.engine.labs.parser.vocabulary import Vocabulary
+from nlplab.engine.messages import _
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starter_for, starter_reading
@@ -66,31 +68,48 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
     if not foreign:
         return None
     script = foreign.most_common(1)[0][0]
-    which = "This text is" if len(sentences) == 1 else f"{foreign.total():,} of the sentences are"
+    which = (
+        _("This text is")
+        if len(sentences) == 1
+        else _("{count:,} of the sentences are", count=foreign.total())
+    )
     starter = starter_reading(script, LAB.starter)
-    advice = f"Use the model {starter}" if starter else "Get a treebank for it"
-    return (
-        f"{which} mostly in {script} script, and {model.name} learnt from {known or 'other'} "
-        f"text: expect nonsense. {advice}, or use `nlplab train parser --data TREEBANK`."
+    advice = (
+        _("Use the model {starter}", starter=starter) if starter else _("Get a treebank for it")
+    )
+    message = _(
+        "{which} mostly in {script} script, and {model} learnt from {known} text: expect nonsense. "
+        "{advice}, or use `nlplab train parser --data TREEBANK`."
+    )
+    return message.format(
+        which=which,
+        script=script_name(script),
+        model=model.name,
+        known=script_name(known or "other"),
+        advice=advice,
     )
 
 
-def parse_text(text: str, model: Model | None = None, source: object = "the text") -> Parsed:
+def parse_text(text: str, model: Model | None = None, source: object = _("the text")) -> Parsed:
     """Parse plain text or CoNLL-U. Without a model, each sentence gets its script's starter."""
     model_for = _chooser(model)
     if not (sentences := _read(text, model_for, source)):
-        raise InputError(f"There is nothing to parse in {source}.")
+        raise InputError(_("There is nothing to parse in {source}.", source=source))
     return _parse(sentences, model_for)
 
 
 def parse_texts(texts: Sequence[str], model: Model | None) -> tuple[list[list[Tree]], list[str]]:
     """Each text's trees, all parsed in the same batches, and warnings."""
     model_for = _chooser(model)
-    names = ["the text"] if len(texts) == 1 else [f"text {n + 1}" for n in range(len(texts))]
+    names = (
+        [_("the text")]
+        if len(texts) == 1
+        else [_("text {number}", number=n + 1) for n in range(len(texts))]
+    )
     read = [_read(text, model_for, name) for text, name in zip(texts, names, strict=True)]
     parsed = _parse([sentence for sentences in read for sentence in sentences], model_for)
     trees = iter(parsed.trees)
-    return [[next(trees) for _ in sentences] for sentences in read], parsed.warnings
+    return [[next(trees) for _sentence in sentences] for sentences in read], parsed.warnings
 
 
 def _chooser(model: Model | None) -> Callable[[str], Model]:
@@ -130,5 +149,6 @@ def _parse(sentences: list[Sentence], model_for: Callable[[str], Model]) -> Pars
 
 def _check_length(words: Sequence[str], source: object, line: int) -> None:
     if len(words) > MAX_WORDS:
-        cause = f"a sentence has {len(words):,} words; the limit is {MAX_WORDS:,}."
+        message = _("a sentence has {count:,} words; the limit is {limit:,}.")
+        cause = message.format(count=len(words), limit=MAX_WORDS)
         raise InputError.at(source, line, cause)

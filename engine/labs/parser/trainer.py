@@ -18,6 +18,7 @@ from nlplab.engine.labs.parser.scoring import tree_scores
 from nlplab.engine.labs.parser.segmenter import learn_boundaries
 from nlplab.engine.labs.parser.vocabulary import FEATURES, RESERVED, Vocabulary, count_features
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import weights_of
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
@@ -37,7 +38,7 @@ class ParserTrainer(NetworkTrainer[Network]):
             sentences = [replace(s, words=list(map(simplified, s.words))) for s in sentences]
         train = self._trees(job, sentences)
 
-        job.doing("learning the vocabulary")
+        job.doing(_("learning the vocabulary"))
         stored = Vocabulary(**job.checkpoint.meta) if job.checkpoint else None
         counts = count_features(train, as_typed=stored is not None and stored.has_full_width)
         vector_words, vectors = _pretrained(job)
@@ -58,7 +59,9 @@ class ParserTrainer(NetworkTrainer[Network]):
         self.sample_examples = Examples(short, self.vocabulary, self.settings.transitions)
 
         size = self.settings.hidden * self.settings.layers
-        require_memory(600 * size * (self.settings.hidden + self.settings.batch_words / 4), "This")
+        require_memory(
+            600 * size * (self.settings.hidden + self.settings.batch_words / 4), _("This")
+        )
         # Most rows of the embedding see a gradient only now and then, so they take longer steps.
         boosts = {"embedding.weight": 4.0}
         recipe = Recipe(self.settings.learning_rate, self.settings.weight_decay, boosts=boosts)
@@ -69,14 +72,17 @@ class ParserTrainer(NetworkTrainer[Network]):
         """The treebank's, and those that a teacher or the demo's grammar adds."""
         trees = _with_trees(sentences)
         if teacher := self.settings.teacher:
-            job.doing(f"parsing with {teacher}")
+            job.doing(_("parsing with {teacher}", teacher=teacher))
             taught = parse_by_teacher(teacher, [each for each in sentences if not each.heads])
-            job.note(f"{len(taught):,} sentences with no tree were parsed by {teacher}.")
+            message = _("{count:,} sentences with no tree were parsed by {teacher}.")
+            job.note(message.format(count=len(taught), teacher=teacher))
             trees += taught
         if count := self.settings.generated:
             chinese = main_script("".join(word for tree in trees for word in tree.words)) == "Han"
             trees += [s.chinese if chinese else s.english for s in demo_split("train", count)]
-            job.note(f"{count:,} synthetic sentences are added to the training data.")
+            job.note(
+                _("{count:,} synthetic sentences are added to the training data.", count=count)
+            )
         return trees
 
     def loss(self, step: int, progress: float) -> Loss:

@@ -29,6 +29,7 @@ from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.results import Position, SampleTranslation
 from nlplab.engine.labs.translator.samples import EVERYDAY, example_pairs
 from nlplab.engine.labs.translator.vocabulary import Vocabulary, vocabulary_in
+from nlplab.engine.messages import N_
 
 if TYPE_CHECKING:
     from nlplab.engine.decoding.trace import Generation
@@ -44,7 +45,7 @@ LACKS: dict[str, tuple[type, ...]] = {
 
 
 class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsWords):
-    lacking = "is no translator"
+    lacking = N_("{model} is no translator.")
     starter = Recorded.starter
     stacks = ("decoder", "encoder")
 

@@ -23,14 +23,15 @@ from nlplab.engine.labs.translator.pairs import (
 )
 from nlplab.engine.labs.translator.swaps import swapped
 from nlplab.engine.labs.translator.vocabulary import standard_spelling
+from nlplab.engine.messages import N_, Phrase, _, join_and
 
 T = TypeVar("T")
 DEMO_PAIRS = 8000
 
 
 class PairReader(Reader[Pair]):
-    task = "translation"
-    unit = "pairs"
+    task = N_("translation")
+    unit = N_("pairs")
     headings = ("source", "target")
     suffixes = SUFFIXES
     joins_data_sets = True
@@ -63,7 +64,7 @@ class PairReader(Reader[Pair]):
         self.guess("target", target, names)
         for group in groups:
             self.left_out |= {
-                file: f"not {source} or {target}"
+                file: Phrase("not {source} or {target}", source=source, target=target)
                 for name, file in group.items()
                 if name not in (source, target)
             }
@@ -71,7 +72,7 @@ class PairReader(Reader[Pair]):
                 self.partners[first] = group.get(target) if source in group else None
         self.companions = {second: first for first, second in self.partners.items() if second}
         tables = set(super().choose(files)) - {file for group in groups for file in group.values()}
-        self.left_out |= dict.fromkeys(tables, "a table, beside files that are aligned by line")
+        self.left_out |= dict.fromkeys(tables, N_("a table, beside files that are aligned by line"))
         return [file for file in self.partners if file in files]
 
     def read(self, file: DataFile) -> list[Pair]:
@@ -81,16 +82,18 @@ class PairReader(Reader[Pair]):
             pairs = read_aligned(file, partner)
         else:
             alone = UnlabelledError if self.split_of(file.path.parts) == "test" else InputError
-            raise alone(f"{file} has no matching file in the other language.")
+            raise alone(_("{file} has no matching file in the other language.", file=file))
         complete = [pair for pair in pairs if all(pair)]
         if not complete:
-            raise UnlabelledError(f"{file} holds no sentence with a translation.")
-        self.skipped["pairs with an empty side"] += sum(map(any, pairs)) - len(complete)
+            raise UnlabelledError(_("{file} holds no sentence with a translation.", file=file))
+        self.skipped[N_("pairs with an empty side")] += sum(map(any, pairs)) - len(complete)
         complete = list(map(self._spelt, complete))
         if file in self.last_set and self.settings.oversample > 1:
             self.last_pairs.update(complete)
         if self.other_data and self.is_backwards(complete):
-            self.notes.append(f"{file.path} has the languages the other way round: swapped.")
+            self.notes.append(
+                _("{path} has the languages the other way round: swapped.", path=file.path)
+            )
             return [Pair(pair.target, pair.source) for pair in complete]
         return complete
 
@@ -101,11 +104,12 @@ class PairReader(Reader[Pair]):
         table = table if self.first_release else table.unnested()
         self.notes += [note.replace(str(file), str(file.path)) for note in table.notes]
         if len(text_columns(table)) < 2:
-            raise UnlabelledError(
-                f"{file} has one column of text. Put a tab between each sentence and its "
+            message = _(
+                "{file} has one column of text. Put a tab between each sentence and its "
                 "translation, or choose a folder with a file for each language, such as train.de "
                 "and train.en."
             )
+            raise UnlabelledError(message.format(file=file))
         source, target = self._columns(table)
         names = table.column_names()
         self.guess("source", names[source], names)
@@ -134,8 +138,10 @@ class PairReader(Reader[Pair]):
             if not self.other_data:
                 raise
         sides = choose(Direction())
-        asked = " and ".join(filter(None, self.direction))
-        self.notes.append(f"{self.source.name} has no {asked} to choose.")
+        asked = join_and(filter(None, self.direction))
+        self.notes.append(
+            _("{source} has no {asked} to choose.", source=self.source.name, asked=asked)
+        )
         return sides
 
     def demo(self, split: str) -> list[Pair]:
@@ -166,7 +172,7 @@ class PairReader(Reader[Pair]):
     ) -> dict[str, list[Pair]]:
         if self.is_joined:  # data sets overlap. The last one's spelling is kept
             distinct = {(key(pair), text_key(pair.target)): pair for pair in examples}
-            self.skipped["copies of a pair"] = len(examples) - len(distinct)
+            self.skipped[N_("copies of a pair")] = len(examples) - len(distinct)
             examples = list(distinct.values())
         splits = super().divide(examples, given, key)
         if "dev" in splits and "test" not in given:
@@ -183,6 +189,10 @@ class PairReader(Reader[Pair]):
     def review(self, train: list[Pair]) -> None:
         sample = train[:: len(train) // 1000 + 1]
         if 2 * sum(pair.source == pair.target for pair in sample) > len(sample):
-            self.warnings.append("Most targets equal their source: the model will learn to copy.")
+            self.warnings.append(
+                _("Most targets equal their source: the model will learn to copy.")
+            )
         elif len(sample) >= 50 and len({pair.target for pair in sample}) <= 10:
-            self.warnings.append("There are few different targets: are they classes to fine-tune?")
+            self.warnings.append(
+                _("There are few different targets: are they classes to fine-tune?")
+            )

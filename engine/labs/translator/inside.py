@@ -24,12 +24,14 @@ from nlplab.engine.labs.translator.results import Position
 from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.translator import Translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids
+from nlplab.engine.messages import N_, Phrase, _
 from nlplab.engine.nn.positions import sinusoids
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.translator.answers import OpenTranslator
 
-GATES = ("forget", "input", "output")
+GATES = (Phrase("forget"), Phrase("input"), Phrase("output"))
+STACKS = {"encoder": Phrase("encoder"), "decoder": Phrase("decoder")}
 POSITIONS_SHOWN = 48
 
 
@@ -38,10 +40,14 @@ def _source(translator: Translator, text: str) -> tuple[Ids, list[str]]:
     text = text.strip()
     parts = list(islice(translator.parts(text[:MAX_VIEWED]), 2))
     if not parts:
-        raise InputError("There is no text to translate.")
+        raise InputError(_("There is no text to translate."))
     notes = translator.script_warning(text[:MAX_VIEWED])
     if len(parts) > 1:
-        notes.append(f"The text {translator.too_long}: this is its first part.")
+        message = _(
+            "The text is longer than the {longest} pieces that this model has seen: this is its "
+            "first part."
+        )
+        notes.append(message.format(longest=translator.vocabulary.longest))
     return parts[0], notes
 
 
@@ -55,12 +61,12 @@ def observe(opened: "OpenTranslator", text: str, given: str | None, off: Heads) 
     if given:
         target = [*vocabulary.target.encode(given[:MAX_VIEWED]), END]
         if len(target) > (most := network.settings.max_length):
-            raise InputError(f"That translation is over the limit of {most} pieces.")
+            raise InputError(_("That translation is over the limit of {most} pieces.", most=most))
     else:
         best = translator.search([source], Search(), recorder_without(off) if off else None)[0]
         target = list(best.tokens)
         if best.cut:
-            notes.append("The translation reached the length limit unended.")
+            notes.append(_("The translation reached the length limit unended."))
     recorder = recorder_without(off)
     network(padded([source]), shifted(padded([target])), recorder)
     settings, spans = network.settings, vocabulary.source.spans(source)
@@ -91,9 +97,16 @@ def gates(seen: Observed) -> Attention:
         tokens = seen.sides[stack][0]
         values = seen.recorder.values[f"{stack}.0.gates"][0].numpy()  # (tokens, 3, units)
         means = values.mean(-1)[None, None]
-        maps.append(AttentionMap(f"{stack} gates", tokens, Tokens.single(*GATES), means))
+        maps.append(
+            AttentionMap(
+                Phrase("{stack} gates", stack=STACKS[stack]), tokens, Tokens.single(*GATES), means
+            )
+        )
         maps += [
-            _table(f"{stack} {gate} gate", tokens, values[:, n]) for n, gate in enumerate(GATES)
+            _table(
+                Phrase("{stack} {gate} gate", stack=STACKS[stack], gate=gate), tokens, values[:, n]
+            )
+            for n, gate in enumerate(GATES)
         ]
     return Attention(maps, seen.output, seen.notes)
 
@@ -105,10 +118,10 @@ def positions(seen: Observed, settings: TranslatorSettings) -> Attention:
     names = [f"{pieces[n] if n < len(pieces) else ''} {n + 1:>2}" for n in range(len(waves))]
     rows, units = Tokens.single(*names), torch.nn.functional.normalize(waves)
     maps = [
-        _table("positional encoding", rows, waves, low=-1.0),
-        _table("cosine of positions", rows, units @ units.T),
+        _table(N_("positional encoding"), rows, waves, low=-1.0),
+        _table(N_("cosine of positions"), rows, units @ units.T),
     ]
-    unused = ["This model was trained without positions: it never adds these."]
+    unused = [_("This model was trained without positions: it never adds these.")]
     return Attention(maps, seen.output, seen.notes + ([] if settings.positions else unused))
 
 
@@ -132,7 +145,7 @@ def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) ->
     vocabulary, network = translator.vocabulary, translator.network
     encoded = [vocabulary.encode(each) for each in (pair, *others)]
     if max(map(len, encoded[0])) > (most := network.settings.max_length):
-        raise InputError(f"Training skips this pair: it has more than {most} pieces.")
+        raise InputError(_("Training skips this pair: it has more than {most} pieces.", most=most))
     source, target = (padded([each[side][:most] for each in encoded])[:1] for side in (0, 1))
     written = shifted(target)
     losses = -network.logits(network(source, written))[0].log_softmax(-1)
@@ -144,7 +157,7 @@ def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) ->
             filler = "" if gold is None else piece(PAD)
             positions.append(Position(shown, filler, filler))
             continue
-        reads = "(a slot)" if network.settings.arch == "nat" else piece(read)
+        reads = _("(a slot)") if network.settings.arch == "nat" else piece(read)
         guess, loss = piece(int(losses[at].argmin())), float(losses[at, gold])
         positions.append(Position(shown, reads, piece(gold), guess, math.exp(-loss), loss))
     return positions

@@ -9,6 +9,7 @@ from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import SPLIT_WORDS, split_of
 from nlplab.engine.data.tables import SUFFIXES, Table, by_option, plain
 from nlplab.engine.errors import ColumnError, InputError, quoted
+from nlplab.engine.messages import _, join_and, join_list
 
 _SPELLINGS = (
     "en eng english 英文 英语",
@@ -71,18 +72,25 @@ def language_headings(text: str) -> list[str]:
 
 def choose_sides(names: list[str], asked: Direction, where: object) -> tuple[str, str]:
     """Two of the languages `names`. With only two, what was not asked follows, into English."""
-    listing = f"It has {', '.join(names)}: choose with --source and --target."
+    listing = _("It has {names}: choose with --source and --target.", names=join_list(names))
     source, target = usual_name(asked.source), usual_name(asked.target)
     for given, name in ((asked.source, source), (asked.target, target)):
         if given and name not in names:
-            raise ColumnError(f"{where} has no language {quoted(given)}", listing, names, [])
+            raise ColumnError(
+                _("{where} has no language {language}", where=where, language=quoted(given)),
+                listing,
+                names,
+                [],
+            )
     if not (source or target):
         target = next((name for name in ("target", "en") if name in names), "")
     others = [name for name in names if name not in (source, target)]
     if not (source and target) and len(others) != 1:
-        raise ColumnError(f"{where}: cannot tell what to translate into what", listing, names, [])
+        raise ColumnError(
+            _("{where}: cannot tell what to translate into what", where=where), listing, names, []
+        )
     if source == target:
-        raise InputError("--source and --target name the same language.")
+        raise InputError(_("--source and --target name the same language."))
     return source or others[0], target or others[0]
 
 
@@ -123,9 +131,14 @@ def read_aligned(source: DataFile, target: DataFile) -> list[Pair]:
         while len(lines) > min(counts) and not lines[-1].strip():
             lines.pop()
     if len(sides[0]) != len(sides[1]):
+        message = _(
+            "{source} has {source_lines:,} lines and {target} has {target_lines:,}. Aligned files "
+            "need one line each for every pair."
+        )
         raise InputError(
-            f"{source} has {counts[0]:,} lines and {target} has {counts[1]:,}. "
-            "Aligned files need one line each for every pair."
+            message.format(
+                source=source, source_lines=counts[0], target=target, target_lines=counts[1]
+            )
         )
     return [Pair(a.strip(), b.strip()) for a, b in zip(*sides, strict=True)]
 
@@ -161,12 +174,13 @@ def choose_columns(table: Table, asked: Direction, tatoeba: bool = False) -> tup
     others = [column for column in texts if column not in (source, target)]
     if len(others) > (source is None) + (target is None) > 0:
         raise table.ask(
-            "cannot tell which columns to translate", by_option("--source and --target")
+            _("cannot tell which columns to translate"),
+            by_option(join_and(["--source", "--target"])),
         )
     source = others.pop(0) if source is None else source
     target = others.pop(0) if target is None else target
     if source == target:
-        raise InputError("--source and --target name the same column.")
+        raise InputError(_("--source and --target name the same column."))
     return source, target
 
 

@@ -21,6 +21,7 @@ from nlplab.engine.labs.translator.model import ENCODER
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
 from nlplab.engine.labs.translator.vocabulary import PAD
+from nlplab.engine.messages import Phrase, _
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Probing, Report
@@ -115,11 +116,21 @@ def score(
     pairs = scored.examples
     scores, warnings = measure(translator, pairs, search)
     decoding = (
-        "all at once" if translator.network.settings.arch == "nat" else f"beam {search.width}"
+        Phrase("all at once")
+        if translator.network.settings.arch == "nat"
+        else Phrase("beam {width}", width=search.width)
     )
     tokeniser = bleu_tokeniser([pair.target for pair in pairs])
     report = Report.of(scored, scores, {"sentences": len(pairs)}, warnings)
-    return replace(report, data=f"{report.data}, {decoding}, sacreBLEU tokeniser {tokeniser}")
+    return replace(
+        report,
+        data=Phrase(
+            "{data}, {decoding}, sacreBLEU tokeniser {tokeniser}",
+            data=report.data,
+            decoding=decoding,
+            tokeniser=tokeniser,
+        ),
+    )
 
 
 def at_width(probing: Probing) -> dict[str, float]:
@@ -138,7 +149,9 @@ def transplant(donor: Translator, host: Translator) -> Translator:
     given, own = donor.network.state_dict(), host.network.state_dict()
     shapes = [{name: each.shape for name, each in weights.items()} for weights in (given, own)]
     if shapes[0] != shapes[1] or donor.vocabulary.source.pieces != host.vocabulary.source.pieces:
-        raise InputError("Only models of one shape, trained on the same data, can swap encoders.")
+        raise InputError(
+            _("Only models of one shape, trained on the same data, can swap encoders.")
+        )
     network = deepcopy(host.network)
     network.load_state_dict(own | {k: each for k, each in given.items() if k.startswith(ENCODER)})
     return replace(host, network=network)

@@ -15,6 +15,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.glossary import Word, glossary, inflections
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.vocabulary import scripts_of
+from nlplab.engine.messages import _
 
 LONGEST = 8  # characters in a Chinese word or number
 HASTY = 0.2  # the share of new sources with no capital and no last mark, as people type them
@@ -41,7 +42,7 @@ def swapped(pairs: Sequence[Pair], count: int) -> list[Pair]:
     """`count` new pairs, which hold every word of the glossary about equally often."""
     scripts = scripts_of(pairs)
     if sorted(scripts) != ["Han", "Latin"]:
-        raise InputError("--swaps needs pairs of Chinese and English, which its glossary holds.")
+        raise InputError(_("--swaps needs pairs of Chinese and English, which its glossary holds."))
     from_chinese = scripts[0] == "Han"
     words = glossary()
     slots = _slots_by_kind([pair if from_chinese else pair[::-1] for pair in pairs], words)

@@ -24,6 +24,7 @@ from nlplab.engine.labs.translator.translator import (
 )
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _, join_or
 from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
@@ -40,19 +41,21 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         self.settings = settings = job.settings
         in_bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
         if settings.precision == "bfloat16" and not in_bfloat16:
-            job.note("bfloat16 would be slow on this device, so float32 is used.")
+            job.note(_("bfloat16 would be slow on this device, so float32 is used."))
         reader = PairReader(settings)
         splits = job.read(reader)
         train, self.dev = reader.augmented(splits.train), splits.dev
         example = splits.train[len(splits.train) // 2]
-        job.note(f"Such as {quoted(example[0])} → {quoted(example[1])}.")
+        job.note(
+            _("Such as {source} → {target}.", source=quoted(example[0]), target=quoted(example[1]))
+        )
         if added := len(train) - len(splits.train):
-            job.note(f"An epoch has {added:,} more pairs: repeated, or synthetic.")
+            job.note(_("An epoch has {count:,} more pairs: repeated, or synthetic.", count=added))
 
         if job.checkpoint:
             vocabulary = Vocabulary.from_json(job.checkpoint.meta)
         else:
-            job.doing("learning subwords")
+            job.doing(_("learning subwords"))
             vocabulary = Vocabulary.learn(train, settings)
         self.examples = self._fitting(train, vocabulary, job)
         sources, targets = ([len(each[side]) for each in self.examples] for side in (0, 1))
@@ -64,7 +67,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
 
         network = build_network(settings, self.vocabulary)
         # Starting from the tokens' frequencies saves the first hundred steps.
-        tokens = np.concatenate([target for _, target in self.examples])
+        tokens = np.concatenate([target for _source, target in self.examples])
         counts = np.bincount(tokens, minlength=len(vocabulary.target))
         network.output_bias.data.copy_(log_frequencies(counts))
         recipe = Recipe(
@@ -84,13 +87,15 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         limit = f"--max-length {most}"
         if self.settings.arch == "nat" and self.settings.nat_length == "fixed":
             target_most = min(most, self.settings.nat_slots)
-            limit += f" or --nat-slots {self.settings.nat_slots}"
+            limit = join_or([limit, f"--nat-slots {self.settings.nat_slots}"])
         encoded = map(vocabulary.encode, pairs)
         fitting = [(s, t) for s, t in encoded if len(s) <= most and len(t) <= target_most]
         if not fitting:
-            raise InputError(f"Every pair of {job.data.name} has more pieces than {limit}.")
+            message = _("Every pair of {data} has more pieces than {limit}.")
+            raise InputError(message.format(data=job.data.name, limit=limit))
         if len(fitting) < len(pairs):
-            job.note(f"Skipped {len(pairs) - len(fitting):,} pairs with more pieces than {limit}.")
+            message = _("Skipped {count:,} pairs with more pieces than {limit}.")
+            job.note(message.format(count=len(pairs) - len(fitting), limit=limit))
         return fitting
 
     def _check_memory(self, tokens: int, longest: int) -> None:
@@ -100,7 +105,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         activations = tokens * (layers * layer + 3 * len(self.vocabulary.target))
         # Weights, gradients, the optimisers' averages, and copies of them while saving.
         weights = 10 * parameter_estimate(settings, self.vocabulary)
-        require_memory(4 * (weights + activations), "Training this model")
+        require_memory(4 * (weights + activations), _("Training this model"))
 
     def loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from nlplab.engine.data.batching import by_length
-from nlplab.engine.data.language import main_script, split_sentences
+from nlplab.engine.data.language import main_script, script_name, split_sentences
 from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.decoding.search import best_hypotheses
@@ -20,6 +20,7 @@ from nlplab.engine.labs.translator.nat import NonAutoregressive
 from nlplab.engine.labs.translator.transformer import Transformer
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary, vocabulary_in
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import keeping_random_state, load_weights
 from nlplab.engine.nn.recorder import Recorder
 from nlplab.engine.nn.teacher_forcing import shift_right
@@ -30,7 +31,7 @@ SCRIPT_NAMES = {"Han": "Chinese"}
 
 
 def build_network(settings: TranslatorSettings, vocabulary: Vocabulary) -> Network:
-    require_memory(4 * parameter_estimate(settings, vocabulary), "This model")
+    require_memory(4 * parameter_estimate(settings, vocabulary), _("This model"))
     if settings.is_lstm:
         return LSTMTranslator(settings, vocabulary)
     return (NonAutoregressive if settings.arch == "nat" else Transformer)(settings, vocabulary)
@@ -112,27 +113,33 @@ class Translator:
     def warnings(self, translations: Sequence[Translation]) -> list[str]:
         def where(numbers: list[int]) -> str:
             if len(translations) == 1:
-                return "The text"
+                return _("The text")
             first, *more = numbers
-            return f"Line {first:,} (and {len(more):,} more)" if more else f"Line {first:,}"
+            if more:
+                return _("Line {first:,} (and {more:,} more)", first=first, more=len(more))
+            return _("Line {first:,}", first=first)
 
         notes = self.script_warning(" ".join(each.source for each in translations[:200]))
         if long := [n for n, each in enumerate(translations, 1) if each.parts > 1]:
-            notes.append(f"{where(long)} {self.too_long}, so it was translated in parts.")
+            message = _(
+                "{where} is longer than the {longest} pieces that this model has seen, so it was "
+                "translated in parts."
+            )
+            notes.append(message.format(where=where(long), longest=self.vocabulary.longest))
         if cut := [n for n, each in enumerate(translations, 1) if each.cut]:
-            notes.append(f"{where(cut)} gave a translation that reached the length limit unended.")
+            message = _("{where} gave a translation that reached the length limit unended.")
+            notes.append(message.format(where=where(cut)))
         return notes
-
-    @property
-    def too_long(self) -> str:
-        return f"is longer than the {self.vocabulary.longest} pieces that this model has seen"
 
     def script_warning(self, text: str) -> list[str]:
         scripts = self.vocabulary.scripts[0], main_script(text)
         if not all(scripts) or scripts[0] == scripts[1]:
             return []
-        learnt, given = (SCRIPT_NAMES.get(script, script) for script in scripts)
-        return [f"This model translates from {learnt} script, and the text is in {given} script."]
+        learnt, given = (script_name(SCRIPT_NAMES.get(script, script)) for script in scripts)
+        message = _(
+            "This model translates from {learnt} script, and the text is in {given} script."
+        )
+        return [message.format(learnt=learnt, given=given)]
 
 
 def load_translator(model: Model) -> Translator:

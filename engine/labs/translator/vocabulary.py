@@ -13,6 +13,7 @@ from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
+from nlplab.engine.messages import _
 from nlplab.engine.runs.models import Model
 
 SPECIALS = ("<pad>", "<s>", "</s>")
@@ -98,7 +99,9 @@ def vocabulary_in(checkpoint: Checkpoint, model: Model) -> Vocabulary:
     try:
         return Vocabulary.from_json(checkpoint.meta)
     except Exception:  # which is what `tokenizers` raises
-        raise InputError(f"{model.label} is damaged: it holds no translator's subwords.") from None
+        raise InputError(
+            _("{model} is damaged: it holds no translator's subwords.", model=model.label)
+        ) from None
 
 
 def scripts_of(pairs: Sequence[Pair]) -> list[str]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from nlplab.engine.labs.vectors.model import Match, WordVectors
 from nlplab.engine.labs.vectors.projection import WordMap, chosen_words, suggested_words, word_map
+from nlplab.engine.messages import _
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 
@@ -64,7 +65,7 @@ def ask_analogy(model: Model, typed: str) -> Nearby:
     words = _analogy_words(typed)
     unknown = [word for word in words if vectors.find(word) is None]
     if len(words) != 3 or unknown:
-        advice = "Type three words, A B C: A is to B as C is to what?"
+        advice = _("Type three words, A B C: A is to B as C is to what?")
         remark = _remark(vectors, unknown) if len(words) == 3 else advice
         return Nearby(typed, word_map(vectors, {}), {}, remark)
     a, b, c = (vectors.words[vectors.index(word)] for word in words)
@@ -87,4 +88,8 @@ def _remark(vectors: WordVectors, unknown: list[str]) -> str:
     if not unknown:
         return " ".join(vectors.notes)
     advice = vectors.unknown(unknown[0])
-    return f"{len(unknown)} unknown. {advice}" if len(unknown) > 1 else str(advice)
+    return (
+        _("{count} unknown. {advice}", count=len(unknown), advice=advice)
+        if len(unknown) > 1
+        else str(advice)
+    )

@@ -9,6 +9,7 @@ from nlplab.engine.data.language import split_sentences
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors.data import Floats, Text
 from nlplab.engine.labs.vectors.projection import MAX_WORDS, WordMap, project
+from nlplab.engine.messages import _
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,12 @@ def count_grid(typed: str, window: int, weighted: bool) -> CountGrid:
     lines = re.split(r"\n|(?<=[a-z]{3}[.!?])\s+(?=[a-z])|(?<=[!?])\s|[|｜]", typed)
     text = Text.of(sentence for line in lines for sentence in split_sentences(line))
     if not text.has_pairs():
-        raise InputError("Give a sentence of two words or more, to have something to count.")
+        raise InputError(_("Give a sentence of two words or more, to have something to count."))
     if len(text.words) > MAX_WORDS:
-        cause = f"The grid holds {MAX_WORDS} different words, and this text has {len(text.words):,}"
-        raise InputError(f"{cause}. For more, use `nlplab train vectors --method svd`.")
+        message = _(
+            "The grid holds {limit} different words, and this text has {count:,}. For more, use "
+            "`nlplab train vectors --method svd`."
+        )
+        raise InputError(message.format(limit=MAX_WORDS, count=len(text.words)))
     counts = cooccurrence(text, window)
     return CountGrid(text.words, (ppmi(counts) if weighted else counts).toarray(), weighted)

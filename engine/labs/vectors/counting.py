@@ -6,6 +6,7 @@ from scipy import sparse
 from nlplab.engine.labs.vectors.data import Floats, Text
 from nlplab.engine.labs.vectors.sparse_counting import Sparse, sparse_counts
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 from nlplab.engine.versions import Replaceable
 
 
@@ -27,7 +28,7 @@ def cooccurrence_counts(sentences: list[list[int]], size: int, window: int) -> F
 
 def cooccurrence(text: Text, window: int) -> Sparse:
     if cooccurrence_counts.is_replaced:
-        require_memory(8 * len(text.words) ** 2, "A count for every two of these words")
+        require_memory(8 * len(text.words) ** 2, _("A count for every two of these words"))
         counts = cooccurrence_counts(text.by_paragraph(), len(text.words), window)
         return sparse.csr_array(counts, dtype=np.float32)
     return sparse_counts(text, window)

@@ -20,6 +20,7 @@ from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import MAX_TEXT_BYTES, reason
 from nlplab.engine.labs.vectors.data import Floats
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 
 COMMONEST = 300_000  # words: those kept of a huge file, and those that gensim scores with
 CHUNK = 1 << 22  # characters parsed at once
@@ -42,15 +43,21 @@ def word2vec_text(words: list[str], vectors: Floats) -> bytes:
 
 def read_vectors(path: Path) -> Checkpoint:
     if ".bin" in path.suffixes[-2:]:
-        raise InputError(f"{path} is binary. Save it as text: in gensim, with binary=False.")
+        raise InputError(
+            _("{path} is binary. Save it as text: in gensim, with binary=False.", path=path)
+        )
     try:
         with _open(path) as file:
             words, vectors, notes = _read(file, path)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {reason(error)}.") from None
+        raise InputError(
+            _("Cannot read {path}: {reason}.", path=path, reason=reason(error))
+        ) from None
     first = sorted({word: index for index, word in reversed(list(enumerate(words)))}.values())
     if repeats := len(words) - len(first):
-        notes.append(f"{path}: left out {repeats:,} line(s) that repeat a word.")
+        notes.append(
+            _("{path}: left out {count:,} line(s) that repeat a word.", path=path, count=repeats)
+        )
         words, vectors = [words[index] for index in first], vectors[first]
     return Checkpoint({"vectors": vectors}, {"words": words, "notes": notes})
 
@@ -81,24 +88,31 @@ def _read(file: IO[str], path: Path) -> tuple[list[str], Floats, list[str]]:
             promised, dim, lines = int(header[1]), int(header[2]), lines[1:]
         dim = dim or _usual_dim(lines)
         if lines and (words or len(lines) > 1) and _is_cut(lines[-1], dim):
-            notes.append(f"{path}: left out line {lines.pop().number:,}, which is cut short.")
+            message = _("{path}: left out line {number:,}, which is cut short.")
+            notes.append(message.format(path=path, number=lines.pop().number))
         if lines:
             more_words, more_numbers = _parse(lines, dim, path)
             words += more_words
             numbers += more_numbers.tobytes()
-        require_memory(3 * len(numbers), f"Reading {path}")
+        require_memory(3 * len(numbers), _("Reading {path}", path=path))
         # A gzipped file shows its size only as it is read.
         if characters > MAX_TEXT_BYTES or (huge and len(words) > COMMONEST):
             del words[COMMONEST:], numbers[4 * dim * COMMONEST :]
-            kept = f"its first {len(words):,} words, which are the commonest"
-            notes.append(f"{path} is over {MAX_TEXT_BYTES >> 30} GB: kept {kept}.")
+            message = _(
+                "{path} is over {limit} GB: kept its first {count:,} words, which are the "
+                "commonest."
+            )
+            notes.append(message.format(path=path, limit=MAX_TEXT_BYTES >> 30, count=len(words)))
             break
     else:
         if promised and promised != len(words):
-            found = f"promises {promised:,} words; took the {len(words):,} that follow"
-            notes.append(f"{path}: its first line {found}.")
+            message = _(
+                "{path}: its first line promises {promised:,} words; took the {count:,} that "
+                "follow."
+            )
+            notes.append(message.format(path=path, promised=promised, count=len(words)))
     if not words:
-        raise InputError(f"{path} holds no word vectors.")
+        raise InputError(_("{path} holds no word vectors.", path=path))
     return words, np.frombuffer(numbers, np.float32).reshape(-1, dim), notes
 
 
@@ -107,7 +121,7 @@ def _chunks(file: IO[str], path: Path) -> Iterator[list[Line]]:
     lines, size = [], 0
     for number, text in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
         if len(text) == MAX_LINE:
-            raise InputError.at(path, number, "this is far too long for a word and its vector.")
+            raise InputError.at(path, number, _("this is far too long for a word and its vector."))
         if text.strip(" \t\n"):
             lines.append(Line(number, text.replace("\t", " ")))
             size += len(text)
@@ -130,7 +144,7 @@ def _is_cut(line: Line, dim: int) -> bool:
 
 
 def _parse(lines: list[Line], dim: int, path: Path) -> tuple[list[str], Floats]:
-    words, _, rests = zip(*(line.text.partition(" ") for line in lines), strict=True)
+    words, _spaces, rests = zip(*(line.text.partition(" ") for line in lines), strict=True)
     try:
         texts = [rest.strip() or "?" for rest in rests]  # loadtxt would skip an empty one
         vectors = np.loadtxt(texts, np.float32, comments=None, ndmin=2)
@@ -140,7 +154,9 @@ def _parse(lines: list[Line], dim: int, path: Path) -> tuple[list[str], Floats]:
         words, rows = zip(*(_parse_line(line, dim, path) for line in lines), strict=True)
         vectors = np.array(rows).clip(-1e30, 1e30).astype(np.float32)
     if len(bad := np.flatnonzero(~(abs(vectors) < 1e15).all(1))):
-        raise InputError.at(path, lines[bad[0]].number, "a number here is not finite, or is huge.")
+        raise InputError.at(
+            path, lines[bad[0]].number, _("a number here is not finite, or is huge.")
+        )
     for line, word in zip(lines, words, strict=True):
         _check_utf8(word, line, path)
     return list(words), vectors
@@ -156,8 +172,12 @@ def _parse_line(line: Line, dim: int, path: Path) -> tuple[str, list[float]]:
         return " ".join(word).strip(" ") or " ", list(map(float, vector))
     _check_utf8(line.text, line, path)
     after = quoted(fields[-len(numbers) - 1])
-    cause = f"expected a word and {dim} number(s), but {len(numbers)} follow {after}."
-    raise InputError.at(path, line.number, f"{cause} Is this a GloVe or word2vec text file?")
+    message = _(
+        "expected a word and {dim} number(s), but {count} follow {after}. Is this a GloVe or "
+        "word2vec text file?"
+    )
+    cause = message.format(dim=dim, count=len(numbers), after=after)
+    raise InputError.at(path, line.number, cause)
 
 
 def _fields(text: str) -> list[str]:
@@ -180,4 +200,4 @@ def _is_number(field: str) -> bool:
 
 def _check_utf8(text: str, line: Line, path: Path) -> None:
     if re.search("[\0\udc80-\udcff]", text):
-        raise InputError.at(path, line.number, "a file of vectors must be UTF-8 text.")
+        raise InputError.at(path, line.number, _("a file of vectors must be UTF-8 text."))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nlplab.engine.labs import Lab
+from nlplab.engine.messages import N_, _
 from nlplab.engine.settings import Value, automatic, setting
 
 if TYPE_CHECKING:
@@ -17,46 +18,46 @@ if TYPE_CHECKING:
 class VectorSettings:
     method: str = setting(
         "skipgram",
-        "Learn to predict nearby words, or count them and take a truncated SVD.",
+        _("Learn to predict nearby words, or count them and take a truncated SVD."),
         choices=("skipgram", "svd"),
         shape=True,
     )
-    dim: int = setting(100, "Numbers in each vector (svd: 200).", low=1, high=2000, shape=True)
-    window: int = setting(5, "Words on each side that are near (svd: 10).", low=1, high=100)
+    dim: int = setting(100, _("Numbers in each vector (svd: 200)."), low=1, high=2000, shape=True)
+    window: int = setting(5, _("Words on each side that are near (svd: 10)."), low=1, high=100)
     min_count: int | None = automatic(
         int,
-        "Leave out words seen fewer times. auto: 5, or 1 in a text of under 20,000 words.",
+        _("Leave out words seen fewer times. auto: 5, or 1 in a text of under 20,000 words."),
         low=1,
         high=1e9,
         also_auto=0,
         shape=True,
     )
     max_words: int = setting(
-        200_000, "Keep at most so many of the commonest words.", low=2, high=1e7, shape=True
+        200_000, _("Keep at most so many of the commonest words."), low=2, high=1e7, shape=True
     )
-    simplify: bool = setting(False, "Read traditional Chinese as simplified.", shape=True)
+    simplify: bool = setting(False, _("Read traditional Chinese as simplified."), shape=True)
     epochs: int | None = automatic(
         int,
-        "Exactly so many passes (svd: power iterations), with no time cap.",
+        _("Exactly so many passes (svd: power iterations), with no time cap."),
         low=1,
         high=1e6,
         also_auto=0,
         length=True,
     )
     subsample: float = setting(
-        1e-3, "Thin out words above this share of the text; 0 keeps all.", low=0, high=1
+        1e-3, _("Thin out words above this share of the text; 0 keeps all."), low=0, high=1
     )
-    negatives: int = setting(5, "skipgram: negatives drawn for each true pair.", low=1, high=100)
-    learning_rate: float = setting(0.025, "skipgram: the first learning rate.", low=0, high=1e30)
+    negatives: int = setting(5, _("skipgram: negatives drawn for each true pair."), low=1, high=100)
+    learning_rate: float = setting(0.025, _("skipgram: the first learning rate."), low=0, high=1e30)
     weight_decay: float = setting(
-        0.009, "skipgram: pull towards zero, from the sixth pass on. word2vec: 0.", low=0, high=1
+        0.009, _("skipgram: pull towards zero, from the sixth pass on. word2vec: 0."), low=0, high=1
     )
-    batch_words: int = setting(1024, "skipgram: words in one step.", low=16, high=100_000)
+    batch_words: int = setting(1024, _("skipgram: words in one step."), low=16, high=100_000)
     weighting: str = setting(
-        "ppmi", "svd: positive PMI, or the plain counts.", choices=("ppmi", "raw")
+        "ppmi", _("svd: positive PMI, or the plain counts."), choices=("ppmi", "raw")
     )
     power: float = setting(
-        0.75, "svd: each direction is scaled by its singular value to this power.", low=0, high=1
+        0.75, _("svd: each direction is scaled by its singular value to this power."), low=0, high=1
     )
 
     @staticmethod
@@ -79,7 +80,7 @@ def file_model(spec: str) -> "Model | None":
 
 LAB = Lab(
     name="vectors",
-    summary="Word vectors from any text, by skip-gram or by counting and SVD.",
+    summary=_("Word vectors from any text, by skip-gram or by counting and SVD."),
     example="nlplab train vectors --data wikitext-2 --method skipgram --epochs 5",
     settings=VectorSettings,
     reader="nlplab.engine.labs.vectors.data:CorpusReader",
@@ -89,7 +90,7 @@ LAB = Lab(
     scorer="nlplab.engine.labs.vectors.scoring:score",
     starter="vectors-en",
     datasets=("wikitext-2", "gutenberg", "wikitext-2+gutenberg", "chinese-classics", "luxun"),
-    unit="words",
+    unit=N_("words"),
     exports={"word2vec": "nlplab.engine.labs.vectors.model:export_word2vec"},
     foreign=file_model,
 )

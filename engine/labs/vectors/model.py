@@ -17,6 +17,7 @@ from nlplab.engine.inspect.protocols import KnowsWords
 from nlplab.engine.labs.vectors.analogies import analogy_scores
 from nlplab.engine.labs.vectors.data import Floats, folded
 from nlplab.engine.labs.vectors.formats import read_vectors, word2vec_text
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.runs.models import Model
 
 MAX_WORD = 1000  # characters
@@ -58,9 +59,12 @@ class WordVectors(KnowsWords):
         return index
 
     def unknown(self, word: str) -> InputError:
-        close = ", ".join(self.spellings(word))
-        advice = f"Close spellings: {close}." if close else "No word is spelt like it."
-        return InputError(f"{quoted(word)} is not among the {len(self.words):,} words. {advice}")
+        close = join_list(self.spellings(word))
+        advice = (
+            _("Close spellings: {words}.", words=close) if close else _("No word is spelt like it.")
+        )
+        message = _("{word} is not among the {count:,} words. {advice}")
+        return InputError(message.format(word=quoted(word), count=len(self.words), advice=advice))
 
     def spellings(self, word: str) -> list[str]:
         word = folded(word[:MAX_WORD])
@@ -106,7 +110,9 @@ def _stored(model: Model) -> Checkpoint:
     )
     words, vectors = stored.meta.get("words"), stored.weights.get("vectors")
     if not isinstance(words, list) or vectors is None or vectors.shape[:-1] != (len(words),):
-        raise InputError(f"{model.label} is damaged: its words and vectors do not match.")
+        raise InputError(
+            _("{model} is damaged: its words and vectors do not match.", model=model.label)
+        )
     return stored
 
 

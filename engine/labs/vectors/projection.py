@@ -8,6 +8,7 @@ import numpy as np
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.vectors.data import Floats, words_of
 from nlplab.engine.labs.vectors.model import WordVectors
+from nlplab.engine.messages import _
 
 MAX_WORDS = 200
 THEMES = (
@@ -67,7 +68,9 @@ def chosen_words(vectors: WordVectors, text: str) -> tuple[dict[str, int], list[
 
 def word_map(vectors: WordVectors, chosen: dict[str, int]) -> WordMap:
     if len(chosen) > MAX_WORDS:
-        raise InputError(f"A map holds {MAX_WORDS} words, not {len(chosen):,}.")
+        raise InputError(
+            _("A map holds {limit} words, not {count:,}.", limit=MAX_WORDS, count=len(chosen))
+        )
     units = vectors.units[[vectors.index(word) for word in chosen]]
     return project(list(chosen), list(chosen.values()), units)
 

@@ -10,6 +10,7 @@ from nlplab.engine.data.layout import why_no_data
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.tables import NUMBER, read_table
 from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.messages import N_, _
 
 SCORES = ("simlex999", "human (mean)", "similarity", "score", "sim", "relatedness", "mean")
 WORDS = ("word1", "word2")
@@ -33,17 +34,20 @@ def read_questions(source: Source) -> list[Questions]:
         left_out = {file: why for file in files if (why := why_no_data(file))}
         files = [file for file in files if file not in left_out]
     if not files:
-        raise InputError(f"{source.spec} holds no word pairs or analogies.")
+        raise InputError(_("{source} holds no word pairs or analogies.", source=source.spec))
     top = min(len(file.path.parts) for file in files)
     left_out |= {
-        file: "in a folder below the tests" for file in files if len(file.path.parts) > top
+        file: N_("in a folder below the tests") for file in files if len(file.path.parts) > top
     }
     tests = [
         parse_questions(file.text(), file.path.name.partition(".")[0], file)
         for file in files
         if file not in left_out
     ]
-    tests[0].notes.extend(f"Left out {file.path}: {why}." for file, why in left_out.items())
+    tests[0].notes.extend(
+        _("Left out {path}: {reason}.", path=file.path, reason=_(why))
+        for file, why in left_out.items()
+    )
     return tests
 
 
@@ -55,15 +59,17 @@ def parse_questions(text: str, name: str, source: object) -> Questions:
         (n, cells) for n, line in enumerate(lines, 1) if (cells := re.findall(r'[^\s,;|"]+', line))
     ]
     if not rows:
-        raise InputError(f"{source} holds no word pairs or analogies.")
-    if 2 * sum(any(map(NUMBER.fullmatch, cells)) for _, cells in rows) >= len(rows):
+        raise InputError(_("{source} holds no word pairs or analogies.", source=source))
+    if 2 * sum(any(map(NUMBER.fullmatch, cells)) for _number, cells in rows) >= len(rows):
         return _pairs(lines, name, source)
     for number, cells in rows:
         if len(cells) != 4:
             found = quoted(lines[number - 1].strip())
-            cause = f"expected four words, or two words and their similarity, not {found}."
+            cause = _(
+                "expected four words, or two words and their similarity, not {found}.", found=found
+            )
             raise InputError.at(source, number, cause)
-    return Questions(name, [cells for _, cells in rows])
+    return Questions(name, [cells for _number, cells in rows])
 
 
 def _pairs(lines: list[str], name: str, source: object) -> Questions:
@@ -78,12 +84,12 @@ def _pairs(lines: list[str], name: str, source: object) -> Questions:
     # Of several columns of numbers, a first one only counts the rows.
     scores = named[:1] or [i for i in columns if i not in worded and (i or table.width == 3)]
     if len(scores) != 1 or len(worded) < 2:
-        cause = "expected two words and one similarity, or a column headed 'similarity'."
+        cause = _("expected two words and one similarity, or a column headed 'similarity'.")
         raise table.error(0, cause)
     pairs = [[row[column] for column in worded[:2]] for row in table.rows]
     for row, pair in enumerate(pairs):
         if not all(pair):
-            raise table.error(row, "a word of this pair is missing.")
+            raise table.error(row, _("a word of this pair is missing."))
     return Questions(name, pairs, table.numbers(scores[0]), table.notes)
 
 

@@ -13,6 +13,7 @@ from nlplab.engine.labs.vectors.data import folded
 from nlplab.engine.labs.vectors.formats import COMMONEST
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.labs.vectors.questions import Questions, read_questions
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Report
@@ -83,9 +84,11 @@ def score(model: Model, source: Source | None) -> Report:
         synthetic = model.folder is not None and model.run.config().source.synthetic
         source = Source() if synthetic else Source(STANDARD)
     tests, vectors = read_questions(source), open_model(model, WordVectors)
-    report = Report({}, source.label, source.synthetic, notes=list(vectors.notes))
+    report = Report({}, source.english_label, source.synthetic, notes=list(vectors.notes))
     if len(vectors.words) > COMMONEST:
-        report.notes.append(f"Only the commonest {COMMONEST:,} words take part, as in gensim.")
+        report.notes.append(
+            _("Only the commonest {count:,} words take part, as in gensim.", count=COMMONEST)
+        )
     vocabulary = ExamWords(vectors.words)
     for questions in tests:
         exam = Exam(questions, vocabulary)
@@ -94,12 +97,19 @@ def score(model: Model, source: Source | None) -> Report:
             prefix += "2_"
         report.scores[prefix + exam.metric] = exam.score(vectors)
         report.scores[f"{prefix}coverage"] = 100 * exam.covered / exam.total
-        unit = "pairs" if questions.similarities else "analogies"
+        unit = "pairs" if questions.similarities else N_("analogies")
         report.counts[unit] = report.counts.get(unit, 0) + exam.total
         report.notes.extend(questions.notes)
         if missed := exam.total - exam.covered:
+            message = _(
+                "{name}: {missed:,} of {total:,} {unit} have an unknown word and are left out."
+            )
             report.notes.append(
-                f"{questions.name}: {missed:,} of {exam.total:,} {unit} have an unknown word "
-                "and are left out."
+                message.format(
+                    name=questions.name,
+                    missed=missed,
+                    total=exam.total,
+                    unit=pgettext("of words", "pairs") if questions.similarities else _(unit),
+                )
             )
     return report

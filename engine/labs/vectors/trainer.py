@@ -17,6 +17,7 @@ from nlplab.engine.labs.vectors.questions import Questions, demo_questions, pars
 from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, ExamWords
 from nlplab.engine.labs.vectors.skipgram import pairs, skipgram_gradients, update
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import N_, _
 from nlplab.engine.training.trainer import DevScores, Job, StepResult, Trainer
 
 if TYPE_CHECKING:
@@ -49,13 +50,21 @@ class _Trainer:
         words = whole.commonest(least, job.settings.max_words)
         self.text = whole.within(job.checkpoint.meta["words"] if job.checkpoint else words)
         if len(self.text.words) < 2 or not self.text.has_pairs():
-            rule = f" that occur {least} times or more. Lower --min-count" if least > 1 else ""
-            raise InputError(f"No line of {job.data.name} has two different words{rule}.")
-        left_out = len(whole.words) - len(self.text.words)
-        job.note(
-            f"{len(whole.ids):,} words of text, {len(self.text.words):,} in the vocabulary"
-            + (f"; {left_out:,} rarer ones left out." if left_out > 0 else ".")
-        )
+            if least > 1:
+                message = N_(
+                    "No line of {data} has two different words that occur {least} times or more. "
+                    "Lower --min-count."
+                )
+            else:
+                message = N_("No line of {data} has two different words.")
+            raise InputError(_(message, data=job.data.name, least=least))
+        if (rare := len(whole.words) - len(self.text.words)) > 0:
+            message = N_(
+                "{words:,} words of text, {kept:,} in the vocabulary; {rare:,} rarer ones left out."
+            )
+        else:
+            message = N_("{words:,} words of text, {kept:,} in the vocabulary.")
+        job.note(_(message, words=len(whole.ids), kept=len(self.text.words), rare=rare))
         self.meta = {"words": self.text.words}
         vocabulary = ExamWords(self.text.words)
         exams = {each.name: Exam(each, vocabulary) for each in _dev_questions(job.data)}
@@ -84,8 +93,8 @@ class SkipGramTrainer(_Trainer):
         settings = job.settings
         batch = settings.batch_words * (8 * settings.dim + 30 * settings.window)
         tables = 8 * len(self.text.words) * settings.dim
-        require_memory(4 * (tables + batch + 12 * len(self.text.ids)), "Skip-gram on this text")
-        job.doing("loading torch")
+        require_memory(4 * (tables + batch + 12 * len(self.text.ids)), _("Skip-gram on this text"))
+        job.doing(_("loading torch"))
         from nlplab.engine.labs.vectors.batched_skipgram import SkipGram
         from nlplab.engine.nn.devices import pick_device
 
@@ -152,15 +161,15 @@ class SvdTrainer(_Trainer):
         settings, words = job.settings, len(self.text.words)
         directions = settings.dim + SPARE_DIRECTIONS
         cells = min(words**2, settings.window * len(self.text.ids) / 2)  # most pairs are repeats
-        require_memory(40 * (words * directions + cells), "An SVD of this text")
-        job.doing("counting pairs of words")
+        require_memory(40 * (words * directions + cells), _("An SVD of this text"))
+        job.doing(_("counting pairs of words"))
         random = np.random.default_rng(job.seed)
         text = self.text.thinned(self.text.keep_probabilities(settings.subsample), random)
         counts = cooccurrence(text if text.has_pairs() else self.text, settings.window)
         self.matrix = ppmi(counts) if settings.weighting == "ppmi" else counts
         self.energy = float(np.square(self.matrix.data, dtype=float).sum())
         if not self.energy:
-            raise InputError("No two words meet more often than by chance. Try --weighting raw.")
+            raise InputError(_("No two words meet more often than by chance. Try --weighting raw."))
         self.basis = random.standard_normal((words, directions), np.float32)
         self.vectors, self.explained = self.basis[:, : settings.dim], 0.0
         self.planned_steps: int | None = settings.epochs or POWER_ITERATIONS

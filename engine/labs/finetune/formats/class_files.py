@@ -15,6 +15,7 @@ from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.columns import NONE_CHOSEN
 from nlplab.engine.labs.finetune.formats.labelled_lines import labelled_lines
 from nlplab.engine.labs.finetune.formats.word_rows import word_table
+from nlplab.engine.messages import N_, _
 
 STRUCTURED = tuple({*tables.SUFFIXES, *treebank.SUFFIXES} - {".txt"})
 PLAIN = re.compile(r"(\.(txt|text|pos|neg|in|labels?|\d+))?")  # endings
@@ -41,9 +42,17 @@ class ClassFiles:
             return [Example(line, labels=(self.classes[file],)) for line in lines if line]
         labels = _lines(self.label_files[file])
         if len(labels) != len(lines):
+            message = _(
+                "{file} has {texts:,} lines and {label_file} has {labels:,}. Each text needs its "
+                "label on the same line."
+            )
             raise InputError(
-                f"{file} has {len(lines):,} lines and {self.label_files[file]} has "
-                f"{len(labels):,}. Each text needs its label on the same line."
+                message.format(
+                    file=file,
+                    texts=len(lines),
+                    label_file=self.label_files[file],
+                    labels=len(labels),
+                )
             )
         return [Example(line, labels=(label,)) for line, label in zip(lines, labels, strict=True)]
 
@@ -67,7 +76,7 @@ def find_class_files(files: list[DataFile]) -> ClassFiles | None:
 
 def _with_label_files(files: list[DataFile]) -> ClassFiles:
     """train_text.txt with train_labels.txt."""
-    found = ClassFiles("Each line is a text, and its label is on the same line of another file.")
+    found = ClassFiles(_("Each line is a text, and its label is on the same line of another file."))
     groups: dict[object, list[DataFile]] = defaultdict(list)
     for file in files:
         groups[file.path.parent, _split(file.name)].append(file)
@@ -79,21 +88,21 @@ def _with_label_files(files: list[DataFile]) -> ClassFiles:
             found.label_files[texts[0]] = labels.pop()
     paired = {*found.label_files, *found.label_files.values()}
     found.left_out = {
-        file: "no file of labels goes with it" for file in files if file not in paired
+        file: N_("no file of labels goes with it") for file in files if file not in paired
     }
     return found
 
 
 def _by_folder(files: list[DataFile]) -> ClassFiles | None:
     """train/pos/1.txt, as in IMDB; or sci.med/58045, as in 20 Newsgroups."""
-    found = ClassFiles("Each file is one text, and its folder names its class.", by_folder=True)
+    found = ClassFiles(_("Each file is one text, and its folder names its class."), by_folder=True)
     depth = Counter(len(file.path.parts) for file in files).most_common(1)[0][0]
     for file in files:
         names = [name for name in file.path.parts[:-1] if not _split(name)]
         if len(file.path.parts) < depth or not names:
-            found.left_out[file] = "not in a class's folder"
+            found.left_out[file] = N_("not in a class's folder")
         elif names[-1].lower() in NO_CLASS:
-            found.left_out[file] = "its folder is for texts with no class"
+            found.left_out[file] = N_("its folder is for texts with no class")
         else:
             found.classes[file] = names[-1]
     several_each = len(found.classes) > len({file.path.parent for file in found.classes})
@@ -102,7 +111,7 @@ def _by_folder(files: list[DataFile]) -> ClassFiles | None:
 
 def _by_name(files: list[DataFile]) -> ClassFiles:
     """pos.txt and neg.txt; or rt-polarity.pos and rt-polarity.neg. part1.txt names no class."""
-    found = ClassFiles("Each line is a text, and its file's name is its class.")
+    found = ClassFiles(_("Each line is a text, and its file's name is its class."))
     named = {file: [word for word in _words(file) if not _split(word)] for file in files}
     named = {
         file: each for file, each in named.items() if each and not WORD_LISTS.search(file.name)
@@ -112,7 +121,7 @@ def _by_name(files: list[DataFile]) -> ClassFiles:
         if own := [word for word in named.get(file, ()) if uses[word] < len(named)]:
             found.classes[file] = " ".join(own)
         else:
-            found.left_out[file] = "its name gives no class"
+            found.left_out[file] = N_("its name gives no class")
     return found
 
 

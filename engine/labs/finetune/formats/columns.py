@@ -10,10 +10,11 @@ from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.labelled_lines import labelled_lines
 from nlplab.engine.labs.finetune.formats.list_cells import answers_in, items
 from nlplab.engine.labs.finetune.labels import are_scores
+from nlplab.engine.messages import _, join_or
 
 Columns = tuple[str, str, str]  # what the user chose for the text, the second text and the label
 NONE_CHOSEN = ("", "", "")
-UNLABELLED_ADVICE = "Give it the training file's header, or put one text a line in a .txt file."
+UNLABELLED_ADVICE = _("Give it the training file's header, or put one text a line in a .txt file.")
 OPTIONS = ("--text-column", "--second-column", "--label-column")
 
 _CLASS = "label labels class category sentiment polarity target gold_label entailment_judgment y"
@@ -25,17 +26,21 @@ _SECOND = "sentence2 sentence_b hypothesis text2 text_b question2 text_pair sent
 # For each task and column: what it holds, and its usual names.
 USUAL = {
     "qa": (
-        ("the question", "question query 问题"),
-        ("the passage", "context passage paragraph document text 文章 段落"),
-        ("the answer", "answer answers answer_text 答案"),
+        (_("the question"), "question query 问题"),
+        (_("the passage"), "context passage paragraph document text 文章 段落"),
+        (_("the answer"), "answer answers answer_text 答案"),
     ),
     "tag": (
-        ("the words", "words tokens word token form text sentence 词 词语"),
+        (_("the words"), "words tokens word token form text sentence 词 词语"),
         ("", ""),
-        ("the tags", "tags tag upos pos pos_tags ner ner_tags labels label 标签 词性"),
+        (_("the tags"), "tags tag upos pos pos_tags ner ner_tags labels label 标签 词性"),
     ),
-    "pair": (("the first text", _FIRST), ("the second text", _SECOND), ("the class", _CLASS)),
-    "classify": (("the text", _TEXT), ("", ""), ("the class", _CLASS)),
+    "pair": (
+        (_("the first text"), _FIRST),
+        (_("the second text"), _SECOND),
+        (_("the class"), _CLASS),
+    ),
+    "classify": ((_("the text"), _TEXT), ("", ""), (_("the class"), _CLASS)),
 }
 # The label, where no column has one of its usual names.
 SCORE_NAMES = "score similarity similarity_score relatedness_score rating stars 评分 分数 相似度"
@@ -137,11 +142,13 @@ def find_columns(
     for role in roles:
         if found[role] is None:
             advice = by_option(OPTIONS[role]) if labelled else UNLABELLED_ADVICE
-            raise table.ask(f"cannot tell which column holds {USUAL[task][role][0]}", advice)
+            raise table.ask(
+                _("cannot tell which column holds {what}", what=USUAL[task][role][0]), advice
+            )
     chosen = [column for role in roles if (column := found[role]) is not None]
     if len(set(chosen)) < len(chosen):
         raise table.ask(
-            "one column is chosen twice", by_option(" or ".join(OPTIONS[r] for r in roles))
+            _("one column is chosen twice"), by_option(join_or(OPTIONS[r] for r in roles))
         )
     return chosen
 
@@ -192,5 +199,7 @@ def _tagged(table: Table, row: int, words_cell: str, tags_cell: str) -> Example:
     if len(words) != len(tags) == len(characters := "".join(words)):  # as Chinese is tagged
         words = list(characters)
     if len(words) != len(tags) or not "".join(words).strip():
-        raise table.error(row, f"there are {len(words)} words and {len(tags)} tags.")
+        raise table.error(
+            row, _("there are {words} words and {tags} tags.", words=len(words), tags=len(tags))
+        )
     return Example.of_words(words, tags)

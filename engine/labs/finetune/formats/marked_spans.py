@@ -9,6 +9,7 @@ from nlplab.engine.labs.finetune.entities import OUTSIDE
 from nlplab.engine.labs.finetune.examples import Example, nearest_place
 from nlplab.engine.labs.finetune.formats.columns import LABEL_NAMES, OPTIONS
 from nlplab.engine.labs.finetune.formats.list_cells import structure
+from nlplab.engine.messages import _
 
 STARTS, ENDS = ("start", "start_offset", "start_idx"), ("end", "end_offset", "end_idx")
 TYPES, QUOTES = ("label", "labels", "type", "tag"), ("text", "entity")
@@ -45,19 +46,20 @@ def span_examples(table: Table, text_column: int, column: int) -> tuple[list[Exa
         words: list[str] = []
         tags: list[str] = []
         done = 0
-        for start, end, kind, _ in sorted(set(spans), key=lambda s: (s.start, -s.end, s.type)):
+        for start, end, kind, _quote in sorted(set(spans), key=lambda s: (s.start, -s.end, s.type)):
             if not 0 <= start < end <= len(text):
-                raise table.error(row, f"the span from {start} to {end} does not fit its text.")
+                message = _("the span from {start} to {end} does not fit its text.")
+                raise table.error(row, message.format(start=start, end=end))
             if start < done:
                 overlapping += 1
                 continue
             before, inside = _words(text, done, start), _words(text, start, end)
             words += before + inside
-            tags += [OUTSIDE for _ in before]
+            tags += [OUTSIDE for _word in before]
             tags += [f"I-{kind}" if place else f"B-{kind}" for place in range(len(inside))]
             done = end
         rest = _words(text, done, len(text))
-        examples.append(Example.of_words(words + rest, tags + [OUTSIDE for _ in rest]))
+        examples.append(Example.of_words(words + rest, tags + [OUTSIDE for _word in rest]))
     return examples, overlapping
 
 

@@ -28,27 +28,30 @@ from nlplab.engine.labs.finetune.formats.word_columns import (
     read_sentences,
 )
 from nlplab.engine.labs.finetune.formats.word_rows import word_table
+from nlplab.engine.messages import _
 
 # The form of a model's input is its task, or one of these.
 CHARACTERS = "characters"  # a tagger that was trained on one character at a time
 TEXT_OR_PAIR = "text or pair"  # a published classifier does not say which it was trained on
-TWO_TEXTS = {"pair": "two sentences", "qa": "a question and a passage"}
+TWO_TEXTS = {"pair": _("two sentences"), "qa": _("a question and a passage")}
 TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".data")
 
 
 def typed_example(form: str, text: str, second: str = "") -> Example:
     if not text.strip():
-        raise InputError("The text is empty.")
+        raise InputError(_("The text is empty."))
     if form in (*TWO_TEXTS, TEXT_OR_PAIR):
         first, *rest = (text.strip(), second.strip()) if second else split_pair(text)
         if first and any(rest):
             return Example(first, rest[0])
         if form == TEXT_OR_PAIR and not rest:
             return Example(first)
-        needed = TWO_TEXTS.get(form, "one text, or two")
-        raise InputError(f"This model needs {needed}, with || or a tab between them.")
+        needed = TWO_TEXTS.get(form, _("one text, or two"))
+        raise InputError(
+            _("This model needs {needed}, with || or a tab between them.", needed=needed)
+        )
     if second:
-        raise InputError("This model reads one text at a time.")
+        raise InputError(_("This model reads one text at a time."))
     if form == CHARACTERS:
         return Example.of_words(list("".join(text.split())))
     return Example.of_words(split_words(text)) if form == "tag" else Example(text.strip())

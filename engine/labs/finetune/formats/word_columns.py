@@ -13,6 +13,7 @@ from nlplab.engine.errors import quoted
 from nlplab.engine.labs.finetune.entities import OUTSIDE, are_entity_tags, split_tag
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.columns import is_prose
+from nlplab.engine.messages import _
 
 # As `plain` spells them, the likeliest first.
 WORD_NAMES = ["word", "words", "token", "tokens", "form", "char", "character", "text"]
@@ -166,7 +167,7 @@ def read_sentences(table: Table, columns: WordColumns) -> list[Example]:
     tags = table.cells(columns.tag)
     for row, (word, tag) in enumerate(zip(words, tags, strict=True)):
         if word and not tag:
-            raise table.error(row, f"the word {quoted(word)} has no tag.")
+            raise table.error(row, _("the word {word} has no tag.", word=quoted(word)))
     return [
         Example.of_words([words[row] for row in rows], [tags[row] for row in rows])
         for rows in sentences

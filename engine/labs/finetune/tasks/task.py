@@ -16,6 +16,7 @@ from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.labels import CLASSES, MINUS_ONE, NONE, SCORES, SETS
 from nlplab.engine.labs.finetune.results import Prediction
+from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.settings import AUTO
 
@@ -75,8 +76,13 @@ class Task(ABC):
         return replace(settings, task=self.kind, labels=labels, skip_label=skip_label)
 
     def say_cut(self, cut: int, total: int) -> str:
-        what = "question(s) were cut to half" if self.kind == "qa" else "text(s) were cut to"
-        return f"{cut:,} of {total:,} {what} the limit of {self.max_tokens:,} tokens."
+        if self.kind == "qa":
+            message = N_(
+                "{cut:,} of {total:,} question(s) were cut to half the limit of {limit:,} tokens."
+            )
+        else:
+            message = N_("{cut:,} of {total:,} text(s) were cut to the limit of {limit:,} tokens.")
+        return _(message, cut=cut, total=total, limit=self.max_tokens)
 
     def spell(self, text: str) -> str:
         """The text as the encoder gets it. Except in DNA, every character keeps its place."""
