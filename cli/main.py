@@ -43,7 +43,7 @@ def _is_at_a_terminal() -> bool:
 
 def _run(arguments: list[str]) -> None:
     if not arguments and _is_at_a_terminal():
-        sys.argv[1:] = arguments = ["tui"]
+        sys.argv[1:] = arguments = ["tui", "--offer-lesson"]
     if _is_plain_solve(arguments):
         from nlplab.console.solving import print_answer
 

@@ -100,6 +100,7 @@ def arms(file, keywords, comment_tags, options):
         yield 0, "pgettext", ("arm", name), []
 
 
+LESSON_PROSE = "title", "about", "recap", "say", "ask", "do", "then", "label", "why"
 SOURCES = [
     ("cli/**/*.py", calls),
     ("cli/**/*.py", command_help),
@@ -110,6 +111,7 @@ SOURCES = [
     ("assets/catalogue.toml", toml("about", "supply")),
     ("assets/experiments/*.toml", toml("claim", "about")),
     ("assets/experiments/*.toml", arms),
+    ("assets/lessons/*.toml", toml(*LESSON_PROSE)),
     ("assets/models/starters.toml", toml("learnt")),
 ]
 

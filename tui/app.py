@@ -39,6 +39,7 @@ Opener = Callable[["Pane[Any]"], object]
 # A narrow footer keeps its first keys. Any other action comes at 3.
 FOOTER_ORDER = {"train": 0, "play": 1, "step": 1, "next_view": 2, "checkpoint": 4, "choose": 5}
 FOOTER_ORDER |= {"open": 5, "settings": 6, "film": 7, "pin": 8, "export": 9}
+FOOTER_ORDER |= {"go_on": -1, "show_me": -1, "exercise": -1, "go_back": 2, "leave_lesson": 2}
 # Each is named in itself, for whoever cannot read the other.
 OTHER_LANGUAGE, ITS_NAME = (ENGLISH, "English") if language() == CHINESE else (CHINESE, "中文")
 
@@ -169,6 +170,7 @@ class LabApp(App[InputError | RunError | None]):
     def action_dismiss_error(self) -> None:
         self._error_text = ""
         self._draw_error()
+        self.query("#offer").remove()
 
     def _draw_error(self) -> None:
         line = Text.assemble(("✕ ", "bad.bold"), self._error_text, (_("  esc dismisses"), "muted"))

@@ -13,7 +13,7 @@ from nlplab.console.writing import guard_commands
 from nlplab.engine.messages import ENGLISH, N_, language
 
 SECTIONS = {
-    N_("Learn"): "exercise",
+    N_("Learn"): "learn exercise",
     N_("Every lab"): "tui train eval mistakes runs experiment data",
     N_("Parser and Translate"): "parse translate attend tokenize",
     "BERT": "fill-mask senses predict",

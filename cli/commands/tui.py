@@ -19,6 +19,7 @@ def tui(
         str | None, Argument(metavar="[FILE_OR_RUN]", help="What to open; - is standard input.")
     ] = None,
     light: Annotated[bool, Option("--light", help="Start in the light theme.")] = False,
+    offer_lesson: Annotated[bool, Option("--offer-lesson", hidden=True)] = False,
 ) -> None:
     """Open the laboratory.
 
@@ -36,6 +37,10 @@ def tui(
 
         text, name = read_unlimited(None, None, "utf-8")
         run_app(pane, lambda opened: opened.open_text(text, name), light)
+    elif offer_lesson and not lab:  # a bare `nlplab`
+        from nlplab.tui.widgets.offer import begin_with_offer
+
+        run_app(pane, begin_with_offer, light)
     else:
         run_app(pane, (lambda opened: opened.open_target(target)) if target else None, light)
 

@@ -42,7 +42,7 @@ def folder(tmp_path, monkeypatch):
 
 async def test_from_the_skeleton_to_a_pass_and_no_process_is_left(open_app, monkeypatch):
     answer = Path("softmax.py")
-    async with open_app("learn", size=(160, 48)) as user:
+    async with open_app("learn", "softmax", size=(160, 48)) as user:
         await user.press("enter", "enter")
         assert "NotImplementedError" in answer.read_text("utf-8")
         assert str(answer.absolute()) in user.screen
@@ -69,7 +69,7 @@ async def test_from_the_skeleton_to_a_pass_and_no_process_is_left(open_app, monk
 
 async def test_a_file_that_exists_is_kept_and_the_solution_is_asked_for_twice(open_app):
     Path("softmax.py").write_text("mine")
-    async with open_app("learn") as user:
+    async with open_app("learn", "softmax") as user:
         await user.press("enter", "enter")
         assert "exists already" in " ".join(user.screen.split())
         await user.press("escape", "s", "enter")

@@ -1,28 +1,139 @@
-"""The Learn pane: writing the heart of each lab yourself."""
+"""The Learn pane: the course, the lesson being taken, and the exercises."""
 
 from pathlib import Path
+
+from textual import events, on
+from textual.binding import Binding
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.exercises import progress
 from nlplab.engine.exercises.catalogue import find_sheet, sheets_answered
 from nlplab.engine.exercises.checker import read_answer
+from nlplab.engine.lessons.course import course
+from nlplab.engine.lessons.lesson import CHOICE_KEYS, Lesson, read_lesson
 from nlplab.engine.messages import _
+from nlplab.tui.lessons.player import Player
 from nlplab.tui.panes.pane import Pane
-from nlplab.tui.views.exercises import CHECK, ExercisesView
+from nlplab.tui.views.course import CourseView
+from nlplab.tui.views.ending import EndingView
+from nlplab.tui.views.exercises import CHECK, STATEMENT, ExercisesView
 from nlplab.tui.views.view import View
 
 
 class LearnPane(Pane[View]):
-    VIEWS = (ExercisesView,)
+    """While a lesson plays, `view` is its step's, so that the footer, help and export serve it."""
+
+    VIEWS = (CourseView, ExercisesView)
+    BINDINGS = [
+        Binding(
+            "enter", "go_on", _("next"), key_display="enter", tooltip=_("The lesson's next step")
+        ),
+        Binding(
+            "enter", "show_me", _("show me"), key_display="enter", tooltip=_("Skip to the answer")
+        ),
+        Binding("p", "go_back", _("back"), tooltip=_("The lesson's previous step")),
+        Binding("x", "exercise", _("exercise"), tooltip=_("Go to this exercise")),
+        Binding("escape", "leave_lesson", _("course"), key_display="esc", tooltip=_("The course")),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.player: Player | None = None
 
     def begin(self) -> None:
-        self.view_of(ExercisesView).load()
+        self.view_of(CourseView).load()
+        if offer := self.app.query("#offer"):
+            offer.remove()
+            self.play(course()[0])
 
     def update(self) -> None:
+        if isinstance(self.view, CourseView) or (
+            isinstance(self.view, ExercisesView) and not self.view.chosen
+        ):
+            self.view.load()
         self.view.redraw()
 
+    def select(self, kind: type[View]) -> None:
+        if player := self.player:
+            self.player, self.view = None, self.view_of(CourseView)
+            self.view_bar.display = self.body.display = True
+            self.focus_on(self.view)
+            player.remove()
+        super().select(kind)
+
+    def focus_on(self, view: View) -> None:
+        self.view = view
+        if self.display:
+            self.screen.set_focus(view)
+        self.refresh_bindings()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "next_view" or len(self.views) > 1
+        player = self.player
+        is_open = bool(player and player.visit and player.visit.is_open)
+        possible = {
+            "go_on": bool(player) and not is_open,
+            "show_me": is_open,
+            "go_back": bool(player and player.index),
+            "exercise": isinstance(self.view, EndingView) and bool(self.view.sheets),
+            "leave_lesson": bool(player) and not self.shell.error.display,
+            "next_view": not player,
+            "open": not player,
+        }
+        return possible.get(action, True)
+
+    # A lesson.
+
+    def play(self, lesson: Lesson) -> None:
+        self.select(CourseView)
+        self.view_bar.display = self.body.display = False
+        self.player = Player(lesson, self)
+        self.mount(self.player)
+
+    @on(CourseView.Taken)
+    def _taken(self, event: CourseView.Taken) -> None:
+        if event.exercise:
+            self._exercises().choose(event.exercise, STATEMENT)
+        else:
+            self.play(event.lesson)
+
+    def route_key(self, event: events.Key) -> bool:
+        """Enter is the lesson's, whatever the view, and so are a question's letters."""
+        if (player := self.player) is None:
+            return False
+        if player.is_typing:
+            return player.route_key(event)
+        choices = len(player.visit.step.choices) if player.visit and player.visit.is_open else 0
+        if event.key.lower() in tuple(CHOICE_KEYS[:choices]):
+            player.answer(CHOICE_KEYS.index(event.key.lower()))
+        elif event.key == "enter":
+            act = self.action_show_me if self.check_action("show_me", ()) else self.action_go_on
+            act()
+        else:
+            return player.route_key(event)
+        return True
+
+    def action_show_me(self) -> None:
+        if self.player:
+            self.player.answer(None)
+
+    def action_go_on(self) -> None:
+        if self.player and self.player.index < len(self.player.lesson.steps):
+            self.player.go_to(self.player.index + 1)
+        else:
+            self.action_leave_lesson()
+
+    def action_go_back(self) -> None:
+        if self.player:
+            self.player.go_to(self.player.index - 1)
+
+    def action_leave_lesson(self) -> None:
+        self.select(CourseView)
+
+    def action_exercise(self) -> None:
+        if isinstance(ending := self.view, EndingView):
+            self._exercises().choose(ending.exercise, STATEMENT)
+
+    # Opening.
 
     def open_target(self, target: str) -> None:
         """An exercise's name, or an answer."""
@@ -34,6 +145,9 @@ class LearnPane(Pane[View]):
             view.choose(name)
 
     def open_path(self, path: Path) -> None:
+        if path.suffix.lower() == ".toml":
+            self.play(read_lesson(path))
+            return
         if not (sheets := sheets_answered(read_answer(path), path)):
             raise InputError(_("{path} defines no exercise's function.", path=path))
         for sheet in sheets:
@@ -42,5 +156,4 @@ class LearnPane(Pane[View]):
 
     def _exercises(self) -> ExercisesView:
         self.select(ExercisesView)
-        self.begin()
         return self.view_of(ExercisesView)

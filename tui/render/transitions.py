@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.console import Console
 
-from nlplab.engine.labs.parser.trace import Frame, Trace
+from nlplab.engine.labs.parser.trace import Frame, ScoredMove, Trace
 from nlplab.engine.labs.parser.transitions import Move
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 
@@ -30,6 +30,12 @@ def move_text(words: list[str], frame: Frame, move: Move, label: str) -> str:
 class TransitionsPicture(Drawing):
     trace: Trace
     position: int
+    rated: bool = True  # or the legal moves stand in their usual order, for the user to choose
+
+    @property
+    def choices(self) -> list[ScoredMove]:
+        choices = self.trace.frames[self.position].choices
+        return choices if self.rated else sorted(choices, key=lambda choice: choice.move)
 
     @property
     def title(self) -> str:
@@ -40,16 +46,17 @@ class TransitionsPicture(Drawing):
         self._draw_words(canvas)
         frame, words = self.trace.frames[self.position], self.trace.tree.words
         meter = max(4, min(16, width - 38))
-        for y, choice in enumerate(frame.choices, MOVES_ROW):
-            ink = "accent" if choice == frame.played else "muted"
+        for y, choice in enumerate(self.choices, MOVES_ROW):
+            ink = "accent" if choice == frame.played or not self.rated else "muted"
             canvas.put(0, y, KEYS[choice.move], "warm")
             canvas.put(2, y, choice.move.name, f"{ink}.bold")
-            canvas.put(8, y, "·" * meter, "faint")
-            canvas.put(8, y, bar(choice.probability, meter), ink)
-            x = canvas.put(9 + meter, y, f"{choice.probability:4.0%} ", ink)
-            canvas.put(
-                x, y, fit(move_text(words, frame, choice.move, choice.label), width - x), ink
-            )
+            x, label = 8, ""
+            if self.rated:
+                canvas.put(8, y, "·" * meter, "faint")
+                canvas.put(8, y, bar(choice.probability, meter), ink)
+                x = canvas.put(9 + meter, y, f"{choice.probability:4.0%} ", ink)
+                label = choice.label
+            canvas.put(x, y, fit(move_text(words, frame, choice.move, label), width - x), ink)
         if not frame.choices:
             canvas.put(0, MOVES_ROW, fit("Done. space replays it; ← steps back.", width), "muted")
         self._draw_past(canvas, MOVES_ROW + 4)

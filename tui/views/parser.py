@@ -49,6 +49,7 @@ class TreeView(ModelView[Parser, Parse]):
     opening: Sequence[Move] = ()  # the moves up to the last that the user played
     ranked: Ranked | None = None
     number = 0
+    rated = True  # whether the moves show the model's probabilities
 
     def compute(self, model: Parser, subject: Subject) -> Parse:
         ranked = self.ranked or worst_sentences(subject.model, subject.data)
@@ -88,7 +89,7 @@ class TreeView(ModelView[Parser, Parse]):
         ]
         # On a small screen the moves come up when they are wanted.
         if stepping or not narrow or self.size.height >= HIGH:
-            moves = TransitionsPicture(found.trace, position)
+            moves = TransitionsPicture(found.trace, position, self.rated)
             boxes.append(Box(moves, moves.title, _("a w d: play yourself")))
         self.set_class(narrow and self.size.height >= 17, "stacked")
         return Sheet(boxes, below=_verdict(found, position), steps=True, tall=narrow and stepping)
@@ -160,8 +161,8 @@ class TreeView(ModelView[Parser, Parse]):
         self.recompute_now()
 
     def point(self, event: Picture.Pointed) -> None:
-        if self.found and event.picture is not self.main and not event.dragging:
-            choices = self.found.trace.frames[self.stepper.position].choices
+        if isinstance(moves := event.picture.renderable, TransitionsPicture) and not event.dragging:
+            choices = moves.choices
             if 0 <= event.at.y - MOVES_ROW < len(choices):
                 self.action_move(choices[event.at.y - MOVES_ROW].move)
 

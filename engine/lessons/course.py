@@ -1,0 +1,52 @@
+"""The lessons in their order, and the plain code that each ends at."""
+
+import ast
+from functools import cache
+from pathlib import Path
+
+from nlplab.assets import ASSETS
+from nlplab.engine.errors import InputError, quoted
+from nlplab.engine.exercises.catalogue import bound_by
+from nlplab.engine.lessons.lesson import Lesson, read_lesson
+from nlplab.engine.messages import _
+
+ENGINE = Path(__file__).parents[1]
+
+
+@cache
+def course() -> list[Lesson]:
+    return [read_lesson(path) for path in sorted((ASSETS / "lessons").glob("*.toml"))]
+
+
+def find_lesson(name: str) -> Lesson:
+    """By its number, its name, a part that only its name has, or a teacher's by its file."""
+    if name.lower().endswith(".toml"):
+        return read_lesson(Path(name).expanduser())
+    wanted = "-".join(name.lower().replace("_", " ").split())
+    if wanted.isdecimal():
+        found = [lesson for lesson in course() if wanted.lstrip("0") == str(lesson.number)]
+    else:
+        found = [lesson for lesson in course() if wanted == lesson.name]
+        found = found or [lesson for lesson in course() if wanted in lesson.name]
+    if len(found) == 1:
+        return found[0]
+    names = ", ".join(f"{lesson.number} {lesson.name}" for lesson in found or course())
+    if found:
+        raise InputError(_("{name} could be any of: {names}.", name=quoted(name), names=names))
+    raise InputError(
+        _("No lesson is called {name}. There are: {names}.", name=quoted(name), names=names)
+    )
+
+
+def plain_code(place: str) -> str:
+    """A file of the engine, or with `:NAME` one definition in it. Nothing is imported."""
+    file, _colon, name = place.partition(":")
+    path = (ENGINE / file).resolve()
+    if path.suffix == ".py" and path.is_relative_to(ENGINE.resolve()) and path.is_file():
+        source = path.read_text("utf-8")
+        if not name:
+            return source
+        for node in ast.parse(source).body:
+            if name in bound_by(node):
+                return "\n".join(source.split("\n")[node.lineno - 1 : node.end_lineno])
+    raise InputError(_("The engine has no code at {place}.", place=quoted(place)))

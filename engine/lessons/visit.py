@@ -1,0 +1,55 @@
+"""One learner at one step: what they have answered, and what the pictures really showed."""
+
+from dataclasses import dataclass, field
+from string import Formatter
+from typing import Any
+
+from nlplab.engine.lessons.claims import Names, evaluate_all, holds
+from nlplab.engine.lessons.lesson import Choice, Step
+from nlplab.engine.messages import translate_paragraphs
+
+
+@dataclass
+class Visit:
+    step: Step
+    settled: bool = False  # the question is answered, or the task is done or skipped
+    chosen: Choice | None = None
+    did_it: bool = False
+    facts: dict[str, Any] | None = None  # None until the picture has come
+    results: dict[str, Any] | None = None
+    false_claims: list[str] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        return self.step.has_task and not self.settled
+
+    def see_opening(self, picture: Names) -> None:
+        self.facts = evaluate_all(self.step.facts, picture)
+        if not self.step.has_task:
+            self.see_outcome(picture)
+
+    def is_done_in(self, picture: Names) -> bool:
+        return bool(self.step.until) and holds(self.step.until, self._with_values(picture))
+
+    def see_outcome(self, picture: Names) -> None:
+        self.results = evaluate_all(self.step.results, self._with_values(picture))
+        names = self._with_values(picture)
+        self.false_claims = [claim for claim in self.step.all_claims if not holds(claim, names)]
+
+    def _with_values(self, picture: Names) -> Names:
+        return {**picture, **(self.facts or {}), **(self.results or {})}
+
+    def words(self, prose: str) -> str:
+        """In the learner's language, with each {name} filled in, or … while it is unknown."""
+        values, filled = self._with_values({}), ""
+        for literal, name, form, _conversion in Formatter().parse(unwrapped(prose)):
+            filled += literal
+            if name is not None:
+                filled += format(values[name], form or "") if name in values else "…"
+        return filled
+
+
+def unwrapped(prose: str) -> str:
+    """Translated, with a line a paragraph."""
+    paragraphs = translate_paragraphs(prose).split("\n\n")
+    return "\n".join(paragraph.replace("\n", " ").strip() for paragraph in paragraphs)

@@ -1,0 +1,1 @@
+"""Playing a lesson: a few sentences beside one of the app's own views."""
