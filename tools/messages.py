@@ -5,6 +5,7 @@ New messages are left with an empty `msgstr` in the .po file. Fill those in, and
 
 import ast
 import io
+import re
 import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
@@ -76,6 +77,11 @@ def markdown(file, keywords, comment_tags, options):
         yield 0, "_", paragraph, []
 
 
+def has_words(text: str) -> bool:
+    """A lesson's choice may be just a number, or a {placeholder}."""
+    return any(map(str.isalpha, re.sub(r"\{.*?\}", "", text)))
+
+
 def toml(*keys: str):
     """A reader of the texts that stand under these keys, at any depth."""
 
@@ -86,7 +92,7 @@ def toml(*keys: str):
         elif isinstance(value, list):
             for inner in value:
                 yield from texts(inner, wanted)
-        elif wanted and isinstance(value, str):
+        elif wanted and isinstance(value, str) and has_words(value):
             yield from paragraphs(value)
 
     def read(file, keywords, comment_tags, options):
