@@ -22,7 +22,7 @@ install-check: .venv/.dev
 	$(BIN)/python .ci/install.py
 
 # Needs NLPLAB_DATA and an idle machine for about two hours. `make bench ONLY=parser` runs one script.
-ONLY ?= app scale parser everyday_trees translator everyday shortcuts bert gpt vectors images \
+ONLY ?= app frames scale parser everyday_trees translator everyday shortcuts bert gpt vectors images \
 	contest exercises contest_panes
 bench: .venv/.dev
 	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt

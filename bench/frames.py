@@ -30,9 +30,9 @@ SENTENCES = {
 }
 
 
-async def frame(app: LabApp, action) -> float:
+async def frame(app: LabApp, action, argument) -> float:
     started = time.process_time()
-    action()
+    action(argument)
     await settled(app.screen)
     return 1000 * (time.process_time() - started)
 
@@ -45,21 +45,17 @@ async def measure(name: str, size: tuple[int, int]) -> list[tuple[str, float, li
         pane = app.panes[name]
         await settled(pane)
         for kind in pane.VIEWS:  # each loads what it needs of the model
-            await frame(app, lambda kind=kind: pane.select(kind))
-        for kind in pane.VIEWS:
-
-            def show(kind=kind) -> None:
-                pane.select(kind)
-                if name in SENTENCES and kind.TAKES_TEXT and not kind.OWN_TEXT:
-                    pane.submit(SENTENCES[name])
-
-            first, stepper = await frame(app, show), pane.view.stepper
+            await frame(app, pane.select, kind)
+        for kind in reversed(pane.VIEWS):
+            if type(pane.view) is kind and name in SENTENCES:
+                first = await frame(app, pane.submit, SENTENCES[name])
+            else:
+                first = await frame(app, pane.select, kind)
+            stepper = pane.view.stepper
             stepper.play(False)
+            await pilot.pause()
             moments = range(0, stepper.length + 1, stepper.length // STEPS + 1)
-            steps = [
-                await frame(app, lambda stepper=stepper, moment=moment: stepper.seek(moment))
-                for moment in (moments if pane.view.sheet.steps else ())
-            ]
+            steps = [await frame(app, stepper.seek, at) for at in moments if pane.view.sheet.steps]
             rows.append((f"{name} {kind.NAME} {size[0]}×{size[1]}", first, steps))
     return rows
 
