@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nlplab.engine.decoding.sampling import Sampled, Sampling
     from nlplab.engine.decoding.trace import Generation
     from nlplab.engine.inspect.attention_map import Attention, Floats
+    from nlplab.engine.inspect.memory import Memory
     from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
     from nlplab.engine.inspect.results import Filled, Translation, Walk
 
@@ -105,6 +106,10 @@ class HasGates(OpenModel, ABC):
 
     @abstractmethod
     def gates(self, text: str) -> "Attention": ...
+
+    @abstractmethod
+    def memories(self, text: str) -> "list[Memory]":
+        """One for each LSTM that reads from left to right."""
 
 
 class Translates(OpenModel, ABC):

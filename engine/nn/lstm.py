@@ -57,6 +57,7 @@ class LSTM(nn.Module):
         if recorder:
             w, u, b = self.weights()
             before = torch.cat([first[0][:, None], hidden[:, :-1]], 1)
-            i, f, _, o = (x @ w.T + before @ u.T + b).sigmoid().chunk(4, -1)
-            recorder.keep(gates=torch.stack([f, i, o], 2))  # (batch, length, 3, size)
+            i, f, g, o = (x @ w.T + before @ u.T + b).chunk(4, -1)
+            gates = torch.stack([f, i, o], 2).sigmoid()  # (batch, length, 3, size)
+            recorder.keep(gates=gates, candidate=g.tanh())
         return hidden

@@ -11,6 +11,7 @@ from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.views.attention import AttentionView, GatesView, PositionsView
 from nlplab.tui.views.beam import BeamView
 from nlplab.tui.views.block import BlockView
+from nlplab.tui.views.memory import MemoryView
 from nlplab.tui.views.subwords import SubwordsView
 from nlplab.tui.views.translator import PairView, TranslationsView
 
@@ -20,7 +21,7 @@ TABLES = (".csv", ".tsv", ".json", ".jsonl")
 class TranslatorPane(LabPane):
     VIEWS = (
         *(AttentionView, BeamView, TranslationsView, BlockView),
-        *(PairView, SubwordsView, PositionsView, GatesView),
+        *(PairView, SubwordsView, PositionsView, GatesView, MemoryView),
     )
     PLACEHOLDER = _("A sentence to translate")
     OPENS = _("Sentence pairs to train on, or a text to translate")

@@ -6,11 +6,12 @@ from nlplab.engine.labs.vectors.formats import looks_like_vectors
 from nlplab.engine.messages import _
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import open_named
+from nlplab.tui.views.codes import CodesView
 from nlplab.tui.views.vectors import AnalogyView, CountsView, MapView, NeighboursView
 
 
 class VectorsPane(LabPane):
-    VIEWS = (MapView, NeighboursView, AnalogyView, CountsView)
+    VIEWS = (MapView, NeighboursView, AnalogyView, CountsView, CodesView)
     PLACEHOLDER = _("Words")
     OPENS = _("Text to train on, or a GloVe or word2vec file")
     CHINESE_DATA = "chinese-classics"

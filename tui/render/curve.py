@@ -61,6 +61,8 @@ class Curve(Drawing):
     height: int | None = None
     x_start: float = 0
     y_name: str = ""  # for a figure's axis
+    x_name: str = ""  # likewise, where it is not time
+    y_spans: Sequence[float] = ()  # values that the y axis reaches, so that it holds still
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, self.height or height)
@@ -73,7 +75,7 @@ class Curve(Drawing):
             for s, (_, ys, _) in zip(self.series, raw, strict=True)
         ]
         # The top is the highest raw value, so that spikes show; dips below the lines are clipped.
-        values = np.concatenate([np.zeros(0), *means, [ys.max() for _, ys, _ in raw if len(ys)]])
+        values = np.concatenate([self.y_spans, *means, [ys.max() for _, ys, _ in raw if len(ys)]])
         floor = values[values > 0].min(initial=np.inf)
         log = self.log and floor < np.inf
         low, high = (floor if log else values.min(), values.max()) if len(values) else (0.0, 1.0)

@@ -74,7 +74,7 @@ class PlanePicture(Drawing):
         across = (shares[:, 0] * 2 * area.width).astype(int).clip(0, 2 * area.width - 1)
         down = ((1 - shares[:, 1]) * 4 * area.height).astype(int).clip(0, 4 * area.height - 1)
         colours = packed(tinted(examples.labels[None], 3))[0]
-        braille = has_braille() and len(examples) > 60  # a few examples deserve a whole cell each
+        braille = has_braille() and len(self.plane.examples) > 60  # a few deserve a cell each
         cells: dict[tuple[int, int], tuple[int, int]] = {}
         for x, y, label, colour in zip(across, down, examples.labels, colours, strict=True):
             owner, bits = cells.get((x // 2, y // 4), (label, 0))

@@ -12,6 +12,7 @@ from nlplab.engine.data.subwords import MergeStep, Subwords
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention
+from nlplab.engine.inspect.memory import Memory
 from nlplab.engine.inspect.protocols import (
     Generates,
     HasGates,
@@ -119,6 +120,11 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsW
         from nlplab.engine.labs.translator.inside import gates
 
         return gates(self.observe(text))
+
+    def memories(self, text: str) -> list[Memory]:
+        from nlplab.engine.labs.translator.inside import memories
+
+        return memories(self.observe(text))
 
     def positions(self, text: str) -> Attention:
         from nlplab.engine.labs.translator.inside import positions

@@ -16,6 +16,7 @@ from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap, Floats
+from nlplab.engine.inspect.memory import Memory
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.inspect.recorded import Observed, recorder_without
 from nlplab.engine.labs.translator.lab import TranslatorSettings
@@ -109,6 +110,17 @@ def gates(seen: Observed) -> Attention:
             for n, gate in enumerate(GATES)
         ]
     return Attention(maps, seen.output, seen.notes)
+
+
+def memories(seen: Observed) -> list[Memory]:
+    """Of the first layer, in the encoder and in the decoder."""
+    found = []
+    for stack in ("encoder", "decoder"):
+        layer = seen.recorder.within(f"{stack}.0")
+        forget_gate, input_gate, _output_gate = layer["gates"][0].unbind(1)
+        written, tokens = input_gate * layer["candidate"][0], seen.sides[stack][0].pieces
+        found.append(Memory(stack, tokens, written.numpy(), forget_gate.numpy(), seen.notes))
+    return found
 
 
 def positions(seen: Observed, settings: TranslatorSettings) -> Attention:

@@ -14,7 +14,10 @@ DEPTH = 40  # words in a list
 COMPARED = 10  # of those, between two models
 SAMPLE_WORDS = 6
 SIGNS = str.maketrans("，、：＝？＋－−\u3000", ",,:=?+-- ")
-ANALOGIES = ("man king woman", "eat ate buy", "he his she", "父亲 母亲 哥哥", "他 他们 我")
+ANALOGIES = (  # the first that a model knows. The starters get the first of their language right
+    *("france paris germany", "man king woman", "eat ate buy", "he his she"),
+    *("中国 北京 日本", "父亲 母亲 哥哥", "他 他们 我"),
+)
 
 
 @dataclass(frozen=True)

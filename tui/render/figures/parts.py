@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -39,6 +40,13 @@ class Titled:
         return Group(self.title, self.picture)
 
 
+@runtime_checkable
+class Plotted(Protocol):
+    """A picture that says itself what its figure should hold."""
+
+    def plots(self) -> list[RenderableType]: ...
+
+
 Plot = Curve | Heatmap | Overview | LensPicture | MapPicture | TreePicture | Cells
 Part = Plot | Text
 
@@ -63,6 +71,8 @@ def parts_of(*pictures: RenderableType) -> Iterator[Part]:
                 title, one, other_title, other
             ):
                 yield from parts_of(Titled(Text(title), one), Titled(Text(other_title), other))
+            case Plotted():
+                yield from parts_of(*picture.plots())
             case Whole() | Heads():
                 yield picture.heatmap
             case AlongTheRun():

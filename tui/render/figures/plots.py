@@ -28,7 +28,7 @@ def curve(figure: Figure, picture: Curve) -> Axes:
     if picture.log and any((series.points()[1] > 0).any() for series in picture.series):
         _log_scale(axes)
     unit = picture.x_unit.strip()
-    axes.set_xlabel({"s": "seconds of training", "": "steps"}.get(unit, unit))
+    axes.set_xlabel(picture.x_name or {"s": "seconds of training", "": "steps"}.get(unit, unit))
     axes.set_ylabel(label(picture.y_name, 60) + (" (log scale)" if picture.log else ""))
     axes.set_xlim(left=picture.x_start)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=unit != "s", steps=[1, 2, 5, 10]))

@@ -1,0 +1,1 @@
+"""Pictures of the computations in `engine/ideas/`."""
