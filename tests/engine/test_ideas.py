@@ -12,10 +12,9 @@ from nlplab.engine.labs.images.model import NAMES
 from nlplab.engine.labs.vectors.browsing import ask_analogy
 from nlplab.engine.labs.vectors.codes import codes_of, example_words
 from nlplab.engine.labs.vectors.model import WordVectors
-from nlplab.engine.models import open_model
+from nlplab.engine.models import find_model, open_model
 from nlplab.engine.nn.layer_norm import layer_norm
 from nlplab.engine.nn.transformer import block, without_residuals
-from nlplab.engine.runs.models import find_model
 
 
 @pytest.mark.parametrize("example", range(len(by_hand.EXAMPLES)))
