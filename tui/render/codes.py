@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from rich.cells import cell_len
 from rich.console import Console
 
@@ -28,7 +27,7 @@ class CodesPicture(Drawing):
         pitch = max(1, min(3, (height - 2) // len(words)))
         top = 2 if height > len(words) + 1 else 1
         canvas = Canvas(width, top + pitch * len(words))
-        for x, heading in ((0, _("word")), (left + 1, _("its code")), (right, _("nearest"))):
+        for x, heading in ((0, _("word")), (left + 1, _("its code")), (right, _("most like"))):
             canvas.put(x, 0, heading, "muted")
         for index, word in enumerate(words):
             y, ink = top + pitch * index, INKS[self.codes.groups[index] % len(INKS)]
@@ -52,8 +51,10 @@ class CodesPicture(Drawing):
 
 def likeness_grid(codes: Codes, kind: str) -> Heatmap:
     alike, words = codes.codings[kind].alike, codes.words
-    if kind == "id":
-        high, meaning = float(alike.max()), Meaning(_("word"), _("word"), _("difference"))
-    else:
-        alike, high, meaning = np.round(alike, 2), 1.0, Meaning(_("word"), _("word"), _("cosine"))
-    return NumberGrid(alike, words, words, high=high, centred=True, meaning=meaning)
+    meaning = Meaning(_("word"), _("word"), measure_name(kind))
+    high = max(1.0, float(alike.max()))
+    return NumberGrid(alike.round(2), words, words, high=high, centred=True, meaning=meaning)
+
+
+def measure_name(kind: str) -> str:
+    return _("Difference between ids") if kind == "id" else _("Cosine between codes")

@@ -38,7 +38,7 @@ class MemoryPicture(Drawing):
         pitch = max(1, min(3, (height - 1) // len(self.memory.tokens)))
         shown = window(len(tokens), (height - 1) // pitch, 0, self.read)
         canvas, plain = Canvas(width, 1 + pitch * len(shown)), is_plain(console)
-        canvas.put(0, 0, _("reading"), "muted")
+        canvas.put(0, 0, _("has read"), "muted")
         canvas.put(bars, 0, _("still held"), "muted")
         canvas.put(strip, 0, _("{count} units, longest memory first", count=units), "muted")
         for place, distance in enumerate(shown):

@@ -6,7 +6,7 @@ from nlplab.engine.labs.vectors.codes import Codes, codes_of, example_words
 from nlplab.engine.labs.vectors.model import WordVectors
 from nlplab.engine.messages import N_, _, ngettext
 from nlplab.tui.cycling import following
-from nlplab.tui.render.codes import CodesPicture, likeness_grid
+from nlplab.tui.render.codes import CodesPicture, likeness_grid, measure_name
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet, notes
 
@@ -34,10 +34,9 @@ class CodesView(ModelView[WordVectors, Codes]):
     def draw(self, found: Codes) -> Sheet:
         numbers = found.codings[self.kind].codes.shape[1]
         size = ngettext("{count:,} number a word", "{count:,} numbers a word", numbers)
-        measure = _("Difference between ids") if self.kind == "id" else _("Cosine between codes")
         boxes = [
             Box(CodesPicture(found, self.kind), KINDS[self.kind], size),
-            Box(likeness_grid(found, self.kind), measure, self.caption),
+            Box(likeness_grid(found, self.kind), measure_name(self.kind), self.caption),
         ]
         next_kind = Control("n", _("next: {kind}", kind=KINDS[following(self.kind, list(KINDS))]))
         return Sheet(boxes, below=notes([found.remark]), controls=[next_kind], tall=True)

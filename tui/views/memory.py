@@ -4,19 +4,18 @@ from textual.binding import Binding
 
 from nlplab.engine.inspect.memory import Memory
 from nlplab.engine.inspect.protocols import HasGates
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.memory import LABEL, MemoryPicture
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet, browse_keys, notes
 
-STACKS = {"encoder": _("encoder"), "decoder": _("decoder")}
-
 
 class MemoryView(ModelView[HasGates, Memory]):
-    NAME, NEEDS, STARTER, UNIT = N_("memory"), HasGates, HasGates.starter, N_("token")
+    NAME, NEEDS, STARTER = N_("cell"), HasGates, HasGates.starter
+    UNIT = pgettext("unit", "token")
     BINDINGS = [
-        *browse_keys("token"),
+        *browse_keys(_("Next token"), _("Previous token")),
         Binding("n", "next_stack", show=False, tooltip=_("The encoder or the decoder")),
     ]
     DEFAULT_CSS = "MemoryView Picture { overflow-y: hidden; }"
@@ -42,7 +41,7 @@ class MemoryView(ModelView[HasGates, Memory]):
             picture, f"{title} · {self.caption}", _("what it wrote × every forget gate since")
         )
         place = _("token {n}/{count} {token}", n=token + 1, count=len(found.tokens), token=name)
-        controls = [Control("down", place), Control("n", STACKS[found.stack])]
+        controls = [Control("down", place), Control("n", _(found.stack))]
         return Sheet([box], notes(found.notes), controls=controls, steps=True, tall=True)
 
     def action_browse(self, by: int) -> None:

@@ -75,7 +75,7 @@ class NormsPicture(Drawing):
     def plots(self) -> list[RenderableType]:
         names, meaning = (
             NAMES[: len(self.normed.batch)],
-            Meaning(_("example"), _("feature"), _("value")),
+            Meaning(_("example"), _("feature"), _("number")),
         )
 
         def grid(values: Floats, low: float, high: float) -> NumberGrid:

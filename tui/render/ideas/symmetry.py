@@ -17,7 +17,7 @@ from nlplab.tui.render.plane import PlanePicture
 STARTS = {
     "zero": (_("all zero"), "bad", "×"),
     "equal": (_("all equal"), "violet", "+"),
-    "random": (_("random"), "good", ""),
+    "random": (_("all random"), "good", ""),
 }
 WEIGHTS_WIDTH = 11
 REACH, GRID = 1.7, 40  # the plane's half-width, and the points tried along a side

@@ -3,7 +3,7 @@
 from textual.binding import Binding
 
 from nlplab.engine.ideas.by_hand import EXAMPLES, LEARNING_RATE, Worked, lines, work_through
-from nlplab.engine.messages import N_, _, ngettext
+from nlplab.engine.messages import N_, _, ngettext, pgettext
 from nlplab.tui.render.ideas.by_hand import ByHandPicture, Listing
 from nlplab.tui.views.ideas.idea import IdeaView
 from nlplab.tui.views.view import Box, Control, Sheet
@@ -27,7 +27,8 @@ EXPLANATIONS = {
 
 
 class BackpropView(IdeaView[Worked]):
-    NAME, UNIT, STEPS, SPEED = N_("backprop"), N_("line"), len(lines()), 0.5
+    NAME, UNIT = N_("backprop"), pgettext("unit", "line")
+    STEPS, SPEED = len(lines()), 0.5
     BINDINGS = [
         Binding("u", "update", show=False, tooltip=_("Move each weight against its gradient")),
         Binding(

@@ -3,14 +3,14 @@
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
-from nlplab.engine.messages import N_
+from nlplab.engine.messages import pgettext
 from nlplab.tui.views.view import Sheet, View
 
 Found = TypeVar("Found")
 
 
 class IdeaView(View, Generic[Found]):
-    UNIT: ClassVar[str] = N_("step")
+    UNIT: ClassVar[str] = pgettext("unit", "step")
     STEPS: ClassVar[int] = 0
     SPEED: ClassVar[float] = 2  # steps a second
 
@@ -27,6 +27,10 @@ class IdeaView(View, Generic[Found]):
     @cached_property
     def found(self) -> Found:
         return self.compute()
+
+    def show_example(self, text: str) -> None:
+        """For a lesson, which has set its choices. It takes no text."""
+        self.recompute()
 
     def recompute(self) -> None:
         """A choice that `compute` reads has changed."""

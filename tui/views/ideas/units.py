@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.binding import Binding
 
 from nlplab.engine.ideas.curve_fit import CURVES, MOST_UNITS, Fit, X, fits
-from nlplab.engine.messages import N_, _, ngettext
+from nlplab.engine.messages import N_, _, ngettext, pgettext
 from nlplab.tui.cycling import following
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.views.ideas.idea import IdeaView
@@ -15,7 +15,7 @@ MARGIN = 0.4  # room for a fit to overshoot, so that the axis holds still
 
 
 class UnitsView(IdeaView[list[Fit]]):
-    NAME, UNIT, STEPS = N_("units"), N_("unit"), MOST_UNITS
+    NAME, UNIT, STEPS = N_("units"), pgettext("unit", "unit"), MOST_UNITS
     BINDINGS = [
         Binding("r", "relu", show=False, tooltip=_("ReLU on or off")),
         Binding("n", "next_curve", show=False, tooltip=_("Another curve to fit")),
@@ -31,7 +31,7 @@ class UnitsView(IdeaView[list[Fit]]):
         units = self.stepper.position
         fit, errors = found[units], [each.error for each in found[: units + 1]]
         target = CURVES[self.curve]
-        dots = Series(target[DOTS], X[DOTS], "warm", marker="•", line=False, name=_("target"))
+        dots = Series(target[DOTS], X[DOTS], "warm", marker="•", line=False, name=_("target curve"))
         picture = Curve(
             [Series(fit.output, X, name=_("the layer's output")), dots],
             ticks=fit.bends if self.relu else [],
@@ -40,10 +40,10 @@ class UnitsView(IdeaView[list[Fit]]):
             y_spans=[round(target.min()) - MARGIN, round(target.max()) + MARGIN],
         )
         layer = ngettext("A layer of {count} unit", "A layer of {count} units", units)
-        title = Text.assemble((layer, "accent"), ("  • " + _("target"), "warm"))
+        title = Text.assemble((layer, "accent"), ("  • " + _("target curve"), "warm"))
         error = Series(errors, range(units + 1), "good")
         falling = Curve(
-            [error], x_end=MOST_UNITS, x_name=_("units"), y_name=_("error"), y_spans=[0]
+            [error], x_end=MOST_UNITS, x_name=_("units"), y_name=_("error of the fit"), y_spans=[0]
         )
         boxes = [
             Box(picture, title, _("┴ a unit's bend · fitted by least squares")),
