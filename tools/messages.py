@@ -68,6 +68,20 @@ def contest_terms(file, keywords, comment_tags, options):
             yield from ((0, "pgettext", ("contest", each.value), []) for each in node.value.elts)
 
 
+def exercise_texts(file, keywords, comment_tags, options):
+    """The docstrings of the file and its skeleton, and every sentence: hints and explanations."""
+    module = ast.parse(file.read())
+    skeleton = next((each.value.value for each in module.body if assigns(each, "SKELETON")), "")
+    if not skeleton:
+        return
+    texts = [*paragraphs(ast.get_docstring(module)), *skeleton.split('"""')[1::2]]
+    for node in ast.walk(module):
+        if not isinstance(node, ast.Expr | ast.JoinedStr):  # a docstring, or part of a sentence
+            literals = (each.value for each in ast.iter_child_nodes(node) if is_text(each))
+            texts += [text for text in literals if text.endswith((".", "?"))]
+    yield from ((0, "_", text, []) for text in texts)
+
+
 def assigns(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == name
 
@@ -112,6 +126,7 @@ SOURCES = [
     ("cli/**/*.py", command_help),
     ("engine/**/*.py", calls),
     ("engine/contest/problems/*.py", contest_terms),
+    ("engine/exercises/*/*.py", exercise_texts),
     ("tui/**/*.py", calls),
     ("assets/help/*.md", markdown),
     ("assets/catalogue.toml", toml("about", "supply")),

@@ -1,8 +1,11 @@
-"""The exercises by name. Their texts are read without running their files, which may need torch."""
+"""The exercises by name. Their texts are read without running their files, which may need torch.
+
+So those texts are plain literals. `make messages` finds them, and they are translated here.
+"""
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -12,24 +15,28 @@ from typing import TYPE_CHECKING
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import read_text
 from nlplab.engine.home import home_folder
+from nlplab.engine.messages import N_, _, translate_paragraphs
+from nlplab.engine.wrapping import cells, wrap
 
 if TYPE_CHECKING:
     from nlplab.engine.exercises.exercise import Exercise
 
 HERE = Path(__file__).parent
 MAX_BYTES = 1 << 20  # of an exercise's file, or an answer's
+COLUMNS = 79  # of a statement
+ADDED = N_("Added")  # the track of a teacher's exercises
 # Each track's folder, its title, and its exercises in the order in which to do them.
 TRACKS = {
-    "network": ("Network", "softmax cross-entropy backprop nearest-neighbours"),
-    "vectors": ("Vectors", "cooccurrence skipgram analogies"),
-    "parser": ("Parser", "transitions oracle attachment-scores"),
+    "network": (N_("Network"), "softmax cross-entropy backprop nearest-neighbours"),
+    "vectors": (N_("Vectors"), "cooccurrence skipgram analogies"),
+    "parser": (N_("Parser"), "transitions oracle attachment-scores"),
     "translate": (
-        "Translate",
+        N_("Translate"),
         "bpe learn-bpe lstm-cell attention causal-mask padding-mask multi-head-attention positions "
         "layer-norm block shifted-targets beam-search beam-step",
     ),
-    "bert_and_gpt": ("BERT and GPT", "choose-masks best-span top-p kv-cache"),
-    "contest": ("Contest", "zero-one-bfs best-ratio"),
+    "bert_and_gpt": (N_("BERT and GPT"), "choose-masks best-span top-p kv-cache"),
+    "contest": (N_("Contest"), "zero-one-bfs best-ratio"),
 }
 
 
@@ -38,7 +45,7 @@ class Sheet:
     """What a learner is given."""
 
     name: str
-    track: str
+    track: str  # in English
     title: str
     statement: str
     skeleton: str
@@ -67,14 +74,30 @@ class Sheet:
     def write_skeleton(self, folder: Path) -> Path:
         """Write the file for the learner to fill in. One that exists is never touched."""
         path = folder / self.file_name
-        statement = self.statement.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+        statement = _wrapped(self.statement) if self.path.is_relative_to(HERE) else self.statement
+        statement = statement.replace("\\", "\\\\").replace('"""', r"\"\"\"")
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with path.open("x", encoding="utf-8") as file:
                 file.write(f'"""{self.title}\n\n{statement}\n"""\n\n{self.skeleton}')
         except FileExistsError:
-            raise InputError(f"{path} exists already, and is left as it is.") from None
+            raise InputError(_("{path} exists already, and is left as it is.", path=path)) from None
         return path
+
+
+def _wrapped(statement: str) -> str:
+    """A translation has each paragraph, or each item of a list, on one line."""
+    lines = []
+    for line in statement.split("\n"):
+        if cells(line) <= COLUMNS:
+            lines.append(line)
+        elif item := re.fullmatch(r"(- |\d\. )(.*)", line):
+            marker, indent = item[1], len(item[1])
+            first, *rest = wrap(item[2], COLUMNS - indent)
+            lines += [marker + first, *(" " * indent + each for each in rest)]
+        else:
+            lines += wrap(line, COLUMNS)
+    return "\n".join(lines)
 
 
 def read_sheet(path: Path, track: str) -> Sheet:
@@ -92,18 +115,29 @@ def read_sheet(path: Path, track: str) -> Sheet:
     except SyntaxError as error:
         raise InputError.at(path, error.lineno or 1, error.msg) from None
     except (KeyError, ValueError, TypeError, IndexError, RecursionError):
-        raise InputError(
-            f"{path} is no exercise. That takes a docstring with a title and a statement, a "
+        message = _(
+            "{path} is no exercise. That takes a docstring with a title and a statement, a "
             "SKELETON with a function in it, a list of HINTS, and an EXERCISE."
-        ) from None
+        )
+        raise InputError(message.format(path=path)) from None
     name = path.stem.replace("_", "-").lower()
     return Sheet(name, track, title, statement, skeleton.lstrip("\n"), hints, function, path)
+
+
+def _translated(sheet: Sheet) -> Sheet:
+    return replace(
+        sheet,
+        title=_(sheet.title),
+        statement=translate_paragraphs(sheet.statement),
+        skeleton=re.sub(r'(?<=""").+(?=""")', lambda docstring: _(docstring[0]), sheet.skeleton),
+        hints=[_(hint) for hint in sheet.hints],
+    )
 
 
 @cache
 def _ours() -> list[Sheet]:
     return [
-        read_sheet(HERE / folder / f"{name.replace('-', '_')}.py", title)
+        _translated(read_sheet(HERE / folder / f"{name.replace('-', '_')}.py", title))
         for folder, (title, names) in TRACKS.items()
         for name in names.split()
     ]
@@ -114,18 +148,19 @@ def teachers_folder() -> Path:
 
 
 def all_sheets() -> dict[str, Sheet]:
-    added = [read_sheet(path, "Added") for path in sorted(teachers_folder().glob("*.py"))]
+    added = [read_sheet(path, ADDED) for path in sorted(teachers_folder().glob("*.py"))]
     return {sheet.name: sheet for sheet in [*_ours(), *added]}
 
 
 def find_sheet(name: str) -> Sheet:
     """By its name, or a teacher's by its file."""
     if name.lower().endswith(".py"):
-        return read_sheet(Path(name).expanduser().absolute(), "Added")
+        return read_sheet(Path(name).expanduser().absolute(), ADDED)
     sheets = all_sheets()
     if sheet := sheets.get(name.lower().replace("_", "-")):
         return sheet
-    raise InputError(f"No exercise is called {quoted(name)}. There are: {', '.join(sheets)}.")
+    message = _("No exercise is called {name}. There are: {names}.")
+    raise InputError(message.format(name=quoted(name), names=", ".join(sheets)))
 
 
 def sheets_answered(source: str, path: Path) -> list[Sheet]:

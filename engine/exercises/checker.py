@@ -17,10 +17,11 @@ from nlplab.engine.exercises.catalogue import MAX_BYTES, Sheet, sheets_answered
 from nlplab.engine.exercises.findings import Finding
 from nlplab.engine.files import reason
 from nlplab.engine.machine import THREAD_VARIABLES
+from nlplab.engine.messages import _, language
 
 CALL_SECONDS = 2.0  # of CPU time, for one input
 CHECK_SECONDS = 60.0  # for a whole file, with the libraries' loading
-CRASHED = "It crashed Python, or was ended by the system for the time or memory that it took."
+CRASHED = _("It crashed Python, or was ended by the system for the time or memory that it took.")
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,15 @@ def read_answer(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
+            message = _("{path} is larger than the limit of {limit} MB.")
+            raise InputError(message.format(path=path, limit=MAX_BYTES >> 20))
         return decode_source(data)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {reason(error)}.") from None
+        raise InputError(
+            _("Cannot read {path}: {reason}.", path=path, reason=reason(error))
+        ) from None
     except (SyntaxError, UnicodeError):
-        raise InputError(f"Python cannot read {path}. Save it as UTF-8.") from None
+        raise InputError(_("Python cannot read {path}. Save it as UTF-8.", path=path)) from None
 
 
 class Checker:
@@ -80,7 +84,7 @@ class Checker:
             server.stdin.flush()
             reply: Finding | InputError = pickle.load(server.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            late = f"It did not finish within {CHECK_SECONDS:g} s."
+            late = _("It did not finish within {seconds:g} s.", seconds=CHECK_SECONDS)
             message = CRASHED if not alarm.finished.is_set() else late
             reply = Finding(request.path, request.sheet.name, False, message)
             self.close()
@@ -104,20 +108,22 @@ def _no_exercise(source: str, path: Path) -> str:
     try:
         compile(source, str(path), "exec", dont_inherit=True)
     except SyntaxError as error:
-        return f"Line {error.lineno or 1}: {type(error).__name__}: {error.msg.rstrip('.')}."
+        cause = f"{type(error).__name__}: {error.msg.rstrip('.')}."
+        return _("Line {line}: {message}", line=error.lineno or 1, message=cause)
     except (ValueError, RecursionError, MemoryError):
-        return "This is not Python."
-    return "It defines no exercise's function. Keep the name that the skeleton gave it."
+        return _("This is not Python.")
+    return _("It defines no exercise's function. Keep the name that the skeleton gave it.")
 
 
 def _start_server() -> "subprocess.Popen[bytes]":
     # -P: a learner's `random.py` must not stand in for the library. -B: no __pycache__ beside it.
+    settings = {"PYTHONHASHSEED": "0", "NLPLAB_LANG": language()}
     return subprocess.Popen(
         [sys.executable, "-P", "-B", "-m", "nlplab.engine.exercises.server"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | {"PYTHONHASHSEED": "0"},
+        env=os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | settings,
         start_new_session=True,
     )
 

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.exercises.findings import Difference, Grids, Steps
+from nlplab.engine.messages import N_, _
 
 RELATIVE, ABSOLUTE = 2e-4, 2e-5
 IN_TORCH = 1e-3  # its float32 rounds a score of 1,000 by 1e-4, and exp passes all of that on
 SEQUENCES = (list, tuple, deque, range)
+RESULT = _("the result")
 
 _short = reprlib.Repr()
 _short.maxlist = _short.maxtuple = _short.maxdict = 40
@@ -49,10 +51,10 @@ def shown(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else _short.repr(value)
 
 
-def difference(yours: Any, right: Any, name: str = "the result") -> Difference | None:
+def difference(yours: Any, right: Any, name: str = RESULT) -> Difference | None:
     """The first way in which `yours` is not `right`. NaN equals NaN, for known wrong versions."""
     if is_tensor(right) and not is_tensor(yours):
-        return _wrong_kind(yours, "a tensor", name)
+        return _wrong_kind(yours, _("a tensor"), name)
     if is_array(right) or isinstance(right, Real | np.bool_):
         return _numbers(yours, right, name)
     if isinstance(right, Mapping):
@@ -60,20 +62,20 @@ def difference(yours: Any, right: Any, name: str = "the result") -> Difference |
     if isinstance(right, SEQUENCES):
         return _sequences(yours, right, name)
     if is_array(yours) or yours != right:
-        return Difference(f"{_capital(name)} is {shown(yours)}, and should be {shown(right)}.")
+        return Difference(_should_be(name, shown(yours), shown(right)))
     return None
 
 
-def misshapen(yours: Any, right: Any, name: str = "the result") -> Difference | None:
+def misshapen(yours: Any, right: Any, name: str = RESULT) -> Difference | None:
     """As `difference`, but of kinds and shapes alone. A list may have any length."""
     if is_tensor(right) and not is_tensor(yours):
-        return _wrong_kind(yours, "a tensor", name)
+        return _wrong_kind(yours, _("a tensor"), name)
     if is_array(right) or isinstance(right, Real):
         return _misshapen_numbers(yours, tuple(np.shape(right)), name)
     if isinstance(right, str) and not isinstance(yours, str):
-        return _wrong_kind(yours, "a string", name)
+        return _wrong_kind(yours, _("a string"), name)
     if isinstance(right, SEQUENCES) and not (isinstance(yours, SEQUENCES) or is_array(yours)):
-        return _wrong_kind(yours, f"a {type(right).__name__}", name)
+        return _wrong_kind(yours, _("a {kind}", kind=type(right).__name__), name)
     if not isinstance(right, tuple):
         return None
     if len(yours) != len(right):
@@ -86,29 +88,47 @@ def _capital(name: str) -> str:
     return "The" + name[3:] if name.startswith("the ") else name
 
 
+def _part(name: str, index: tuple[int, ...]) -> str:
+    return _("{name} at {index}", name=name, index=list(index)) if index else name
+
+
+def _should_be(name: str, yours: str, right: str) -> str:
+    return _(
+        "{name} is {yours}, and should be {right}.", name=_capital(name), yours=yours, right=right
+    )
+
+
 def _wrong_kind(yours: object, wanted: str, name: str) -> Difference:
-    kind = "None" if yours is None else f"of type {type(yours).__name__}"
-    return Difference(f"{_capital(name)} is {kind}, and should be {wanted}.")
+    name, kind = _capital(name), type(yours).__name__
+    if yours is None:
+        return Difference(_("{name} is None, and should be {wanted}.", name=name, wanted=wanted))
+    return Difference(
+        _("{name} is of type {kind}, and should be {wanted}.", name=name, kind=kind, wanted=wanted)
+    )
 
 
 def _misshapen_numbers(yours: Any, shape: tuple[int, ...], name: str) -> Difference | None:
-    kind = "an array of numbers" if shape else "a number"
+    kind = _("an array of numbers") if shape else _("a number")
     if yours is None or isinstance(yours, str):
         return _wrong_kind(yours, kind, name)
     try:
         found = tuple(yours.shape if is_tensor(yours) else as_floats(yours).shape)
     except (TypeError, ValueError, OverflowError):
         return _wrong_kind(yours, kind, name)
-    if found != shape:
-        should = f"have shape {shape}" if shape else "be one number"
-        return Difference(f"{_capital(name)} has shape {found}, and should {should}.")
-    return None
+    if found == shape:
+        return None
+    if shape:
+        message = _("{name} has shape {found}, and should have shape {shape}.")
+        return Difference(message.format(name=_capital(name), found=found, shape=shape))
+    return Difference(
+        _("{name} has shape {found}, and should be one number.", name=_capital(name), found=found)
+    )
 
 
 def _kind(numbers: Any) -> str:
     """Of an array, a tensor or one number. Any two float types are alike."""
     dtype = str(numbers.dtype if is_tensor(numbers) else np.asarray(numbers).dtype)
-    return "booleans" if "bool" in dtype else "integers" if "int" in dtype else "floats"
+    return N_("booleans") if "bool" in dtype else N_("integers") if "int" in dtype else N_("floats")
 
 
 def _tolerances(right: Any) -> tuple[float, float]:
@@ -134,38 +154,44 @@ def _numbers(yours: Any, right: Any, name: str) -> Difference | None:
     wrong = ~np.isclose(found, wanted, *_tolerances(right), equal_nan=True)
     if not wrong.any():
         if is_tensor(right) and _kind(yours) != _kind(right):
-            return Difference(f"{_capital(name)} holds {_kind(yours)}, not {_kind(right)}.")
+            message = _("{name} holds {yours}, not {right}.")
+            return Difference(
+                message.format(name=_capital(name), yours=_(_kind(yours)), right=_(_kind(right)))
+            )
         return None
     at = tuple(np.argwhere(wrong)[0].tolist())
-    where = f" at {list(at)}" if at else ""
-    message = f"{_capital(name)}{where} is {_said(found[at], yours)}, "
-    message += f"and should be {_said(wanted[at], right)}."
+    message = _should_be(_part(name, at), _said(found[at], yours), _said(wanted[at], right))
     if not at:
         return Difference(message)
     matrix = at[:-2]
     yours, right, marks = (np.atleast_2d(each[matrix]).tolist() for each in (found, wanted, wrong))
-    title = f"{name} at {list(matrix)}" if matrix else name
-    return Difference(message, Grids(yours, right, marks, title))
+    return Difference(message, Grids(yours, right, marks, _part(name, matrix)))
 
 
 def _mappings(yours: Any, right: Mapping[Any, Any], name: str) -> Difference | None:
     if not isinstance(yours, Mapping):
-        return _wrong_kind(yours, "a dict", name)
+        return _wrong_kind(yours, _("a dict"), name)
     for key in [*right, *yours]:
-        if key not in yours or key not in right:
-            has = "lacks" if key in right else "should not have"
-            return Difference(f"{_capital(name)} {has} the key {shown(key)}.")
-        if found := difference(yours[key], right[key], f"{name} for {shown(key)}"):
+        if key not in yours:
+            return Difference(_("{name} lacks the key {key}.", name=_capital(name), key=shown(key)))
+        if key not in right:
+            return Difference(
+                _("{name} should not have the key {key}.", name=_capital(name), key=shown(key))
+            )
+        if found := difference(
+            yours[key], right[key], _("{name} for {key}", name=name, key=shown(key))
+        ):
             return found
     return None
 
 
 def _sequences(yours: Any, right: Any, name: str) -> Difference | None:
     if not (isinstance(yours, SEQUENCES) or (is_array(yours) and yours.ndim)):
-        return _wrong_kind(yours, f"a {type(right).__name__}", name)
+        return _wrong_kind(yours, _("a {kind}", kind=type(right).__name__), name)
     picture = Steps([*map(shown, list(yours)[:200])], [*map(shown, right)], name) if right else None
     if len(yours) != len(right):
-        message = f"{_capital(name)} has length {len(yours):,}, and should have {len(right):,}."
+        wording = _("{name} has length {yours:,}, and should have {right:,}.")
+        message = wording.format(name=_capital(name), yours=len(yours), right=len(right))
         return Difference(message, picture)
     for index, pair in enumerate(zip(yours, right, strict=True)):
         if found := difference(*pair, f"{name}[{index}]"):

@@ -24,12 +24,13 @@ from nlplab.engine.exercises.exercise import (
 )
 from nlplab.engine.exercises.findings import Difference, Finding
 from nlplab.engine.exercises.learner import Learner, ReadsInputError, is_out_of_memory
+from nlplab.engine.messages import _
 from nlplab.engine.shrinking import ever_smaller
 
 WATCHED = 12  # the first inputs, on which every call is looked at: that is slow
 SHRINKING_SECONDS = 0.25
 LOADING_PATIENCE = 5  # a file's imports may take so many times as long as one call
-ON_LOADING = 'That is as the file loads: put your own tests under `if __name__ == "__main__":`.'
+ON_LOADING = _('That is as the file loads: put your own tests under `if __name__ == "__main__":`.')
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,12 @@ class Examination:
 
     def finding(self, message: str, line: int | None = None, passed: bool = False) -> Finding:
         given = self.current.arguments if self.current else {}
+        wording = _("Line {line}: {message}")
         return Finding(
             self.learner.path,
             self.name,
             passed,
-            f"Line {line}: {message}" if line else message,
+            wording.format(line=line, message=message) if line else message,
             line=line,
             given={name: shown(value) for name, value in given.items()},
             printed=self.learner.printed,
@@ -93,9 +95,8 @@ class Examination:
                 self.current = None
                 return self.finding(*self.learner.explain(outcome.error))
             if self.learner.borrowed:
-                what, line = self.learner.borrowed
                 self.current = None
-                return self.finding(f"It calls {what}. The exercise is to write that.", line)
+                return self.finding(*self.learner.borrowed)
             tried.append((case, outcome))
             if failure := self.judge(case, outcome):
                 failures.append(failure)
@@ -104,9 +105,11 @@ class Examination:
         if failures:
             return self._explained(function, failures[0], tried)
         self.current, self.learner.printed = None, ""
-        message = f"Right on all {len(tried)} inputs."
+        message = _("Right on all {count} inputs.", count=len(tried))
         if line := self.learner.printed_at:
-            message += f" Line {line} prints, which it need not."
+            message = _(
+                "{message} Line {line} prints, which it need not.", message=message, line=line
+            )
         return self.finding(message, passed=True)
 
     def _watching(self, number: int) -> AbstractContextManager[None]:
@@ -120,12 +123,12 @@ class Examination:
         wanted = f"{solution.__name__}({', '.join(arguments)})"
         function: Function | None = names.get(solution.__name__)
         if not callable(function):
-            raise WrongError(f"The file should define {wanted}.")
+            raise WrongError(_("The file should define {wanted}.", wanted=wanted))
         if inspect.isfunction(function):
             try:
                 inspect.signature(function).bind(*arguments)
             except TypeError:
-                raise WrongError(f"The function should be {wanted}.") from None
+                raise WrongError(_("The function should be {wanted}.", wanted=wanted)) from None
         return function
 
     def attempt(
@@ -145,7 +148,9 @@ class Examination:
             return Failure(case, outcome, Difference(str(outcome.error)), "useless")
         if outcome.error:
             message, line = self.learner.explain(outcome.error)
-            message = message if line else f"Its result cannot be used. {message}"
+            message = (
+                message if line else _("Its result cannot be used. {message}", message=message)
+            )
             return Failure(case, outcome, Difference(message), f"{type(outcome.error)} {line}")
         right = self.attempt(self.exercise.plain, case)
         if right.error:
@@ -153,7 +158,10 @@ class Examination:
         if difference := self.exercise.compare(outcome.result, right.result):
             return Failure(case, outcome, difference, "nan" if has_nan(outcome.result) else "wrong")
         if outcome.changed:
-            message = f"It changes its argument {outcome.changed}, which its caller still needs."
+            message = _(
+                "It changes its argument {name}, which its caller still needs.",
+                name=outcome.changed,
+            )
             return Failure(case, outcome, Difference(message), "changed")
         return None
 
@@ -168,7 +176,7 @@ class Examination:
         found = replace(found, picture=failure.difference.picture)
         if not mistake:
             return found
-        return replace(found, mistake=mistake.name, explanation=mistake.explanation)
+        return replace(found, mistake=mistake.name, explanation=_(mistake.explanation))
 
     def _shrunk(self, function: Function, failure: Failure) -> Iterator[Failure]:
         def fails_alike(recipe: Recipe) -> Failure | None:

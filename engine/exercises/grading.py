@@ -9,6 +9,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.exercises.catalogue import Sheet, all_sheets
 from nlplab.engine.exercises.checker import Checker
 from nlplab.engine.exercises.findings import Finding
+from nlplab.engine.messages import _
 
 NOT_ANSWERS = ("__pycache__", "__MACOSX", "site-packages", "venv", "node_modules")
 
@@ -43,11 +44,11 @@ def grade(
 ) -> Grades:
     """A student has a folder, or files with their name: `ann.py`, `ann_softmax.py`."""
     if not folder.is_dir():
-        raise InputError(f"{folder} is no folder.")
+        raise InputError(_("{folder} is no folder.", folder=folder))
     files = list(_files(folder))
     answers = [file for file in files if file.suffix.lower() == ".py"]
     if not answers:
-        raise InputError(f"{folder} holds no .py file.")
+        raise InputError(_("{folder} holds no .py file.", folder=folder))
     findings, sheets = [], all_sheets()
     with Checker() as checker:
         for file in answers:

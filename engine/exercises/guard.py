@@ -15,12 +15,13 @@ from nlplab.engine.exercises.comparing import is_array, is_tensor, misshapen, pa
 from nlplab.engine.exercises.exercise import PATIENCE, Function
 from nlplab.engine.exercises.learner import Learner, NoInput
 from nlplab.engine.exercises.watchdog import Watched
+from nlplab.engine.messages import _
 from nlplab.engine.stand_ins import StandIn
 
 COMPARED = 30  # the first calls, whose results must have the shapes of ours
-NO_GRADIENTS = (
-    "No gradient can flow back through its result, so the model cannot learn. "
-    "Stay in torch: detach(), item(), tolist() and NumPy all cut the way back."
+NO_GRADIENTS = _(
+    "No gradient can flow back through its result, so the model cannot learn. Stay in torch: "
+    "detach(), item(), tolist() and NumPy all cut the way back."
 )
 
 

@@ -6,8 +6,24 @@ from typing import Any
 
 from nlplab.engine.exercises.comparing import SEQUENCES, difference, is_array, shown
 from nlplab.engine.exercises.findings import Difference, Grids, Steps
+from nlplab.engine.messages import _, pgettext
 
 Compare = Callable[[Any, Any], Difference | None]
+
+
+AXES = {
+    "input": pgettext("axis", "input"),
+    "unit": pgettext("axis", "unit"),
+    "class": pgettext("axis", "class"),
+    "centre": pgettext("axis", "centre"),
+    "word": pgettext("axis", "word"),
+    "dim": pgettext("axis", "dim"),
+    "query": pgettext("axis", "query"),
+    "key": pgettext("axis", "key"),
+    "token": pgettext("axis", "token"),
+    "vector": pgettext("axis", "vector"),
+    "row": pgettext("axis", "row"),
+}
 
 
 def with_axes(*axes: str) -> Compare:
@@ -22,9 +38,11 @@ def part_by_part(**axes: tuple[str, ...]) -> Compare:
         if not isinstance(right, SEQUENCES):  # a wrong version's
             return difference(yours, right)
         if not (isinstance(yours, SEQUENCES) or (is_array(yours) and yours.ndim)):
-            return Difference(f"The result is {shown(yours)}, and should be ({', '.join(axes)}).")
+            message = _("The result is {yours}, and should be ({parts}).")
+            return Difference(message.format(yours=shown(yours), parts=", ".join(axes)))
         if len(yours) != len(right):
-            return Difference(f"The result has {len(yours)} parts, not ({', '.join(axes)}).")
+            message = _("The result has {count} parts, not ({parts}).")
+            return Difference(message.format(count=len(yours), parts=", ".join(axes)))
         for name, own, wanted in zip(axes, yours, right, strict=True):
             if not (found := difference(own, wanted, name)):
                 continue
@@ -43,6 +61,7 @@ def _labelled(found: Difference | None, axes: tuple[str, ...]) -> Difference | N
     """With its heatmaps' rows and columns called "unit 0", "unit 1"; after "", just 0, 1."""
     if not (found and isinstance(grids := found.picture, Grids)):
         return found
+    axes = tuple(AXES.get(axis, axis) for axis in axes)
     rows = [f"{axes[0]} {row}" for row in range(len(grids.right))] if len(axes) > 1 else [""]
     columns = [f"{axes[-1]} {column}".strip() for column in range(len(grids.right[0]))]
     return replace(found, picture=replace(grids, rows=rows, columns=columns))

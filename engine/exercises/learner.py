@@ -11,9 +11,10 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from nlplab.engine.errors import quoted
+from nlplab.engine.messages import _
 
 MAX_PRINTED = 600  # characters that are kept
-ENDLESS = "It did not finish in time. Does a loop never end?"
+ENDLESS = _("It did not finish in time. Does a loop never end?")
 
 
 class StoppedError(BaseException):
@@ -44,7 +45,7 @@ class Learner(io.TextIOBase):
         self.name = Path(path).name
         self.printed = ""
         self.printed_at: int | None = None
-        self.borrowed: tuple[str, int | None] | None = None  # a ready-made function, and the line
+        self.borrowed: tuple[str, int | None] | None = None  # what to say of it, and the line
 
     def load(self) -> dict[str, Any]:
         """Run the file as an import would, so that its `__main__` part is left out."""
@@ -77,15 +78,15 @@ class Learner(io.TextIOBase):
         if isinstance(error, SyntaxError) and error.filename == self.path:
             return f"{type(error).__name__}: {error.msg.rstrip('.')}.", error.lineno
         if is_out_of_memory(error):
-            return "It ran out of memory. Does something grow without end?", line
+            return _("It ran out of memory. Does something grow without end?"), line
         if isinstance(error, StoppedError):
             return ENDLESS, line
         if isinstance(error, ReadsInputError):
-            return "It waits for input(), but all that it needs comes as arguments.", line
+            return _("It waits for input(), but all that it needs comes as arguments."), line
         if isinstance(error, NotImplementedError) and not said:
-            return "It is not written yet: it raises NotImplementedError.", line
+            return _("It is not written yet: it raises NotImplementedError."), line
         if isinstance(error, SystemExit):
-            return "It exits the program. Return the result instead.", line
+            return _("It exits the program. Return the result instead."), line
         return f"{type(error).__name__}: {said}." if said else f"{type(error).__name__}.", line
 
     @contextmanager
@@ -105,8 +106,11 @@ class Learner(io.TextIOBase):
             else:
                 return
             if (ours or name in ready_made) and not self.borrowed:
-                whose = "nlplab's own" if ours else "the library's"
-                self.borrowed = f"{whose} {quoted(name)}", self.line_of(frame)
+                if ours:
+                    message = _("It calls nlplab's own {name}. The exercise is to write that.")
+                else:
+                    message = _("It calls the library's {name}. The exercise is to write that.")
+                self.borrowed = message.format(name=quoted(name)), self.line_of(frame)
 
         sys.setprofile(note)
         try:

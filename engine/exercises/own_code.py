@@ -15,10 +15,11 @@ from nlplab.engine.exercises.exercise import Function
 from nlplab.engine.exercises.findings import Finding
 from nlplab.engine.exercises.guard import Guard, guarded_call
 from nlplab.engine.exercises.learner import ENDLESS, Learner
+from nlplab.engine.messages import N_, _
 from nlplab.engine.stand_ins import STAND_INS, Credit, StandIn, blamed
 from nlplab.engine.versions import Replaceable, replacing
 
-STUCK = "never ends"
+STUCK = N_("never ends")
 STUCK_SECONDS = 3.0  # for a call, if even the check's small inputs took too long
 
 
@@ -28,9 +29,14 @@ def check_files(paths: Sequence[Path]) -> list[Finding]:
     with Checker() as checker:
         for found in (each for path in dict.fromkeys(paths) for each in _check(checker, path)):
             if found.exercise is None or found.message == CRASHED:
-                raise InputError(f"{found.file} cannot be used. {found.message}")
+                raise InputError(
+                    _("{file} cannot be used. {message}", file=found.file, message=found.message)
+                )
             if other := findings.get(found.exercise):
-                raise InputError(f"{other.file} and {found.file} both answer {found.exercise}.")
+                message = _("{first} and {second} both answer {exercise}.")
+                raise InputError(
+                    message.format(first=other.file, second=found.file, exercise=found.exercise)
+                )
             findings[found.exercise] = found
     return list(findings.values())
 
@@ -50,7 +56,7 @@ def stand_in(exercise: str, path: Path, finding: Finding | None = None) -> Stand
     digest = hashlib.sha256(path.read_bytes()).hexdigest()
     fault = ""
     if finding and not finding.passed:
-        fault = STUCK if ENDLESS in finding.message else finding.mistake or "fails its check"
+        fault = STUCK if ENDLESS in finding.message else finding.mistake or N_("fails its check")
     credit = Credit(find_sheet(exercise).function, path.name, digest)
     return StandIn(exercise, path.absolute(), credit, fault)
 
@@ -72,7 +78,8 @@ def running(
     for each, exercise in zip(stand_ins, exercises, strict=True):
         theirs = names[each.path].get(each.credit.function)
         if not callable(theirs):
-            raise InputError(f"{each.path.name} does not define {each.credit.function}.")
+            message = _("{name} does not define {function}.")
+            raise InputError(message.format(name=each.path.name, function=each.credit.function))
         each.line = _last_line(theirs, each.path)
         if isinstance(ours := exercise.solution, Replaceable):
             seconds = STUCK_SECONDS if each.fault == STUCK else exercise.patience

@@ -26,6 +26,7 @@ from nlplab.engine.exercises.findings import Finding
 from nlplab.engine.exercises.learner import ENDLESS, Learner, NoInput
 from nlplab.engine.exercises.watchdog import WAITING
 from nlplab.engine.machine import mapped_memory
+from nlplab.engine.messages import _
 
 MEMORY = 512 << 20  # bytes that an answer may add to what the libraries hold
 ANSWERED = 77  # an exit status that no answer is likely to use
@@ -54,7 +55,8 @@ def _prepare(request: Request) -> Exercise:
 
 
 def _broken(sheet: Sheet, error: BaseException) -> InputError:
-    return InputError(f"The exercise {sheet.path} itself fails: {type(error).__name__}: {error}")
+    message = _("The exercise {path} itself fails: {kind}: {error}")
+    return InputError(message.format(path=sheet.path, kind=type(error).__name__, error=error))
 
 
 def _send(replies: BinaryIO, reply: Finding | InputError) -> None:

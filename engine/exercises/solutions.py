@@ -34,7 +34,7 @@ def standalone(function: Function) -> str:
                 elif isinstance(node, ast.ClassDef) and node.decorator_list:
                     first = node.decorator_list[0].lineno
                 for each in ast.walk(node):
-                    if isinstance(each, ast.Name):
+                    if isinstance(each, ast.Name) and each.id != "_":  # a throwaway, not gettext
                         add(path, each.id)
                 definitions[place] = "\n".join(source.split("\n")[first - 1 : node.end_lineno])
 

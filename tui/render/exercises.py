@@ -12,6 +12,7 @@ from rich.text import Text
 from nlplab.engine.exercises.catalogue import Sheet
 from nlplab.engine.exercises.findings import Finding, Grids, Picture, Steps, Trees
 from nlplab.engine.exercises.progress import Progress
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.render.text import visible
 
@@ -36,7 +37,7 @@ def exercise_list(sheets: Iterable[Sheet], progress: Mapping[str, Progress]) -> 
         for sheet in own:
             state = STATES[progress.get(sheet.name, Progress()).state]
             name = state + Text(" ") + _lines(sheet.name, "accent")
-            table.add_row(Text(track, "violet.bold"), name, _lines(sheet.title))
+            table.add_row(Text(_(track), "violet.bold"), name, _lines(sheet.title))
             track = ""
     return table
 
@@ -56,7 +57,7 @@ def _details(finding: Finding) -> Iterator[RenderableType]:
     if finding.explanation:
         yield from (_lines(finding.explanation, "warm"), Text())
     yield _lines(finding.message)
-    rows = finding.given | ({"it printed": finding.printed.rstrip()} if finding.printed else {})
+    rows = finding.given | ({_("it printed"): finding.printed.rstrip()} if finding.printed else {})
     if rows:
         table = _grid()
         for name, value in rows.items():
@@ -74,8 +75,8 @@ def _both(picture: Picture) -> RenderableType:
             yours, right = _trees(picture)
         case Steps():
             yours, right = _steps(picture)
-    title = f"yours: {picture.title}" if picture.title else "yours"
-    return SideBySide(title, yours, "right", right)
+    title = _("yours: {title}", title=picture.title) if picture.title else _("yours")
+    return SideBySide(title, yours, pgettext("answer", "right"), right)
 
 
 def _heatmaps(grids: Grids) -> Iterator[RenderableType]:
@@ -115,7 +116,7 @@ def _steps(steps: Steps) -> Iterator[RenderableType]:
         table = Table.grid(padding=(0, 1))
         for step in shown:
             style = ink if step == parting else "muted" if step > parting else ""
-            line = pairs[step][side] or ("(nothing more)" if step == parting else "")
+            line = pairs[step][side] or (_("(nothing more)") if step == parting else "")
             marker = Text(f"{'▶' if step == parting else ' '}{step:>2}", style or "muted")
             table.add_row(marker, _lines(line, style))
         yield table
@@ -123,24 +124,28 @@ def _steps(steps: Steps) -> Iterator[RenderableType]:
 
 def grades_picture(grades: "Grades") -> RenderableType:
     table = Table(box=None, header_style="muted", pad_edge=False, padding=(0, 1, 0, 0))
-    table.add_column("student", no_wrap=True, max_width=24)
+    table.add_column(_("student"), no_wrap=True, max_width=24)
     legend, many = _grid(), len(grades.exercises) > 4
     for number, name in enumerate(grades.exercises):
         letter = chr(ord("a") + number) if number < 26 else chr(ord("A") + number - 26)
         table.add_column(_lines(letter if many else name))
         found = [each for student in grades.students if (each := grades.of(student, name))]
-        passed = f"{sum(each.passed for each in found)} of {len(found)} pass"
+        passed = _(
+            "{passed} of {count} pass",
+            passed=sum(each.passed for each in found),
+            count=len(found),
+        )
         mistakes = ", ".join(f"{mistake} ×{count}" for mistake, count in grades.mistakes(name)[:3])
         label = f"{letter}  {name}" if many else name
         legend.add_row(_lines(label, "accent"), passed, _lines(mistakes, "warm"))
-    table.add_column("passed", justify="right")
+    table.add_column(pgettext("exercises", "passed"), justify="right")
     for student in grades.students:
         own = [grades.of(student, name) for name in grades.exercises]
         total = f"{sum(bool(each and each.passed) for each in own)}/{len(own)}"
         table.add_row(_lines(student), *(_grade(each, not many) for each in own), total)
     strays = [
         _lines(f"{each.file}: {each.message}", "muted")
-        for _, each in grades.findings
+        for _student, each in grades.findings
         if not each.exercise
     ]
     return Group(table, Text(), legend, *strays)

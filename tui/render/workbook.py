@@ -13,6 +13,8 @@ from rich.text import Text
 
 from nlplab.engine.exercises.catalogue import Sheet
 from nlplab.engine.exercises.progress import Progress
+from nlplab.engine.messages import _
+from nlplab.engine.wrapping import cells, padded
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.exercises import STATES
 from nlplab.tui.render.text import visible
@@ -45,13 +47,14 @@ def track_rows(
     """Each row of the list, and the exercise that it stands for. The `live` ones are in a model."""
     for track, group in groupby(sheets, lambda sheet: sheet.track):
         states = [(sheet, progress.get(sheet.name, Progress()).state) for sheet in group]
-        passed = sum(state == "passed" for _, state in states)
-        count = f"{passed}/{len(states)}".rjust(LIST_WIDTH - len(track) - 2)
+        passed = sum(state == "passed" for _sheet, state in states)
+        title = _(track)
+        count = f"{passed}/{len(states)}".rjust(LIST_WIDTH - cells(title) - 2)
         ink = "good" if passed == len(states) else "muted"
-        yield None, Text.assemble(" ", (track, "violet.bold"), (count, ink), no_wrap=True)
+        yield None, Text.assemble(" ", (title, "violet.bold"), (count, ink), no_wrap=True)
         for sheet, state in states:
             mark = Text("▶", "violet") if sheet.name in live else STATES[state]
-            name = f" {fit(sheet.name, LIST_WIDTH - 4)} ".ljust(LIST_WIDTH - 2)
+            name = padded(f" {fit(sheet.name, LIST_WIDTH - 4)} ", LIST_WIDTH - 2)
             label = (name, "selected" if sheet.name == chosen else "")
             yield sheet, Text.assemble(" ", mark, label, no_wrap=True)
 
@@ -61,7 +64,10 @@ def statement_picture(sheet: Sheet, hints: int) -> RenderableType:
     for paragraph in sheet.statement.split("\n\n"):
         parts += [Text(), *_reflowed(paragraph)]
     for number, hint in enumerate(sheet.hints[:hints], 1):
-        parts += [Text(), Text.assemble((f"Hint {number}  ", "gold.bold"), _prose(hint))]
+        parts += [
+            Text(),
+            Text.assemble((_("Hint {number}  ", number=number), "gold.bold"), _prose(hint)),
+        ]
     return Group(*parts)
 
 
@@ -124,4 +130,4 @@ class Code:
             table.add_row(Text(f"{mark}{number}", ink), line)
         yield table
         if (more := len(self.lines) - self.first + 1 - len(shown)) > 0:
-            yield Text(f"… and {more:,} more lines", "muted")
+            yield Text(_("… and {more:,} more lines", more=more), "muted")

@@ -22,6 +22,7 @@ from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function, WrongError, call
 from nlplab.engine.exercises.findings import Difference, Grids
 from nlplab.engine.labs.finetune.tasks.spans import best_span
+from nlplab.engine.messages import _
 
 SKELETON = '''
 def best_span(start_logits, end_logits, max_length):
@@ -60,7 +61,9 @@ def run(function: Function, arguments: Arguments) -> Found:
     try:
         first, last = map(operator.index, result)
     except (TypeError, ValueError):
-        raise WrongError(f"The result is {shown(result)}, and should be two ints.") from None
+        raise WrongError(
+            _("The result is {result}, and should be two ints.", result=shown(result))
+        ) from None
     return Found((first, last), len(arguments["start_logits"]))
 
 
@@ -72,8 +75,11 @@ def compare(yours: Found, right: Found) -> Difference | None:
         for found in (yours, right)
     )
     wrong = [[*map(operator.ne, *rows)] for rows in zip(mine, wanted, strict=True)]
-    picture = Grids(mine, wanted, wrong, "the span's ends", ["first", "last"])
-    return Difference(f"The span is {yours.span}, and should be {right.span}.", picture)
+    picture = Grids(mine, wanted, wrong, _("the span's ends"), ["first", "last"])
+    return Difference(
+        _("The span is {yours}, and should be {right}.", yours=yours.span, right=right.span),
+        picture,
+    )
 
 
 EXERCISE = Exercise(best_span, generate, run=run, compare=compare, tries=200)

@@ -30,6 +30,7 @@ from nlplab.engine.exercises.findings import Difference
 from nlplab.engine.exercises.labelling import part_by_part
 from nlplab.engine.exercises.translate.multi_head_attention import WRONG_SPLITS, Heads
 from nlplab.engine.exercises.translate.wrong_attention import MASKINGS, Attention, inverted
+from nlplab.engine.messages import _
 from nlplab.engine.nn.attention import KeysAndValues, cached_attention
 
 SKELETON = '''
@@ -65,7 +66,7 @@ def compare(yours: Any, right: tuple[Tensor, KeysAndValues]) -> Difference | Non
         case [mixed, [keys, values]]:
             flat = part_by_part(mixed=("query", ""), keys=("token", ""), values=("token", ""))
             return flat((mixed, keys, values), (right[0], *right[1]))
-    return Difference("The result should be (mixed, (keys, values)).")
+    return Difference(_("The result should be (mixed, (keys, values))."))
 
 
 EXERCISE = Exercise(

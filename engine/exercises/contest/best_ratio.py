@@ -21,6 +21,7 @@ from nlplab.engine.exercises.comparing import misshapen
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function, WrongError, call
 from nlplab.engine.exercises.findings import Difference
+from nlplab.engine.messages import _
 
 SKELETON = '''
 def best_ratio(gains, costs, k):
@@ -55,13 +56,14 @@ def run(function: Function, arguments: Arguments) -> tuple[float, Arguments]:
 
 
 def compare(yours: tuple[float, Any], right: tuple[float, Any]) -> Difference | None:
-    (found, _), (best, arguments) = yours, right
+    (found, _arguments), (best, arguments) = yours, right
     if abs(found - best) <= TOLERANCE * max(1, best):
         return None
     gains, costs, k = arguments.values()
     chosen = sorted(_top(gains, costs, best)[:k])
     gain, cost = (" + ".join(str(each[item]) for item in chosen) for each in (gains, costs))
-    return Difference(f"The result is {found:.6g}, and should be ({gain}) / ({cost}) = {best:.6g}.")
+    message = _("The result is {found:.6g}, and should be ({gain}) / ({cost}) = {best:.6g}.")
+    return Difference(message.format(found=found, gain=gain, cost=cost, best=best))
 
 
 def _top(gains: list[int], costs: list[int], guess: float) -> list[int]:
@@ -85,7 +87,7 @@ def _with_slip(slip: str, gains: list[int], costs: list[int], k: int) -> float:
             return ratio(by_ratio[:k])
         case ["growing"]:
             chosen: list[int] = []
-            for _ in range(k):
+            for _place in range(k):
                 chosen = max(([*chosen, new] for new in by_ratio if new not in chosen), key=ratio)
             return ratio(chosen)
         case ["mean"]:

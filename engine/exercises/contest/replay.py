@@ -8,6 +8,7 @@ from nlplab.engine.contest.bfs import FAR, POP, PUSH_BACK, PUSH_FRONT, STALE, Gr
 from nlplab.engine.contest.distances import Edges, distances
 from nlplab.engine.exercises.contest.watching import POP_BACK, Watched, watch
 from nlplab.engine.machine import require_memory
+from nlplab.engine.messages import _
 
 if TYPE_CHECKING:
     from nlplab.engine.contest.bfs import Steps
@@ -21,7 +22,7 @@ def own_paths(graph: Graph) -> Paths:
 
 def _as_lists(graph: Graph) -> tuple[Edges, int]:
     """Several starts become one more node, with a free edge to each."""
-    require_memory(700 * graph.size, "This input, as lists of edges,")
+    require_memory(700 * graph.size, _("This input, as lists of edges,"))
     edges = [list(graph.edges(node)) for node in range(graph.size)]
     if len(graph.starts) == 1:
         return edges, graph.starts[0]
@@ -50,7 +51,7 @@ class Replay:
     def _is_one_deque(self) -> bool:
         """On the way, note the time at which each push on the front is popped."""
         waiting: deque[tuple[int, int | None]] = deque()
-        for time, (kind, node, _) in enumerate(self.moves):
+        for time, (kind, node, _weight) in enumerate(self.moves):
             if kind == PUSH_FRONT:
                 waiting.appendleft((node, len(self.fronts_leave)))
                 self.fronts_leave.append(FAR)

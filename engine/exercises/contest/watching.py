@@ -12,6 +12,8 @@ from typing import Any
 
 from nlplab.engine.contest.bfs import POP, PUSH_BACK, PUSH_FRONT
 from nlplab.engine.contest.distances import Edges
+from nlplab.engine.messages import _
+from nlplab.engine.wrapping import padded
 
 POP_BACK = -1
 MAX_STEPS = 5_000_000
@@ -94,7 +96,12 @@ def watch(search: Callable[[Edges, int], Any], edges: Edges, start: int) -> Watc
 
 def deque_lines(steps: list[tuple[int, int]]) -> list[str]:
     """Each step, with the deque after it."""
-    words = {POP: "pop front", POP_BACK: "pop back", PUSH_FRONT: "push front"}
+    words = {
+        POP: _("pop front"),
+        POP_BACK: _("pop back"),
+        PUSH_FRONT: _("push front"),
+        PUSH_BACK: _("push back"),
+    }
     waiting: list[int] = []
     lines = []
     for kind, node in steps:
@@ -102,5 +109,5 @@ def deque_lines(steps: list[tuple[int, int]]) -> list[str]:
             waiting = waiting[1:] if kind == POP else waiting[:-1]
         else:
             waiting = [node, *waiting] if kind == PUSH_FRONT else [*waiting, node]
-        lines.append(f"{words.get(kind, 'push back'):<10} {node:<2} {waiting}")
+        lines.append(f"{padded(words[kind], 10)} {node:<2} {waiting}")
     return lines

@@ -23,6 +23,7 @@ from nlplab.engine.exercises.contest.watching import Watched, deque_lines, watch
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function
 from nlplab.engine.exercises.findings import Difference, Steps
+from nlplab.engine.messages import _
 
 SKELETON = '''
 import math
@@ -45,7 +46,7 @@ HINTS = [
 def generate(dice: Dice) -> Arguments:
     nodes = dice.size(1, 14)
     edges: Edges = [[] for _ in range(nodes)]
-    for _ in range(dice.size(0, 4 * nodes)):
+    for _edge in range(dice.size(0, 4 * nodes)):
         tail, head, weight = dice.random.integers([nodes, nodes, 2]).tolist()
         edges[tail].append((head, weight))
     return {"edges": edges, "start": dice.size(0, nodes - 1)}
@@ -60,7 +61,7 @@ def compare(yours: Watched, right: Watched) -> Difference | None:
     found = difference(yours.distances, right.distances)
     if found and found.picture and yours.steps and yours.steps != right.steps:
         lines = deque_lines(yours.steps[:200]), deque_lines(right.steps[:200])
-        return replace(found, picture=Steps(*lines, "the deque"))
+        return replace(found, picture=Steps(*lines, _("the deque")))
     return found
 
 

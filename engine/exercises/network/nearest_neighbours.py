@@ -22,6 +22,7 @@ from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Array, Exercise, Function, WrongError, call
 from nlplab.engine.exercises.findings import Difference, Steps
 from nlplab.engine.labs.images.knn import nearest_neighbours
+from nlplab.engine.messages import _
 
 SKELETON = '''
 import numpy as np
@@ -77,9 +78,11 @@ def run(function: Function, arguments: Arguments) -> Ranked:
     if wrong_shape := misshapen(result, np.zeros((len(queries), k))):
         raise WrongError(wrong_shape.message)
     if not np.isin(as_floats(result), range(len(known))).all():
-        raise WrongError(f"The result should hold row numbers, from 0 to {len(known) - 1}.")
+        raise WrongError(
+            _("The result should hold row numbers, from 0 to {last}.", last=len(known) - 1)
+        )
     if np.asarray(result).dtype.kind not in "iu":
-        raise WrongError("The result holds floats, which cannot index an array.")
+        raise WrongError(_("The result holds floats, which cannot index an array."))
     rows = np.asarray(result)
     return Ranked(rows, np.take_along_axis(distances, rows, 1))
 
@@ -91,16 +94,21 @@ def compare(yours: Ranked, right: Ranked) -> Difference | None:
         if alike[query].all() and repeats == (len(set(wanted)) < len(wanted)):
             continue
         place = int(alike[query].argmin())
-        message = f"For query {query}, place {place} has row {own[place]}, not {wanted[place]}."
+        wording = _("For query {query}, place {place} has row {own}, not {wanted}.")
+        message = wording.format(query=query, place=place, own=own[place], wanted=wanted[place])
         if alike[query].all():
-            message = f"For query {query}, a row comes twice."
+            message = _("For query {query}, a row comes twice.", query=query)
         else:  # or the picture would part at a tie
             wanted = np.concatenate([own[:place], wanted[place:]])
+        wording = _("row {row} at distance {distance:.4g}")
         lines = (
-            [f"row {row} at distance {far:.4g}" for row, far in zip(rows, each[query], strict=True)]
+            [
+                wording.format(row=row, distance=far)
+                for row, far in zip(rows, each[query], strict=True)
+            ]
             for rows, each in ((own, yours.distances), (wanted, right.distances))
         )
-        return Difference(message, Steps(next(lines), next(lines), f"query {query}"))
+        return Difference(message, Steps(next(lines), next(lines), _("query {query}", query=query)))
     return None
 
 

@@ -25,6 +25,7 @@ from nlplab.engine.exercises.exercise import Arguments, Exercise, Function, Wron
 from nlplab.engine.exercises.findings import Difference, Trees
 from nlplab.engine.labs.parser.arc_standard import Words, oracle
 from nlplab.engine.labs.parser.transitions import STANDARD, Move, State, lost_arcs
+from nlplab.engine.messages import _
 
 SKELETON = '''
 def oracle(stack, buffer, heads):
@@ -71,27 +72,34 @@ def run(function: Function, arguments: Arguments) -> Parse:
     while state.legal_moves() and not fault:
         lists = list(state.stack), list(state.buffer)
         name = function(*lists, arguments["heads"])
-        where = f"With stack {state.stack} and buffer {state.buffer}"
+
         if lists != (state.stack, state.buffer):
-            raise WrongError(f"{where}, it changes a list that its caller still needs.")
+            raise WrongError(_in(state, _("it changes a list that its caller still needs.")))
         if not isinstance(name, str) or name not in Move.__members__:
-            raise WrongError(f"{where}, it returns {shown(name)}, not 'SHIFT', 'LEFT' or 'RIGHT'.")
+            cause = _("it returns {move}, not 'SHIFT', 'LEFT' or 'RIGHT'.", move=shown(name))
+            raise WrongError(_in(state, cause))
         if Move[name] not in state.legal_moves() and (name != "RIGHT" or len(state.stack) < 2):
-            fault = f"{where}, {name} is not possible."
+            fault = _in(state, _("{move} is not possible.", move=name))
             break
         if lost := lost_arcs(state, Move[name], heads):
-            fault = "{}, {} loses the arc {} → {}.".format(where, name, *lost[0])
+            arc = "{} → {}".format(*lost[0])
+            fault = _in(state, _("{move} loses the arc {arc}.", move=name, arc=arc))
         state = state.after(Move[name])
     found = {word: head for head, word in state.arcs}
     return Parse([found.get(word) for word in range(1, len(heads) + 1)], fault)
+
+
+def _in(state: State, fault: str) -> str:
+    message = _("With stack {stack} and buffer {buffer}, {fault}")
+    return message.format(stack=state.stack, buffer=state.buffer, fault=fault)
 
 
 def compare(yours: Parse, right: Parse) -> Difference | None:
     if yours == right and (yours.fault or yours.built == right.built):
         return None
     words = [f"w{word}" for word in range(1, len(right.built) + 1)]
-    message = yours.fault or "Its moves build another tree."
-    return Difference(message, Trees(words, yours.built, right.built, "so far"))
+    message = yours.fault or _("Its moves build another tree.")
+    return Difference(message, Trees(words, yours.built, right.built, _("so far")))
 
 
 EXERCISE = Exercise(oracle, generate, run=run, compare=compare, tries=150)

@@ -11,6 +11,7 @@ from nlplab.engine.decoding.beam import Prefix
 from nlplab.engine.exercises.comparing import shown
 from nlplab.engine.exercises.exercise import Arguments, Function, WrongError
 from nlplab.engine.exercises.findings import Difference, Steps
+from nlplab.engine.messages import _
 
 MOST_SHOWN = 12  # of the model's prefixes
 
@@ -81,7 +82,9 @@ def watch(search: Function, arguments: Arguments) -> Searched:
         tokens, log_probability = result
         return Searched(tuple(map(int, tokens)), float(log_probability), asked, model)
     except (TypeError, ValueError):
-        message = f"The result is {shown(result)}, and should be (tokens, log-probability)."
+        message = _(
+            "The result is {result}, and should be (tokens, log-probability).", result=shown(result)
+        )
         raise WrongError(message) from None
 
 
@@ -93,6 +96,9 @@ def compare(yours: Searched, right: Searched) -> Difference | None:
     your_beams, right_beams = yours.beams(), right.beams()
     if your_beams[: len(right_beams)] == right_beams:  # to search on for longer is no fault
         your_beams = your_beams[: max(len(right_beams), len(yours.tokens))]
-    lines = [*your_beams, f"returns {yours}"], [*right_beams, f"returns {right}"]
-    message = f"It returns {yours}, and should return {right}."
-    return Difference(message, Steps(*lines, "the beam at each length"))
+    lines = (
+        [*your_beams, _("returns {result}", result=yours)],
+        [*right_beams, _("returns {result}", result=right)],
+    )
+    message = _("It returns {yours}, and should return {right}.", yours=yours, right=right)
+    return Difference(message, Steps(*lines, _("the beam at each length")))

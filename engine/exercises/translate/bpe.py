@@ -20,6 +20,7 @@ from nlplab.engine.exercises.comparing import difference, shown
 from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise
 from nlplab.engine.exercises.findings import Difference
+from nlplab.engine.messages import _
 
 SKELETON = '''
 def encode(word, merges):
@@ -42,7 +43,7 @@ def generate(dice: Dice) -> Arguments:
     others = ["".join(dice.random.choice(letters, 5)), word[len(word) // 2 :], word[1:-1]]
     words = [list(each) for each in (word, *others)]
     merges: list[Pair] = []
-    for _ in range(dice.size(0, 10)):
+    for _merge in range(dice.size(0, 10)):
         pairs = [pair for pieces in words for pair in pairwise(pieces)]
         known = [*letters, *map("".join, merges)]
         if dice.random.random() < 0.3:  # it spells a part of the word, but may not fit its pieces
@@ -54,9 +55,12 @@ def generate(dice: Dice) -> Arguments:
 
 
 def compare(yours: object, right: list[str]) -> Difference | None:
-    found = difference(yours, right, "the pieces")
+    found = difference(yours, right, _("the pieces"))
     if found and found.picture:
-        return Difference(f"It gives {shown(yours)}, not {shown(right)}.", found.picture)
+        return Difference(
+            _("It gives {yours}, not {right}.", yours=shown(yours), right=shown(right)),
+            found.picture,
+        )
     return found and difference(yours, right)
 
 

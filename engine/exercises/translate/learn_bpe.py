@@ -24,6 +24,7 @@ from nlplab.engine.exercises.dice import Dice
 from nlplab.engine.exercises.exercise import Arguments, Exercise, Function, WrongError, call
 from nlplab.engine.exercises.findings import Difference, Steps
 from nlplab.engine.exercises.translate.bpe import ALPHABETS, first_only, replaced_as_text
+from nlplab.engine.messages import _
 
 SKELETON = '''
 from collections import Counter
@@ -94,7 +95,7 @@ class Learnt:
 def generate(dice: Dice) -> Arguments:
     letters, highest = list(dice.pick(*ALPHABETS)), dice.pick(3, 1, 9, 9)
     word_counts = {}
-    for _ in range(dice.size(1, 6)):
+    for _word in range(dice.size(1, 6)):
         word = "".join(dice.random.choice(letters, dice.size(1, 8)))
         word_counts[word] = int(dice.random.integers(1, highest + 1))
     return {"word_counts": word_counts, "most": dice.size(0, 12)}
@@ -105,7 +106,9 @@ def run(learn: Function, arguments: Arguments) -> Learnt:
         case [*pairs] if all(map(_is_pair, pairs)):
             rules = learn if isinstance(learn, Rules) else Rules()
             return Learnt([(left, right) for left, right in pairs], rules, arguments)
-    raise WrongError(f"The result is {shown(merges)}, and should be a list of pairs of strings.")
+    raise WrongError(
+        _("The result is {result}, and should be a list of pairs of strings.", result=shown(merges))
+    )
 
 
 def _is_pair(value: object) -> bool:
@@ -118,17 +121,23 @@ def compare(yours: Learnt, right: Learnt) -> Difference | None:
         return None
     step = next(n for n in range(len(rounds)) if yours.merges[n : n + 1] != allowed[n : n + 1])
     if step == len(yours.merges):
-        message = f"It stops before merge {step}, though a pair is still worth merging."
+        message = _(
+            "It stops before merge {step}, though a pair is still worth merging.", step=step
+        )
     elif step == len(allowed):
-        message = f"It goes on to merge {step}, where it should stop."
+        message = _("It goes on to merge {step}, where it should stop.", step=step)
     else:
-        message = f"Merge {step} is {shown(yours.merges[step])}, which is not the commonest pair."
+        wording = _("Merge {step} is {pair}, which is not the commonest pair.")
+        message = wording.format(step=step, pair=shown(yours.merges[step]))
 
     def lines(merges: list[Pair]) -> list[str]:
         so_far = zip(merges[: step + 1], rounds, strict=False)
-        return [f"{' + '.join(pair)}  (count {counts[pair]})" for pair, counts in so_far]
+        return [
+            _("{pair}  (count {count})", pair=" + ".join(pair), count=counts[pair])
+            for pair, counts in so_far
+        ]
 
-    return Difference(message, Steps(lines(yours.merges), lines(allowed), "the merges"))
+    return Difference(message, Steps(lines(yours.merges), lines(allowed), _("the merges")))
 
 
 EXERCISE = Exercise(
