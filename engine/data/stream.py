@@ -1,6 +1,7 @@
 """A corpus as one ring of token ids, from which a language model's windows are cut unpadded."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
@@ -15,14 +16,19 @@ AT_ONCE = 10_000  # passages that are held as Python lists, which take far more 
 MOST_PASSED_OVER = 0.4  # the share of the text that may lie in passages where no window starts
 
 
+@dataclass(frozen=True)
 class Stream:
-    """A document is a list of passages, such as sentences, and `encode` gives each one's ids."""
+    ids: NDArray[np.int32]
+    starts: Ids  # of the passages where a window may start
+    lengths: Ids  # of those passages
 
-    def __init__(
-        self,
+    @classmethod
+    def of(
+        cls,
         documents: Iterable[Sequence[str]],
         encode: Callable[[Sequence[str]], Sequence[Sequence[int]]],
-    ) -> None:
+    ) -> "Stream":
+        """A document is a list of passages, such as sentences; `encode` gives each one's ids."""
         chunks, lengths, opens_document = [], [], []
         for passages in documents:
             for at in range(0, len(passages), AT_ONCE):
@@ -32,22 +38,21 @@ class Stream:
                 opens_document += [at == number == 0 for number in range(len(rows))]
         if not lengths:
             raise InputError(_("The text holds no words."))
-        self.ids = np.concatenate(chunks)
+        ids = np.concatenate(chunks)
         # A window prefers to start at a passage that has text of its own document before it,
         # unless documents are so short that much of the text would then never be read.
         sizes, opening = np.array(lengths), np.array(opens_document)
-        usable = ~opening | (sizes[opening].sum() > MOST_PASSED_OVER * len(self.ids))
-        self._starts = (np.cumsum(sizes) - sizes)[usable]
-        self._lengths = sizes[usable]
+        usable = ~opening | (sizes[opening].sum() > MOST_PASSED_OVER * len(ids))
+        return cls(ids, (np.cumsum(sizes) - sizes)[usable], sizes[usable])
 
     def counts(self, vocabulary_size: int) -> Ids:
         return np.bincount(self.ids, minlength=vocabulary_size)
 
     def random_starts(self, random: np.random.Generator, count: int, size: int) -> Ids:
         """Where passages start. One that is many windows of `size` long is entered anywhere."""
-        anywhere = random.integers(self._starts[0], len(self.ids), count)
-        passage = np.searchsorted(self._starts, anywhere, side="right") - 1
-        return np.where(self._lengths[passage] > 2 * size, anywhere, self._starts[passage])
+        anywhere = random.integers(self.starts[0], len(self.ids), count)
+        passage = np.searchsorted(self.starts, anywhere, side="right") - 1
+        return np.where(self.lengths[passage] > 2 * size, anywhere, self.starts[passage])
 
     def epoch_starts(self, seed: int, step: int, count: int, size: int) -> Ids:
         """A step's windows, where an epoch reads each token once: in a new order, and cut anew."""

@@ -95,7 +95,7 @@ def test_special_tokens_are_never_hidden_even_in_a_row_that_has_too_few_others()
 
 
 def test_a_stream_is_a_ring_whose_windows_start_at_passages():
-    stream = Stream([["ab", "", "cde"], ["f", "gh"]], lambda texts: [t.encode() for t in texts])
+    stream = Stream.of([["ab", "", "cde"], ["f", "gh"]], lambda texts: [t.encode() for t in texts])
     starts = stream.random_starts(np.random.default_rng(0), 50, 3)
     assert {bytes(row) for row in stream.cut(starts, 3).tolist()} == {b"cde", b"gha"}
 

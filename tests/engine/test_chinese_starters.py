@@ -137,7 +137,7 @@ def test_the_text_of_a_squad_file_is_its_passages(tmp_path):
 
 
 def test_documents_of_one_sentence_are_read_beside_a_longer_one():
-    stream = Stream([["ab"], ["cd"], ["ef", "gh"]], lambda texts: [t.encode() for t in texts])
+    stream = Stream.of([["ab"], ["cd"], ["ef", "gh"]], lambda texts: [t.encode() for t in texts])
     assert set(stream.random_starts(np.random.default_rng(0), 99, 3)) == {0, 2, 4, 6}
 
 

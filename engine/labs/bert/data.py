@@ -8,6 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.cache import cached
 from nlplab.engine.data.corpus import Document
 from nlplab.engine.data.language import split_sentences
 from nlplab.engine.data.pieces import Pieces, Row
@@ -29,7 +31,7 @@ class MaskedBatch:
 class MaskedText:
     def __init__(self, documents: Sequence[Document], pieces: Pieces) -> None:
         self.pieces = pieces
-        self.stream = Stream(map(_sentences, documents), pieces.ids)
+        self.stream = Stream(**cached(_cut, documents, pieces).weights)
         self.is_special = np.isin(np.arange(len(pieces)), list(pieces.specials))
         self.counts = self.stream.counts(len(pieces)) * ~self.is_special
         if not self.counts.any():
@@ -80,6 +82,10 @@ class MaskedText:
         else:
             built = [layout.row(a) for a in stream.cut(starts, room).tolist()]
         return built, seconds == starts
+
+
+def _cut(documents: Sequence[Document], pieces: Pieces) -> Checkpoint:
+    return Checkpoint(vars(Stream.of(map(_sentences, documents), pieces.ids)), {})
 
 
 def _sentences(document: Document) -> list[str]:

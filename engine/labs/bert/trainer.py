@@ -5,6 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.cache import cached
 from nlplab.engine.data.corpus import paragraphs
 from nlplab.engine.data.pieces import OwnPieces, pieces_from_json
 from nlplab.engine.data.texts import TextReader, documents
@@ -40,6 +42,10 @@ def window_at(step: int, settings: BertSettings) -> int:
     return settings.window
 
 
+def _learn(texts: list[str], size: int, simplify: bool) -> Checkpoint:
+    return Checkpoint({}, OwnPieces.learn(texts, size, simplify).to_json())
+
+
 class BertTrainer(NetworkTrainer[Pretraining]):
     def __init__(self, job: Job[BertSettings]) -> None:
         super().__init__(job)
@@ -57,7 +63,8 @@ class BertTrainer(NetworkTrainer[Pretraining]):
             pieces = pieces_from_json(job.checkpoint.meta["pieces"])
         else:
             job.doing(_("learning subwords"))
-            pieces = OwnPieces.learn(paragraphs(train), settings.vocabulary, settings.simplify)
+            learnt = cached(_learn, paragraphs(train), settings.vocabulary, settings.simplify)
+            pieces = pieces_from_json(learnt.meta)
         job.doing(_("cutting the text into pieces"))
         self.train, self.dev = MaskedText(train, pieces), MaskedText(dev, pieces)
         self.baseline = log_frequencies(self.train.counts)

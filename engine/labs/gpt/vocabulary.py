@@ -10,7 +10,9 @@ from typing import Any
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import spread
+from nlplab.engine.data.cache import cached
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.data.spelling import BYTE_OF
 from nlplab.engine.data.stream import Stream
@@ -86,6 +88,11 @@ def learn_characters(texts: Sequence[str]) -> Tokenizer:
 
 def learn_bpe(texts: Sequence[str], size: int) -> Tokenizer:
     """At most `size` tokens; fewer if the text is short."""
+    merges = cached(_learn_merges, texts, size).meta["merges"]
+    return _tokenizer([(left, right) for left, right in merges], WORDS)
+
+
+def _learn_merges(texts: Sequence[str], size: int) -> Checkpoint:
     learner = _tokenizer([], WORDS)
     sample = spread(texts, max(1, len(texts) * LEARNT_FROM // sum(map(len, texts))))
     trainer = trainers.BpeTrainer(
@@ -93,8 +100,7 @@ def learn_bpe(texts: Sequence[str], size: int) -> Tokenizer:
     )
     parts = (part for text in sample for part in text[:LEARNT_FROM].split(END))
     learner.train_from_iterator(parts, trainer)
-    merges = json.loads(learner.to_str())["model"]["merges"]
-    return _tokenizer([(left, right) for left, right in merges], WORDS)
+    return Checkpoint({}, {"merges": json.loads(learner.to_str())["model"]["merges"]})
 
 
 def _tokenizer(merges: list[tuple[str, str]], words: str) -> Tokenizer:
@@ -113,12 +119,17 @@ def _tokenizer(merges: list[tuple[str, str]], words: str) -> Tokenizer:
 
 
 def stream_of(tokenizer: Tokenizer, texts: Sequence[str]) -> Stream:
+    return Stream(**cached(_cut, tokenizer, texts).weights)
+
+
+def _cut(tokenizer: Tokenizer, texts: Sequence[str]) -> Checkpoint:
     def encode(text: str) -> list[int]:
         """In parts, since the library keeps some 100 bytes for each token."""
         parts = (tokenizer.encode(part, add_special_tokens=False) for part in _parts(text))
         return [token for part in parts for token in part.ids]
 
-    return Stream([texts], lambda passages: [encode(text) for text in passages])
+    stream = Stream.of([texts], lambda passages: [encode(text) for text in passages])
+    return Checkpoint(vars(stream), {})
 
 
 def _parts(text: str) -> Iterator[str]:

@@ -3,14 +3,11 @@
 import math
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.cache import cached
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.intake import Splits
@@ -148,7 +145,7 @@ class ImageReader(Reader[Example]):
         files = [file for file, each in self.placed.items() if each == split]
         side = self.form.shape[-1] if self.form and self.form.shape[1:] else self.settings.side
         whites = self.form.whites if self.form else {}
-        decoded = _cached(files, decode_pictures, files, side, whites)
+        decoded = cached(decode_pictures, files, side, whites)
         images, whites = decoded.weights["inputs"], decoded.meta["whites"]
         damaged = [files[index] for index in decoded.meta["damaged"]]
         if 2 * len(damaged) > len(files):
@@ -166,7 +163,7 @@ class ImageReader(Reader[Example]):
         self.pictures |= zip(files, self._fitted(images, files[0]), strict=True)
 
     def _read_numbered(self, file: DataFile, partner: DataFile | None) -> list[Example]:
-        decoded = _cached([file, partner] if partner else [file], formats.decode, file, partner)
+        decoded = cached(formats.decode, file, partner)
         classes = decoded.meta["classes"]
         self.listed_classes = max(self.listed_classes, classes, key=len)
         labels = [classes[label] for label in decoded.weights["labels"].tolist()]
@@ -176,7 +173,7 @@ class ImageReader(Reader[Example]):
         known = self.first_table or Known()
         if self.form:
             known = known._replace(inputs=math.prod(self.form.shape), columns=self.form.columns)
-        decoded = _cached([file], decode_table, file, self.settings.label, known)
+        decoded = cached(decode_table, file, self.settings.label, known)
         inputs, about = decoded.weights["inputs"], decoded.meta
         self.guess("label", about["label"], about["names"])
         self.notes += about["notes"]
@@ -203,15 +200,6 @@ class ImageReader(Reader[Example]):
             return inputs
         grey = inputs.mean(1, np.float32, keepdims=True).round().astype(np.uint8)
         return np.repeat(grey, wanted[0], 1)
-
-
-def _cached(
-    files: list[DataFile], decode: Callable[..., Checkpoint], *arguments: object
-) -> Checkpoint:
-    """A file in an archive has changed if the archive has."""
-    on_disk = (next(filter(Path.is_file, (f.where, *f.where.parents))) for f in files)
-    key = "images 3", arguments
-    return cached(list(dict.fromkeys(on_disk)), key, partial(decode, *arguments))
 
 
 def _class_order(name: str) -> tuple[int, str]:

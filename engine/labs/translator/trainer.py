@@ -88,7 +88,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         if self.settings.arch == "nat" and self.settings.nat_length == "fixed":
             target_most = min(most, self.settings.nat_slots)
             limit = join_or([limit, f"--nat-slots {self.settings.nat_slots}"])
-        encoded = map(vocabulary.encode, pairs)
+        encoded = vocabulary.encode_all(pairs)
         fitting = [(s, t) for s, t in encoded if len(s) <= most and len(t) <= target_most]
         if not fitting:
             message = _("Every pair of {data} has more pieces than {limit}.")

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.cache import cached, cached_rows
 from nlplab.engine.data.familiar import familiar_words
 from nlplab.engine.data.language import HAN, half_width, main_script, simplified
 from nlplab.engine.data.subwords import Subwords
@@ -51,15 +53,8 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, pairs: Sequence[Pair], settings: TranslatorSettings) -> "Vocabulary":
-        sources, targets = zip(*pairs[:: len(pairs) // LEARNT_FROM + 1], strict=True)
-        return cls(
-            Subwords.learn(map(half_width, sources), settings.source_pieces, SPECIALS),
-            Subwords.learn(targets, settings.target_pieces, SPECIALS),
-            scripts_of(pairs),
-            folds=True,
-            simplifies=settings.simplify,
-            familiar=familiar_words(half_width(pair.source) for pair in pairs),
-        )
+        learnt = cached(_learn, pairs, settings.source_pieces, settings.target_pieces)
+        return replace(cls.from_json(learnt.meta), simplifies=settings.simplify)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Vocabulary":
@@ -86,6 +81,10 @@ class Vocabulary:
     def encode(self, pair: Pair) -> tuple[Ids, Ids]:
         return [*self.source_ids(pair.source), END], [*self.target.encode(pair.target), END]
 
+    def encode_all(self, pairs: Sequence[Pair]) -> list[tuple[Ids, Ids]]:
+        rows = cached_rows(_encode, self, pairs)
+        return list(zip(rows[::2], rows[1::2], strict=True))
+
     def limit(self, source: Sequence[int]) -> int:
         """The most tokens to write for this source."""
         return math.ceil(1.5 * self.growth * len(source)) + 8
@@ -93,6 +92,22 @@ class Vocabulary:
     def text(self, target: Sequence[int]) -> str:
         """Always one line, whatever bytes the model wrote."""
         return " ".join(self.target.decode(target).splitlines())
+
+
+def _learn(pairs: Sequence[Pair], source_pieces: int, target_pieces: int) -> Checkpoint:
+    sources, targets = zip(*pairs[:: len(pairs) // LEARNT_FROM + 1], strict=True)
+    vocabulary = Vocabulary(
+        Subwords.learn(map(half_width, sources), source_pieces, SPECIALS),
+        Subwords.learn(targets, target_pieces, SPECIALS),
+        scripts_of(pairs),
+        folds=True,
+        familiar=familiar_words(half_width(pair.source) for pair in pairs),
+    )
+    return Checkpoint({}, vocabulary.to_json())
+
+
+def _encode(vocabulary: Vocabulary, pairs: Sequence[Pair]) -> Iterable[Ids]:
+    return chain.from_iterable(map(vocabulary.encode, pairs))
 
 
 def vocabulary_in(checkpoint: Checkpoint, model: Model) -> Vocabulary:

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nlplab.engine.checkpoint import Arrays, Checkpoint
+from nlplab.engine.data.cache import cached
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import HAN, half_width, segment_chinese, simplified
 from nlplab.engine.data.sources import hold_out
@@ -80,6 +82,15 @@ class _Numbering(dict[str, list[int]]):
         return found
 
 
+def _numbered(paragraphs: list[str], simplify: bool) -> Checkpoint:
+    numbering, ids, ends = _Numbering(), array("i"), [0]
+    for paragraph in map(simplified, paragraphs) if simplify else paragraphs:
+        ids.extend(chain.from_iterable(map(numbering.__getitem__, paragraph.split())))
+        ends.append(len(ids))
+    arrays: Arrays = {"ids": np.array(ids, np.int32), "lengths": np.diff(ends)}
+    return Checkpoint(arrays, {"words": list(numbering.numbers)})
+
+
 @dataclass(frozen=True)
 class Text:
     words: list[str]  # the vocabulary
@@ -87,14 +98,12 @@ class Text:
     paragraphs: Ids  # for each running word; no window reaches into another paragraph
 
     @classmethod
-    def of(cls, paragraphs: Iterable[str]) -> "Text":
+    def of(cls, paragraphs: Iterable[str], simplify: bool = False) -> "Text":
         """With the words numbered as they first occur."""
-        numbering, ids, ends = _Numbering(), array("i"), [0]
-        for paragraph in paragraphs:
-            ids.extend(chain.from_iterable(map(numbering.__getitem__, paragraph.split())))
-            ends.append(len(ids))
-        places = np.repeat(np.arange(len(ends) - 1, dtype=np.int32), np.diff(ends))
-        return cls(list(numbering.numbers), np.array(ids, np.int32), places)
+        found = cached(_numbered, list(paragraphs), simplify)
+        ids, lengths = found.weights["ids"], found.weights["lengths"]
+        places = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        return cls(found.meta["words"], ids, places)
 
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.ids, minlength=len(self.words))

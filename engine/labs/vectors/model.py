@@ -104,10 +104,7 @@ class WordVectors(KnowsWords):
 
 
 def _stored(model: Model) -> Checkpoint:
-    path = Path(model.name)
-    stored = (
-        model.load() if model.folder else cached([path], "vectors 2", lambda: read_vectors(path))
-    )
+    stored = model.load() if model.folder else cached(read_vectors, Path(model.name))
     words, vectors = stored.meta.get("words"), stored.weights.get("vectors")
     if not isinstance(words, list) or vectors is None or vectors.shape[:-1] != (len(words),):
         raise InputError(

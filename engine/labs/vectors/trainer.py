@@ -6,7 +6,6 @@ import numpy as np
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.catalogue import catalogue
-from nlplab.engine.data.language import simplified
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
@@ -42,10 +41,8 @@ class _Trainer:
     def __init__(self, job: Job[VectorSettings]) -> None:
         self.settings, self.seed = job.settings, job.seed
         splits = job.read(CorpusReader(job.settings))
-        read = simplified if job.settings.simplify else str
-        train = [read(paragraph.text) for paragraph in splits.train]
-        self.dev_text = [read(paragraph.text) for paragraph in splits.examples.get("dev", ())]
-        whole = Text.of(train)
+        self.dev_text = [paragraph.text for paragraph in splits.examples.get("dev", ())]
+        whole = Text.of((paragraph.text for paragraph in splits.train), job.settings.simplify)
         least = job.settle("min_count", 5 if len(whole.ids) >= SMALL_TEXT else 1)
         words = whole.commonest(least, job.settings.max_words)
         self.text = whole.within(job.checkpoint.meta["words"] if job.checkpoint else words)
@@ -104,7 +101,7 @@ class SkipGramTrainer(_Trainer):
         self.model = SkipGram(self.text, settings, job.seed, device)
         self.planned_steps = settings.epochs and settings.epochs * self.model.steps_per_epoch
         self.epoch: tuple[int, Blocks] | None = None
-        dev = Text.of(self.dev_text).within(self.text.words)
+        dev = Text.of(self.dev_text, settings.simplify).within(self.text.words)
         self.loss_name = "loss" if dev.has_pairs() else "train_loss"
         if not dev.has_pairs():
             dev = self.text
