@@ -1,4 +1,10 @@
-"""A trained bidirectional LSTM, run in NumPy: parsing then starts without waiting for torch."""
+"""A trained bidirectional LSTM, run in NumPy: parsing then starts without waiting for torch.
+
+A batch is packed, with no padding: every sentence's first token, then every second one, and so on.
+The longest sentence comes first, so those that are still going are always the first rows.
+"""
+
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,34 +20,35 @@ class OneWayLSTM:
 
     def __init__(self, weights: Arrays, layer: str, suffix: str) -> None:
         def gates(name: str) -> Floats:
-            # Scaled so that 1 / (1 + exp(x)) serves all four: tanh(x) is 2 sigmoid(2x) - 1.
+            # Halved so that one tanh serves all four: 2 sigmoid(x) is 1 + tanh(x / 2).
             input_, forget, candidate, output = np.split(weights[f"{layer}.{name}{suffix}"], 4)
-            return np.stack([-input_, -forget, -output, -2 * candidate])
+            return np.stack([input_ / 2, forget / 2, output / 2, candidate])
 
         self.from_input = np.ascontiguousarray(gates("weight_ih_l0").mT)  # (4, inputs, hidden)
         self.from_state = np.ascontiguousarray(gates("weight_hh_l0").mT)  # (4, hidden, hidden)
         self.bias = (gates("bias_ih_l0") + gates("bias_hh_l0"))[:, None]
 
-    @np.errstate(over="ignore")  # an infinite exp gives a gate of 0, as it should
-    def run(self, inputs: Floats, rows: Ids, steps: list[Ids], outputs: Floats) -> None:
-        """`steps[t]` holds the t-th token of every sentence that is still going, longest first.
-
-        Token i reads `inputs[rows[i]]`.
-        """
+    def run(self, inputs: Floats, rows: Ids | None, steps: list[slice], outputs: Floats) -> None:
+        """Token i reads `inputs[rows[i]]`, or else `inputs[i]`. A step is one position's tokens."""
         from_inputs = inputs @ self.from_input  # this half of the work needs no loop
         from_inputs += self.bias
-        state = np.zeros((len(steps[0]), outputs.shape[1]), np.float32)
-        cell = np.zeros_like(state)
-        for tokens in steps:
-            state, cell = state[: len(tokens)], cell[: len(tokens)]
-            gates = state @ self.from_state  # (4, sentences, hidden)
-            gates += from_inputs.take(rows[tokens], 1)
-            np.exp(gates, out=gates)
-            gates += 1
-            input_, forget, output, candidate = np.divide(1, gates, out=gates)
+        cells = np.zeros((max(s.stop - s.start for s in steps), outputs.shape[1]), np.float32)
+        previous = outputs[:0]
+        for step in steps:
+            gates = from_inputs[:, step] if rows is None else from_inputs.take(rows[step], 1)
+            going = step.stop - step.start
+            # Read backwards, the shorter sentences join later, with a state of zeros.
+            gates[:, : len(previous)] += previous[:going] @ self.from_state
+            np.tanh(gates, out=gates)
+            gates[:3] += 1
+            input_, forget, output, candidate = gates  # the three gates are doubled
+            cell = cells[:going]
             cell *= forget
-            cell += input_ * (2 * candidate - 1)
-            outputs[tokens] = state = output * np.tanh(cell)
+            candidate *= input_
+            cell += candidate
+            cell *= 0.5
+            output *= np.tanh(cell, out=candidate)
+            previous = np.multiply(output, 0.5, out=outputs[step])
 
 
 class BiLSTM:
@@ -51,22 +58,20 @@ class BiLSTM:
             (OneWayLSTM(weights, n, ""), OneWayLSTM(weights, n, "_reverse")) for n in names
         ]
 
-    def read(self, table: Floats, words: Ids, lengths: Ids) -> Floats:
-        """Rows of `table`, (sentences, positions), longest first -> (..., 2 * hidden).
+    def read(self, table: Floats, words: Ids, lengths: Ids) -> tuple[Floats, Ids]:
+        """`words` (sentences, positions), longest first, are rows of `table`.
 
-        Padding is never read, so a sentence's result does not depend on its batch.
+        Returns the tokens' vectors, (tokens, 2 * hidden), and the row there of each of `words`.
         """
-        sentences, positions = words.shape
-        going = [np.count_nonzero(lengths > t) for t in range(positions)]
-        starts = np.arange(sentences) * positions
-        forwards = [starts[:count] + t for t, count in enumerate(going)]
-        backwards = [(starts + lengths - 1)[:count] - t for t, count in enumerate(going)]
-        distinct, rows = np.unique(words.ravel(), return_inverse=True)
+        real = np.arange(words.shape[1])[:, None] < lengths  # (positions, sentences)
+        places = (real.cumsum() - 1).reshape(real.shape).T
+        steps = [slice(*each) for each in pairwise([0, *real.sum(1).cumsum().tolist()])]
+        distinct, rows = np.unique(words.T[real], return_inverse=True)
         vectors = table[distinct]  # the first layer weighs a word once, however often it occurs
-        for forward, backward in self.layers:
+        for layer, (forward, backward) in enumerate(self.layers):
             hidden = forward.bias.shape[-1]
-            outputs = np.zeros((words.size, 2 * hidden), np.float32)
-            forward.run(vectors, rows, forwards, outputs[:, :hidden])
-            backward.run(vectors, rows, backwards, outputs[:, hidden:])
-            vectors, rows = outputs, np.arange(words.size)
-        return vectors.reshape(sentences, positions, -1)
+            outputs = np.empty((len(rows), 2 * hidden), np.float32)
+            forward.run(vectors, None if layer else rows, steps, outputs[:, :hidden])
+            backward.run(vectors, None if layer else rows, steps[::-1], outputs[:, hidden:])
+            vectors = outputs
+        return vectors, places

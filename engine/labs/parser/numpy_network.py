@@ -18,12 +18,13 @@ HINT_FLOOR = 1e-3  # the pointer is never trusted to be surer than this
 
 @dataclass(frozen=True)
 class Reading:
-    """A batch after the LSTM has read it. Each array starts with (sentences, positions)."""
+    """A batch after the LSTM has read it. s is a sentence, and i and j are positions in it."""
 
-    tags: Ids
-    move_roles: Floats  # (..., 3, width): what a word adds below the top, on top, in front
-    label_roles: Floats  # (..., 2, width): as a dependent, as a head
-    head_probabilities: Floats  # (..., positions), by the pointer
+    places: Ids  # [s, i]: its row among the tokens
+    tags: Ids  # [s, i]
+    move_roles: Floats  # (tokens, 3, width): what a word adds below the top, on top, in front
+    label_roles: Floats  # (tokens, 2, width): as a dependent, as a head
+    head_probabilities: Floats  # [s, i, j], by the pointer
     dependents_from: Floats  # [s, i, j]: how many of the words from i on it gives to head j
     head_from: Floats  # [s, i, j]: its probability that word i's head is j or later
 
@@ -43,21 +44,22 @@ class NumpyNetwork:
         return np.asarray(vectors / np.sqrt(vectors.var(-1, keepdims=True) + 1e-5))
 
     def read(self, embedded: Floats, words: Ids, lengths: Ids) -> Reading:
-        vectors = self.lstm.read(embedded, words, lengths + 2)
-        head_probabilities = self._point(vectors, lengths)
+        vectors, places = self.lstm.read(embedded, words, lengths + 2)
+        head_probabilities = self._point(self._linear("pointer", vectors)[places], lengths)
         return Reading(
-            tags=self._linear("tag_scores", vectors).argmax(-1),
-            move_roles=self._linear("move_roles", vectors).reshape(*vectors.shape[:2], 3, -1),
-            label_roles=self._linear("label_roles", vectors).reshape(*vectors.shape[:2], 2, -1),
+            places=places,
+            tags=self._linear("tag_scores", vectors).argmax(-1)[places],
+            move_roles=self._linear("move_roles", vectors).reshape(len(vectors), 3, -1),
+            label_roles=self._linear("label_roles", vectors).reshape(len(vectors), 2, -1),
             head_probabilities=head_probabilities,
             dependents_from=head_probabilities[:, ::-1].cumsum(1)[:, ::-1],
             head_from=head_probabilities[:, :, ::-1].cumsum(2)[:, :, ::-1],
         )
 
-    def _point(self, vectors: Floats, lengths: Ids) -> Floats:
-        dependents, heads = np.split(self._linear("pointer", vectors), 2, axis=-1)
+    def _point(self, roles: Floats, lengths: Ids) -> Floats:
+        dependents, heads = np.split(roles, 2, axis=-1)
         by_distance = 3 * self.weights["pointer_distance"]
-        position, reach = np.arange(vectors.shape[1]), len(by_distance) // 2
+        position, reach = np.arange(roles.shape[1]), len(by_distance) // 2
         distance = (position - position[:, None]).clip(-reach, reach)
         scores = dependents @ heads.mT / heads.shape[-1] ** 0.25 + by_distance[distance + reach]
         scores[(distance == 0) | (position > lengths[:, None, None] + 1)] = -np.inf
@@ -65,21 +67,22 @@ class NumpyNetwork:
         return np.asarray(softmax(scores) * is_word[:, :, None])
 
     def move_scores(self, reading: Reading, row: Ids, below: Ids, top: Ids, front: Ids) -> Floats:
-        roles = reading.move_roles
-        hidden = roles[row, below, 0] + roles[row, top, 1] + roles[row, front, 2]
+        roles, at = reading.move_roles, reading.places
+        hidden = roles[at[row, below], 0] + roles[at[row, top], 1] + roles[at[row, front], 2]
         left_head, left_dependent = left_arc(below, top, front, self.system)
         probabilities = (
             reading.head_probabilities[row, left_dependent, left_head],
             reading.head_probabilities[row, top, below],
             reading.dependents_from[row, front, top],
-            reading.head_from[row, top, np.minimum(left_head + 1, roles.shape[1] - 1)],
+            reading.head_from[row, top, np.minimum(left_head + 1, at.shape[1] - 1)],
             reading.head_probabilities[row, front, top],
         )
         advice: Floats = (self.weights["trust"] @ np.log(np.array(probabilities) + HINT_FLOOR)).T
         return self._linear("move_scores", np.maximum(hidden, 0)) + advice
 
     def label_scores(self, reading: Reading, row: Ids, head: Ids, word: Ids) -> Floats:
-        hidden = reading.label_roles[row, word, 0] + reading.label_roles[row, head, 1]
+        roles, at = reading.label_roles, reading.places
+        hidden = roles[at[row, word], 0] + roles[at[row, head], 1]
         scores = self._linear("label_scores", np.maximum(hidden, 0))
         if not self.is_root_label.all():
             scores[(head == 0)[..., None] != self.is_root_label] = -np.inf
