@@ -1,13 +1,15 @@
 """The app on a real pseudo-terminal: start-up, key latency, and what it costs to leave open.
 
-python bench/app.py [start_up] [while_training] [first_points]
+python bench/app.py [start_up] [while_training] [training]
 
 It needs NLPLAB_DATA, Linux and two idle cores.
 """
 
 import os
+import re
 import statistics
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +18,10 @@ import pexpect
 from harness import main, nlplab
 
 from nlplab.engine import launch
-from nlplab.engine.data.sources import Source
+from nlplab.engine.data.sources import DEMO
+from nlplab.engine.labs import LABS, find_lab
 from nlplab.engine.runs.events import History
-from nlplab.engine.runs.run import list_runs
+from nlplab.engine.runs.run import Run, list_runs
 
 EMPTY_APP = """
 from textual.app import App
@@ -32,8 +35,8 @@ TUI = "-m", "nlplab", "tui"
 WATCH = 8  # seconds
 
 
-def spawn(*arguments: str) -> pexpect.spawn:
-    environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+def spawn(*arguments: str, **variables: str) -> pexpect.spawn:
+    environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | variables
     child = pexpect.spawn(sys.executable, list(arguments), dimensions=(40, 120), env=environment)
     child.delaybeforesend, child.maxread = None, 1 << 16
     return child
@@ -87,11 +90,9 @@ def while_training() -> None:
         before, sent = cpu_seconds(child), drain(child, WATCH)
         print(f"idle: {(cpu_seconds(child) - before) / WATCH:.1%} of a core, {sent} bytes")
 
-        started = time.perf_counter()
         child.send("t")
         child.expect_exact("parser-1 at step 0")
         child.expect_exact("steps")  # the curve's axis, once it has a point
-        print(f"train key to first point on EWT: {time.perf_counter() - started:.1f} s")
         print(f"training view: {drain(child, WATCH) / WATCH / 1000:.1f} KB/s")
 
         # Two moves into the sentence and back: the sign is in the Moves box, not the stepper.
@@ -114,25 +115,67 @@ def while_training() -> None:
     print(f"watched: {watched.speed / headless:.0%} of the headless {headless:,.0f} words/s")
 
 
-def first_points() -> None:
-    """From the train key to the first point on the curve, in each pane on its real data."""
-    data = Source("multi30k").path()
-    panes = {"parser": (), "translator": (str(data),), "bert": (), "vectors": ()}
-    for lab, target in panes.items():
-        with spawn(*TUI, lab, *target) as child:
-            drain(child, 5)
-            started = time.perf_counter()
-            child.send("t")
-            while not (runs := [each for each in list_runs() if each.status.state.alive]):
-                drain(child, 0.02)
-            while History(runs[0].run.events_path).steps == 0:
-                drain(child, 0.02)
-            seconds = time.perf_counter() - started
-            sent = drain(child, 2 * WATCH) / WATCH / 2000
-            print(f"{lab} on {runs[0].config.source.label}: {seconds:.1f} s, then {sent:.1f} KB/s")
-            runs[0].run.stop()
-            launch.wait(runs[0].run)
+def first_point(child: pexpect.spawn, key: str) -> tuple[float, Run]:
+    """Seconds from the key until the run that it starts has a point on its curve."""
+    started = time.perf_counter()
+    child.send(key)
+    while not (runs := [each.run for each in list_runs() if each.status.state.alive]):
+        drain(child, 0.02)
+        if time.perf_counter() - started > 30:
+            sys.exit("The key started no run. Is the data in NLPLAB_DATA?")
+    while History(runs[0].events_path).steps == 0:
+        launch.raise_if_failed(runs[0], runs[0].status())
+        drain(child, 0.02)
+    return time.perf_counter() - started, runs[0]
+
+
+def pss(pid: int) -> float:
+    """MB held by a process and its children. A page that several hold is shared out."""
+    with suppress(OSError):  # the worker may end meanwhile
+        own = re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+        tasks = Path(f"/proc/{pid}/task").iterdir()
+        children = [int(n) for task in tasks for n in (task / "children").read_text().split()]
+        return (int(own[1]) / 1024 if own else 0) + sum(map(pss, children))
+    return 0
+
+
+def watch(child: pexpect.spawn, run: Run) -> tuple[float, float]:
+    """Until the run ends: the peak PSS, and the KB that the app sends a second."""
+    started, peak, sent = time.perf_counter(), 0.0, 0
+    while run.status().state.alive:
+        peak, sent = max(peak, pss(child.pid)), sent + drain(child, 0.1)
+    launch.raise_if_failed(run, run.status())
+    return peak, sent / (time.perf_counter() - started) / 1000
+
+
+def train_twice(lab: str, data: str, seconds: str = "") -> None:
+    """With an empty cache, and stopped at the first point. Then again, to the end of the run."""
+    with tempfile.TemporaryDirectory() as cache, spawn(*TUI, lab, NLPLAB_CACHE=cache) as child:
+        drain(child, 3)
+        for keys in ("s", f"{data}\t{seconds}"):
+            child.send(keys)
+            drain(child, 1)
+        first, run = first_point(child, "\r")
+        run.stop()
+        first_peak, _ = watch(child, run)
+        drain(child, 1)
+        second, run = first_point(child, "t")
+        peak, sent = watch(child, run)
+    print(
+        f"{lab} on {run.config().source.label}: first point after {first:.1f} s, the second time "
+        f"{second:.1f} s; peak PSS {max(first_peak, peak):.0f} MB; {sent:.1f} KB/s",
+        flush=True,
+    )
+
+
+def training(*labs: str) -> None:
+    """Each lab at its defaults, on its usual data. On the demo data, for ten seconds."""
+    for lab in labs or LABS:
+        train_twice(lab, find_lab(lab).datasets[0])
+        if lab == "translator":
+            train_twice(lab, "multi30k")
+        train_twice(lab, DEMO, seconds="10")
 
 
 if __name__ == "__main__":
-    main(start_up, while_training, first_points)
+    main(start_up, while_training, training)

@@ -1,5 +1,6 @@
 """What the benchmarks share. Import it first: it limits NumPy and torch to one thread."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -54,6 +55,8 @@ def main(*parts) -> None:
 
     `part=a,b` passes arguments to a part.
     """
+    for folder in ("assets", "cli", "engine", "tui"):  # as installing does, for the peers too
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     known = {part.__name__: part for part in parts}
     with tempfile.TemporaryDirectory() as home:
         os.environ["NLPLAB_HOME"] = home

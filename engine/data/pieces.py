@@ -60,14 +60,10 @@ class RowLayout:
         return tokens - len(self.row([], [] if pair else None).ids)
 
 
-class Pieces(ABC):
-    layout: RowLayout
-    specials: set[int]
-    mask: int | None
-    unknown: set[int]  # what stands for text that the vocabulary lacks
+class Cutter(ABC):
+    """The part of a vocabulary that makes a model's inputs."""
 
-    @abstractmethod
-    def __len__(self) -> int: ...
+    layout: RowLayout
 
     @abstractmethod
     def split(self, texts: Sequence[str]) -> list[Split]:
@@ -75,6 +71,15 @@ class Pieces(ABC):
 
     @abstractmethod
     def ids(self, texts: Sequence[str]) -> list[list[int]]: ...
+
+
+class Pieces(Cutter):
+    specials: set[int]
+    mask: int | None
+    unknown: set[int]  # what stands for text that the vocabulary lacks
+
+    @abstractmethod
+    def __len__(self) -> int: ...
 
     @abstractmethod
     def piece(self, index: int) -> str: ...

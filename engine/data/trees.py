@@ -1,5 +1,10 @@
 """How the intake reads a treebank."""
 
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from nlplab.engine.data.cache import cached_rows
 from nlplab.engine.data.demo import demo_treebank
 from nlplab.engine.data.folders import DataFile
 from nlplab.engine.data.reader import Reader, UnlabelledError, text_key
@@ -18,15 +23,8 @@ class TreebankReader(Reader[Tree]):
         return super().choose(files) or [f for f in files if f.name.endswith((".txt", ".tsv"))]
 
     def read(self, file: DataFile) -> list[Tree]:
-        text = file.text()
-        try:
-            return [sentence.tree for sentence in read_conllu(text, file)]
-        except InputError:
-            if any(each.has_heads for each in read_conllu(text, file, need_trees=False)):
-                raise
-        raise UnlabelledError(
-            _("{file} has words but no trees: its HEAD column is empty.", file=file)
-        )
+        rows = cached_rows(_columns, file)
+        return list(map(Tree, rows[0::4], rows[1::4], rows[2::4], rows[3::4]))
 
     def demo(self, split: str) -> list[Tree]:
         return demo_treebank(split)
@@ -40,3 +38,14 @@ class TreebankReader(Reader[Tree]):
     def content(self, example: Tree) -> tuple[str, ...]:
         heads = map(str, example.heads)
         return tuple(map(" ".join, (example.words, example.tags, heads, example.labels)))
+
+
+def _columns(file: DataFile) -> Iterable[list[Any]]:
+    """Each tree's words, tags, heads and labels."""
+    text = file.text()
+    try:
+        return chain.from_iterable(vars(each.tree).values() for each in read_conllu(text, file))
+    except InputError:
+        if any(each.has_heads for each in read_conllu(text, file, need_trees=False)):
+            raise
+    raise UnlabelledError(_("{file} has words but no trees: its HEAD column is empty.", file=file))

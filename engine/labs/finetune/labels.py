@@ -94,7 +94,8 @@ def as_number(label: str) -> float | None:
 
 def are_scores(labels: Collection[str]) -> bool:
     """Whole numbers may be the names of classes. Several numbers between them cannot."""
-    numbers = [number for number in map(as_number, labels) if number is not None]
+    known = {label: as_number(label) for label in set(labels)}
+    numbers = [number for number in map(known.get, labels) if number is not None]
     nearly_all = len(numbers) >= 0.7 * len(labels)  # the rest are NA and the like
     return nearly_all and len(set(numbers)) > 2 and not all(map(float.is_integer, numbers))
 

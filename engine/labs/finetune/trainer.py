@@ -7,6 +7,7 @@ import torch
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import LengthBatches, spread
+from nlplab.engine.data.cached_cutter import CachedCutter
 from nlplab.engine.data.language import is_dna
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.encoders.opening import Opened
@@ -82,7 +83,7 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         super().load(replace(checkpoint, meta=self.meta))
 
     def _plan_batches(self, job: Job[FinetuneSettings], train: list[Example], shape: Shape) -> None:
-        self.windows = self.task.windows(train, self.predictor.pieces)
+        self.windows = self.task.windows(train, CachedCutter(self.predictor.pieces))
         if cut := len({window.example for window in self.windows if window.cut}):
             job.note(self.task.say_cut(cut, len(train)))
         if self.task.kind == "qa":

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from nlplab.engine.data.labels import label_key
-from nlplab.engine.data.pieces import Pieces
+from nlplab.engine.data.pieces import Cutter
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.metrics import class_scores
 from nlplab.engine.labs.finetune.results import Classified
@@ -34,7 +34,7 @@ class WholeText(Task):
     @abstractmethod
     def target(self, example: Example) -> Any: ...
 
-    def windows(self, examples: Sequence[Example], pieces: Pieces) -> list[Window]:
+    def windows(self, examples: Sequence[Example], pieces: Cutter) -> list[Window]:
         enough = 100 * self.max_tokens  # characters: there is no need to cut the rest into pieces
         firsts = pieces.ids([self.spell(example.text[:enough]) for example in examples])
         seconds = pieces.ids([self.spell(example.second[:enough]) for example in examples])

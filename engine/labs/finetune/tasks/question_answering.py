@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from nlplab.engine.data.batching import spread
-from nlplab.engine.data.pieces import Pieces, Span
+from nlplab.engine.data.pieces import Cutter, Span
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.metrics import answer_scores, overlap_answer
 from nlplab.engine.labs.finetune.results import Answered
@@ -30,7 +30,7 @@ class QuestionAnswering(Task):
     def learn(self, train: Sequence[Example]) -> None:
         self.articles = sorted({example.article for example in train} - {""})
 
-    def windows(self, examples: Sequence[Example], pieces: Pieces) -> list[Window]:
+    def windows(self, examples: Sequence[Example], pieces: Cutter) -> list[Window]:
         """A long passage is read through overlapping windows, each with the question."""
         room = pieces.layout.room(self.max_tokens, pair=True)
         passages = list(dict.fromkeys(example.second for example in examples))

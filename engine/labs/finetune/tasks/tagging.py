@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nlplab.engine.data.pieces import Pieces, Span
+from nlplab.engine.data.pieces import Cutter, Span
 from nlplab.engine.labs.finetune.entities import are_entity_tags, entity_scores, split_tag
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.metrics import class_scores
@@ -50,7 +50,7 @@ class Tagging(Task):
             return split_tag(label)[1] in {split_tag(tag)[1] for tag in self.labels}
         return label in self.labels
 
-    def windows(self, examples: Sequence[Example], pieces: Pieces) -> list[Window]:
+    def windows(self, examples: Sequence[Example], pieces: Cutter) -> list[Window]:
         """A long sentence is read in several windows, one after another."""
         room, shift = pieces.layout.room(self.max_tokens, pair=False), len(pieces.layout.before)
         index = {label: number for number, label in enumerate(self.labels)}

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from nlplab.engine.data.labels import label_key
 from nlplab.engine.data.language import HAN, half_width
-from nlplab.engine.data.pieces import Pieces, Row, Span
+from nlplab.engine.data.pieces import Cutter, Row, Span
 from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.labels import CLASSES, MINUS_ONE, NONE, SCORES, SETS
@@ -98,7 +98,7 @@ class Task(ABC):
         """Note the labels, and what the baseline needs."""
 
     @abstractmethod
-    def windows(self, examples: Sequence[Example], pieces: Pieces) -> list[Window]: ...
+    def windows(self, examples: Sequence[Example], pieces: Cutter) -> list[Window]: ...
 
     @abstractmethod
     def losses(self, logits: Tensor, windows: Sequence[Window]) -> Tensor:
