@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-OPENING, CLOSING = "（《“‘", "，。、；：？！）》”’…"
+OPENING, CLOSING = "（《「『【“‘", "，。、；：？！）》」』】”’…"
 WIDE = "\u3000-\u9fff\uff00-\uffef"
 # What stays on one line: a Latin word or one Chinese character, with the punctuation around it.
 UNBROKEN = re.compile(rf"[{OPENING}]*(?:[^\s{WIDE}{OPENING}]+|\S)[{CLOSING}]*\s*")

@@ -4,7 +4,7 @@ import re
 
 from nlplab.engine.messages import ENGLISH, _, language
 from nlplab.engine.settings import label_of
-from nlplab.tui.render.wrapping import CHINESE
+from nlplab.engine.wrapping import WIDE
 
 KEYS = {
     "train": _("“train” (key s)"),
@@ -18,12 +18,12 @@ KEYS = {
 # Chinese sets Latin letters off with spaces, which go when Chinese takes the letters' place.
 _GAP_BEFORE, _GAP_AFTER = "", ""
 if language() != ENGLISH:
-    _GAP_BEFORE, _GAP_AFTER = f"((?<=[{CHINESE}]) )?", f"( (?=[{CHINESE}]))?"
+    _GAP_BEFORE, _GAP_AFTER = f"((?<=[{WIDE}]) )?", f"( (?=[{WIDE}]))?"
 _PARTS = re.compile(
     r"(?P<quotation>“[^”]*”|\"[^\"]*\"|(?<!\w)'[^']*')"
     r"|(?P<aside>( \(| ?（)`nlplab [^`]*`[)）])"
     rf"|{_GAP_BEFORE}`nlplab (?P<command>{'|'.join(KEYS)})\b[^`]*`{_GAP_AFTER}"
-    rf"|{_GAP_BEFORE}(?<![^\s({CHINESE}])--(?P<option>[a-z]+(-[a-z0-9]+)*)(?a:\b){_GAP_AFTER}"
+    rf"|{_GAP_BEFORE}(?<![^\s({WIDE}])--(?P<option>[a-z]+(-[a-z0-9]+)*)(?a:\b){_GAP_AFTER}"
 )
 
 

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.segment import Segment
 
+from nlplab.engine.messages import _
 from nlplab.tui.render.theme import Palette, colours_of
 
 MOST_FRAMES = 120
@@ -44,7 +45,11 @@ def kept_steps(count: int, most: int = MOST_FRAMES) -> list[int]:
 def sampling_note(count: int) -> str:
     if count <= MOST_FRAMES:
         return ""
-    return f"{MOST_FRAMES} of {count:,} frames, evenly spaced: an animation holds no more."
+    return _(
+        "{most} of {count:,} frames, evenly spaced: an animation holds no more.",
+        most=MOST_FRAMES,
+        count=count,
+    )
 
 
 def timed(screens: Sequence[Rows]) -> list[Frame]:

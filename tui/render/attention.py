@@ -9,17 +9,21 @@ from rich.console import Console
 from rich.style import Style
 
 from nlplab.engine.inspect.attention_map import AttentionMap, Floats
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink
 from nlplab.tui.render.heatmap import MASKED, Cell, Heatmap, Layout, Meaning, heat_levels, window
 from nlplab.tui.render.theme import heat_colour, heat_shade, is_plain
 
 GUTTER = 4  # for "L12 "
-KIND_NAMES = {"cross": "cross-attention"}
-KIND_NAMES |= {stack: f"{stack} self-attention" for stack in ("encoder", "decoder")}
+KIND_NAMES = {
+    N_("cross"): _("cross-attention"),
+    N_("encoder"): _("encoder self-attention"),
+    N_("decoder"): _("decoder self-attention"),
+}
 MEANINGS = {
-    "cross": Meaning("output token (query)", "source token (key)", "attention weight"),
-    "positional encoding": Meaning("position", "dimension"),
-    "cosine of positions": Meaning("position", "position", "cosine"),
+    "cross": Meaning(_("output token (query)"), _("source token (key)"), _("attention weight")),
+    "positional encoding": Meaning(_("position"), _("dimension")),
+    "cosine of positions": Meaning(_("position"), _("position"), _("cosine")),
 }
 
 
@@ -31,10 +35,10 @@ def head_heatmap(attention: AttentionMap, layer: int, head: int | None) -> Heatm
 
 def meaning_of(kind: str) -> Meaning:
     if kind.endswith("gates"):
-        return Meaning("token", "gate", "how open, mean over units")
+        return Meaning(_("token"), _("gate"), _("how open, mean over units"))
     if kind.endswith("gate"):
-        return Meaning("token", "unit", "how open")
-    return MEANINGS.get(kind, Meaning("query token", "key token", "attention weight"))
+        return Meaning(_("token"), pgettext("network", "unit"), _("how open"))
+    return MEANINGS.get(kind, Meaning(_("query token"), _("key token"), _("attention weight")))
 
 
 def head_title(attention: AttentionMap, layer: int, head: int | None) -> str:
@@ -42,14 +46,14 @@ def head_title(attention: AttentionMap, layer: int, head: int | None) -> str:
     layers, heads = attention.weights.shape[:2]
     parts = [kind_name(attention)]
     if layers * heads > 1:
-        which = "mean of heads" if head is None else f"head {head + 1}"
-        off = " (off)" if (layer, head) in attention.off else ""
-        parts.append(f"layer {layer + 1}, {which}{off}")
+        which = _("mean of heads") if head is None else _("head {number}", number=head + 1)
+        off = _(" (off)") if (layer, head) in attention.off else ""
+        parts.append(_("layer {number}, {head}", number=layer + 1, head=which) + off)
     return " · ".join(parts)
 
 
 def kind_name(attention: AttentionMap) -> str:
-    return KIND_NAMES.get(attention.kind, attention.kind)
+    return KIND_NAMES.get(attention.kind, _(attention.kind))
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,9 @@ class Overview(Drawing):
                 x = GUTTER + column * layout.cell_width
                 _draw_tile(canvas, x, y, levels[row, head].tolist(), plain)
                 if (layer, head) in self.attention.off:
-                    canvas.put_centred(x + across // 2, y + (down - 1) // 2, "off", "bad.bold")
+                    canvas.put_centred(
+                        x + across // 2, y + (down - 1) // 2, pgettext("setting", "off"), "bad.bold"
+                    )
                 if (layer, head) == self.selected:
                     canvas.put(x, y - 1, f"H{head + 1}".center(across), "selected")
                 elif row == 0:
@@ -110,8 +116,8 @@ def _draw_tile(canvas: Canvas, x: int, top: int, levels: list[list[int]], plain:
     )
     for y, (upper, lower) in enumerate(lines, top):
         cells = [_dots(above, below, plain) for above, below in zip(upper, lower, strict=True)]
-        canvas.glyphs[y][x : x + len(cells)] = [glyph for glyph, _ in cells]
-        canvas.inks[y][x : x + len(cells)] = [ink for _, ink in cells]
+        canvas.glyphs[y][x : x + len(cells)] = [glyph for glyph, _ink in cells]
+        canvas.inks[y][x : x + len(cells)] = [ink for _glyph, ink in cells]
 
 
 @cache

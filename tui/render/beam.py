@@ -10,6 +10,8 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.decoding.results import BeamTrace, Candidate, Fate, Output
+from nlplab.engine.messages import _, pgettext
+from nlplab.engine.wrapping import padded
 from nlplab.tui.render.attention import meaning_of
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap, window
@@ -18,10 +20,10 @@ from nlplab.tui.render.theme import heat_level, heat_shade, heat_style, is_plain
 
 Path = tuple[int, ...]
 FATES = {
-    Fate.KEPT: ("● kept", "accent"),
-    Fate.FINISHED: ("■ finished", "good"),
-    Fate.PRUNED: ("✕ pruned", "muted"),
-    Fate.BEHIND: ("✕ threshold", "warm"),
+    Fate.KEPT: (_("● kept"), "accent"),
+    Fate.FINISHED: (_("■ finished"), "good"),
+    Fate.PRUNED: (_("✕ pruned"), "muted"),
+    Fate.BEHIND: (_("✕ threshold"), "warm"),
 }
 FIGURES_WIDTH = 28
 MAX_PIECE = 14
@@ -97,10 +99,10 @@ class BeamTree(Drawing):
                 tree.put(0, y, ended[path] + " ".join(last), self._ink(path, set()))
         canvas = Canvas(width, len(rows) + 1)
         canvas.paste(tree, 0, 1)
-        canvas.put(0, 0, f"step {self.step + 1}", "muted")
-        canvas.put(right, 0, "  log p   total", "muted")
+        canvas.put(0, 0, _("step {step}", step=self.step + 1), "muted")
+        canvas.put(right, 0, _("  log p   total"), "muted")
         if unseen := len(leaves) - len(rows):
-            canvas.put(right + 17, 0, f"↕ {unseen} more", "warm")
+            canvas.put(right + 17, 0, _("↕ {count} more", count=unseen), "warm")
         for y, row in enumerate(rows, 1):
             self._draw_figures(canvas, right, y, leaves[row])
         return canvas
@@ -185,7 +187,7 @@ class BeamTree(Drawing):
     def _draw_figures(self, canvas: Canvas, x: int, y: int, leaf: Candidate) -> None:
         word, ink = FATES[leaf.fate]
         if leaf.fate is Fate.KEPT and len(leaf.tokens) <= self.step:
-            word, ink = "· dead end", "muted"
+            word, ink = _("· dead end"), "muted"
         canvas.put(x, y, f"{leaf.log_probability:7.2f} {leaf.total:7.2f}  {word}", ink)
 
 
@@ -204,7 +206,9 @@ class AttentionStrip:
             first < peak and cell_len("  ".join(labels[first : peak + 3])) > options.max_width - 12
         ):
             first += 1
-        line = Text.assemble(("looks at  …" if first else "looks at  ", "muted"), no_wrap=True)
+        line = Text.assemble(
+            (_("looks at  …") if first else _("looks at  "), "muted"), no_wrap=True
+        )
         for label, weight in zip(labels[first:], self.weights[first:], strict=True):
             level = heat_level(weight)
             if is_plain(console):
@@ -227,26 +231,28 @@ def hypothesis_heatmap(trace: BeamTrace, path: Path) -> Heatmap:
 
 def outcome_lines(trace: BeamTrace) -> list[Text]:
     def line(name: str, output: Output, ink: str) -> Text:
-        cut = " (cut at the length limit)" if output.hypothesis.cut else ""
+        cut = _(" (cut at the length limit)") if output.hypothesis.cut else ""
         score = f"{output.hypothesis.score:6.2f}  "
         return Text.assemble(
-            (f"{name:<9}", ink), (score, "muted"), visible(output.text), (cut, "warm")
+            (padded(name, 9), ink), (score, "muted"), visible(output.text), (cut, "warm")
         )
 
-    lines = [line(f"beam {trace.search.width}", trace.finished[0], "good.bold")]
-    lines.append(line("greedy", trace.greedy, "muted"))
+    lines = [line(_("beam {width}", width=trace.search.width), trace.finished[0], "good.bold")]
+    lines.append(line(_("greedy"), trace.greedy, "muted"))
     if verdict := trace.verdict:
-        lines.append(line("reference", verdict.reference, "violet"))
+        lines.append(line(pgettext("key", "reference"), verdict.reference, "violet"))
         if verdict.fell_at:
             piece = visible(verdict.pieces[verdict.fell_at - 1])
-            fate = f"Fell off at step {verdict.fell_at}, on {piece}."
+            fate = _("Fell off at step {step}, on {piece}.", step=verdict.fell_at, piece=piece)
         else:
-            fate = "It finished, and lost."
+            fate = _("It finished, and lost.")
         lines.append(
             {
-                "": Text("The search found the reference.", "good"),
-                "search": Text(f"{fate} Search error: it scores above the winner.", "warm"),
-                "model": Text(f"{fate} Model error: the winner scores higher.", "bad"),
+                "": Text(_("The search found the reference."), "good"),
+                "search": Text(
+                    _("{fate} Search error: it scores above the winner.", fate=fate), "warm"
+                ),
+                "model": Text(_("{fate} Model error: the winner scores higher.", fate=fate), "bad"),
             }[verdict.error]
         )
     return lines
@@ -255,6 +261,9 @@ def outcome_lines(trace: BeamTrace) -> list[Text]:
 def whole_trace(trace: BeamTrace) -> RenderableType:
     """Every step, for printing."""
     steps = [BeamTree(trace, step, whole=True) for step in range(len(trace.steps))]
-    rule = f"score = total / length^{trace.search.length_penalty:g}; the end token counts"
+    rule = _(
+        "score = total / length^{penalty:g}; the end token counts",
+        penalty=trace.search.length_penalty,
+    )
     parts = [part for step in steps for part in (step, Text())]
     return Group(*parts, *outcome_lines(trace), Text(rule, "muted"))

@@ -22,16 +22,6 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(text, width - 1).rstrip() + "…" if width > 0 else ""
 
 
-def padded(text: str, width: int) -> str:
-    """`str.ljust`, by cells."""
-    return text + " " * (width - cell_len(text))
-
-
-def padded_left(text: str, width: int) -> str:
-    """`str.rjust`, by cells."""
-    return " " * (width - cell_len(text)) + text
-
-
 def bar(share: float, width: int) -> str:
     """A bar that fills `share` of `width` cells, to an eighth of a cell."""
     full, part = divmod(round(min(1, share) * width * 8) if share > 0 else 0, 8)

@@ -6,8 +6,10 @@ from fractions import Fraction
 
 from rich.console import Console
 
+from nlplab.engine.contest import term
 from nlplab.engine.contest.ratio import Items
 from nlplab.engine.contest.study import Study
+from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink
 from nlplab.tui.render.dots import draw_line
 from nlplab.tui.render.network import MAX_SPREAD, Line, NetworkPicture, hung, ring, spread_out
@@ -96,7 +98,7 @@ class WorthBars(Drawing):
             elif item in chosen:
                 canvas.put(x, rows, "•", ink)
         if len(worths) > room:
-            canvas.put(0, rows, "rank", "muted")
+            canvas.put(0, rows, _("rank"), "muted")
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,9 @@ class ChoicePicture(Drawing):
         canvas.put(4, rows + 1, "└" + "─" * canvas.width, "faint")
         canvas.put_right(4, 0, compact(tallest), "muted")
         canvas.put_right(4, 1, "a ", "muted")
-        canvas.put_right(canvas.width, rows + 1, f" b, {problem.COST} {compact(widest)}", "muted")
+        canvas.put_right(
+            canvas.width, rows + 1, f" b, {term(problem.COST)} {compact(widest)}", "muted"
+        )
         end = min(widest, tallest / guess) if guess else widest
         draw_line(canvas, place(0, 0), place(end, guess * end), "violet")
         for item in sorted(range(len(case.gains)), key=chosen.__contains__):

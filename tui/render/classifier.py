@@ -13,6 +13,7 @@ from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
 from nlplab.engine.labs.images.gradient_check import NUDGE, TOLERANCE, ParameterCheck
 from nlplab.engine.labs.images.knn import Neighbours
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.models import Model
 from nlplab.tui.render.canvas import fit
@@ -43,8 +44,10 @@ def units_picture(model: Model, units: list[int], wanted: int = 24) -> Gallery |
         weights = classifier.templates(units).astype(np.float32)
         names = [name or f"#{number}" for number, name in enumerate(classifier.form.columns, 1)]
         reach = float(abs(weights).max()) or 1
-        rows = [f"unit {unit + 1}" for unit in units]
-        meaning = Meaning("hidden unit", "input", "weight, as a share of the largest")
+        rows = [_("unit {number}", number=unit + 1) for unit in units]
+        meaning = Meaning(
+            _("hidden unit"), pgettext("network", "input"), _("weight, as a share of the largest")
+        )
         return Heatmap(weights / reach, rows, names, low=-1, high=1, centred=True, meaning=meaning)
     templates = classifier.templates(units)
     spreads = np.sqrt(np.square(templates).mean((1, 2, 3), keepdims=True))
@@ -69,12 +72,12 @@ def examples_picture(
 
 def mistakes_picture(review: Review, rows: list[int], wanted: int = 12) -> RenderableType:
     if not rows:
-        return Text("None.", "muted")
+        return Text(_("None."), "muted")
     guesses, labels = review.guesses, review.examples.labels
     captions = []
     for row in rows:
         guess = f"{review.classes[guesses[row]]} {review.confidence[row]:.0%}"
-        truth = f"is {review.classes[labels[row]]}"
+        truth = _("is {label}", label=review.classes[labels[row]])
         captions.append([_verdict(guess, guesses[row] == labels[row]), (truth, "muted")])
     return examples_picture(review.examples.inputs[rows], captions, review.columns, wanted)
 
@@ -88,18 +91,23 @@ def neighbours_picture(
     captions: list[Caption] = [
         [
             (f"? {classes[label]}", "accent.bold"),
-            _verdict(f"vote: {classes[guess]}", guess == label),
+            _verdict(_("vote: {label}", label=classes[guess]), guess == label),
         ]
     ]
     for other, distance in zip(near.labels, found.distances[index], strict=True):
         away = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
-        captions.append([_verdict(classes[other], other == label), (f"{away} away", "muted")])
+        captions.append(
+            [
+                _verdict(classes[other], other == label),
+                (_("{distance} away", distance=away), "muted"),
+            ]
+        )
     inputs = np.concatenate([queries.inputs[index : index + 1], near.inputs])
     return examples_picture(inputs, captions, data.form.columns, len(inputs))
 
 
 def checks_picture(checks: list[ParameterCheck]) -> RenderableType:
-    table = _table(["", "shape"], ["tried", "analytic", "numeric", "rel. error", ""])
+    table = _table(["", _("shape")], [_("tried"), _("analytic"), _("numeric"), _("rel. error"), ""])
     for check in checks:
         ink = "good" if check.passed else "bad.bold"
         table.add_row(
@@ -113,17 +121,24 @@ def checks_picture(checks: list[ParameterCheck]) -> RenderableType:
         )
     failed = [check.parameter for check in checks if not check.passed]
     verdict = Text(
-        f"Backpropagation agrees with the numeric gradients to within {TOLERANCE:g}.", "good"
+        _(
+            "Backpropagation agrees with the numeric gradients to within {tolerance:g}.",
+            tolerance=TOLERANCE,
+        ),
+        "good",
     )
     if failed:
-        verdict = Text(f"The gradient of {', '.join(failed)} does not pass.", "bad.bold")
+        verdict = Text(
+            _("The gradient of {names} does not pass.", names=", ".join(failed)), "bad.bold"
+        )
     kinks = sum(check.kinks for check in checks)
-    method = (
-        f"Numeric is (loss(w + h) − loss(w − h)) / 2h, with h = {NUDGE:g}. "
-        "Each row shows the entry that agrees least."
+    method = _(
+        "Numeric is (loss(w + h) − loss(w − h)) / 2h, with h = {nudge:g}. Each row "
+        "shows the entry that agrees least.",
+        nudge=NUDGE,
     )
     if kinks:
-        method += f" Left out for sitting on a ReLU's kink: {kinks}."
+        method += _(" Left out for sitting on a ReLU's kink: {count}.", count=kinks)
     return Group(table, Text(), verdict, Text(method, "muted"))
 
 

@@ -8,6 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from nlplab.engine.messages import N_, _
 from nlplab.engine.runs.events import dev_name
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.engine.settings import label_of
@@ -43,13 +44,15 @@ class Comparison:
             dev = replace(dev_series(run.history, self.metric, ink, self.by_time), marker=marker)
             xs = run.history.axis(self.metric, self.by_time)
             lines += [
-                Series(train, xs, ink, self.smooth, band=False, name=f"{run.run.name} train"),
-                replace(dev, line=not train, name=f"{run.run.name} dev"),
+                Series(
+                    train, xs, ink, self.smooth, band=False, name=_("{run} train", run=run.run.name)
+                ),
+                replace(dev, line=not train, name=_("{run} dev", run=run.run.name)),
             ]
         return lines
 
     def curve(self) -> Curve:
-        unit = " s" if self.by_time else " steps"
+        unit = N_(" s") if self.by_time else N_(" steps")
         return Curve(self.series(), self.log, x_unit=unit, y_name=metric_name(self.metric))
 
     def rows(self) -> list[list[str]]:
@@ -63,10 +66,18 @@ class Comparison:
         logged = [run.history.last_logged() for run in self.runs]
         for name in dict.fromkeys(name for last in logged for name in last):
             cells = (f"{last[name]:.4g}" if name in last else "" for last in logged)
-            rows.append([f"last {metric_name(name)}", *cells])
+            rows.append([_("last {metric}", metric=metric_name(name)), *cells])
         if any(status.sample for status in statuses):
-            rows.append(["scored on", *(str(s.sample or "all of dev") for s in statuses)])
-        rows.append(["trained", *(f"{s.step:,} steps, {clock(s.seconds)}" for s in statuses)])
+            rows.append([_("scored on"), *(str(s.sample or _("all of dev")) for s in statuses)])
+        rows.append(
+            [
+                _("trained"),
+                *(
+                    _("{steps:,} steps, {time}", steps=s.step, time=clock(s.seconds))
+                    for s in statuses
+                ),
+            ]
+        )
         differing = differences(self.runs)
         if any(run.config.source.synthetic for run in self.runs):
             differing["data"] = [run.config.source.label for run in self.runs]
@@ -86,7 +97,7 @@ class Comparison:
         for row in self.rows():
             table.add_row(*(Text(visible(cell)) for cell in row))
         trained = any(self.metric in run.history.train for run in self.runs)
-        key = "  lines: train, marks: dev" if trained else "  dev"
+        key = _("  lines: train, marks: dev") if trained else _("  dev")
         yield Text.assemble(metric_name(self.metric), (key, "muted"))
         height = max(7, min(30, options.max_height - table.row_count - 2))
         yield replace(self.curve(), height=height)

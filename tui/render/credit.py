@@ -3,6 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nlplab.engine.messages import _
 from nlplab.engine.stand_ins import STAND_INS, blamed, credit_line
 from nlplab.tui.render.text import visible
 
@@ -22,7 +23,7 @@ def in_place_of_a_picture(error: Exception) -> Text:
 def stand_ins_line() -> Text:
     """For the app, in which a function may wait long for its first use."""
     parts = [
-        Text(visible(str(each)), "violet") + Text("" if each.used else " not used yet", "muted")
+        Text(visible(str(each)), "violet") + Text("" if each.used else _(" not used yet"), "muted")
         for each in STAND_INS
     ]
-    return Text("your ", "violet") + Text(" · ", "muted").join(parts)
+    return Text(_("your "), "violet") + Text(" · ", "muted").join(parts)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rich.console import Console
 
+from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing
 from nlplab.tui.render.text import compact
 from nlplab.tui.render.theme import has_braille, is_plain
@@ -57,7 +58,7 @@ class Curve(Drawing):
     x_end: float = 0  # leaves room for what is still to come
     ticks: Sequence[float] = ()  # marked on the x axis
     cursor: float | None = None
-    x_unit: str = ""
+    x_unit: str = ""  # in English, by which a figure names its axis
     height: int | None = None
     x_start: float = 0
     y_name: str = ""  # for a figure's axis
@@ -82,17 +83,19 @@ class Curve(Drawing):
         plot = _Plot(columns, rows, self.x_start, self.last_x(), low, high, log)
         self._draw_axes(canvas, plot, labelled=len(values) > 0)
         drawn = list(zip(self.series, raw, strict=True))
-        for series, (xs, ys, _) in drawn:
+        for series, (xs, ys, _bad) in drawn:
             if series.smooth > 1 and series.band and not is_plain(console):
                 plot.trace(canvas, xs, ys, "faint")
-        for (series, (xs, _, _)), ys in zip(drawn[::-1], means[::-1], strict=True):
+        for (series, (xs, _raw, _bad)), ys in zip(drawn[::-1], means[::-1], strict=True):
             if series.line:  # a cell has one colour, and the first line wins it
                 plot.trace(canvas, xs, ys, series.ink)
         for series, (xs, ys, bad) in drawn:
             for x, y in zip(xs, ys, strict=True) if series.marker else ():
                 canvas.put(plot.column(x), int(plot.dot_rows(y)) // 4, series.marker, series.ink)
             if bad is not None:
-                canvas.put_right(plot.column(bad) + 1, 0, f"not finite at {bad:,.0f} ✕", "bad.bold")
+                canvas.put_right(
+                    plot.column(bad) + 1, 0, _("not finite at {step:,.0f} ✕", step=bad), "bad.bold"
+                )
         return canvas
 
     def last_x(self) -> float:
@@ -122,7 +125,7 @@ class Curve(Drawing):
             canvas.put(plot.column(self.cursor), axis, "▲", "violet.bold")
         if labelled:
             canvas.put_right(GUTTER - 1, axis, f"{compact(plot.start)} ", "muted")
-            canvas.put_right(canvas.width, axis, f" {compact(plot.end)}{self.x_unit}", "muted")
+            canvas.put_right(canvas.width, axis, f" {compact(plot.end)}{_(self.x_unit)}", "muted")
 
 
 def _label(value: float) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -10,7 +11,7 @@ from rich.text import Text
 from nlplab.engine.experiments.design import Design
 from nlplab.engine.experiments.trial import Progress
 from nlplab.engine.experiments.verdict import Conclusion, Finding, Summary
-from nlplab.engine.messages import ngettext
+from nlplab.engine.messages import N_, _, ngettext, translate_paragraphs
 from nlplab.tui.render.comparison import looks
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
@@ -22,16 +23,25 @@ STRIP = 24  # cells for the dot plot of the seeds
 
 def verdict_text(verdict: Conclusion, words: bool = True) -> Text:
     glyph, ink = _VERDICTS[verdict][0], _VERDICTS[verdict][1:]
-    return Text(f"{glyph} {verdict}" if words else glyph, f"{ink}.bold")
+    return Text(f"{glyph} {_(verdict)}" if words else glyph, f"{ink}.bold")
 
 
 def finding_line(finding: Finding) -> str:
     expected = finding.expected
-    gap = "" if finding.gap is None else f"{round(finding.gap, 2) + 0:+g}, "
-    return (
-        f"{expected.higher} > {expected.lower} on {metric_name(expected.metric)}: "
-        f"{gap}{finding.reason}"
+    gap = "" if finding.gap is None else f"{round(finding.gap, 2) + 0:+g}{_(', ')}"
+    return _(
+        "{higher} > {lower} on {metric}: {gap}{reason}",
+        higher=_(expected.higher),
+        lower=_(expected.lower),
+        metric=metric_name(expected.metric),
+        gap=gap,
+        reason=_(finding.reason),
     )
+
+
+def judged_line(finding: Finding) -> str:
+    """With its verdict in a word, where there is no mark for it."""
+    return _("{name}: {about}", name=_(finding.verdict), about=finding_line(finding))
 
 
 @dataclass(frozen=True)
@@ -44,10 +54,10 @@ class ExperimentPicture:
         trained = [arm.data for arm in design.arms if not (arm.model and arm.score_on)]
         scored = [arm.score_on for arm in design.arms if arm.score_on]
         data = ", ".join(dict.fromkeys([*trained, *scored]))
-        data = f"{data} (synthetic)" if design.synthetic else data
+        data = _("{data} (synthetic)", data=data) if design.synthetic else data
         seeds = ngettext("{count:,} seed", "{count:,} seeds", len(design.seeds))
-        line = f"{design.size} size · {data} · {seeds}"
-        return f"{line} · our recorded result" if self.progress.recorded else line
+        line = _("{size} size · {data} · {seeds}", size=_(design.size), data=data, seeds=seeds)
+        return _("{line} · our recorded result", line=line) if self.progress.recorded else line
 
     def rows(self) -> list[list[str]]:
         """For each arm, its name and each metric's mean ± standard deviation."""
@@ -59,7 +69,7 @@ class ExperimentPicture:
             return metric_value(metric, summary.mean) + spread
 
         return [
-            [arm, *(cell(metric, scores.get(metric)) for metric in self.design.metrics)]
+            [_(arm), *(cell(metric, scores.get(metric)) for metric in self.design.metrics)]
             for arm, scores in self.progress.outcome.arms.items()
         ]
 
@@ -72,12 +82,16 @@ class ExperimentPicture:
                 steps, scores = zip(*cell.curve, strict=True)
                 ink, marker = arms[cell.arm]
                 marker *= cell.seed == self.design.seeds[0]
-                line = Series(scores, steps, ink, marker=marker, name=cell.arm)
+                line = Series(scores, steps, ink, marker=marker, name=_(cell.arm))
                 lines.setdefault(repr(cell.curve), line)
         return list(lines.values())
 
     def curve(self) -> Curve:
-        return Curve(self.series(), x_unit=" steps", y_name=f"dev {metric_name(self.design.curve)}")
+        return Curve(
+            self.series(),
+            x_unit=N_(" steps"),
+            y_name=_("dev {metric}", metric=metric_name(self.design.curve)),
+        )
 
     def _strips(self) -> list[str]:
         """Each seed's main score as a dot, on one scale."""
@@ -94,10 +108,11 @@ class ExperimentPicture:
             column.justify = "right"
         rows = self.rows()
         roomy = (
-            sum(max(map(len, column)) + 4 for column in zip(*rows, strict=True)) + STRIP <= width
+            sum(max(map(cell_len, column)) + 4 for column in zip(*rows, strict=True)) + STRIP
+            <= width
         )
         if roomy:
-            table.add_column("each seed")
+            table.add_column(_("each seed"))
         for (arm, *cells), strip, (ink, marker) in zip(rows, self._strips(), looks(), strict=False):
             dots = Text(strip, "faint")
             dots.highlight_words(["●"], ink)
@@ -109,7 +124,7 @@ class ExperimentPicture:
     ) -> Iterator[RenderableType]:
         progress, status = self.progress, self.progress.status
         parts: list[RenderableType] = [
-            Text(visible(self.design.claim), "bold"),
+            Text(visible(_(self.design.claim)), "bold"),
             Text(visible(self.conditions()), "muted"),
         ]
         if status.state.alive or (progress.cells and status.progress < 1):
@@ -120,13 +135,13 @@ class ExperimentPicture:
             parts.append(Text(visible(status.message), "bad"))
         if progress.cells:
             parts += ["", self._table(options.max_width), ""]
-            parts.append(Text("Verdict: ") + verdict_text(progress.outcome.verdict))
+            parts.append(Text(_("Verdict: ")) + verdict_text(progress.outcome.verdict))
             parts += [
                 Text.assemble(verdict_text(each.verdict, words=False), " ", finding_line(each))
                 for each in progress.outcome.findings
             ]
         if self.design.about:
-            parts += ["", Text(visible(self.design.about), "muted")]
+            parts += ["", Text(visible(translate_paragraphs(self.design.about)), "muted")]
         yield from parts
         if (curve := self.curve()).series:
             used = sum(len(console.render_lines(part, options.reset_height())) for part in parts)

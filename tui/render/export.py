@@ -14,6 +14,7 @@ from rich.text import Text
 
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.tui.render.animation import (
     Frame,
     Reel,
@@ -64,10 +65,18 @@ def picture_format(
 ) -> str:
     kind = destination.path.suffix.lower()
     if kind not in formats:
-        why = {**dict.fromkeys(FIGURES, "has no figure"), **dict.fromkeys(ANIMATIONS, "is still")}
-        reason = f"this picture {why[kind]}, so " if kind in why else ""
-        endings = ", ".join(formats)
-        raise InputError(f"Cannot export to {destination}: {reason}end the name with {endings}.")
+        if kind in FIGURES:
+            message = _(
+                "Cannot export to {file}: this picture has no figure, "
+                "so end the name with {endings}."
+            )
+        elif kind in ANIMATIONS:
+            message = _(
+                "Cannot export to {file}: this picture is still, so end the name with {endings}."
+            )
+        else:
+            message = _("Cannot export to {file}: end the name with {endings}.")
+        raise InputError(message.format(file=destination, endings=_(", ").join(formats)))
     return kind
 
 

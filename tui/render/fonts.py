@@ -9,6 +9,7 @@ from matplotlib.font_manager import findSystemFonts
 from matplotlib.ft2font import FT2Font
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 
 BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 SANS, MONO = BUNDLED / "DejaVuSans.ttf", BUNDLED / "DejaVuSansMono.ttf"
@@ -27,8 +28,11 @@ def fonts_for(characters: Iterable[str], *preferred: Path) -> dict[str, Path]:
         best = max(others, key=lambda font: len(others[font] & missing), default=None)
         if best is None or not others[best] & missing:
             raise InputError(
-                f"No installed font has {_named(missing)}. Install one (for Chinese, Noto Sans "
-                "CJK), or export as .svg or .cast, which use the reader's fonts."
+                _(
+                    "No installed font has {characters}. Install one (for Chinese, Noto Sans "
+                    "CJK), or export as .svg or .cast, which use the reader's fonts.",
+                    characters=_named(missing),
+                )
             )
         chosen |= dict.fromkeys(others[best] & missing, best)
         missing -= chosen.keys()
@@ -57,4 +61,6 @@ def _drawn_by(font: Path, characters: set[str]) -> set[str]:
 
 def _named(characters: set[str]) -> str:
     names = [each if each.isprintable() else f"U+{ord(each):04X}" for each in sorted(characters)]
-    return " ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
+    return " ".join(names[:8]) + (
+        _(" and {count:,} more", count=len(names) - 8) if len(names) > 8 else ""
+    )

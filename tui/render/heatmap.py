@@ -11,6 +11,7 @@ from rich.console import Console, ConsoleOptions
 from rich.style import Style
 
 from nlplab.engine.inspect.attention_map import Flags, Floats
+from nlplab.engine.messages import pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, fit
 from nlplab.tui.render.theme import HEAT_LEVELS, heat_shade, heat_style, is_plain
 
@@ -41,9 +42,9 @@ class Layout:
 class Meaning:
     """For the axes and the colour bar of a figure."""
 
-    rows: str = "row"
-    columns: str = "column"
-    values: str = "value"
+    rows: str = pgettext("axis", "row")
+    columns: str = pgettext("axis", "column")
+    values: str = pgettext("axis", "value")
 
 
 @dataclass(frozen=True)

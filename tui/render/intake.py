@@ -8,13 +8,32 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from nlplab.engine.data.report import LEFT_OUT, DataReport, FileUse, skips
+from nlplab.engine.data.report import (
+    LEFT_OUT,
+    DataReport,
+    FileUse,
+    data_name,
+    heading_name,
+    skips,
+    split_name,
+)
+from nlplab.engine.messages import _, pgettext
+from nlplab.engine.settings import label_of
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.text import visible
 
 LOOKS = {"train": ("█", "accent"), "dev": ("▓", "warm"), "test": ("░", "violet")}
 MOST_FILES, MOST_CLASSES = 12, 10
 GUTTER = 10
+TITLES = {
+    "warnings": pgettext("section", "warnings"),
+    "files": pgettext("section", "files"),
+    "read as": pgettext("section", "read as"),
+    "splits": pgettext("section", "splits"),
+    "classes": pgettext("section", "classes"),
+    "examples": pgettext("section", "examples"),
+    "notes": pgettext("section", "notes"),
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +44,8 @@ class IntakePicture:
         self, console: Console, options: ConsoleOptions
     ) -> Iterator[RenderableType]:
         report = self.report
-        yield Text.assemble((visible(report.data), "accent.bold"), "  ", visible(report.task))
+        name = visible(data_name(report.data))
+        yield Text.assemble((name, "accent.bold"), "  ", visible(_(report.task)))
         for section in sections(report, options.max_width).values():
             yield from (Text(), section)
 
@@ -48,7 +68,7 @@ def sections(report: DataReport, room: int) -> dict[str, Table]:
             found[title] = section = Table.grid()
             section.add_column(width=GUTTER, style="muted")
             section.add_column(max_width=width)
-            section.add_row(title, body)
+            section.add_row(TITLES[title], body)
     return found
 
 
@@ -76,13 +96,18 @@ def _files(files: list[FileUse]) -> Table:
     for file in files:
         ink = LOOKS[file.use][1] if file.use in LOOKS else "muted"
         if hidden and file is hidden[0]:
-            table.add_row("", Text(f"and {sum(each.files for each in hidden):,} more", "muted"))
+            table.add_row(
+                "",
+                Text(_("and {count:,} more", count=sum(each.files for each in hidden)), "muted"),
+            )
         elif file not in hidden:
             name = Text(visible(file.name), "muted" if file.use == LEFT_OUT else "")
             if file.files > 1:
-                name.append(f" ({file.files:,} files)", "muted")
-            gave = Text(visible(file.reason), "muted") if file.reason else f"{file.examples or 0:,}"
-            table.add_row(Text(file.use, ink), name, gave)
+                name.append(_(" ({count:,} files)", count=file.files), "muted")
+            gave = (
+                Text(visible(_(file.reason)), "muted") if file.reason else f"{file.examples or 0:,}"
+            )
+            table.add_row(Text(split_name(file.use), ink), name, gave)
     return table
 
 
@@ -93,8 +118,9 @@ def _guesses(report: DataReport) -> Table | None:
             others = ", ".join(each for each in guess.choices if each not in (guess.value, ""))
             value = Text(visible(guess.value), "bold")
             if others:
-                value.append(f"  or {fit(visible(others), 44).rstrip()}", "muted not bold")
-            table.add_row(guess.setting.replace("_", " "), value)
+                rest = fit(visible(others), 44).rstrip()
+                value.append(_("  or {others}", others=rest), "muted not bold")
+            table.add_row(label_of(guess.setting), value)
     return table if table.row_count else None
 
 
@@ -103,31 +129,33 @@ def _splits(report: DataReport, width: int) -> Group:
     for split, count in report.counts.items():
         glyph, ink = LOOKS[split]
         bar.append(glyph * max(1, int(count / total * (min(60, width) - 2))), ink)
-        held = " held out" if split in report.held_out else ""
-        key.append(Text.assemble((f"{split} ", ink), (f"{count:,}", "bold"), (held, "muted")))
-    return Group(bar, Text("   ").join(key).append(f"   {report.unit}", "muted"))
+        held = _(" held out") if split in report.held_out else ""
+        key.append(
+            Text.assemble((f"{split_name(split)} ", ink), (f"{count:,}", "bold"), (held, "muted"))
+        )
+    return Group(bar, Text("   ").join(key).append(f"   {_(report.unit)}", "muted"))
 
 
 def _classes(report: DataReport, width: int) -> Table:
     splits = list(report.counts)
-    table = _grid("left", *("right" for _ in splits), "left")
-    table.add_row("", *(Text(split, LOOKS[split][1]) for split in splits))
+    table = _grid("left", *("right" for _split in splits), "left")
+    table.add_row("", *(Text(split_name(split), LOOKS[split][1]) for split in splits))
     shown = list(report.classes.items())[:MOST_CLASSES]
     total = sum(counts["train"] for counts in report.classes.values()) or 1
-    most = max(counts["train"] for _, counts in shown) or 1
+    most = max(counts["train"] for _name, counts in shown) or 1
     for name, counts in shown:
         bar = Text("━" * round(counts["train"] / most * width // 4), "accent")
         bar.append(f" {counts['train'] / total:.0%}", "muted")
         numbers = (f"{counts.get(split, 0):,}" for split in splits)
         table.add_row(Text(fit(visible(name), width // 4).rstrip()), *numbers, bar)
     if more := len(report.classes) - len(shown):
-        table.add_row(Text(f"and {more:,} more", "muted"))
+        table.add_row(Text(_("and {count:,} more", count=more), "muted"))
     return table
 
 
 def _examples(report: DataReport, width: int) -> Group:
     """Side by side; or, with a tag for each word, the tags under their words."""
-    headings = [visible(heading) for heading in report.headings]
+    headings = [visible(heading_name(heading)) for heading in report.headings]
     examples = [[visible(cell) for cell in example] for example in report.examples]
     if len(headings) > 3 or (len(headings) > 1 and all(map(_is_tagged, examples))):
         stacks = [Group(*_stacked(headings, example, width)) for example in examples[:2]]

@@ -10,6 +10,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.inspect.next_token import Lens, Prediction
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import Cell, window
 from nlplab.tui.render.text import percent
@@ -21,7 +22,7 @@ AGREES = "="  # where there is no colour to say it
 
 
 def layer_name(layer: int) -> str:
-    return f"layer {layer}" if layer else "embedded"
+    return _("layer {number}", number=layer) if layer else _("embedded")
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class LensPicture(Drawing):
         canvas = Canvas(width, last.top + 1 + len(last.layers) * last.cell_height)
         on_layer, on_token = self.cursor or (None, None)
         for band in bands:
-            canvas.put_right(GUTTER - 1, band.top, "after", "muted")
+            canvas.put_right(GUTTER - 1, band.top, pgettext("lens", "after"), "muted")
             for at, column in band.columns.items():
                 ink = "selected" if at == on_token else "text.bold"
                 canvas.put(column.start + 1, band.top, fit(self.lens.tokens[at], MAX_LABEL), ink)
@@ -138,8 +139,8 @@ class Forming(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         layers = window(len(self.guesses), height - 1, 0, self.selected)
         canvas = Canvas(width, len(layers) + 1)
-        canvas.put_right(GUTTER + 6, 0, "rank", "muted")
-        canvas.put(GUTTER + 8, 0, "probability", "muted")
+        canvas.put_right(GUTTER + 6, 0, _("rank"), "muted")
+        canvas.put(GUTTER + 8, 0, _("probability"), "muted")
         for y, layer in enumerate(layers, 1):
             guess, ink = self.guesses[layer], "accent.bold" if layer == self.selected else "muted"
             canvas.put_right(GUTTER - 1, y, layer_name(layer), ink)
@@ -155,14 +156,22 @@ class Legend(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, 1)
         if is_plain(console):
-            canvas.put(0, 0, f"{AGREES} as the last layer predicts   ░▒▓█ surer and surer", "muted")
+            canvas.put(
+                0,
+                0,
+                _("{mark} as the last layer predicts   ░▒▓█ surer and surer", mark=AGREES),
+                "muted",
+            )
             return canvas
         x = 0
-        for scale, meaning in (("agrees", "as the last layer"), ("differs", "something else")):
+        for scale, meaning in (
+            ("agrees", _("as the last layer")),
+            ("differs", _("something else")),
+        ):
             for share in (0, 0.25, 0.5, 0.75):
                 x = canvas.put(x, 0, "  ", tint(scale, share))
             x = canvas.put(x + 1, 0, meaning, "muted") + 2
-        canvas.put(x, 0, "stronger is surer", "muted")
+        canvas.put(x, 0, _("stronger is surer"), "muted")
         return canvas
 
 

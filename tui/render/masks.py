@@ -8,6 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from nlplab.engine.inspect.results import Blank, Filled, Suggestion
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.text import percent, visible
 
@@ -65,13 +66,13 @@ class Candidates(Drawing):
         for index in range(count):
             x, y = index % across * column, index // across * rows
             if index == len(blanks):
-                canvas.put(x, y, fit("by word frequency alone", column - 2), "muted")
+                canvas.put(x, y, fit(_("by word frequency alone"), column - 2), "muted")
                 draw_choices(canvas, (x, y + 1), column - 3, usual, ["muted"] * len(usual), full)
                 continue
             blank = blanks[index]
             title = f"[MASK] {index + 1}" if len(blanks) > 1 else "[MASK]"
             if blank.true:
-                title = f"was “{blank.true.label}”: no. {blank.true_rank:,}"
+                title = _("was “{word}”: no. {rank:,}", word=blank.true.label, rank=blank.true_rank)
             canvas.put(x, y, fit(title, column - 2), "warm")
             ranks = range(1, len(blank.candidates) + 1)
             inks = ["good.bold" if rank == blank.true_rank else "accent" for rank in ranks]
@@ -106,10 +107,10 @@ class HeldOut(Drawing):
         usual_end = width if has_baseline else width + 10
         model_end = usual_end - 10 - meter
         hidden_at = model_end - 19
-        canvas.put(0, 0, "best guess", "muted")
-        canvas.put(hidden_at, 0, "masked", "muted")
-        canvas.put_right(model_end, 0, "model", "muted")
-        canvas.put_right(usual_end, 0, "frequency" if has_baseline else "", "muted")
+        canvas.put(0, 0, _("best guess"), "muted")
+        canvas.put(hidden_at, 0, pgettext("word", "masked"), "muted")
+        canvas.put_right(model_end, 0, _("model"), "muted")
+        canvas.put_right(usual_end, 0, _("frequency") if has_baseline else "", "muted")
         for y, filled in enumerate(shown, 1):
             blank = filled.blanks[0]
             assert blank.true is not None

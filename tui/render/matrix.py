@@ -11,6 +11,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.heatmap import MASKED, Whole
 from nlplab.tui.render.number_grid import NumberGrid
 from nlplab.tui.render.theme import HEAT_LEVELS, heat_shade, heat_style, is_plain
@@ -23,7 +24,7 @@ def matrix_picture(matrix: Any, rows: Labels, columns: Labels) -> RenderableType
     values, notes = _as_matrix(matrix), []
     if np.iscomplexobj(values):
         values = np.abs(values)
-        notes.append("magnitudes")
+        notes.append(_("magnitudes"))
     if hasattr(matrix, "columns"):  # a data frame
         rows = matrix.index if rows is None else rows
         columns = matrix.columns if columns is None else columns
@@ -35,10 +36,15 @@ def matrix_picture(matrix: Any, rows: Labels, columns: Labels) -> RenderableType
     are_counts = power == 3 and not (values[finite] % 1).any()
     unit = 1.0 if -1 <= power <= 2 or are_counts else 10.0**power
     if unit != 1:
-        notes.append(f"numbers are in units of {unit:g}")
+        notes.append(_("numbers are in units of {unit:g}", unit=unit))
     if not finite.all():
-        notes.append(f"{(~finite).sum():,} not finite ({MASKED} where narrow)")
-    labels = _labels(rows, len(values), "rows"), _labels(columns, values.shape[1], "columns")
+        notes.append(
+            _("{count:,} not finite ({mark} where narrow)", count=(~finite).sum(), mark=MASKED)
+        )
+    labels = (
+        _labels(rows, len(values), pgettext("axis", "rows")),
+        _labels(columns, values.shape[1], pgettext("axis", "columns")),
+    )
     grid = NumberGrid(values / unit, *labels, masked=~finite, low=low / unit, high=high / unit)
     return Group(Whole(grid), Text(), _Scale(low, high, notes))
 
@@ -50,7 +56,7 @@ def _as_matrix(matrix: Any) -> NDArray[Any]:
         values = np.array(_as_lists(matrix))
         values = values.astype(complex if np.iscomplexobj(values) else float)
     except (TypeError, ValueError, OverflowError):
-        raise InputError("A heatmap takes numbers, in rows of the same length.") from None
+        raise InputError(_("A heatmap takes numbers, in rows of the same length.")) from None
     shape = values.shape
     if values.ndim > 2:  # such as a batch of one
         values = values.squeeze()
@@ -62,7 +68,11 @@ def _as_matrix(matrix: Any) -> NDArray[Any]:
 
 def _refusal(shape: tuple[int, ...]) -> InputError:
     return InputError(
-        f"A heatmap takes one matrix of 1 to {MAX_SIDE:,} rows and columns, not shape {shape}."
+        _(
+            "A heatmap takes one matrix of 1 to {most:,} rows and columns, not shape {shape}.",
+            most=MAX_SIDE,
+            shape=shape,
+        )
     )
 
 
@@ -81,7 +91,14 @@ def _as_lists(given: Any) -> Any:
 def _labels(given: Labels, count: int, what: str) -> list[str]:
     labels = [str(each) for each in (range(count) if given is None else _as_lists(given))]
     if len(labels) != count:
-        raise InputError(f"The matrix has {count:,} {what}, and {len(labels):,} labels for them.")
+        raise InputError(
+            _(
+                "The matrix has {count:,} {what}, and {labels:,} labels for them.",
+                count=count,
+                what=what,
+                labels=len(labels),
+            )
+        )
     return labels
 
 

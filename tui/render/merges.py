@@ -8,6 +8,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.data.subwords import Merge, MergeStep, shown
+from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.text import visible
 
@@ -47,11 +48,13 @@ class MergesPicture(Drawing):
             canvas.put(x, top + 2, f"{lower}{rule}╯", "faint")
             canvas.put(x + 1, top + 1, label, _ink(step, index))
         if not self.position:
-            about = "Nothing is merged yet. → makes the earliest-learnt merge that fits."
-            canvas.put(0, y + 3, about if len(self.steps) > 1 else "No merge fits here.", "muted")
+            about = _("Nothing is merged yet. → makes the earliest-learnt merge that fits.")
+            canvas.put(
+                0, y + 3, about if len(self.steps) > 1 else _("No merge fits here."), "muted"
+            )
         for row, past in enumerate(self.steps[self.position : 0 : -1], y + 3):
             if past.merge:
-                canvas.put(0, row, f"merge {past.merge.rank + 1:>6,}", "muted")
+                canvas.put(0, row, _("merge {rank:>6,}", rank=past.merge.rank + 1), "muted")
                 canvas.put(14, row, _rule(past.merge), "accent.bold" if past is step else "muted")
         return canvas
 
@@ -61,7 +64,7 @@ def whole_merges(steps: Sequence[MergeStep]) -> RenderableType:
     lines = []
     for step in steps:
         line = Text.assemble(
-            (f"merge {step.merge.rank + 1:>6,} " if step.merge else " " * 13, "muted")
+            (_("merge {rank:>6,} ", rank=step.merge.rank + 1) if step.merge else " " * 13, "muted")
         )
         for index, piece in enumerate(step.pieces):
             line.append(" ").append(visible(shown(piece)), _ink(step, index))

@@ -19,6 +19,7 @@ from nlplab.engine.labs.finetune.results import (
     Rated,
     Tagged,
 )
+from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.masks import draw_choices
 from nlplab.tui.render.text import percent, visible
@@ -50,7 +51,9 @@ def scores_text(found: Rated) -> Text:
         for name, score in found.scores.items()
     ]
     if found.probability is not None:
-        lines[0].append(f"  as a probability, {percent(found.probability)}", "muted")
+        lines[0].append(
+            _("  as a probability, {probability}", probability=percent(found.probability)), "muted"
+        )
     return Text("\n").join(lines)
 
 
@@ -63,7 +66,11 @@ class ClassesPicture(Drawing):
         shown, rest = choices[:MAX_CLASSES], choices[MAX_CLASSES:]
         chosen = self.found.labels if isinstance(self.found, MultiLabelled) else [self.found.label]
         if rest and not isinstance(self.found, MultiLabelled):
-            shown.append(Suggestion(f"{len(rest)} others", sum(each.probability for each in rest)))
+            shown.append(
+                Suggestion(
+                    _("{count} others", count=len(rest)), sum(each.probability for each in rest)
+                )
+            )
         canvas = Canvas(width, len(shown))
         inks = ["accent.bold" if each.label in chosen else "muted" for each in shown]
         draw_choices(canvas, (0, 0), min(width, 90), shown, inks)
@@ -121,10 +128,10 @@ class AnswerPicture:
         if found.spans:
             first = next(n for n, span in enumerate(found.spans) if span[1] > found.start)
             last = max(n for n, span in enumerate(found.spans) if span[0] < max(found.end, 1))
-            line.append(f"   start {percent(found.start_scores[first])}", "accent")
-            line.append(f"  end {percent(found.end_scores[last])}", "warm")
+            line.append(_("   start {share}", share=percent(found.start_scores[first])), "accent")
+            line.append(_("  end {share}", share=percent(found.end_scores[last])), "warm")
         if found.windows > 1:
-            line.append(f"  read in {found.windows} windows", "muted")
+            line.append(_("  read in {count} windows", count=found.windows), "muted")
         yield line
         yield Text()
         yield PassagePicture(found)

@@ -1,7 +1,6 @@
 """A ratio search as pictures: F(λ) with the guesses on it, and the shrinking interval."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,6 +10,8 @@ from rich.console import Console
 
 from nlplab.engine.contest.ratio import Attempt
 from nlplab.engine.contest.study import Study
+from nlplab.engine.messages import _
+from nlplab.engine.wrapping import wrap
 from nlplab.tui.render.canvas import Canvas, Drawing
 from nlplab.tui.render.dots import draw_line
 from nlplab.tui.render.text import compact
@@ -51,7 +52,7 @@ class WorthPlot(Drawing):
         canvas, lines, reach = Canvas(width, height), self.study.lines, self.reach
         columns, rows = width - GUTTER - 1, height - 2
         if not lines or columns < 4 or rows < 1:
-            canvas.put(0, 0, "" if lines else "No legal choice exists.", "muted")
+            canvas.put(0, 0, "" if lines else _("No legal choice exists."), "muted")
             return canvas
 
         def worth(guess: float) -> float:
@@ -114,7 +115,7 @@ class Intervals(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas, first = Canvas(width, height), max(0, len(self.probes) - height)
         if not self.probes:
-            for y, line in enumerate(textwrap.wrap(self.method, max(1, width))):
+            for y, line in enumerate(wrap(self.method, max(1, width))):
                 canvas.put(0, y, line, "muted")
             return canvas
         # The scale is what was known before the first row on show, so it zooms as rows scroll.

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from nlplab.engine.labs import all_labs
+from nlplab.engine.messages import N_, _, pgettext
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.events import DevPoint, History
 from nlplab.engine.runs.run import State, Status
@@ -25,7 +27,7 @@ from nlplab.tui.render.text import (
     visible,
 )
 
-IN_FULL = {"forced": "teacher-forced", "free": "free-running"}  # where there is room
+IN_FULL = {"forced": _("teacher-forced"), "free": _("free-running")}  # where there is room
 SMOOTHING = 200
 BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
 
@@ -40,42 +42,49 @@ def curve_names(history: History) -> list[str]:
 def dev_series(history: History, name: str, ink: str = "warm", by_time: bool = False) -> Series:
     points = [point for point in history.dev if name in point.scores]
     xs = [point.seconds if by_time else point.step for point in points]
-    return Series([point.scores[name] for point in points], xs, ink, marker="•", name="dev")
+    return Series([point.scores[name] for point in points], xs, ink, marker="•", name=_("dev"))
 
 
 def run_curve(
     history: History, status: Status, name: str = "loss", smooth: int = SMOOTHING
 ) -> Curve:
     """Training and dev values of one metric, on an axis with room for the rest of the budget."""
-    train = Series(history.train.get(name, []), history.axis(name), smooth=smooth, name="train")
+    train = Series(
+        history.train.get(name, []),
+        history.axis(name),
+        smooth=smooth,
+        name=pgettext("curve", "train"),
+    )
     expected = status.step * (1 + status.seconds_left / status.seconds) if status.seconds else 0
     # In coarse jumps: an axis that moves on every frame is hard to read and slow to send.
     grain = 10 ** len(str(int(expected))) / 20
     x_end = -(-expected // grain) * grain if status.state.alive else 0
-    baseline = replace(dev_series(history, BASELINE + name, "muted"), marker="", name="baseline")
+    baseline = replace(dev_series(history, BASELINE + name, "muted"), marker="", name=_("baseline"))
     series = [train, dev_series(history, name), baseline]
-    return Curve(series, x_end=x_end, x_unit=" steps", y_name=metric_name(name))
+    return Curve(series, x_end=x_end, x_unit=N_(" steps"), y_name=metric_name(name))
 
 
 def curve_legend(name: str, history: History) -> Text:
     legend = Text(metric_name(name))
     if name in history.train or not history.dev:
-        legend.append(" ── train", "accent")
+        legend.append(_(" ── train"), "accent")
     if name in history.dev_names() or not (history.dev or history.places):
-        legend.append(" •─ dev", "warm")
+        legend.append(_(" •─ dev"), "warm")
     if BASELINE + name in history.dev_names():
-        legend.append(" ── baseline", "muted")
+        legend.append(_(" ── baseline"), "muted")
     return legend
 
 
 def speed_text(config: Config, status: Status) -> str:
     lab = all_labs().get(config.lab)
-    return f"{compact(status.speed)} {lab.unit}/s" if lab and status.speed else ""
+    if not (lab and status.speed):
+        return ""
+    return _("{speed} {unit}/s", speed=compact(status.speed), unit=_(lab.unit))
 
 
 def time_text(status: Status) -> str:
     if status.state.alive and status.seconds_left:
-        return f"{clock(status.seconds_left)} left"
+        return _("{time} left", time=clock(status.seconds_left))
     return clock(status.seconds)
 
 
@@ -95,8 +104,8 @@ def score_texts(
     for previous, name in pairwise(["", *scores]):
         value = scores[name]
         number = metric_value(name, value)
-        label = "baseline" if name == BASELINE + previous else metric_name(name)
-        if len(IN_FULL.get(name, label)) + len(number) + 3 <= width:
+        label = _("baseline") if name == BASELINE + previous else metric_name(name)
+        if cell_len(IN_FULL.get(name, label)) + len(number) + 3 <= width:
             label = IN_FULL.get(name, label)
         else:
             label = label.replace("accuracy", "acc.").replace("bits per byte", "bits/B")
@@ -113,16 +122,21 @@ def training_view(
     name: str, config: Config, status: Status, history: History, height: int
 ) -> RenderableType:
     """What `train` shows on a terminal."""
-    about = f"  {config.lab} on {config.source.label}  "
+    about = _("  {lab} on {data}  ", lab=config.lab, data=config.source.label)
     heading = Text.assemble((visible(name), "bold"), (visible(about), "muted"), state_text(status))
     notes = [Text(visible(note), "muted") for note in history.notes]
     if status.state in (State.STARTING, State.LOADING):
         return Group(heading, *notes, Text(visible(status.message) + "…", "muted"))
     first = curve_names(history)[0]
     curve = run_curve(history, status, first)
-    figures = f" step {status.step:,}  {time_text(status)}  {speed_text(config, status)}"
+    figures = _(
+        " step {step:,}  {time}  {speed}",
+        step=status.step,
+        time=time_text(status),
+        speed=speed_text(config, status),
+    )
     before = scores_before(history.dev, status)
-    scores = Text("  ").join([Text("dev", "warm"), *score_texts(status.scores, before)])
+    scores = Text("  ").join([Text(_("dev"), "warm"), *score_texts(status.scores, before)])
     if config.tracked:
         scores = Text(logged_line(history.last_logged(), status.scores))
     return Group(

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from nlplab.engine.data.language import HAN
+from nlplab.engine.wrapping import CLOSING
 from nlplab.tui.render.canvas import Canvas, Ink
 from nlplab.tui.render.text import with_breaks_shown
-from nlplab.tui.render.wrapping import CLOSING
 
 _HAN = HAN.pattern[1:-1]
 # What stays on one line if it can: a word or a Chinese character, with the mark that follows it.

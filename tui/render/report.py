@@ -5,9 +5,10 @@ from html import escape
 
 import numpy as np
 
+from nlplab.engine.messages import _, language, pgettext, translate_paragraphs
 from nlplab.engine.runs.followed import Followed
 from nlplab.tui.render.curve import Series, smoothed
-from nlplab.tui.render.experiment import ExperimentPicture, finding_line
+from nlplab.tui.render.experiment import ExperimentPicture, judged_line
 from nlplab.tui.render.progress import curve_names, run_curve
 from nlplab.tui.render.text import clock, compact, metric_name, metric_value, sample_note, visible
 from nlplab.tui.render.theme import LIGHT, SERIES
@@ -25,36 +26,53 @@ svg {{ width: 100%; font-size: 12px; }}
 def run_report(run: Followed) -> str:
     status, history = run.status, run.history
     scores = [[metric_name(k), metric_value(k, v, 2)] for k, v in status.scores.items()]
+    ending = _(
+        "{state} at step {step:,}, after {time}.",
+        state=_(status.state),
+        step=status.step,
+        time=clock(status.seconds),
+    )
     parts = [
-        _tag("p", f"{status.state} at step {status.step:,}, after {clock(status.seconds)}."),
+        _tag("p", ending),
         *(_tag("p", note) for note in [status.message, *history.notes] if note),
-        _table([f"dev on {run.config.source.label}", sample_note(status.sample)], scores),
+        _table(
+            [_("dev on {data}", data=run.config.source.label), sample_note(status.sample)], scores
+        ),
     ]
     if sample := next((point.sample for point in history.dev if point.sample), None):
-        parts.append(_tag("p", f"Before the last, the curves' dev points are on {sample}."))
+        parts.append(
+            _tag("p", _("Before the last, the curves' dev points are on {sample}.", sample=sample))
+        )
     for name in curve_names(history):
-        key = {"train": "accent", "dev": "warm"} if name in history.train else {"dev": "warm"}
+        key = (
+            {pgettext("curve", "train"): "accent", _("dev"): "warm"}
+            if name in history.train
+            else {_("dev"): "warm"}
+        )
         parts += [
             _tag("h2", metric_name(name)),
             _chart(run_curve(history, status, name).series, key),
         ]
-    parts.append(_table(["setting", ""], [[k, str(v)] for k, v in run.choices().items()]))
+    parts.append(_table([_("setting"), ""], [[k, str(v)] for k, v in run.choices().items()]))
     return _page(run.run.name, parts)
 
 
 def experiment_report(picture: ExperimentPicture) -> str:
     design, outcome = picture.design, picture.progress.outcome
-    inks = {arm: SERIES[index % len(SERIES)] for index, arm in enumerate(outcome.arms)}
+    inks = {_(arm): SERIES[index % len(SERIES)] for index, arm in enumerate(outcome.arms)}
     parts = [
         _tag("p", picture.conditions()),
-        _tag("p", design.about),
-        _tag("h2", f"Verdict: {outcome.verdict}"),
-        *(_tag("p", f"{each.verdict}: {finding_line(each)}") for each in outcome.findings),
-        _table(["mean ± deviation", *map(metric_name, design.metrics)], picture.rows()),
+        _tag("p", translate_paragraphs(design.about)),
+        _tag("h2", _("Verdict: {verdict}", verdict=_(outcome.verdict))),
+        *(_tag("p", judged_line(each)) for each in outcome.findings),
+        _table([_("mean ± deviation"), *map(metric_name, design.metrics)], picture.rows()),
     ]
     if picture.series():
-        parts += [_tag("h2", f"dev {metric_name(design.curve)}"), _chart(picture.series(), inks)]
-    return _page(design.claim, parts)
+        parts += [
+            _tag("h2", _("dev {metric}", metric=metric_name(design.curve))),
+            _chart(picture.series(), inks),
+        ]
+    return _page(_(design.claim), parts)
 
 
 def _tag(name: str, text: str, attributes: str = "") -> str:
@@ -71,7 +89,7 @@ def _table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 def _chart(series: Sequence[Series], key: dict[str, str]) -> str:
     lines = []
     for each in series:
-        xs, ys, _ = each.points()
+        xs, ys, _first_bad = each.points()
         every = 1 + len(xs) // (2 * WIDTH)
         if len(xs):
             lines.append((xs[::every], smoothed(ys, each.smooth * every)[::every], each.ink))
@@ -85,7 +103,7 @@ def _chart(series: Sequence[Series], key: dict[str, str]) -> str:
         points = " ".join(f"{x:.1f},{y:.1f}" for x, y in places)
         shapes.append(f'<polyline points="{points}" fill="none" stroke="{getattr(LIGHT, ink)}"/>')
     labels = [(-6, 8, compact(high)), (-6, HEIGHT, compact(low))]
-    labels.append((WIDTH, HEIGHT + 16, f"{compact(end)} steps"))
+    labels.append((WIDTH, HEIGHT + 16, _("{count} steps", count=compact(end))))
     shapes += [_tag("text", text, f' x="{x}" y="{y}" text-anchor="end"') for x, y, text in labels]
     legend = (_tag("b", f"─ {n} ", f' style="color:{getattr(LIGHT, i)}"') for n, i in key.items())
     box = f"{-MARGIN} -8 {WIDTH + MARGIN + 4} {HEIGHT + 32}"
@@ -94,4 +112,6 @@ def _chart(series: Sequence[Series], key: dict[str, str]) -> str:
 
 def _page(title: str, parts: Sequence[str]) -> str:
     head = f'<meta charset="utf-8">{_tag("title", title)}<style>{STYLE}</style>'
-    return "\n".join(["<!doctype html>", head, _tag("h1", title), *parts, ""])
+    # Without the language, a browser may draw Chinese in its Japanese shapes.
+    opening = f'<!doctype html><html lang="{language()}">'
+    return "\n".join([opening, head, _tag("h1", title), *parts, ""])

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.runs.config import Config
 from nlplab.engine.runs.run import Listing, State, Status
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
@@ -21,12 +22,21 @@ _LOOKS = {
     State.STOPPED: ("■", "muted"),
     State.INTERRUPTED: ("!", "warm"),
 }
-COLUMNS = ("run", "lab", "data", "state", "step", "time", "dev")
+DATA = _("data")
+COLUMNS = (
+    pgettext("column", "run"),
+    pgettext("column", "lab"),
+    DATA,
+    pgettext("column", "state"),
+    pgettext("column", "step"),
+    pgettext("column", "time"),
+    _("dev"),
+)
 
 
 def state_text(status: Status) -> Text:
     glyph, ink = _LOOKS.get(status.state, ("✕", "bad"))
-    return Text(f"{glyph} {status.state}", ink)
+    return Text(f"{glyph} {_(status.state)}", ink)
 
 
 def progress_bar(status: Status, width: int) -> Text:
@@ -57,7 +67,7 @@ def run_cells(listing: Listing) -> list[Text]:
 def runs_table(listings: Sequence[Listing]) -> Table:
     table = Table(*COLUMNS, box=None, header_style="muted", pad_edge=False, padding=(0, 1, 0, 0))
     for column in table.columns:
-        column.no_wrap, column.overflow = column.header != "data", "fold"
+        column.no_wrap, column.overflow = column.header != DATA, "fold"
     for listing in listings:
         table.add_row(*run_cells(listing))
     return table

@@ -13,6 +13,7 @@ from rich.style import Style
 from rich.text import Text
 
 from nlplab.engine.decoding.sampling import Distribution, Sampled, Sampling, distribution
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.nn.softmax import Floats
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.text import percent
@@ -44,10 +45,11 @@ class Knob:
 
     def label(self, sampling: Sampling) -> str:
         value = self.value(sampling)
-        return f"{self.name} {'off' if value == self.off else f'{value:g}'}"
+        shown = pgettext("setting", "off") if value == self.off else f"{value:g}"
+        return f"{self.name} {shown}"
 
 
-TEMPERATURE = Knob("temperature", "temperature", (0, 0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.5, 2, 3, 5))
+TEMPERATURE = Knob("temperature", _("temperature"), (0, 0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.5, 2, 3, 5))
 TOP_K = Knob("top_k", "top-k", (1, 2, 3, 5, 10, 40, 0), off=0)
 TOP_P = Knob("top_p", "top-p", (0.2, 0.5, 0.7, 0.8, 0.9, 0.95, 1), off=1)
 KNOBS = (TEMPERATURE, TOP_K, TOP_P)
@@ -118,7 +120,7 @@ class DrawPicture(Drawing):
             self._draw_bars(canvas, layout, y, shares[row], scale, "gold" if drawn else "accent")
         if layout.rest:  # figures alone: together they would dwarf the others
             y = layout.top + len(layout.ranks)
-            canvas.put(2, y, f"{self.possible - len(layout.ranks):,} more", "muted")
+            canvas.put(2, y, _("{count:,} more", count=self.possible - len(layout.ranks)), "muted")
             self._draw_bars(canvas, layout, y, others, 0, "muted")
         self._draw_strip(canvas, layout.strip, console)
         return canvas
@@ -127,11 +129,11 @@ class DrawPicture(Drawing):
         return self.label(int(self.stages.tokens[rank]))
 
     def _draw_headings(self, canvas: Canvas, layout: Layout) -> None:
-        canvas.put(2, 0, "next token", "muted")
-        canvas.put(layout.left, 0, "model", "text")
+        canvas.put(2, 0, _("next token"), "muted")
+        canvas.put(layout.left, 0, _("model"), "text")
         for number, knob in enumerate(KNOBS, 1):
             x, label = layout.left + number * layout.column, knob.label(self.sampling)
-            if len(label) >= layout.column:
+            if cell_len(label) >= layout.column:
                 label = label.replace("temperature", "temp.")
             canvas.put(x, 0, label, "muted" if knob.value(self.sampling) == knob.off else "text")
             if layout.slider:
@@ -152,7 +154,7 @@ class DrawPicture(Drawing):
                 end = canvas.put(x, y, filled, "faint" if idle else ink)
                 canvas.put(end, y, percent(share), "text" if scale and not idle else "muted")
             elif number and shares[number - 1]:
-                canvas.put(x, y, "✕ cut", "bad")
+                canvas.put(x, y, _("✕ cut"), "bad")
             else:
                 canvas.put(x, y, "·", "faint")
 
@@ -181,9 +183,12 @@ class DrawPicture(Drawing):
                 canvas.put(x, y, _centred(self._label_of(rank), size, " "), ink)
             x += size
         if self.random_number is not None:
-            x, words = 2 + int(self.random_number * width), f"random {self.random_number:.3f}"
+            x, words = (
+                2 + int(self.random_number * width),
+                _("random {number:.3f}", number=self.random_number),
+            )
             canvas.put(x, y - 1, "▼", "gold.bold")
-            canvas.put(x + 2 if x < width / 2 else x - len(words) - 1, y - 1, words, "gold")
+            canvas.put(x + 2 if x < width / 2 else x - cell_len(words) - 1, y - 1, words, "gold")
 
     def token_under(self, x: int, y: int, width: int, height: int) -> int | None:
         layout = self.layout(width, height)
@@ -221,7 +226,9 @@ def traced_draw(
 
     stages = distribution(draw.logits, sampled.sampling)
     return Group(
-        Text.assemble((f"token {index + 1}  ", "muted"), (fit(draw.label, 40), "gold.bold")),
+        Text.assemble(
+            (_("token {number}  ", number=index + 1), "muted"), (fit(draw.label, 40), "gold.bold")
+        ),
         DrawPicture(
             stages, sampled.sampling, label_here, draw.token, draw.random_number, TRACED_ROWS
         ),

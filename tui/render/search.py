@@ -40,7 +40,13 @@ class Scene:
     @classmethod
     def of(cls, problem: SearchProblem, source: str) -> "Scene":
         if (board := problem.board()).cells > MAX_CELLS:
-            raise InputError(f"{source} is too large to draw: the limit is {MAX_CELLS:,} cells.")
+            raise InputError(
+                _(
+                    "{source} is too large to draw: the limit is {most:,} cells.",
+                    source=source,
+                    most=MAX_CELLS,
+                )
+            )
         return cls(problem, board)
 
     @property
@@ -107,27 +113,44 @@ class Scene:
 
     def caption(self, camera: Camera) -> str:
         if isinstance(graph := self.problem, Graph01):
-            sizes = f"{graph.size:,} nodes, {len(graph.columns[0]):,} edges"
-            return sizes if self.is_network else f"{sizes}: one square a node"
+            sizes = _(
+                "{nodes:,} nodes, {edges:,} edges", nodes=graph.size, edges=len(graph.columns[0])
+            )
+            return sizes if self.is_network else _("{sizes}: one square a node", sizes=sizes)
         walls, zoom = self.board.walls.count(1), camera.zoom
         sizes = f"{self.board.width}×{self.board.height}, {self.problem.walls_in_words(walls)}"
-        return sizes + (f" · zoom {Fraction(zoom).limit_denominator()} · 0 fits" if zoom else "")
+        return sizes + (
+            _(" · zoom {zoom} · 0 fits", zoom=Fraction(zoom).limit_denominator()) if zoom else ""
+        )
 
     def narration(self, time: int) -> Text:
         if (kept := self.recording) is None or time >= kept.length:
-            hint = "" if kept is None else "  space replays the search"
-            return Text.assemble("Answer: ", (self.answer(), "good.bold"), (hint, "muted"))
+            hint = "" if kept is None else _("  space replays the search")
+            return Text.assemble(_("Answer: "), (self.answer(), "good.bold"), (hint, "muted"))
         weight = self.problem.weight
         if (popped := kept.last_popped(time)) is None:
-            return Text("The deque holds only the start, at distance 0.", "muted")
-        where = f"{self.problem.label(popped.node)} at {popped.distance * weight}"
+            return Text(_("The deque holds only the start, at distance 0."), "muted")
+        where = _(
+            "{node} at {distance}",
+            node=self.problem.label(popped.node),
+            distance=popped.distance * weight,
+        )
         if popped.stale:
-            return Text(f"Skip {where}: stale, a free edge got there for less since.", "bad")
+            return Text(
+                _("Skip {where}: stale, a free edge got there for less since.", where=where), "bad"
+            )
         fronts, backs = kept.pushes_since_pop(time)
-        parts = [(f"{fronts} on the front (free)", "accent")] if fronts else []
-        parts += [(f"{backs} on the back (+{weight})", "warm")] if backs else []
-        pushes = Text(", ").join(Text(*part) for part in parts)
-        return Text.assemble(f"Pop {where}: ", *(("push ", pushes) if parts else ("nothing new",)))
+        parts = [(_("{count} on the front (free)", count=fronts), "accent")] if fronts else []
+        parts += (
+            [(_("{count} on the back (+{weight})", count=backs, weight=weight), "warm")]
+            if backs
+            else []
+        )
+        pushes = Text(_(", ")).join(Text(*part) for part in parts)
+        return Text.assemble(
+            _("Pop {where}: ", where=where),
+            *((_("push "), pushes) if parts else (_("nothing new"),)),
+        )
 
 
 @dataclass(frozen=True)

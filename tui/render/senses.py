@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from nlplab.engine.inspect.results import Senses
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap, Layout, short_number
 from nlplab.tui.render.theme import SERIES, is_plain
@@ -15,13 +16,17 @@ MIN_SENTENCE = 16  # cells
 
 
 def layer_name(layer: int) -> str:
-    return f"layer {layer}" if layer else "embeddings"
+    return _("layer {number}", number=layer) if layer else pgettext("layer", "embeddings")
 
 
 def verdict(senses: Senses, layer: int) -> str:
     if not senses.within:
         return ""
-    return f"{senses.within[layer]:.2f} within a sense, {senses.across[layer]:.2f} across"
+    return _(
+        "{within:.2f} within a sense, {across:.2f} across",
+        within=senses.within[layer],
+        across=senses.across[layer],
+    )
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,9 @@ class SensesPicture(Drawing):
         layers = range(len(senses.within))
         widest = int(np.argmax(np.subtract(senses.within, senses.across)))
         rows = {
-            "layer": [str(layer) for layer in layers],
-            "within a sense": [short_number(value) for value in senses.within],
-            "across senses": [short_number(value) for value in senses.across],
+            _("layer"): [str(layer) for layer in layers],
+            _("within a sense"): [short_number(value) for value in senses.within],
+            _("across senses"): [short_number(value) for value in senses.across],
         }
         step = max(4, min(6, (canvas.width - 15) // len(layers)))
         for row, (title, cells) in enumerate(rows.items(), y):

@@ -7,18 +7,20 @@ from fractions import Fraction
 from rich.console import RenderableType
 from rich.text import Text
 
+from nlplab.engine.contest import term
 from nlplab.engine.contest.ratio import Attempt, Choice
 from nlplab.engine.contest.study import Study
-from nlplab.engine.messages import ngettext
+from nlplab.engine.messages import N_, _, ngettext
 from nlplab.tui.render.choice import ChoicePicture, WorthBars
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.probes import Intervals, WorthPlot, correct_digits, decimal, exact
 
 Titled = tuple[RenderableType, str | Text]
-_GUESS = "Guess a ratio λ. A choice beats it if its worths, a − λb, add up to more than 0."
+_GUESS = _("Guess a ratio λ. A choice beats it if its worths, a − λb, add up to more than 0.")
+NAMES = {"bisection": _("Bisection"), "dinkelbach": "Dinkelbach"}
 METHODS = {
-    "bisection": f"{_GUESS} Each guess halves the interval that holds the answer.",
-    "dinkelbach": f"{_GUESS} That choice's own ratio is the next guess.",
+    "bisection": _("{guess} Each guess halves the interval that holds the answer.", guess=_GUESS),
+    "dinkelbach": _("{guess} That choice's own ratio is the next guess.", guess=_GUESS),
 }
 
 
@@ -31,13 +33,16 @@ class Page:
 
 def _sums(choice: Choice | None) -> str:
     if choice is None:
-        return "nothing"
+        return _("nothing")
     return f"{decimal(choice.ratio)} = {choice.gain:,} / {choice.cost:,}"
 
 
 def _bars(study: Study, guess: Fraction, choice: Choice | None) -> Titled:
     bars = WorthBars(study.case, guess, choice.items if choice else ())
-    return bars, f"Worth: {study.problem.GAIN} − {decimal(guess, 4)} × {study.problem.COST}"
+    gain, cost = term(study.problem.GAIN), term(study.problem.COST)
+    return bars, _(
+        "Worth: {gain} − {guess} × {cost}", gain=gain, guess=decimal(guess, 4), cost=cost
+    )
 
 
 def search_page(study: Study, search: str, count: int, own: Attempt | None = None) -> Page:
@@ -45,23 +50,28 @@ def search_page(study: Study, search: str, count: int, own: Attempt | None = Non
     probes = study.probes[search][:count]
     shown = [*probes, own] if own else probes
     guess, choice = (shown[-1].guess, shown[-1].choice) if shown else (Fraction(0), None)
-    plot = "F(λ), from the cycles found" if study.case.DIRECTED else "F(λ): the greatest worth"
+    plot = (
+        _("F(λ), from the cycles found") if study.case.DIRECTED else _("F(λ): the greatest worth")
+    )
     if own is None and count == len(study.probes[search]):
         words, choice = _conclusion(study, count), study.best
     elif shown:
         words = _verdict(shown[-1])
     else:
         words = Text(
-            f"The best ratio is between 0 and {decimal(study.ceiling)}. → tries a guess, λ."
+            _(
+                "The best ratio is between 0 and {ceiling}. → tries a guess, λ.",
+                ceiling=decimal(study.ceiling),
+            )
         )
     chosen = ChoicePicture(study, guess, choice.items if choice else ())
     return Page(
         [
             (WorthPlot(study, shown), plot),
-            (chosen, f"Chosen: {_sums(choice)}" if shown else "To choose from"),
+            (chosen, _("Chosen: {choice}", choice=_sums(choice)) if shown else _("To choose from")),
         ],
         [
-            (Intervals(study, probes, METHODS[search]), "λ, and the interval left"),
+            (Intervals(study, probes, METHODS[search]), _("λ, and the interval left")),
             _bars(study, guess, choice),
         ],
         words,
@@ -69,43 +79,58 @@ def search_page(study: Study, search: str, count: int, own: Attempt | None = Non
 
 
 def _verdict(probe: Attempt) -> Text:
-    start = (f"λ = {decimal(probe.guess)}: ", "text.bold")
+    start = (_("λ = {guess}: ", guess=decimal(probe.guess)), "text.bold")
     if probe.choice is None or probe.worth is None:
-        return Text.assemble(start, ("no choice is worth more than 0, so none beats λ.", "bad"))
+        return Text.assemble(start, (_("no choice is worth more than 0, so none beats λ."), "bad"))
     worth = f"F = {decimal(probe.worth, 4)}"
     if probe.worth > 0:
-        beats = f"{worth} > 0, so this choice beats λ: {exact(probe.choice.ratio)}."
+        beats = _(
+            "{worth} > 0, so this choice beats λ: {ratio}.",
+            worth=worth,
+            ratio=exact(probe.choice.ratio),
+        )
         return Text.assemble(start, (beats, "good"))
-    below = f"{worth} < 0, so no choice reaches λ." if probe.worth else f"{worth}: λ is the best."
+    below = (
+        _("{worth} < 0, so no choice reaches λ.", worth=worth)
+        if probe.worth
+        else _("{worth}: λ is the best.", worth=worth)
+    )
     return Text.assemble(start, (below, "bad" if probe.worth else "gold"))
 
 
 def _conclusion(study: Study, count: int) -> Text:
-    best = (
-        f"the best ratio is {exact(study.best.ratio)}"
-        if study.best
-        else "there is nothing to choose"
-    )
     answer = (study.problem.format(study.best), "good.bold")
     probes = ngettext("{count:,} probe", "{count:,} probes", count)
-    return Text.assemble("Answer: ", answer, f"  After {probes}, {best}.")
+    if study.best:
+        words = _(
+            "After {probes}, the best ratio is {ratio}.",
+            probes=probes,
+            ratio=exact(study.best.ratio),
+        )
+    else:
+        words = _("After {probes}, there is nothing to choose.", probes=probes)
+    return Text.assemble(_("Answer: "), answer, f"  {words}")
 
 
 def race_page(study: Study, count: int) -> Page:
     inks = {"dinkelbach": "accent", "bisection": "warm"}
     tables: list[Titled] = []
     for name, probes in study.probes.items():
-        state = f"done in {len(probes)}" if count >= len(probes) else "searching"
-        title = Text.assemble((name.title(), f"{inks[name]}.bold"), f" {state}")
+        state = _("done in {count}", count=len(probes)) if count >= len(probes) else _("searching")
+        title = Text.assemble((NAMES[name], f"{inks[name]}.bold"), f" {state}")
         tables.append((Intervals(study, probes[:count], METHODS[name]), title))
     series = [
-        Series(correct_digits(study, name, count), ink=ink, marker="●○"[i], name=name.title())
+        Series(correct_digits(study, name, count), ink=ink, marker="●○"[i], name=NAMES[name])
         for i, (name, ink) in enumerate(inks.items())
     ]
     longest = max(map(len, study.probes.values()))
-    curve = Curve(series, x_end=longest, x_start=1, x_unit=" probes", y_name="correct digits of λ")
-    words = "Bisection gains one bit a probe. Dinkelbach jumps to the ratio just found."
-    return Page(tables, [(curve, "Correct digits of λ (the top is exact)")], Text(words, "muted"))
+    curve = Curve(
+        series, x_end=longest, x_start=1, x_unit=N_(" probes"), y_name=_("correct digits of λ")
+    )
+    words = _("Bisection gains one bit a probe. Dinkelbach jumps to the ratio just found.")
+    return Page(
+        tables, [(curve, _("Correct digits of λ (the top is exact)"))], Text(words, "muted")
+    )
 
 
 def greedy_page(study: Study, count: int) -> Page:
@@ -114,22 +139,27 @@ def greedy_page(study: Study, count: int) -> Page:
     guess = max(greedy.ratio, Fraction(0)) if greedy and count else Fraction(0)
     pictures: list[Titled] = []
     bars: list[Titled] = []
-    for name, found, ink in (("Greedy", greedy, "warm"), ("Best", best, "accent")):
+    for name, found, ink in ((_("Greedy"), greedy, "warm"), (_("Best"), best, "accent")):
         is_shown = len(pictures) < count
         choice = found if is_shown else None
         title = Text.assemble((name, f"{ink}.bold"), f" {_sums(choice) if is_shown else '?'}")
         pictures.append((ChoicePicture(study, guess, choice.items if choice else (), ink), title))
         picture, worths = _bars(study, guess, choice)
         if choice:
-            worths = f"Worth at greedy's ratio: {decimal(choice.worth(guess), 4)}"
+            worths = _("Worth at greedy's ratio: {worth}", worth=decimal(choice.worth(guess), 4))
         bars.append((picture, worths))
     if count == 0:
-        words = Text(f"Greedy: {study.case.GREEDY}.")
+        words = Text(_("Greedy: {rule}.", rule=_(study.case.GREEDY)))
     elif count == 1:
-        words = Text("A choice whose worths add up to over 0 beats greedy. Is there one? → shows.")
+        words = Text(
+            _("A choice whose worths add up to over 0 beats greedy. Is there one? → shows.")
+        )
     elif best and best.ratio > guess:
-        loss = f"Greedy loses {float(1 - guess / best.ratio):.1%}"
-        words = Text(f"{loss}: the best choice is worth more than 0 at greedy's ratio.", "bad")
+        loss = _(
+            "Greedy loses {share:.1%}: the best choice is worth more than 0 at greedy's ratio.",
+            share=float(1 - guess / best.ratio),
+        )
+        words = Text(loss, "bad")
     else:
-        words = Text("Greedy does as well here.", "good")
+        words = Text(_("Greedy does as well here."), "good")
     return Page(pictures, bars, words)

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from nlplab.engine.data.subwords import shown
 from nlplab.engine.inspect.next_token import Surprise, Surprised
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, bar, fit
 from nlplab.tui.render.prose import Line, Run, line_of, put_line, token_at, wrap
 from nlplab.tui.render.text import percent, with_breaks_shown
@@ -33,13 +34,13 @@ def most_surprising(surprise: Surprise) -> list[int]:
 def reading(part: Surprised) -> Text:
     line = Text.assemble((label_of(part), "gold.bold"), "  ", no_wrap=True, overflow="ellipsis")
     if part.loss is None:
-        return line + Text("comes first, so nothing predicts it", "muted")
-    line.append(f"loss {part.loss:.2f}")
+        return line + Text(_("comes first, so nothing predicts it"), "muted")
+    line.append(_("loss {loss:.2f}", loss=part.loss))
     line.append(f" = −ln {percent(math.exp(-part.loss))}", "muted")
     if part.tokens > 1:
-        line.append(f", over {part.tokens} tokens", "muted")
+        line.append(_(", over {count} tokens", count=part.tokens), "muted")
     if part.expected:
-        line.append("   likeliest was ", "muted")
+        line.append(_("   likeliest was "), "muted")
         line.append(fit(part.expected.label, MAX_LABEL), "good.bold")
         line.append(f" {percent(part.expected.probability)}", "muted")
     return line
@@ -112,13 +113,13 @@ class Scale(Drawing):
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas, steps = Canvas(width, 1), len(TINTS["surprise"][0])
-        x = canvas.put(0, 0, "Each token's loss, from 0 (foreseen) ", "muted")
+        x = canvas.put(0, 0, _("Each token's loss, from 0 (foreseen) "), "muted")
         for step in range(steps):
             if is_plain(console):
                 x = canvas.put(x, 0, HEIGHTS[step + 2] * 2)
             else:
                 x = canvas.put(x, 0, "  ", tint("surprise", (step + 0.5) / steps))
-        canvas.put(x, 0, f" to {self.highest:.1f} (a blind guess)", "muted")
+        canvas.put(x, 0, _(" to {highest:.1f} (a blind guess)", highest=self.highest), "muted")
         return canvas
 
 
@@ -130,8 +131,8 @@ class MostSurprising(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         places = most_surprising(self.surprise)[: max(0, height - 1)]
         canvas, expected = Canvas(width, len(places) + 1), width - MAX_LABEL - 6
-        canvas.put(MAX_LABEL + 2, 0, "loss", "muted")
-        canvas.put(expected, 0, "likeliest was", "muted")
+        canvas.put(MAX_LABEL + 2, 0, pgettext("metric", "loss"), "muted")
+        canvas.put(expected, 0, _("likeliest was"), "muted")
         highest = max((self.surprise.parts[at].loss or 0 for at in places), default=0) or 1
         for y, at in enumerate(places, 1):
             part, loss = self.surprise.parts[at], self.surprise.parts[at].loss or 0

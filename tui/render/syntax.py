@@ -6,6 +6,7 @@ import numpy as np
 from rich.console import Console
 
 from nlplab.engine.inspect.results import HeadScores
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import Heatmap, Layout
 from nlplab.tui.render.theme import is_plain
@@ -15,9 +16,14 @@ TABLE = 38  # cells that the relations need
 
 def summary(scores: HeadScores) -> str:
     layer, head = np.unravel_index(scores.uas.argmax(), scores.uas.shape)
-    return (
-        f"best head {layer + 1}.{head + 1}: {scores.uas.max():.0f}% · "
-        f"next word {scores.following:.0f}% · previous word {scores.previous:.0f}%"
+    return _(
+        "best head {layer}.{head}: {best:.0f}% · next word {following:.0f}% · "
+        "previous word {previous:.0f}%",
+        layer=layer + 1,
+        head=head + 1,
+        best=scores.uas.max(),
+        following=scores.following,
+        previous=scores.previous,
     )
 
 
@@ -37,14 +43,16 @@ class SyntaxPicture(Drawing):
         grid = heat.paint(layout, 4 + heads * cell, is_plain(console))
         relations = scores.relations[: max(1, height - 1)]
         canvas = Canvas(width, max(grid.height + 1, len(relations) + 1))
-        canvas.put(0, 0, fit("layer ↓  head →", grid.width), "muted")
+        canvas.put(0, 0, fit(_("layer ↓  head →"), grid.width), "muted")
         canvas.paste(grid, 0, 1)
 
         left = grid.width + 2
         meter = max(0, min(30, (width - left - TABLE) // 2))
         ends = left + 16, left + 22, left + 31 + meter, left + 37 + meter
-        canvas.put(left, 0, "relation", "muted")
-        for end, title in zip(ends, ("head", "finds", "offset", "finds"), strict=True):
+        canvas.put(left, 0, _("relation"), "muted")
+        for end, title in zip(
+            ends, (pgettext("attention", "head"), _("finds"), _("offset"), _("finds")), strict=True
+        ):
             canvas.put_right(end, 0, title, "muted")
         for y, each in enumerate(relations, 1):
             ink = "good" if each.accuracy > each.baseline else "text"

@@ -3,11 +3,36 @@
 import re
 from collections.abc import Mapping
 
+from nlplab.engine.messages import _, pgettext
+
 # C0 and C1 controls, line separators, the marks that reverse a line, and stray surrogates.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 _UNSAFE = {True: f"[{_CONTROLS}]", False: f"[\t\n{_CONTROLS}]"}
 BREAKS = {"\n": "↵", "\t": "⇥"}
 _ACRONYMS = {"las", "uas", "upos", "bleu", "f1", "em", "nsp", "mlm"}
+_METRICS = {
+    "loss": pgettext("metric", "loss"),
+    "accuracy": pgettext("metric", "accuracy"),
+    "precision": _("precision"),
+    "recall": _("recall"),
+    "perplexity": pgettext("metric", "perplexity"),
+    "bits_per_byte": pgettext("metric", "bits per byte"),
+    "forced": pgettext("metric", "forced"),
+    "free": pgettext("metric", "free"),
+    "induction": pgettext("metric", "induction"),
+    "analogies": pgettext("metric", "analogies"),
+    "repeat_loss": pgettext("metric", "repeat loss"),
+    "nsp_loss": pgettext("metric", "NSP loss"),
+    "nsp_accuracy": pgettext("metric", "NSP accuracy"),
+    "gradient_1": pgettext("metric", "gradient 1"),
+    "gradient_2": pgettext("metric", "gradient 2"),
+    "sentences_per_second": pgettext("metric", "sentences/s"),
+}
+_QUALIFIED = {
+    "train": pgettext("metric", "train {name}"),
+    "dev": pgettext("metric", "dev {name}"),
+    "baseline": pgettext("metric", "baseline {name}"),
+}
 
 
 def visible(text: str, keep_lines: bool = False) -> str:
@@ -30,6 +55,13 @@ def _symbol(match: re.Match[str]) -> str:
 
 
 def metric_name(key: str) -> str:
+    if key in _METRICS:
+        return _METRICS[key]
+    first, _underscore, rest = key.partition("_")
+    if first in _QUALIFIED and rest in _METRICS:
+        return _QUALIFIED[first].format(name=_METRICS[rest])
+    if first in _QUALIFIED and rest:
+        return f"{_QUALIFIED[first].format(name='').strip()} {metric_name(rest)}"
     words = visible(key).replace("_per_second", "/s").split("_")
     return " ".join("chrF" if w == "chrf" else w.upper() if w in _ACRONYMS else w for w in words)
 
@@ -53,12 +85,12 @@ def scores_line(scores: Mapping[str, float], decimals: int = 1) -> str:
 def logged_line(train: Mapping[str, float], dev: Mapping[str, float]) -> str:
     """A tracked loop's newest numbers."""
     parts = [f"{metric_name(name)} {value:.4g}" for name, value in train.items()]
-    return "  ".join([*parts, f"dev {scores_line(dev)}"] if dev else parts)
+    return "  ".join([*parts, _("dev {scores}", scores=scores_line(dev))] if dev else parts)
 
 
 def sample_note(sample: object) -> str:
     """To follow scores that come from a sample of the dev data."""
-    return f"  on {visible(str(sample))}" if sample else ""
+    return _("  on {sample}", sample=visible(str(sample))) if sample else ""
 
 
 def percent(share: float) -> str:

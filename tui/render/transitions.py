@@ -7,6 +7,7 @@ from rich.console import Console
 
 from nlplab.engine.labs.parser.trace import Frame, ScoredMove, Trace
 from nlplab.engine.labs.parser.transitions import Move
+from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 
 KEYS = {Move.LEFT: "a", Move.SHIFT: "w", Move.RIGHT: "d"}
@@ -39,7 +40,7 @@ class TransitionsPicture(Drawing):
 
     @property
     def title(self) -> str:
-        return f"Moves · {self.trace.system}"
+        return _("Moves · {system}", system=self.trace.system)
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, height)
@@ -58,15 +59,17 @@ class TransitionsPicture(Drawing):
                 label = choice.label
             canvas.put(x, y, fit(move_text(words, frame, choice.move, label), width - x), ink)
         if not frame.choices:
-            canvas.put(0, MOVES_ROW, fit("Done. space replays it; ← steps back.", width), "muted")
+            canvas.put(
+                0, MOVES_ROW, fit(_("Done. space replays it; ← steps back."), width), "muted"
+            )
         self._draw_past(canvas, MOVES_ROW + 4)
         return canvas
 
     def _draw_words(self, canvas: Canvas) -> None:
         """The ends that matter stay in sight: the stack's top two and the buffer's front."""
         state, names = self.trace.frames[self.position].state, ["ROOT", *self.trace.tree.words]
-        canvas.put(0, 0, "stack", "muted")
-        canvas.put(0, 1, "buffer", "muted")
+        canvas.put(0, 0, _("stack"), "muted")
+        canvas.put(0, 1, _("buffer"), "muted")
         widest = max(2, min(16, (canvas.width - NAME_WIDTH - 3) // 2))
         stack = [fit(names[word], widest) for word in state.stack]
         while len(stack) > 3 and cell_len(" ".join(stack)) > canvas.width - NAME_WIDTH:
@@ -93,5 +96,7 @@ class TransitionsPicture(Drawing):
                 )
                 text = move_text(self.trace.tree.words, frame, played.move, played.label)
                 canvas.put(
-                    15, y, fit(f"{text} (you)" if frame.by_user else text, canvas.width - 15)
+                    15,
+                    y,
+                    fit(_("{move} (you)", move=text) if frame.by_user else text, canvas.width - 15),
                 )

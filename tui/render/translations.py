@@ -10,6 +10,7 @@ from rich.text import Text
 from nlplab.engine.data.language import HAN
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.translator.results import Position, SampleTranslation
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.attention import head_heatmap
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import Heatmap, Whole, window
@@ -27,12 +28,21 @@ class PairPicture(Drawing):
     def draw(self, width: int, height: int, console: Console) -> Canvas:
         canvas = Canvas(width, len(self.positions) + 1)
         column = max(4, min(18, (width - 24) // 4))
-        headings = ("encoder reads", "decoder reads", "must predict", "its guess")
-        headings = headings if column > 14 else ("source", "decoder in", "target", "its guess")
+        headings = (_("encoder reads"), _("decoder reads"), _("must predict"), _("its guess"))
+        headings = (
+            headings
+            if column > 14
+            else (
+                pgettext("pair", "source"),
+                _("decoder in"),
+                pgettext("pair", "target"),
+                _("its guess"),
+            )
+        )
         for index, heading in enumerate(headings):
             canvas.put(3 + index * column, 0, fit(heading, column), "muted")
         right = 3 + 4 * column
-        canvas.put(right, 0, "   p  loss", "muted")
+        canvas.put(right, 0, _("   p  loss"), "muted")
         worst = max(5.0, *(each.loss or 0 for each in self.positions))
         for y, each in enumerate(self.positions, 1):
             canvas.put_right(2, y, str(y), "faint")
@@ -45,7 +55,7 @@ class PairPicture(Drawing):
                 x = canvas.put(right, y, f"{each.probability:4.0%} {each.loss:5.2f} ")
                 canvas.put(x, y, bar(each.loss / worst, min(40, width - x)), "warm")
             elif each.target:
-                canvas.put(right, y, "padding: no loss", "faint")
+                canvas.put(right, y, _("padding: no loss"), "faint")
         return canvas
 
 
@@ -111,7 +121,7 @@ def compared(
         new = replace(new, marked=marked)
 
     def side(line: Text, picture: Heatmap | None) -> RenderableType:
-        return Group(line, Whole(picture, 3) if picture else Text("No attention.", "muted"))
+        return Group(line, Whole(picture, 3) if picture else Text(_("No attention."), "muted"))
 
     return (
         side(changed_words(after.output, before.output), old),

@@ -8,6 +8,8 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from nlplab.engine.inspect.results import Stage, Walk
+from nlplab.engine.messages import _
+from nlplab.engine.wrapping import padded
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
 from nlplab.tui.render.heatmap import MASKED, heat_levels, window
 from nlplab.tui.render.text import visible
@@ -34,7 +36,7 @@ class WalkPicture(Drawing):
         canvas = Canvas(width, max(height, len(stage.rows) + 2))
         for y, index in enumerate(self.stages_shown(height)):
             ink = "selected" if index == self.position else "muted"
-            canvas.put(0, y, f" {self.walk.stages[index].name} ".ljust(LIST_WIDTH - 3), ink)
+            canvas.put(0, y, padded(f" {self.walk.stages[index].name} ", LIST_WIDTH - 3), ink)
         for y in range(canvas.height):
             canvas.put(LIST_WIDTH - 2, y, "│", "faint")
         x = canvas.put(LIST_WIDTH, 0, stage.formula, "warm.bold") + 3
@@ -76,9 +78,11 @@ def _draw_vectors(canvas: Canvas, left: int, stage: Stage, plain: bool) -> None:
     strip = left + written * NUMBER + 2
     coloured = max(0, min(size, canvas.width - strip))
     reach = float(np.nanpercentile(abs(stage.values), 98)) or 1.0
-    canvas.put_right(strip - 2, 1, f"the first {written}", "muted")
-    scale = f"{coloured} of {size}, {-reach:.2g} to {reach:.2g}"
-    canvas.put(strip, 1, scale.removeprefix(f"{size} of "), "muted")
+    canvas.put_right(strip - 2, 1, _("the first {count}", count=written), "muted")
+    scale = _("{count} of {size}, {low:.2g} to {high:.2g}")
+    if coloured == size:
+        scale = _("{size}, {low:.2g} to {high:.2g}")
+    canvas.put(strip, 1, scale.format(count=coloured, size=size, low=-reach, high=reach), "muted")
     for y, vector in enumerate(stage.values, 2):
         vector = vector[~np.isnan(vector)]
         canvas.put(left, y, "".join(f"{value:z{NUMBER}.2f}" for value in vector[:written]))

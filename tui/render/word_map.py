@@ -11,6 +11,7 @@ from rich.console import Console
 from nlplab.engine.labs.vectors.count_grid import CountGrid
 from nlplab.engine.labs.vectors.model import Match
 from nlplab.engine.labs.vectors.projection import WordMap
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap, Meaning
 from nlplab.tui.render.number_grid import NumberGrid
@@ -91,7 +92,9 @@ class MapPicture(Drawing):
                 "selected" if word == self.selected else self._ink(label),
             )
         if missing := len(self.map.words) - len(labels):
-            canvas.put_right(width, height - 1, f"no room for {missing} more", "muted")
+            canvas.put_right(
+                width, height - 1, _("no room for {count} more", count=missing), "muted"
+            )
         return canvas
 
     def _ink(self, label: Label) -> str:
@@ -141,8 +144,8 @@ def grid_picture(
     grid: CountGrid, cursor: tuple[int, int] | None = None, centred: bool = True
 ) -> Heatmap:
     high = float(grid.values.max()) or 1
-    words, values = grid.words, "positive PMI" if grid.weighted else "count"
-    meaning = Meaning("word", "context word", values)
+    words, values = grid.words, _("positive PMI") if grid.weighted else _("count")
+    meaning = Meaning(pgettext("axis", "word"), _("context word"), values)
     return NumberGrid(
         grid.values, words, words, high=high, cursor=cursor, centred=centred, meaning=meaning
     )

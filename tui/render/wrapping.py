@@ -4,13 +4,9 @@ import re
 
 from rich import _wrap
 
-from nlplab.engine.data.language import HAN
+from nlplab.engine.wrapping import CLOSING, OPENING, WIDE
 
-OPENING = "（《「『【“‘"  # no line ends with one
-CLOSING = "，。、；：！？）》」』】”’…"  # no line begins with one
-CHINESE = HAN.pattern[1:-1] + "，。、；：！？（）《》「」『』【】"  # for a character class
-
-_BREAK = rf"(?:(?<=[{CHINESE}])|(?=[{CHINESE}]))(?<![{OPENING}(\[])(?![{CLOSING},.;:!?)\]])"
+_BREAK = rf"(?:(?<=[{WIDE}])|(?=[{WIDE}]))(?<![{OPENING}(\[])(?![{CLOSING},.;:!?)\]])"
 _UNBROKEN = re.compile(rf"\s*\S(?:(?!{_BREAK})\S)*\s*")
 
 

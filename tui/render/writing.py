@@ -13,6 +13,7 @@ from rich.text import Text
 
 from nlplab.engine.decoding.results import BeamTrace
 from nlplab.engine.decoding.sampling import Sampled
+from nlplab.engine.messages import _
 from nlplab.engine.nn.softmax import softmax
 from nlplab.tui.render.beam import BeamTree
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink
@@ -84,15 +85,20 @@ def _rivals(beam: BeamTrace) -> list[tuple[str, str, float, str]]:
     """Each one's name, colour, log-probability and text."""
     best, greedy = beam.finished[0], beam.greedy
     return [
-        (f"beam {beam.search.width}", "good.bold", best.hypothesis.log_probability, best.text),
-        ("greedy", "muted", greedy.hypothesis.log_probability, greedy.text),
+        (
+            _("beam {width}", width=beam.search.width),
+            "good.bold",
+            best.hypothesis.log_probability,
+            best.text,
+        ),
+        (_("greedy"), "muted", greedy.hypothesis.log_probability, greedy.text),
     ]
 
 
 def rival_lines(beam: BeamTrace) -> list[Text]:
     return [
-        Text.assemble((f"{name} writes ", ink), with_breaks_shown(text), no_wrap=True)
-        for name, ink, _, text in _rivals(beam)
+        Text.assemble((_("{name} writes ", name=name), ink), with_breaks_shown(text), no_wrap=True)
+        for name, ink, _total, text in _rivals(beam)
     ]
 
 
@@ -111,9 +117,9 @@ class Rivals(Drawing):
             draws = self.sampled.draws[: len(self.beam.steps)]
             total = sum(math.log(softmax(d.logits.astype(float))[d.token] or 1e-300) for d in draws)
             text = "".join(text for text, _ in self.spell([draw.token for draw in draws]))
-            rows.append(("sampled", "gold.bold", total, text))
+            rows.append((_("sampled"), "gold.bold", total, text))
         canvas = Canvas(width, height)
-        canvas.put(9, 0, " log p  of its first tokens", "muted")
+        canvas.put(9, 0, _(" log p  of its first tokens"), "muted")
         for number, (name, ink, total, text) in enumerate(rows):
             y = 1 + 2 * number
             canvas.put(0, y, name, ink)

@@ -9,7 +9,8 @@ from textual.message import Message
 from nlplab.engine.data.report import Guess
 from nlplab.engine.hub.names import HUB
 from nlplab.engine.settings import label_of
-from nlplab.tui.render.canvas import fit, padded
+from nlplab.engine.wrapping import padded
+from nlplab.tui.render.canvas import fit
 from nlplab.tui.widgets.bar import Bar, Item
 
 NAME_WIDTH, CHOICE_WIDTH, REMARK_WIDTH, ARROWS_WIDTH = 17, 28, 9, 4

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from rich.cells import cell_len
 
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.attention import Overview, meaning_of
 from nlplab.tui.render.figures.paper import CHARACTER, add_axes, colour, label
 from nlplab.tui.render.heatmap import Heatmap, short_number
@@ -37,9 +38,9 @@ def heatmap(figure: Figure, picture: Heatmap) -> Axes:
             text.set(
                 rotation=45 if wide > 0.2 else 90, rotation_mode="anchor", ha="right", va="center"
             )
-    keys = ["grey: masked"] if np.ma.is_masked(shown) else []
+    keys = [_("grey: masked")] if np.ma.is_masked(shown) else []
     if picture.marked is not None and picture.marked.any():
-        keys.append("outlined: differs")
+        keys.append(_("outlined: differs"))
         for row, column in np.argwhere(picture.marked):
             xs, ys = column + np.array([0, 1, 1, 0, 0]), row + np.array([0, 0, 1, 1, 0])
             axes.plot(xs, ys, color=colour("warm"), linewidth=1.2, scalex=False, scaley=False)
@@ -108,15 +109,27 @@ def every_head(figure: Figure, picture: Overview) -> Axes:
         box = head + 0.04, head + 0.96, layer + 0.96, layer + 0.04
         axes.imshow(shown, scale.cmap, vmin=attention.low, vmax=1, aspect="auto", extent=box)
         if (layer, head) in attention.off:
-            axes.text(head + 0.5, layer + 0.5, "off", color=colour("bad"), ha="center")
-    axes.set(xlim=(0, heads), ylim=(layers, 0), ylabel="layer")
+            axes.text(
+                head + 0.5,
+                layer + 0.5,
+                pgettext("setting", "off"),
+                color=colour("bad"),
+                ha="center",
+            )
+    axes.set(xlim=(0, heads), ylim=(layers, 0), ylabel=_("layer"))
     meaning = meaning_of(attention.kind)
-    axes.set_xlabel(f"head\nin each tile, down: {meaning.rows}; across: {meaning.columns}")
+    axes.set_xlabel(
+        _(
+            "head\nin each tile, down: {rows}; across: {columns}",
+            rows=meaning.rows,
+            columns=meaning.columns,
+        )
+    )
     _name_cells(axes.xaxis, [str(head + 1) for head in range(heads)], tile)
     _name_cells(axes.yaxis, [str(layer + 1) for layer in range(layers)], tile)
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
-    _colour_bar(axes, scale, "share of the head's peak")
+    _colour_bar(axes, scale, _("share of the head's peak"))
     return axes
 
 
@@ -135,7 +148,7 @@ def lens(figure: Figure, picture: LensPicture) -> Axes:
         )
     _name_cells(axes.xaxis, [label(token, 12) for token in found.tokens], wide)
     _name_cells(axes.yaxis, [layer_name(layer) for layer in range(len(found.layers))], high)
-    axes.set_xlabel("after this token (= marks what the last layer predicts too)")
-    axes.set_ylabel("likeliest next token at")
-    _colour_bar(axes, scale, "probability")
+    axes.set_xlabel(_("after this token (= marks what the last layer predicts too)"))
+    axes.set_ylabel(_("likeliest next token at"))
+    _colour_bar(axes, scale, _("probability"))
     return axes

@@ -17,6 +17,7 @@ from rich.console import Console
 from rich.text import Text
 
 from nlplab.engine.errors import InputError
+from nlplab.engine.messages import _
 from nlplab.tui.render.attention import Overview
 from nlplab.tui.render.curve import Curve
 from nlplab.tui.render.figures import grids, plots
@@ -47,7 +48,9 @@ def write_figure(parts: Sequence[Part], path: Path, kind: str) -> None:
     with drawn(parts) as figure:
         box = figure.get_tightbbox().padded(0.15)
         if (longest := max(box.size)) > MOST_INCHES:
-            raise InputError(f"This figure would be over {MOST_INCHES} inches long. Draw less.")
+            raise InputError(
+                _("This figure would be over {most} inches long. Draw less.", most=MOST_INCHES)
+            )
         dots = min(DOTS_PER_INCH, MOST_DOTS / longest)
         figure.savefig(path, format=kind.removeprefix("."), dpi=dots, bbox_inches=box)
 
@@ -56,7 +59,13 @@ def write_figure(parts: Sequence[Part], path: Path, kind: str) -> None:
 def drawn(parts: Sequence[Part]) -> Iterator[Figure]:
     """Without pyplot. A notebook's style does not reach it, and is as it was afterwards."""
     if (count := sum(not isinstance(part, Text) for part in parts)) > MOST_PLOTS:
-        raise InputError(f"A figure holds up to {MOST_PLOTS} pictures; this has {count:,}.")
+        raise InputError(
+            _(
+                "A figure holds up to {most} pictures; this has {count:,}.",
+                most=MOST_PLOTS,
+                count=count,
+            )
+        )
     with style.context(["default", STYLE]):
         figure = Figure((1, 1))  # so that its coordinates are inches
         FigureCanvasAgg(figure)

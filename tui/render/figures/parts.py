@@ -7,10 +7,11 @@ from typing import Protocol, runtime_checkable
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nlplab.engine.messages import _
 from nlplab.tui.render.attention import Overview
 from nlplab.tui.render.comparison import Comparison
 from nlplab.tui.render.curve import Curve
-from nlplab.tui.render.experiment import ExperimentPicture, finding_line
+from nlplab.tui.render.experiment import ExperimentPicture, judged_line
 from nlplab.tui.render.heatmap import Heatmap, Meaning, Whole
 from nlplab.tui.render.induction import AlongTheRun, Heads
 from nlplab.tui.render.layout import SideBySide
@@ -93,7 +94,7 @@ def _senses(picture: SensesPicture) -> Iterator[Part]:
     senses = picture.senses
     values = senses.similarity[picture.layer]
     numbers = [str(n + 1) for n in range(len(senses.sentences))]
-    meaning = Meaning("sentence", "sentence", "cosine")
+    meaning = Meaning(_("sentence"), _("sentence"), _("cosine"))
     if picture.whole:  # in a pane, its box has the title
         yield Text(f"{senses.word} · {layer_name(picture.layer)}")
     yield Heatmap(values, numbers, numbers, low=min(float(values.min()), 0.99), meaning=meaning)
@@ -102,9 +103,9 @@ def _senses(picture: SensesPicture) -> Iterator[Part]:
 
 def _experiment(picture: ExperimentPicture) -> Iterator[Part]:
     design, outcome = picture.design, picture.progress.outcome
-    yield from (Text(design.claim), Text(picture.conditions(), "muted"))
+    yield from (Text(_(design.claim)), Text(picture.conditions(), "muted"))
     if picture.series():
         yield picture.curve()
-    yield Cells([["mean ± deviation", *map(metric_name, design.metrics)], *picture.rows()])
-    yield Text(f"Verdict: {outcome.verdict}")
-    yield from (Text(f"{each.verdict}: {finding_line(each)}", "muted") for each in outcome.findings)
+    yield Cells([[_("mean ± deviation"), *map(metric_name, design.metrics)], *picture.rows()])
+    yield Text(_("Verdict: {verdict}", verdict=_(outcome.verdict)))
+    yield from (Text(judged_line(each), "muted") for each in outcome.findings)

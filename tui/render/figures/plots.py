@@ -11,12 +11,18 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.curve import Curve, Series, smoothed
 from nlplab.tui.render.figures.paper import CHARACTER, add_axes, colour, label
 from nlplab.tui.render.tree import TreePicture, arc_levels
 from nlplab.tui.render.word_map import INKS, MapPicture
 
 MARKERS = {"×": "x", "+": "+", "◦": "D", "○": "D", "▪": "s", "*": "*", "^": "^"}
+X_NAMES = {
+    "s": _("seconds of training"),
+    "steps": pgettext("axis", "steps"),
+    "probes": pgettext("axis", "probes"),
+}
 LINE = 0.15  # the height of a label
 RISE = 0.26  # from one level of arcs to the next
 
@@ -28,8 +34,8 @@ def curve(figure: Figure, picture: Curve) -> Axes:
     if picture.log and any((series.points()[1] > 0).any() for series in picture.series):
         _log_scale(axes)
     unit = picture.x_unit.strip()
-    axes.set_xlabel(picture.x_name or {"s": "seconds of training", "": "steps"}.get(unit, unit))
-    axes.set_ylabel(label(picture.y_name, 60) + (" (log scale)" if picture.log else ""))
+    axes.set_xlabel(picture.x_name or X_NAMES.get(unit or "steps", unit))
+    axes.set_ylabel(label(picture.y_name, 60) + (_(" (log scale)") if picture.log else ""))
     axes.set_xlim(left=picture.x_start)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=unit != "s", steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.10g}")
@@ -49,14 +55,17 @@ def curve(figure: Figure, picture: Curve) -> Axes:
 def _trace(axes: Axes, series: Series) -> None:
     (xs, ys, bad), ink, name = series.points(), colour(series.ink), label(series.name, 48)
     if bad is not None:
-        words = f"{name} not finite at {bad:,.0f}".strip()
+        words = _("{name} not finite at {step:,.0f}", name=name, step=bad).strip()
         axes.axvline(bad, color=colour("bad"), linestyle=":", gid=words)
     if not len(xs):
         return
     if series.smooth > 1:
         if series.band:
             axes.plot(xs, ys, color=ink, alpha=0.2, linewidth=0.5)
-        ys, name = smoothed(ys, series.smooth), f"{name} (mean of ≤{series.smooth})"
+        ys, name = (
+            smoothed(ys, series.smooth),
+            _("{name} (mean of ≤{count})", name=name, count=series.smooth),
+        )
     marker = MARKERS.get(series.marker, "o") if series.marker else ""
     line = "-" if series.line else ""
     axes.plot(xs, ys, color=ink, linestyle=line, marker=marker, markersize=4, gid=name)
@@ -80,8 +89,10 @@ def word_map(figure: Figure, picture: MapPicture) -> Axes:
     axes.margins(0.12)
     axes.set_aspect("equal", adjustable="datalim")  # or distances would mislead
     axes.apply_aspect()
-    axes.set_xlabel(f"first direction (the two show {found.kept:.0%} of the words' spread)")
-    axes.set_ylabel("second direction")
+    axes.set_xlabel(
+        _("first direction (the two show {share:.0%} of the words' spread)", share=found.kept)
+    )
+    axes.set_ylabel(_("second direction"))
     dots = axes.transData.transform(found.points) / figure.dpi
     marks = list(dots)  # what no label should cover
     for link in picture.links:
