@@ -82,6 +82,10 @@ def exercise_texts(file, keywords, comment_tags, options):
     yield from ((0, "_", text, []) for text in texts)
 
 
+def puzzle_title(file, keywords, comment_tags, options):
+    yield 0, "_", Path(file.name).stem.replace("-", " "), []
+
+
 def assigns(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == name
 
@@ -133,6 +137,7 @@ SOURCES = [
     ("assets/experiments/*.toml", toml("claim", "about")),
     ("assets/experiments/*.toml", arms),
     ("assets/lessons/*.toml", toml(*LESSON_PROSE)),
+    ("assets/puzzles/*/*.txt", puzzle_title),
     ("assets/models/starters.toml", toml("learnt")),
 ]
 

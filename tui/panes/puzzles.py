@@ -10,7 +10,7 @@ from typing import ClassVar, TypeVar
 from textual.binding import Binding
 
 from nlplab.assets import ASSETS
-from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise
+from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise, term
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
@@ -29,6 +29,10 @@ AT_ONCE, SLICE, REST = 0.03, 0.005, 0.002  # seconds
 
 def pane_of(problem: Problem) -> str:
     return "grid" if problem.NAME in SEARCH_PROBLEMS else "ratio"
+
+
+def _title(file_stem: str) -> str:
+    return _(file_stem.replace("-", " "))
 
 
 class PuzzlePane(Pane[V]):
@@ -70,9 +74,9 @@ class PuzzlePane(Pane[V]):
             self.open_puzzle(self.first_puzzle())
 
     def open_puzzle(self, key: str) -> None:
-        name, title = key.split("/")
+        name, stem = key.split("/")
         text = read_text(PUZZLES / f"{key}.txt")
-        self.show_problem(find_problem(name).read(text, key), title.replace("-", " "))
+        self.show_problem(find_problem(name).read(text, key), _title(stem))
 
     def open_path(self, path: Path) -> None:
         self.open_text(read_text(path, limit=MAX_BYTES), str(path))
@@ -115,7 +119,7 @@ class PuzzlePane(Pane[V]):
     def action_puzzles(self) -> None:
         files = (path for name in self.PROBLEMS for path in sorted((PUZZLES / name).glob("*.txt")))
         keys = [(path.parent.name, path.stem) for path in files]
-        options = {f"{name}/{stem}": f"{name:<16}{stem.replace('-', ' ')}" for name, stem in keys}
+        options = {f"{name}/{stem}": f"{name:<16}{_title(stem)}" for name, stem in keys}
         dialog = Choose(_("Puzzles"), "", options)
         self.app.push_screen(dialog, lambda key: self.open_puzzle(key) if key else None)
 
@@ -124,7 +128,7 @@ class PuzzlePane(Pane[V]):
             random, kind = Random(), type(self.problem)
             shape = random.choice([each for each in kind.SHAPES if "corner" not in each])
             problem = kind.generate(random, shape, self.RANDOM_SCALE.get(kind.NAME, 0.2))
-            self.show_problem(problem.compact(), _("random: {shape}", shape=shape))
+            self.show_problem(problem.compact(), _("random: {shape}", shape=term(shape)))
 
     def action_save(self) -> None:
         if (problem := self.problem) is None:

@@ -99,7 +99,7 @@ class BeamTree(Drawing):
                 tree.put(0, y, ended[path] + " ".join(last), self._ink(path, set()))
         canvas = Canvas(width, len(rows) + 1)
         canvas.paste(tree, 0, 1)
-        canvas.put(0, 0, _("step {step}", step=self.step + 1), "muted")
+        canvas.put(0, 0, _("step {step:,}", step=self.step + 1), "muted")
         canvas.put(right, 0, _("  log p   total"), "muted")
         if unseen := len(leaves) - len(rows):
             canvas.put(right + 17, 0, _("↕ {count} more", count=unseen), "warm")

@@ -28,14 +28,15 @@ def verdict_text(verdict: Conclusion, words: bool = True) -> Text:
 
 def finding_line(finding: Finding) -> str:
     expected = finding.expected
-    gap = "" if finding.gap is None else f"{round(finding.gap, 2) + 0:+g}{_(', ')}"
+    reason = _(finding.reason)
+    if finding.gap is not None:
+        reason = _("{gap:+g}, {reason}", gap=round(finding.gap, 2) + 0, reason=reason)
     return _(
-        "{higher} > {lower} on {metric}: {gap}{reason}",
+        "{higher} > {lower} on {metric}: {reason}",
         higher=_(expected.higher),
         lower=_(expected.lower),
         metric=metric_name(expected.metric),
-        gap=gap,
-        reason=_(finding.reason),
+        reason=reason,
     )
 
 

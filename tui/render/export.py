@@ -14,7 +14,7 @@ from rich.text import Text
 
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 from nlplab.tui.render.animation import (
     Frame,
     Reel,
@@ -76,7 +76,7 @@ def picture_format(
             )
         else:
             message = _("Cannot export to {file}: end the name with {endings}.")
-        raise InputError(message.format(file=destination, endings=_(", ").join(formats)))
+        raise InputError(message.format(file=destination, endings=join_list(formats)))
     return kind
 
 

@@ -14,7 +14,7 @@ from nlplab.engine.contest.problems.graph01 import Graph01
 from nlplab.engine.contest.recording import Race, Recording
 from nlplab.engine.contest.searching import Board, SearchProblem, Solution
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink, fit
 from nlplab.tui.render.deque import node_ink
 from nlplab.tui.render.field import FieldPicture, Mark, Panel
@@ -146,7 +146,7 @@ class Scene:
             if backs
             else []
         )
-        pushes = Text(_(", ")).join(Text(*part) for part in parts)
+        pushes = Text(pgettext("clauses", ", ")).join(Text(*part) for part in parts)
         return Text.assemble(
             _("Pop {where}: ", where=where),
             *((_("push "), pushes) if parts else (_("nothing new"),)),

@@ -59,9 +59,10 @@ def _draw_table(canvas: Canvas, left: int, stage: Stage) -> None:
     low, high = (0.0, 1.0) if stage.name == "softmax" else (finite.min(), finite.max())
     for column, name in enumerate(stage.columns):
         x, last = left + (column + 1) * (NUMBER + 1), column == len(stage.columns) - 1
+        decimals = 3 if last and stage.name == "softmax" else 2
         canvas.put_right(x, 1, name, "accent.bold" if last else "muted")
         for y, value in enumerate(stage.values[:, column].tolist(), 2):
-            text = f"{value:.{3 if name == 'weight' else 2}f}" if value > -math.inf else "−∞"
+            text = f"{value:.{decimals}f}" if value > -math.inf else "−∞"
             canvas.put_right(x, y, text, "text" if last else "muted")
     room = min(40, canvas.width - x - 2)
     for y, value in enumerate(newest.tolist(), 2):

@@ -10,13 +10,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from nlplab.engine.data.catalogue import DataSet, catalogue
-from nlplab.engine.data.report import DataReport
+from nlplab.engine.data.report import DataReport, data_name, split_name
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.inspect.protocols import OpenModel
 from nlplab.engine.labs import Lab
 from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.browsing import Browsed, browse_examples
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import N_, _, join_list
 from nlplab.engine.preview import preview
 from nlplab.engine.settings import describe
 from nlplab.tui.render.confusion import TextMistakes, class_scores_picture
@@ -65,11 +65,13 @@ class PlanView(ModelView[OpenModel, Planned]):
 
     def draw(self, found: Planned) -> Sheet:
         report = found.report
-        sizes = _(", ").join(
-            _("{count:,} {split}", count=count, split=_(split))
+        sizes = join_list(
+            _("{count:,} {split}", count=count, split=split_name(split))
             for split, count in report.counts.items()
         )
-        data = _("{data}: {task}; {sizes}", data=_(report.data), task=_(report.task), sizes=sizes)
+        data = _(
+            "{data}: {task}; {sizes}", data=data_name(report.data), task=_(report.task), sizes=sizes
+        )
         if found.missing:
             data = _("{name}: not here yet, so t offers to fetch it", name=found.missing.name)
         steps = Table.grid(padding=(0, 2))

@@ -39,19 +39,22 @@ class Bar(Widget):
         if before != [(item.label, item.label.style) for item in (*left, *right)]:
             self.refresh()
 
-    def _laid_out(self) -> list[Item]:
-        room = self.size.width - sum(item.label.cell_len for item in self.right)
+    def fitting(self) -> list[Item]:
+        """The left side, as much of it as there is room for."""
         items = list(self.left)
-
-        def spare() -> int:
-            return room - sum(item.label.cell_len for item in items)
-
         for index in reversed(range(len(items))):
-            if spare() < 0 and (short := items[index].short) is not None:
+            if self._spare(items) < 0 and (short := items[index].short) is not None:
                 items[index] = Item(short, items[index].press)
-        while items and spare() < 0:
+        while items and self._spare(items) < 0:
             items.pop()
-        return [*items, Item(Text(" " * spare())), *self.right]
+        return items
+
+    def _spare(self, left: Sequence[Item]) -> int:
+        return self.size.width - sum(item.label.cell_len for item in (*left, *self.right))
+
+    def _laid_out(self) -> list[Item]:
+        left = self.fitting()
+        return [*left, Item(Text(" " * self._spare(left))), *self.right]
 
     def render(self) -> Content:
         return as_content(self.app, Text().join(item.label for item in self._laid_out()))

@@ -10,7 +10,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Button, Input, Label, Static
 
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.settings import Setting, label_of
 from nlplab.tui.cycling import following
 from nlplab.tui.render.text import visible
@@ -69,7 +69,7 @@ class SettingsForm(Dialog[None]):
         for row in self.query(".row"):
             row.set_class(row is event.widget.parent, "current")
         if field := self.fields.get(event.widget.id or ""):
-            choices = _(", ").join(_choices(field))
+            choices = join_list(_choices(field))
             hint = _(" PgDn picks from: {choices}.", choices=choices) if choices else ""
             self._explain(without_options(field.help) + hint, error=False)
 
