@@ -19,7 +19,9 @@ from nlplab.tui.widgets.dialogs import Ask, Choose, Download
 if TYPE_CHECKING:
     from nlplab.tui.panes.lab import LabPane
 
-PUBLISHED_KEY = Binding("j", "open_published", "Hugging Face", tooltip=_("Open a published model"))
+PUBLISHED_KEY = Binding(
+    "j", "open_published", _("Hugging Face"), tooltip=_("Open a published model")
+)
 EXAMPLES = "google/bert_uncased_L-2_H-128_A-2, google-bert/bert-base-chinese, distilbert/distilgpt2"
 
 

@@ -118,7 +118,12 @@ class Scene:
             )
             return sizes if self.is_network else _("{sizes}: one square a node", sizes=sizes)
         walls, zoom = self.board.walls.count(1), camera.zoom
-        sizes = f"{self.board.width}×{self.board.height}, {self.problem.walls_in_words(walls)}"
+        sizes = _(
+            "{width}×{height}, {walls}",
+            width=self.board.width,
+            height=self.board.height,
+            walls=self.problem.walls_in_words(walls),
+        )
         return sizes + (
             _(" · zoom {zoom} · 0 fits", zoom=Fraction(zoom).limit_denominator()) if zoom else ""
         )

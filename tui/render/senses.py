@@ -61,7 +61,9 @@ class SensesPicture(Drawing):
         canvas = Canvas(width, top + grid.height + (table if show_table else 0))
         canvas.paste(grid, left, top)
         if self.whole:
-            heading = ", ".join(filter(None, [layer_name(self.layer), verdict(senses, self.layer)]))
+            heading = pgettext("clauses", ", ").join(
+                filter(None, [layer_name(self.layer), verdict(senses, self.layer)])
+            )
             canvas.put(canvas.put(0, 0, senses.word, "accent.bold"), 0, f" · {heading}")
         kinds = list(dict.fromkeys(senses.senses))
         name = min(8, max(map(cell_len, kinds))) if left > 2 * MIN_SENTENCE else 0

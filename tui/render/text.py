@@ -21,6 +21,7 @@ _METRICS = {
     "free": pgettext("metric", "free"),
     "induction": pgettext("metric", "induction"),
     "analogies": pgettext("metric", "analogies"),
+    "explained": pgettext("metric", "explained"),
     "repeat_loss": pgettext("metric", "repeat loss"),
     "nsp_loss": pgettext("metric", "NSP loss"),
     "nsp_accuracy": pgettext("metric", "NSP accuracy"),

@@ -92,7 +92,8 @@ class BeamView(ModelView[Generates, BeamTrace]):
             "score = total / length^{penalty:g}, end included", penalty=found.search.length_penalty
         )
         if chosen.fate is Fate.FINISHED:
-            rule = f"{rule}: {found.search.score(chosen.total, len(path)):.2f}"
+            score = found.search.score(chosen.total, len(path))
+            rule = _("{rule}: {score:.2f}", rule=rule, score=score)
         start = Text(_("Nothing is written yet. → takes a step, and space plays them."), "muted")
         picture = replace(tree, selected=path) if self.stepper.position else start
         boxes = [Box(picture, _("Beam search · {caption}", caption=self.caption), rule)]

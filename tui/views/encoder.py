@@ -51,7 +51,7 @@ class MasksView(ModelView[FillsMasks, Masks]):
             Box(FilledPicture(found.filled), _("Fill in · {caption}", caption=self.caption), hint),
             Box(
                 HeldOut(found.held_out),
-                found.origin,
+                _(found.origin),
                 _("{right} of {count} right", right=right, count=len(found.held_out)),
             ),
         ]

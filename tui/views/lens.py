@@ -52,7 +52,7 @@ class LensView(ModelView[HasLens, Lens]):
         guesses = [each[at] for each in found.layers]
         guess, final = guesses[layer], fit(guesses[-1].label, MAX_LABEL)
         reading = Text.assemble(
-            (f"{layer_name(layer)}: ", "text"),
+            (_("{layer}: ", layer=layer_name(layer)), "text"),
             (f"{fit(guess.label, MAX_LABEL)} {percent(guess.probability)}", "gold.bold"),
         )
         if guess.final_rank > 1:

@@ -44,7 +44,8 @@ def heatmap(figure: Figure, picture: Heatmap) -> Axes:
         for row, column in np.argwhere(picture.marked):
             xs, ys = column + np.array([0, 1, 1, 0, 0]), row + np.array([0, 0, 1, 1, 0])
             axes.plot(xs, ys, color=colour("warm"), linewidth=1.2, scalex=False, scaley=False)
-    axes.set_xlabel(meaning.columns + (f" ({'; '.join(keys)})" if keys else ""))
+    key = _(" ({remark})", remark=pgettext("list", "; ").join(keys)) if keys else ""
+    axes.set_xlabel(meaning.columns + key)
     axes.set_ylabel(meaning.rows)
     counts = isinstance(picture, NumberGrid) and bool((values == values.round()).all())
     if min(wide, high) >= NUMBERED_CELL:
