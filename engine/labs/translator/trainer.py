@@ -26,6 +26,7 @@ from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocab
 from nlplab.engine.machine import require_memory
 from nlplab.engine.messages import _, join_or
 from nlplab.engine.nn.devices import has_bfloat16
+from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
@@ -120,10 +121,14 @@ class TranslatorTrainer(NetworkTrainer[Network]):
             states, length_loss = network.states_and_length_loss(source, inputs)
         else:
             states, length_loss = network(source, inputs), torch.zeros(())
-        logits = network.logits(states[real]).float()
-        smoothed, loss = smoothed_cross_entropy(logits, target[real], self.settings.label_smoothing)
+        states, gold, smoothing = states[real], target[real], self.settings.label_smoothing
+        if self.device.type == "cpu":
+            output_layer = network.target_embedding, network.output_bias
+            smoothed, loss = fused_loss(states, *output_layer, gold, smoothing)
+        else:
+            smoothed, loss = smoothed_cross_entropy(network.logits(states).float(), gold, smoothing)
         # Summed over tokens, not averaged: neither optimiser minds the gradient's scale.
-        return Loss(smoothed + length_loss, {"loss": loss.item() / len(logits)}, len(logits))
+        return Loss(smoothed + length_loss, {"loss": loss.item() / len(gold)}, len(gold))
 
     @torch.no_grad()
     def _with_guesses(self, source: Tensor, inputs: Tensor, share: float) -> Tensor:
