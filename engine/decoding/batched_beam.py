@@ -10,28 +10,33 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
+from nlplab.engine.data.batching import Indices
 from nlplab.engine.decoding.results import Hypothesis, Search
+from nlplab.engine.nn.softmax import Floats
+
+FEW = 16  # so many passes of argmax cost about as much as one partition
 
 
 class Decoder(Protocol):
     """A model in the middle of writing. It has one row of state for each live hypothesis.
 
-    It starts with one row a sentence. Later every sentence has the same number of rows, together.
+    It starts with one row a sentence. Later a sentence has any number, and the order is kept.
     """
 
     end: int  # the token that finishes a hypothesis
 
-    def step(self, tokens: Tensor | None) -> Tensor:
-        """Read each row's newest token (None at first). Returns log-probabilities (rows, vocab)."""
+    def step(self, tokens: Indices | None) -> Floats:
+        """Read each row's newest token (None at first). Returns log-probabilities (rows, vocab).
 
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        """Go on with these rows, which may repeat. If some are done, `sentences` are those left."""
+        They are the caller's to overwrite.
+        """
 
-    def attention(self) -> Tensor | None:
+    def keep(self, rows: Indices) -> None:
+        """Go on with these rows, which may repeat."""
+
+    def attention(self) -> Floats | None:
         """(rows, source) at the last step. Only a traced search asks."""
 
 
@@ -39,14 +44,14 @@ class Decoder(Protocol):
 class Step:
     """The best candidates of each unfinished sentence, best first: (sentences, candidates)."""
 
-    parents: NDArray[np.int64]  # rows of the decoder
-    tokens: NDArray[np.int64]  # (sentences, candidates, length)
-    totals: NDArray[np.float32]
+    parents: Indices  # rows of the decoder
+    tokens: Indices  # (sentences, candidates, length)
+    totals: Floats
     kept: NDArray[np.bool_]
     finished: NDArray[np.bool_]
 
 
-@torch.inference_mode()
+@np.errstate(all="ignore")  # a model that overflows finds nothing, and the caller says so
 def batched_beam_search(
     decoder: Decoder,
     limits: Sequence[int],
@@ -58,59 +63,77 @@ def batched_beam_search(
     `watch` sees every step, with the runners-up as well as the candidates that were kept.
     """
     found: list[list[Hypothesis]] = [[] for _ in limits]
-    going, limit = np.arange(len(limits)), np.array(limits)
-    best = np.full(len(limits), -np.inf)  # the score to beat
-    alive = np.zeros((len(limits), 1), np.float32)  # (sentences, beam): log-probabilities
+    going, limit = np.arange(len(limits)), np.array(limits)[:, None]
+    best = np.full(limit.shape, -np.inf)  # the score to beat
+    live = np.ones(limit.shape, bool)  # (sentences, beam): the places that have a row
+    alive: Floats = np.zeros(len(limits), np.float32)  # each row's log-probability
     prefixes = np.zeros((len(limits), 0), np.int64)  # (rows, length)
-    newest = None
+    wanted = search.width + (search.width + 2 if watch else 0)
     for length in range(1, max(limits, default=0) + 1):
-        next_token = decoder.step(newest)
-        device = next_token.device
+        next_token = decoder.step(prefixes[:, -1] if length > 1 else None)
         forced = search.prefix[length - 1] if length <= len(search.prefix) else None
-        wanted = search.width + (search.width + 2 if watch else 0)
-        totals, parents, last = _candidates(next_token, alive, wanted, forced)
+        totals, parents, last = _candidates(next_token, alive, live, wanted, forced)
         tokens = np.concatenate([prefixes[parents], last[..., None]], -1)
 
         kept = np.isfinite(totals)
         kept[:, search.width :] = False
         if search.threshold:
             kept &= totals >= totals[:, :1] - search.threshold
-        finished = kept & ((last == decoder.end) | (limit[:, None] == length))
+        finished = kept & ((last == decoder.end) | (limit == length))
         if watch:
             watch(Step(parents, tokens, totals, kept, finished))
-        for row, column in zip(*finished.nonzero(), strict=True):
-            total, ids = float(totals[row, column]), tuple(tokens[row, column].tolist())
+        for row, total, ids in zip(
+            finished.nonzero()[0].tolist(),
+            totals[finished].tolist(),
+            tokens[finished].tolist(),
+            strict=True,
+        ):
             score = search.score(total, length)
-            found[going[row]].append(Hypothesis(ids, total, score, cut=ids[-1] != decoder.end))
-            best[row] = max(best[row], score)
+            found[going[row]].append(Hypothesis(tuple(ids), total, score, ids[-1] != decoder.end))
+            best[row, 0] = max(best[row, 0], score)
 
-        alive = np.where(kept & ~finished, totals, -np.inf)[:, : search.width]
         # A log-probability only falls, so its best hope is to stay level up to the limit.
-        hopeful = np.flatnonzero(alive.max(1) / limit**search.length_penalty > best)
-        if not len(hopeful):
+        live = kept & ~finished
+        hopeful = live & (totals / limit**search.length_penalty > best)
+        unsettled = hopeful.any(1)
+        if not unsettled.any():
             break
-        left = None if len(hopeful) == len(going) else torch.from_numpy(hopeful).to(device)
-        going, limit, best, alive = going[hopeful], limit[hopeful], best[hopeful], alive[hopeful]
-        prefixes = tokens[hopeful, : search.width].reshape(-1, length)
-        decoder.keep(torch.from_numpy(parents[hopeful, : search.width].ravel()).to(device), left)
-        newest = torch.from_numpy(prefixes[:, -1].copy()).to(device)
+        # What a hopeless hypothesis would crowd out is hopeless too, so only a watcher misses it.
+        live = live & unsettled[:, None] if watch else hopeful
+        decoder.keep(parents[live])
+        alive, prefixes = totals[live], tokens[live]
+        if not unsettled.all():
+            going, limit, best, live = (each[unsettled] for each in (going, limit, best, live))
     return [sorted(each, key=lambda hypothesis: -hypothesis.score) for each in found]
 
 
 def _candidates(
-    next_token: Tensor, alive: NDArray[np.float32], count: int, forced: int | None
-) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.int64]]:
+    next_token: Floats, alive: Floats, live: NDArray[np.bool_], count: int, forced: int | None
+) -> tuple[Floats, Indices, Indices]:
     """Each sentence's `count` best extensions: their totals, parent rows and tokens."""
     if forced is None:  # a sentence's best are among each of its rows' best
-        top = next_token.topk(min(count, next_token.size(1)))
-        log_probabilities, tokens = top.values.cpu().numpy(), top.indices.cpu().numpy()
+        log_probabilities, tokens = _largest(next_token, min(count, next_token.shape[1]))
     else:
-        log_probabilities = next_token[:, forced, None].cpu().numpy()
-        tokens = np.full(log_probabilities.shape, forced)
-    sentences = len(alive)
-    rows, each_row = tokens.shape
+        log_probabilities, tokens = next_token[:, [forced]], np.full((len(alive), 1), forced)
     # A line of these holds every extension of every row of one sentence.
-    totals = (alive.reshape(rows, 1) + log_probabilities).reshape(sentences, -1)
-    parents = np.arange(rows).repeat(each_row).reshape(sentences, -1)
-    best = np.arange(sentences)[:, None], np.argsort(-totals, kind="stable")[:, :count]
-    return totals[best], parents[best], tokens.reshape(sentences, -1)[best]
+    totals = np.full((*live.shape, tokens.shape[1]), -np.inf, np.float32)
+    totals[live] = alive[:, None] + log_probabilities
+    lines, sentences = totals.reshape(len(live), -1), np.arange(len(live))[:, None]
+    order = (-lines).argsort(kind="stable")[:, :count]
+    places, ranks = np.divmod(order, tokens.shape[1])
+    parents = live.cumsum().reshape(live.shape)[sentences, places] - 1
+    return lines[sentences, order], parents, tokens[parents, ranks]
+
+
+def _largest(table: Floats, count: int) -> tuple[Floats, Indices]:
+    """Each row's `count` largest numbers, and their columns. It spoils the table."""
+    if count > FEW:
+        columns = table.argpartition(-count)[:, -count:]
+        return np.take_along_axis(table, columns, 1), columns
+    rows = np.arange(len(table))
+    values, columns = np.empty((len(rows), count), table.dtype), np.empty((len(rows), count), int)
+    for rank in range(count):
+        columns[:, rank] = column = table.argmax(1)
+        values[:, rank] = table[rows, column]
+        table[rows, column] = -np.inf
+    return values, columns

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from nlplab.engine.decoding.beam import Prefix
@@ -25,7 +24,7 @@ class OpenSearch:
         self._start()
         self.end = self._decoder.end
         self.limit = max(generation.limit, generation.room)
-        self.size = self._expected.size(1)
+        self.size = self._expected.shape[1]
 
     def log_probabilities(self, prefix: Iterable[Any] = ()) -> NDArray[np.float32]:
         """Of each next token: (size,) after one prefix, or (prefixes, size) after a list."""
@@ -70,15 +69,11 @@ class OpenSearch:
             )
         return prefix
 
-    @torch.inference_mode()
     def _start(self) -> None:
         self._decoder = self._generation.decoder()
         self._expected = self._decoder.step(None)
-        self._rows: dict[Prefix, int] = {
-            (): 0
-        }  # the decoder's row for each prefix that it has read
+        self._rows: dict[Prefix, int] = {(): 0}  # the decoder's row for each prefix it has read
 
-    @torch.inference_mode()
     def _after(self, prefixes: list[Prefix]) -> dict[Prefix, NDArray[np.float32]]:
         """They are all of one length."""
         read = len(next(iter(self._rows), ()))
@@ -89,10 +84,10 @@ class OpenSearch:
             longer = list(dict.fromkeys(prefix[:length] for prefix in prefixes))
             parents = [self._rows[each[:-1]] for each in longer]
             self._rows = {}  # so that after an interrupt, it starts afresh
-            self._decoder.keep(torch.tensor(parents), None)
-            self._expected = self._decoder.step(torch.tensor([each[-1] for each in longer]))
+            self._decoder.keep(np.array(parents))
+            self._expected = self._decoder.step(np.array([each[-1] for each in longer]))
             self._rows = {each: row for row, each in enumerate(longer)}
-        return {each: self._expected[self._rows[each]].float().numpy().copy() for each in prefixes}
+        return {each: self._expected[self._rows[each]].astype(np.float32) for each in prefixes}
 
 
 def _plain(given: Any) -> Any:

@@ -3,16 +3,15 @@
 import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from nlplab.engine.data.spelling import Spelling
+from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.decoding.sampling import Draw, EncodedPrompt, Sampled, Sampling, next_token
 from nlplab.engine.errors import InputError
 from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.softmax import Floats
-
-if TYPE_CHECKING:
-    from nlplab.engine.decoding.batched_beam import Decoder
 
 MAX_LENGTH, MAX_TRACED = 100_000, 1_000  # new tokens
 
@@ -84,17 +83,14 @@ class Sampler:
         return Sampled(self.prompt.text, continuation, new, ended, sampling, draws, notes)
 
 
-def as_reader(start: "Callable[[list[int]], Decoder]") -> Reader:
+def as_reader(start: Callable[[list[int]], Decoder]) -> Reader:
     """Beam search's decoder, which `start` makes from a prompt."""
-    import torch
-
     decoder: Decoder | None = None
 
-    @torch.inference_mode()
     def read(tokens: list[int]) -> Floats:
         nonlocal decoder
-        newest = None if decoder is None else torch.tensor(tokens)
+        newest = None if decoder is None else np.array(tokens)
         decoder = decoder or start(tokens)
-        return decoder.step(newest)[0].numpy()
+        return np.asarray(decoder.step(newest)[0])
 
     return read

@@ -4,26 +4,33 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import torch
+import numpy as np
 
 from nlplab.engine.decoding.batched_beam import Decoder, batched_beam_search
 from nlplab.engine.decoding.beam import Prefix, beam_search
-from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.errors import InputError, NotFiniteError
 from nlplab.engine.messages import _
+from nlplab.engine.versions import is_any_replaced
 
 
-@torch.inference_mode()
+def is_search_replaced() -> bool:
+    if not is_any_replaced():  # then torch need not be imported to find out
+        return False
+    from nlplab.engine.decoding.beam_step import beam_step
+
+    return beam_search.is_replaced or beam_step.is_replaced
+
+
 def best_hypotheses(
     start: Callable[[Sequence[int]], Decoder], limits: Sequence[int], search: Search
 ) -> list[Hypothesis]:
     """`start(numbers)` gives a fresh decoder that has read those of the inputs."""
-    if search.threshold and (beam_search.is_replaced or beam_step.is_replaced):
+    if search.threshold and is_search_replaced():
         raise InputError(_("The plain beam search has no threshold. Set it to 0."))
     if beam_search.is_replaced:
         found = [_plainly(partial(start, [n]), limit, search) for n, limit in enumerate(limits)]
-    elif beam_step.is_replaced:
+    elif is_search_replaced():
         found = [_stepwise(start([n]), limit, search) for n, limit in enumerate(limits)]
     else:
         found = batched_beam_search(start(range(len(limits))), limits, search)
@@ -38,8 +45,8 @@ def next_log_probabilities(decoder: Decoder, prefix: Sequence[int]) -> list[floa
     """What a fresh decoder of one input expects after `prefix`."""
     log_probabilities = decoder.step(None)
     for token in prefix:
-        log_probabilities = decoder.step(torch.tensor([token], device=log_probabilities.device))
-    return log_probabilities[0].tolist()
+        log_probabilities = decoder.step(np.array([token]))
+    return list(log_probabilities[0].tolist())
 
 
 def _plainly(start: Callable[[], Decoder], limit: int, search: Search) -> list[Hypothesis]:
@@ -59,13 +66,16 @@ def _plainly(start: Callable[[], Decoder], limit: int, search: Search) -> list[H
 
 def _stepwise(decoder: Decoder, limit: int, search: Search) -> list[Hypothesis]:
     """Each hypothesis's state is the number of its row in the decoder."""
+    import torch
+
+    from nlplab.engine.decoding.beam_step import beam_step
+
     rows = torch.arange(search.width)[:, None]
     prefixes, totals = rows[:, :0], torch.where(rows[:, 0] == 0, 0, -math.inf)
-    expected = decoder.step(None).expand(search.width, -1)
-    device, found = expected.device, []
-    decoder.keep(torch.zeros(search.width, dtype=torch.long, device=device), None)
+    expected = torch.from_numpy(decoder.step(None)).expand(search.width, -1)
+    found = []
+    decoder.keep(np.zeros(search.width, np.int64))
     for length in range(1, limit + 1):
-        expected = expected.cpu()
         if length <= len(search.prefix):
             others = torch.arange(expected.size(1)) != search.prefix[length - 1]
             expected = expected.masked_fill(others, -math.inf)
@@ -80,6 +90,6 @@ def _stepwise(decoder: Decoder, limit: int, search: Search) -> list[Hypothesis]:
         best = max((each.score for each in found), default=-math.inf)
         if search.score(float(totals.max()), limit) <= best:
             break
-        decoder.keep(states[:, 0].long().to(device), None)
-        expected = decoder.step(prefixes[:, -1].to(device))
+        decoder.keep(states[:, 0].long().numpy())
+        expected = torch.from_numpy(decoder.step(prefixes[:, -1].numpy()))
     return sorted(found, key=lambda hypothesis: -hypothesis.score)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from nlplab.engine.decoding.batched_beam import Decoder, Step, batched_beam_search
-from nlplab.engine.decoding.beam import beam_search
-from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import (
     BeamTrace,
     Candidate,
@@ -16,6 +14,7 @@ from nlplab.engine.decoding.results import (
     ReferenceCheck,
     Search,
 )
+from nlplab.engine.decoding.search import is_search_replaced
 from nlplab.engine.errors import InputError
 from nlplab.engine.messages import _
 
@@ -67,7 +66,7 @@ def trace_search(generation: Generation, search: Search, reference: str = "") ->
         raise InputError(_("The model gives every output a probability of zero."))
     outputs = [generation.output(each) for each in finished]
     notes = list(generation.notes)
-    if beam_search.is_replaced or beam_step.is_replaced:
+    if is_search_replaced():
         notes.append(
             _("These steps are those of nlplab's own beam search: only it can be watched.")
         )

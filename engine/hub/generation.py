@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.pieces import HubPieces
 from nlplab.engine.data.tokens import Tokens
 from nlplab.engine.decoding.batched_beam import batched_beam_search
@@ -20,6 +21,7 @@ from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import CAUSAL
 from nlplab.engine.nn.masks import causal_mask
+from nlplab.engine.nn.softmax import Floats
 
 
 class HubDecoder:
@@ -31,17 +33,18 @@ class HubDecoder:
         self.cache: Any = None
         renamed = "cache" in signature(self.model.forward).parameters  # within transformers 5
         self.cache_name = "cache" if renamed else "past_key_values"
-        self.weights: Tensor | None = None
+        self.weights: Floats | None = None
         self.memory: Tensor | None = None
         if network.kind != CAUSAL:
             with torch.no_grad():
                 self.memory = network.body(input_ids=self.prompt).last_hidden_state
 
-    def step(self, tokens: Tensor | None) -> Tensor:
+    @torch.inference_mode()
+    def step(self, tokens: Indices | None) -> Floats:
         shared = {self.cache_name: self.cache, "use_cache": True, "output_attentions": True}
         new = self.read
         if tokens is not None:
-            new = tokens[:, None]
+            new = torch.tensor(tokens)[:, None]
             self.read = torch.cat([self.read, new], 1)
         if self.memory is None:
             out = self.model(input_ids=new, **shared)
@@ -51,14 +54,15 @@ class HubDecoder:
             out = self.model(decoder_input_ids=new, encoder_outputs=memory, **shared)
             weights = out.cross_attentions[-1]
         self.cache = out.get("cache", out.get("past_key_values"))
-        self.weights = weights[:, :, -1, : self.prompt.size(1)].mean(1)
-        return self.rules.log_probabilities(self.read, out.logits[:, -1])
+        self.weights = weights[:, :, -1, : self.prompt.size(1)].mean(1).float().numpy()
+        return self.rules.log_probabilities(self.read, out.logits[:, -1]).float().numpy()
 
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        self.cache.reorder_cache(rows)
+    @torch.inference_mode()
+    def keep(self, rows: Indices) -> None:
+        self.cache.reorder_cache(torch.tensor(rows))
         self.read = self.read[rows]
 
-    def attention(self) -> Tensor | None:
+    def attention(self) -> Floats | None:
         return self.weights
 
 

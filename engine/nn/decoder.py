@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import torch
 from torch import Tensor
 
+from nlplab.engine.data.batching import Indices
 from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.nn.softmax import Floats
 from nlplab.engine.nn.transformer import BlockCache, Stack
 
 
@@ -32,8 +35,9 @@ class CachedDecoder:
         self.caches = [BlockCache() for _ in stack.blocks]
         self.length = 0
 
-    def step(self, tokens: Tensor | None) -> Tensor:
-        new = self.prompt if tokens is None else tokens[:, None]
+    @torch.inference_mode()
+    def step(self, tokens: Indices | None) -> Floats:
+        new = self.prompt if tokens is None else self.prompt.new_tensor(tokens)[:, None]
         states = self.stack.forward(
             self.embed(new, self.length),
             memory=self.memory,
@@ -42,20 +46,24 @@ class CachedDecoder:
             recorder=self.recorder,
         )
         self.length += new.size(1)
-        return self.logits(states[:, -1]).log_softmax(-1)
+        return self.logits(states[:, -1]).log_softmax(-1).cpu().numpy()
 
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
+    @torch.inference_mode()
+    def keep(self, rows: Indices) -> None:
+        kept = self.prompt.new_tensor(rows)
+        is_shared = len(self.prompt) == 1  # one sentence's hypotheses share its memory's keys
         for cache in self.caches:
-            cache.own.keep(rows)
-            if sentences is not None:  # a sentence's hypotheses share its memory's keys
-                cache.cross.keep(sentences)
-        if sentences is not None and self.memory_mask is not None:
-            self.memory_mask = self.memory_mask[sentences]
+            cache.own.keep(kept)
+            if not is_shared:
+                cache.cross.keep(kept)
+        if self.memory_mask is not None and not is_shared:
+            self.memory_mask = self.memory_mask[kept]
 
-    def attention(self) -> Tensor | None:
+    def attention(self) -> Floats | None:
         """The mean of the last layer's heads, over the memory or else over the prompt."""
         if self.recorder is None:
             return None
         if self.memory is not None:
-            return self.recorder.layers("cross.weights")[-1].mean(1).flatten(0, 1)
-        return self.recorder.layers("self.weights")[-1].mean(1)[:, -1, : self.prompt.size(1)]
+            return self.recorder.layers("cross.weights")[-1].mean(1).flatten(0, 1).numpy()
+        weights = self.recorder.layers("self.weights")[-1].mean(1)
+        return weights[:, -1, : self.prompt.size(1)].numpy()

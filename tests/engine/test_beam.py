@@ -27,9 +27,9 @@ class Lookup:
     def step(self, tokens):
         if tokens is not None:
             self.rows = [(*row, t) for row, t in zip(self.rows, tokens.tolist(), strict=True)]
-        return torch.tensor([self.probabilities(row) for row in self.rows]).log()
+        return torch.tensor([self.probabilities(row) for row in self.rows]).log().numpy()
 
-    def keep(self, rows, sentences):
+    def keep(self, rows):
         self.rows = [self.rows[row] for row in rows]
 
     def attention(self):

@@ -1,15 +1,15 @@
-"""How a translator answers the protocols. Its subwords need no torch, so the rest loads late."""
+"""How a translator answers the protocols. What needs torch loads late."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from nlplab.engine.data.familiar import is_familiar, words_in
 from nlplab.engine.data.language import half_width, main_script, simplified
 from nlplab.engine.data.subwords import MergeStep, Subwords
 from nlplab.engine.decoding.results import Search
+from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.inspect.memory import Memory
@@ -29,12 +29,10 @@ from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.results import Position, SampleTranslation
 from nlplab.engine.labs.translator.samples import EVERYDAY, example_pairs
+from nlplab.engine.labs.translator.sentence import generation, quick_attention, written_for
+from nlplab.engine.labs.translator.translator import Translator, load_translator
 from nlplab.engine.labs.translator.vocabulary import Vocabulary, vocabulary_in
 from nlplab.engine.messages import N_
-
-if TYPE_CHECKING:
-    from nlplab.engine.decoding.trace import Generation
-    from nlplab.engine.labs.translator.translator import Translator
 
 EXAMPLE = Pair("我昨天在图书馆看到了你的朋友。", "I saw your friend at the library yesterday.")
 LACKS: dict[str, tuple[type, ...]] = {
@@ -56,9 +54,7 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsW
         return replace(vocabulary_in(self.model.load(), self.model), folds=True)
 
     @cached_property
-    def translator(self) -> "Translator":
-        from nlplab.engine.labs.translator.translator import load_translator
-
+    def translator(self) -> Translator:
         return replace(load_translator(self.model), vocabulary=self.vocabulary)
 
     def lacks(self, protocol: type) -> bool:
@@ -106,14 +102,19 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsW
         translations = self.translator.translate(lines, search)
         return translations, self.translator.warnings(translations)
 
+    def attention(
+        self, text: str, second: str | None = None, off: Heads = frozenset()
+    ) -> Attention:
+        if self.translator.quick and not off:
+            return quick_attention(self.translator.quick, written_for(self, text, second, off))
+        return super().attention(text, second, off)
+
     def observe(self, text: str, second: str | None = None, off: Heads = frozenset()) -> Observed:
         from nlplab.engine.labs.translator.inside import observe
 
         return observe(self, text, second, off)
 
-    def generation(self, text: str, off: Heads = frozenset()) -> "Generation":
-        from nlplab.engine.labs.translator.inside import generation
-
+    def generation(self, text: str, off: Heads = frozenset()) -> Generation:
         return generation(self.translator, text, off)
 
     def gates(self, text: str) -> Attention:
@@ -129,7 +130,7 @@ class OpenTranslator(Recorded, Generates, Merges, HasPositions, HasGates, KnowsW
     def positions(self, text: str) -> Attention:
         from nlplab.engine.labs.translator.inside import positions
 
-        return positions(self.observe(text), self.translator.network.settings)
+        return positions(self.observe(text), self.translator.settings)
 
     def example_pairs(self, split: str) -> list[Pair]:
         if self.model.is_starter:

@@ -3,28 +3,27 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.tokens import Tokens
-from nlplab.engine.decoding.results import Search
-from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap, Floats
 from nlplab.engine.inspect.memory import Memory
 from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.inspect.recorded import Observed, recorder_without
 from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.model import shifted
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.results import Position
+from nlplab.engine.labs.translator.sentence import written_for
 from nlplab.engine.labs.translator.transformer import Transformer
-from nlplab.engine.labs.translator.translator import Translator, padded, shifted
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids
+from nlplab.engine.labs.translator.translator import Translator
+from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.messages import N_, Phrase, _
 from nlplab.engine.nn.positions import sinusoids
 
@@ -36,53 +35,19 @@ STACKS = {"encoder": Phrase("encoder"), "decoder": Phrase("decoder")}
 POSITIONS_SHOWN = 48
 
 
-def _source(translator: Translator, text: str) -> tuple[Ids, list[str]]:
-    """The first part of a text, and notes."""
-    text = text.strip()
-    parts = list(islice(translator.parts(text[:MAX_VIEWED]), 2))
-    if not parts:
-        raise InputError(_("There is no text to translate."))
-    notes = translator.script_warning(text[:MAX_VIEWED])
-    if len(parts) > 1:
-        message = _(
-            "The text is longer than the {longest} pieces that this model has seen: this is its "
-            "first part."
-        )
-        notes.append(message.format(longest=translator.vocabulary.longest))
-    return parts[0], notes
-
-
 @lru_cache(maxsize=64)
 @torch.inference_mode()
 def observe(opened: "OpenTranslator", text: str, given: str | None, off: Heads) -> Observed:
-    """The model's own translation or, with `given`, that one."""
-    translator = opened.translator
-    vocabulary, network = translator.vocabulary, translator.network
-    source, notes = _source(translator, text)
-    if given:
-        target = [*vocabulary.target.encode(given[:MAX_VIEWED]), END]
-        if len(target) > (most := network.settings.max_length):
-            raise InputError(_("That translation is over the limit of {most} pieces.", most=most))
-    else:
-        best = translator.search([source], Search(), recorder_without(off) if off else None)[0]
-        target = list(best.tokens)
-        if best.cut:
-            notes.append(_("The translation reached the length limit unended."))
-    recorder = recorder_without(off)
-    network(padded([source]), shifted(padded([target])), recorder)
-    settings, spans = network.settings, vocabulary.source.spans(source)
-    typed = text.strip()[: spans[-1][1]]  # the pieces are half-width; the words stay as typed
-    read = Tokens.of(typed, [vocabulary.source.piece(index) for index in source], spans)
-    written = fed = vocabulary.target.tokens(target)
-    if settings.arch != "nat":  # each position is fed the token before the one that it writes
-        fed = vocabulary.target.tokens([BEGIN, *target[:-1]])
+    network, settings = opened.translator.network, opened.translator.settings
+    written, recorder = written_for(opened, text, given, off), recorder_without(off)
+    network(network.batch([written.source]), shifted(network.batch([written.target])), recorder)
     return Observed(
         recorder,
-        {"cross": (written, read), "encoder": (read, read), "decoder": (fed, fed)},
+        written.sides,
         block=network.encoder.shape if isinstance(network, Transformer) else None,
         causal=settings.arch == "transformer" and settings.causal_mask,
-        output=vocabulary.text(target),
-        notes=notes,
+        output=written.output,
+        notes=written.notes,
     )
 
 
@@ -137,20 +102,6 @@ def positions(seen: Observed, settings: TranslatorSettings) -> Attention:
     return Attention(maps, seen.output, seen.notes + ([] if settings.positions else unused))
 
 
-def generation(translator: Translator, text: str, off: Heads) -> Generation:
-    vocabulary, network = translator.vocabulary, translator.network
-    source, notes = _source(translator, text)
-    return Generation(
-        lambda: network.start(padded([source]), recorder_without(off)),
-        [vocabulary.source.piece(index) for index in source],
-        vocabulary.limit(source),
-        vocabulary.target.piece,
-        vocabulary.text,
-        vocabulary.target.encode,
-        notes,
-    )
-
-
 @torch.inference_mode()
 def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) -> list[Position]:
     """The pair as one row of a batch, padded to the length of the longest of the others."""
@@ -158,7 +109,7 @@ def training_pair(translator: Translator, pair: Pair, others: Sequence[Pair]) ->
     encoded = [vocabulary.encode(each) for each in (pair, *others)]
     if max(map(len, encoded[0])) > (most := network.settings.max_length):
         raise InputError(_("Training skips this pair: it has more than {most} pieces.", most=most))
-    source, target = (padded([each[side][:most] for each in encoded])[:1] for side in (0, 1))
+    source, target = (network.batch([each[side][:most] for each in encoded])[:1] for side in (0, 1))
     written = shifted(target)
     losses = -network.logits(network(source, written))[0].log_softmax(-1)
     positions, piece = [], vocabulary.target.piece

@@ -7,6 +7,7 @@ those few numbers are all that the decoder ever learns of the source.
 import torch
 from torch import Tensor, nn
 
+from nlplab.engine.data.batching import Indices
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.model import Network
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Vocabulary
@@ -16,6 +17,7 @@ from nlplab.engine.nn.layer_norm import LayerNorm
 from nlplab.engine.nn.lstm import LSTM, State
 from nlplab.engine.nn.masks import padding_mask
 from nlplab.engine.nn.recorder import Recorder, inside
+from nlplab.engine.nn.softmax import Floats
 
 SHARPNESS = 4  # an LSTM's states are short vectors, whose attention would begin too even
 
@@ -92,6 +94,7 @@ class LSTMTranslator(Network):
             x = layer(x, self.first_state(summary), inside(recorder, f"decoder.{n}"))
         return self.consult(x, self.reading(source, memory, summary), recorder)
 
+    @torch.inference_mode()
     def start(self, source: Tensor, recorder: Recorder | None = None) -> "LSTMDecoder":
         return LSTMDecoder(self, source, recorder)
 
@@ -108,22 +111,26 @@ class LSTMDecoder:
         self.reading = network.reading(source, memory, summary)
         self.states = [network.first_state(summary)] * len(network.decoder)
 
-    def step(self, tokens: Tensor | None) -> Tensor:
-        x = self.model.embed(self.first if tokens is None else tokens, self.model.target_embedding)
+    @torch.inference_mode()
+    def step(self, tokens: Indices | None) -> Floats:
+        newest = self.first if tokens is None else self.first.new_tensor(tokens)
+        x = self.model.embed(newest, self.model.target_embedding)
         for n, layer in enumerate(self.model.decoder):
             assert isinstance(layer, LSTM)
             self.states[n] = layer.step(x, self.states[n])
             x = self.states[n][0]
         by_sentence = x.view(len(self.reading[0]), -1, x.size(-1))
         states = self.model.consult(by_sentence, self.reading, self.recorder).flatten(0, 1)
-        return self.model.logits(states).log_softmax(-1)
+        return self.model.logits(states).log_softmax(-1).cpu().numpy()
 
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        self.states = [(hidden[rows], cell[rows]) for hidden, cell in self.states]
-        if sentences is not None:
-            self.reading = [each[sentences] for each in self.reading]
+    @torch.inference_mode()
+    def keep(self, rows: Indices) -> None:
+        kept = self.first.new_tensor(rows)
+        self.states = [(hidden[kept], cell[kept]) for hidden, cell in self.states]
+        if len(self.first) > 1:  # one sentence's hypotheses share its reading
+            self.reading = [each.index_select(0, kept) for each in self.reading]
 
-    def attention(self) -> Tensor | None:
+    def attention(self) -> Floats | None:
         if self.recorder is None or self.model.key is None:
             return None
-        return self.recorder.values["decoder.0.cross.weights"].flatten(0, 2)
+        return self.recorder.values["decoder.0.cross.weights"].flatten(0, 2).numpy()

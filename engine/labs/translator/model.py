@@ -1,15 +1,23 @@
 """What every translator has: an embedding for each language, and a score for each next token."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.vocabulary import Vocabulary
+from nlplab.engine.labs.translator.vocabulary import BEGIN, PAD, Vocabulary, padded_ids
 from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.nn.teacher_forcing import shift_right
 
 # A model's encoder is the parameters whose names begin so.
 ENCODER = ("source_embedding", "encoder")
+
+
+def shifted(target: Tensor) -> Tensor:
+    """What the decoder reads under teacher forcing."""
+    return shift_right(target, BEGIN, PAD)
 
 
 class Network(nn.Module):
@@ -24,6 +32,10 @@ class Network(nn.Module):
         self.target_embedding = table(len(vocabulary.target))
         self.output_bias = nn.Parameter(torch.zeros(len(vocabulary.target)))
         self.embedding_dropout = nn.Dropout(settings.embedding_dropout)
+
+    def batch(self, sentences: Sequence[Sequence[int]]) -> Tensor:
+        """Padded, and on this network's device."""
+        return torch.from_numpy(padded_ids(sentences)).to(self.output_bias.device)
 
     def embed(self, tokens: Tensor, table: Tensor) -> Tensor:
         vectors: Tensor = nn.functional.embedding(tokens, table) * self.settings.width**0.5

@@ -70,6 +70,7 @@ class NonAutoregressive(Transformer):
     def forward(self, source: Tensor, inputs: Tensor, recorder: Recorder | None = None) -> Tensor:
         return self.states_and_length_loss(source, inputs, recorder)[0]
 
+    @torch.inference_mode()
     def write(self, source: Tensor, recorder: Recorder | None = None) -> list[tuple[Ids, float]]:
         """Each sentence's tokens, up to its first END, with their log-probability."""
         memory = self.encode(source, recorder)

@@ -17,9 +17,9 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.data import PairReader
-from nlplab.engine.labs.translator.model import ENCODER
+from nlplab.engine.labs.translator.model import ENCODER, shifted
 from nlplab.engine.labs.translator.pairs import Pair
-from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
+from nlplab.engine.labs.translator.translator import Translator, load_translator
 from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.messages import Phrase, _
 from nlplab.engine.runs.data import scored_examples
@@ -54,12 +54,11 @@ def bleu(outputs: Sequence[str], references: Sequence[str], tokeniser: str = "")
 @torch.inference_mode()
 def forced_scores(translator: Translator, pairs: Sequence[Pair]) -> dict[str, float]:
     """The loss, and the share of tokens predicted, when the decoder reads the reference."""
-    network = translator.network.eval()
-    most, device = network.settings.max_length, network.output_bias.device
+    network, most = translator.network, translator.settings.max_length
     examples = [[ids[:most] for ids in translator.vocabulary.encode(pair)] for pair in pairs]
     loss = right = tokens = 0.0
     for batch in by_length([max(map(len, example)) for example in examples], 1000):
-        source, target = (padded([examples[i][side] for i in batch], device) for side in (0, 1))
+        source, target = (network.batch([examples[i][side] for i in batch]) for side in (0, 1))
         gold = target[target != PAD]
         logits = network.logits(network(source, shifted(target))[target != PAD])
         loss += torch.nn.functional.cross_entropy(logits, gold, reduction="sum").item()
@@ -111,13 +110,13 @@ def score(
     translator = load_translator(model)
     if encoder_of:
         translator = transplant(load_translator(encoder_of), translator)
-    reader = partial(PairReader, translator.network.settings, partial(_is_backwards, translator))
+    reader = partial(PairReader, translator.settings, partial(_is_backwards, translator))
     scored = scored_examples(model, source, reader)
     pairs = scored.examples
     scores, warnings = measure(translator, pairs, search)
     decoding = (
         Phrase("all at once")
-        if translator.network.settings.arch == "nat"
+        if translator.settings.arch == "nat"
         else Phrase("beam {width}", width=search.width)
     )
     tokeniser = bleu_tokeniser([pair.target for pair in pairs])
@@ -154,7 +153,7 @@ def transplant(donor: Translator, host: Translator) -> Translator:
         )
     network = deepcopy(host.network)
     network.load_state_dict(own | {k: each for k, each in given.items() if k.startswith(ENCODER)})
-    return replace(host, network=network)
+    return Translator.of(network, host.vocabulary)
 
 
 def _is_backwards(translator: Translator, pairs: list[Pair]) -> bool:

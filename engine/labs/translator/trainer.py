@@ -11,17 +11,12 @@ from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.model import Network
+from nlplab.engine.labs.translator.model import Network, shifted
 from nlplab.engine.labs.translator.nat import NonAutoregressive
+from nlplab.engine.labs.translator.networks import build_network, parameter_estimate
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.scoring import measure
-from nlplab.engine.labs.translator.translator import (
-    Translator,
-    build_network,
-    padded,
-    parameter_estimate,
-    shifted,
-)
+from nlplab.engine.labs.translator.translator import Translator
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
 from nlplab.engine.messages import _, join_or
@@ -110,7 +105,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
 
     def loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
-        source, target = (padded(side, self.device) for side in zip(*members, strict=True))
+        source, target = map(self.network.batch, zip(*members, strict=True))
         inputs, real = shifted(target), target != PAD
         if self.settings.scheduled_sampling:
             inputs = self._with_guesses(source, inputs, self.settings.scheduled_sampling * progress)
@@ -147,5 +142,6 @@ class TranslatorTrainer(NetworkTrainer[Network]):
 
     def evaluate(self, final: bool) -> DevScores:
         pairs = self.dev[:: -(-len(self.dev) // (DEV_MOST if final else DEV_SAMPLE))]
-        scores, _ = measure(Translator(self.network, self.vocabulary), pairs, Search(1), full=final)
+        translator = Translator.of(self.network, self.vocabulary)
+        scores, _warnings = measure(translator, pairs, Search(1), full=final)
         return DevScores(scores, len(pairs), len(self.dev), "pairs")

@@ -54,6 +54,7 @@ class Transformer(Network):
             recorder=inside(recorder, "decoder"),
         )
 
+    @torch.inference_mode()
     def start(self, source: Tensor, recorder: Recorder | None = None) -> CachedDecoder:
         return CachedDecoder(
             self.embed_target,

@@ -1,89 +1,94 @@
-"""Translating with a trained network: lines in, lines out."""
+"""Translating with a trained network: lines in, lines out. Torch is loaded only if needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
-import numpy as np
-import torch
-from torch import Tensor
-
+from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.batching import by_length
 from nlplab.engine.data.language import main_script, script_name, split_sentences
 from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.decoding.results import Hypothesis, Search
 from nlplab.engine.decoding.search import best_hypotheses
+from nlplab.engine.inspect.protocols import Heads
+from nlplab.engine.inspect.recorded import recorder_without
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.lstm import LSTMTranslator
-from nlplab.engine.labs.translator.model import Network
-from nlplab.engine.labs.translator.nat import NonAutoregressive
-from nlplab.engine.labs.translator.transformer import Transformer
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary, vocabulary_in
-from nlplab.engine.machine import require_memory
+from nlplab.engine.labs.translator.numpy_transformer import NumpyDecoder, NumpyTransformer, fits
+from nlplab.engine.labs.translator.vocabulary import END, Ids, Vocabulary, padded_ids, vocabulary_in
 from nlplab.engine.messages import _
-from nlplab.engine.nn.devices import keeping_random_state, load_weights
-from nlplab.engine.nn.recorder import Recorder
-from nlplab.engine.nn.teacher_forcing import shift_right
 from nlplab.engine.runs.models import Model
+from nlplab.engine.versions import is_any_replaced
 
-BATCH_TOKENS = 6000  # source tokens times the beam's width
+if TYPE_CHECKING:
+    from nlplab.engine.labs.translator.model import Network
+    from nlplab.engine.labs.translator.nat import NonAutoregressive
+
+BATCH_TOKENS = 3000  # source tokens times the beam's width
 SCRIPT_NAMES = {"Han": "Chinese"}
-
-
-def build_network(settings: TranslatorSettings, vocabulary: Vocabulary) -> Network:
-    require_memory(4 * parameter_estimate(settings, vocabulary), _("This model"))
-    if settings.is_lstm:
-        return LSTMTranslator(settings, vocabulary)
-    return (NonAutoregressive if settings.arch == "nat" else Transformer)(settings, vocabulary)
-
-
-def parameter_estimate(settings: TranslatorSettings, vocabulary: Vocabulary) -> int:
-    width, layers = settings.width, settings.encoder_layers + settings.decoder_layers
-    layer = 28 * width if settings.is_lstm else 6 * width + 2 * settings.feed_forward
-    return width * (layers * layer + len(vocabulary.source) + len(vocabulary.target))
-
-
-def padded(sentences: Sequence[Sequence[int]], device: torch.device | None = None) -> Tensor:
-    table = np.full((len(sentences), max(map(len, sentences))), PAD, np.int64)
-    for row, ids in zip(table, sentences, strict=True):
-        row[: len(ids)] = ids
-    return torch.from_numpy(table).to(device)
-
-
-def shifted(target: Tensor) -> Tensor:
-    """What the decoder reads under teacher forcing."""
-    return shift_right(target, BEGIN, PAD)
 
 
 @dataclass(frozen=True)
 class Translator:
-    network: Network
+    settings: TranslatorSettings
     vocabulary: Vocabulary
+    weights: Arrays  # none for a network that is to stay on its GPU
+    build: "Callable[[], Network]"
 
-    @torch.inference_mode()
+    @classmethod
+    def of(cls, network: "Network", vocabulary: Vocabulary) -> "Translator":
+        """With the weights that it has now."""
+        from nlplab.engine.nn.devices import weights_of
+
+        weights = weights_of(network) if network.output_bias.is_cpu else {}
+        return cls(network.settings, vocabulary, weights, network.eval)
+
+    @cached_property
+    def network(self) -> "Network":
+        return self.build()
+
+    @cached_property
+    def _in_numpy(self) -> NumpyTransformer | None:
+        if fits(self.weights, self.settings, self.vocabulary):
+            return NumpyTransformer(self.weights, self.settings)
+        return None
+
+    @property
+    def quick(self) -> NumpyTransformer | None:
+        """The network in NumPy, if it has such a twin and no function of it has a stand-in."""
+        return None if is_any_replaced() else self._in_numpy
+
+    def start(
+        self, sources: Sequence[Ids], off: Heads = frozenset(), watched: bool = False
+    ) -> Decoder:
+        """Read the sources. If it is `watched`, the decoder can tell what it attends to."""
+        if self.quick and not off:
+            return NumpyDecoder(self.quick, padded_ids(sources))
+        recorder = recorder_without(off) if off or watched else None
+        return self.network.start(self.network.batch(sources), recorder)
+
     def search(
-        self, sources: Sequence[Ids], search: Search, recorder: Recorder | None = None
+        self, sources: Sequence[Ids], search: Search, off: Heads = frozenset()
     ) -> list[Hypothesis]:
         """The best hypothesis for each source. Those of like length are decoded together."""
-        self.network.eval()
         best: dict[int, Hypothesis] = {}
         for batch in by_length(list(map(len, sources)), BATCH_TOKENS // max(2, search.width)):
-            found = self._search_batch([sources[index] for index in batch], search, recorder)
+            found = self._search_batch([sources[index] for index in batch], search, off)
             best.update(zip(batch.tolist(), found, strict=True))
         return [best[index] for index in range(len(sources))]
 
-    def _search_batch(
-        self, sources: Sequence[Ids], search: Search, recorder: Recorder | None
-    ) -> list[Hypothesis]:
-        network, device = self.network, self.network.output_bias.device
-        if isinstance(network, NonAutoregressive):
+    def _search_batch(self, sources: Sequence[Ids], search: Search, off: Heads) -> list[Hypothesis]:
+        if self.settings.arch == "nat":
+            network = cast("NonAutoregressive", self.network)
+            recorder = recorder_without(off) if off else None
             return [
                 Hypothesis(tuple(ids), total, search.score(total, len(ids)), ids[-1] != END)
-                for ids, total in network.write(padded(sources, device), recorder)
+                for ids, total in network.write(network.batch(sources), recorder)
             ]
 
         def start(numbers: Sequence[int]) -> Decoder:
-            return network.start(padded([sources[n] for n in numbers], device), recorder)
+            return self.start([sources[n] for n in numbers], off)
 
         return best_hypotheses(start, [self.vocabulary.limit(ids) for ids in sources], search)
 
@@ -103,7 +108,7 @@ class Translator:
 
     def parts(self, line: str) -> Iterator[Ids]:
         """A line longer than any in training goes sentence by sentence; a huge one, in lengths."""
-        encode, most = self.vocabulary.source_ids, self.network.settings.max_length - 1
+        encode, most = self.vocabulary.source_ids, self.settings.max_length - 1
         whole = encode(line)
         fits = len(whole) < self.vocabulary.longest
         for ids in [whole] if fits else map(encode, split_sentences(line)):
@@ -143,9 +148,12 @@ class Translator:
 
 
 def load_translator(model: Model) -> Translator:
-    checkpoint = model.load()
+    checkpoint, settings = model.load(), model.settings(TranslatorSettings)
     vocabulary = vocabulary_in(checkpoint, model)
-    with keeping_random_state():
-        network = build_network(model.settings(TranslatorSettings), vocabulary)
-    load_weights(network, checkpoint.weights)
-    return Translator(network.eval().requires_grad_(False), vocabulary)
+
+    def build() -> "Network":
+        from nlplab.engine.labs.translator.networks import trained_network
+
+        return trained_network(settings, vocabulary, checkpoint.weights)
+
+    return Translator(settings, vocabulary, checkpoint.weights, build)

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from nlplab.engine.checkpoint import Checkpoint
+from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.cache import cached, cached_rows
 from nlplab.engine.data.familiar import familiar_words
 from nlplab.engine.data.language import HAN, half_width, main_script, simplified
@@ -108,6 +111,13 @@ def _learn(pairs: Sequence[Pair], source_pieces: int, target_pieces: int) -> Che
 
 def _encode(vocabulary: Vocabulary, pairs: Sequence[Pair]) -> Iterable[Ids]:
     return chain.from_iterable(map(vocabulary.encode, pairs))
+
+
+def padded_ids(sentences: Sequence[Sequence[int]]) -> Indices:
+    table = np.full((len(sentences), max(map(len, sentences))), PAD, np.int64)
+    for row, ids in zip(table, sentences, strict=True):
+        row[: len(ids)] = ids
+    return table
 
 
 def vocabulary_in(checkpoint: Checkpoint, model: Model) -> Vocabulary:
