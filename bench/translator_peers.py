@@ -5,8 +5,8 @@ import tempfile
 import numpy as np
 import torch
 
-from nlplab.engine.labs.translator.translator import Translator, padded
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD
+from nlplab.engine.labs.translator.translator import Translator
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, padded_ids
 from nlplab.engine.nn.positions import sinusoids
 
 POSITIONS = 512
@@ -60,13 +60,12 @@ class Transformers:
             getattr(theirs.k_proj, part).data, getattr(theirs.v_proj, part).data = key, value
 
     @torch.inference_mode()
-    def __call__(self, sources, least: int, most: int) -> list[list[int]]:
-        source = padded(sources)
+    def __call__(self, sources, most: int) -> list[list[int]]:
+        source = torch.from_numpy(padded_ids(sources))
         rows = self.model.generate(
             input_ids=source,
             attention_mask=source != PAD,
             num_beams=5,
-            min_new_tokens=least,
             max_new_tokens=most,
         ).tolist()
         return [[token for token in row if token > END] for row in rows]
@@ -119,11 +118,11 @@ class CTranslate2:
             spec.save(folder)
             self.model = ctranslate2.Translator(folder, intra_threads=1, compute_type="float32")
 
-    def __call__(self, sources, least: int, most: int) -> list[list[int]]:
+    def __call__(self, sources, most: int) -> list[list[int]]:
         results = self.model.translate_batch(
             [[str(token) for token in ids] for ids in sources],
             beam_size=5,
-            min_decoding_length=least,
+            min_decoding_length=0,
             max_decoding_length=most,
         )
         return [[int(token) for token in each.hypotheses[0]] for each in results]

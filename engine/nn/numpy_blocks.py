@@ -13,7 +13,7 @@ import numpy as np
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.nn.softmax import Floats
 
-EPSILON = 1e-5  # of the norms
+EPSILON = 1e-5  # of the norms, as `BlockShape` has it
 ROWS, COLUMNS = 120, 64  # of a tile of logits
 
 

@@ -128,7 +128,8 @@ for module in pkgutil.walk_packages(nlplab.tui.__path__, "nlplab.tui."):
     importlib.import_module(module.name)
     assert "torch" not in sys.modules, module.name
 assert "nlplab.tui.panes.translator" in sys.modules
-for line in ("tokenize a", "tokenize a --model bert-en --trace", "parse a", "neighbours king"):
+light = "tokenize a", "tokenize a --model bert-en --trace", "parse a", "neighbours king"
+for line in (*light, "translate a", "translate a --trace", "attend a"):
     build_app(line.split())(line.split(), standalone_mode=False)
     assert "torch" not in sys.modules, line
 """

@@ -102,6 +102,26 @@ def test_the_plain_search_finds_what_the_batched_one_does(part, width, penalty, 
     assert [h.score for h in plain] == pytest.approx([h.score for h in batched], abs=1e-5)
 
 
+@pytest.mark.parametrize(("width", "penalty"), [(3, 0), (3, 1), (20, 0.5)])
+def test_sentences_searched_together_find_what_the_plain_search_does(width, penalty):
+    probabilities, limits = random_probabilities(0), [3, 7, 5, 8, 1, 6] * 2
+    decoder = Lookup(probabilities)
+    decoder.rows = [(-1 - number,) for number in range(len(limits))]  # each has its own model
+    found = batched_beam_search(decoder, limits, Search(width, penalty))
+    for number, limit in enumerate(limits):
+
+        def expected(prefix, number=number):
+            return list(map(math.log, probabilities((-1 - number, *prefix))))
+
+        assert found[number][0].tokens == beam_search(expected, END, width, limit, penalty)[0]
+
+
+def test_a_hopeless_hypothesis_is_not_extended():
+    decoder = Lookup(table({(): [0.5, 0.499, 0.001]}))
+    batched_beam_search(decoder, [3], Search(3))
+    assert decoder.rows == [(A,)]
+
+
 def test_the_search_goes_on_while_a_longer_hypothesis_can_overtake():
     probabilities = table({(): [0.55, 0.45, 0.0], (A,): [0.0, 0.0, 1.0]})
     assert batched_beam_search(Lookup(probabilities), [9], Search(2, 1))[0][0].tokens == (A, B, END)

@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from nlplab.engine.data.sources import Source
+from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.settings import automatic
@@ -92,6 +93,18 @@ def test_the_smoothed_loss_equals_torchs(smoothing):
         for each in (smoothing, 0)
     ]
     torch.testing.assert_close(smoothed_cross_entropy(logits, gold, smoothing), theirs)
+
+
+@pytest.mark.parametrize(("bfloat16", "error"), [(False, 1e-5), (True, 0.03)])
+def test_the_fused_loss_has_the_plain_ones_values_and_gradients(bfloat16, error):
+    inputs = [torch.randn(shape, requires_grad=True) for shape in ((300, 4), (9, 4), (9,))]
+    gold = torch.randint(9, (300,))
+    plain = smoothed_cross_entropy(nn.functional.linear(*inputs), gold, 0.1)
+    with torch.autocast("cpu", enabled=bfloat16):
+        fused = fused_loss(*inputs, gold, 0.1)
+    ours, theirs = ([*each, *torch.autograd.grad(3 * each[0], inputs)] for each in (fused, plain))
+    for one, other in zip(ours, theirs, strict=True):
+        assert (one - other).norm() < error * other.norm()
 
 
 def test_the_trial_step_leaves_no_trace():

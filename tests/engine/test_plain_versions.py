@@ -16,7 +16,8 @@ from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.decoding.beam_step import beam_step
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.search import next_log_probabilities
-from nlplab.engine.labs.translator.translator import load_translator, padded, shifted
+from nlplab.engine.labs.translator.model import shifted
+from nlplab.engine.labs.translator.translator import load_translator
 from nlplab.engine.models import find_model
 from nlplab.engine.nn.attention import attention, cached_attention, multi_head_attention
 from nlplab.engine.nn.decoder import CachedDecoder
@@ -85,7 +86,7 @@ def test_a_decoder_only_model_writes_the_same_with_and_without_its_cache():
     best = batched_beam_search(decoder, [6], Search(3))[0][0]
     tokens, total = beam_search(uncached, 0, 3, 6, 1.0)
     assert (best.tokens, best.log_probability) == (tokens, pytest.approx(total, abs=1e-4))
-    assert decoder.attention().shape == (3, len(prompt))
+    assert decoder.attention().shape == (len(decoder.caches[0].own.stored[0]), len(prompt))
 
 
 @given(st.lists(st.text("abc", min_size=1, max_size=7), min_size=1, max_size=12))
@@ -121,8 +122,8 @@ def outputs(translator):
     """What it writes, and how it scores a given translation."""
     sources = [[*translator.vocabulary.source.encode(text), 2] for text in ("我爱你。", "好ñ")]
     found = translator.search(sources, Search(2))
-    target = padded([each.tokens for each in found])
-    states = translator.network(padded(sources), shifted(target))
+    target = translator.network.batch([each.tokens for each in found])
+    states = translator.network(translator.network.batch(sources), shifted(target))
     return [each.tokens for each in found], states[target != 0]
 
 

@@ -10,14 +10,17 @@ from nlplab.engine.decoding.results import Search
 from nlplab.engine.decoding.trace import trace_search
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.protocols import Generates, SwitchesHeads
+from nlplab.engine.inspect.recorded import Recorded
 from nlplab.engine.inspect.walk import walk
 from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.labs.translator.lab import TranslatorSettings
+from nlplab.engine.labs.translator.model import shifted
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.samples import EVERYDAY
 from nlplab.engine.labs.translator.scoring import bleu, forced_scores, transplant
+from nlplab.engine.labs.translator.sentence import generation
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
-from nlplab.engine.labs.translator.translator import Translator, load_translator, padded, shifted
+from nlplab.engine.labs.translator.translator import Translator, load_translator
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
@@ -49,7 +52,7 @@ def trainer(tmp_path):
 
 
 def translator_of(trainer):
-    return Translator(trainer.network.eval(), trainer.vocabulary)
+    return Translator.of(trainer.network, trainer.vocabulary)
 
 
 @pytest.mark.parametrize("given", ARCHITECTURES, ids=str)
@@ -85,8 +88,9 @@ def test_cached_equals_uncached_and_the_batch_does_not_matter(trainer, given):
     sources = [translator.vocabulary.encode(Pair(text, ""))[0] for text in PAIRS]
     for source, best in zip(sources, translator.search(sources, Search(3)), strict=True):
         assert translator.search([source], Search(3))[0].tokens == best.tokens
-        target = padded([best.tokens])
-        logits = translator.network.logits(translator.network(padded([source]), shifted(target)))
+        network = translator.network
+        target = network.batch([best.tokens])
+        logits = network.logits(network(network.batch([source]), shifted(target)))
         total = logits.log_softmax(-1).gather(-1, target[..., None]).sum()
         assert total.item() == pytest.approx(best.log_probability, abs=1e-3)
 
@@ -98,6 +102,60 @@ def test_the_traced_search_finds_what_the_batched_one_does(name):
         trace = trace_search(open_model(model, Generates).generation(text), Search())
         assert trace.finished[0].text == found.translation
         assert sum(trace.steps[1][1].attention) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("search", [Search(1), Search(), Search(20, 0.5), Search(4, 2, 3)], ids=str)
+def test_numpy_translates_as_torch_does(search):
+    quick = load_translator(find_model(STARTERS[0]))
+    in_torch = replace(quick, weights={})
+    assert quick.quick and not in_torch.quick
+    ours, theirs = (each.translate(SOURCES, search) for each in (quick, in_torch))
+    for one, other in zip(ours, theirs, strict=True):
+        assert one.translation == other.translation
+        assert one.log_probability == pytest.approx(other.log_probability, abs=1e-3)
+
+
+@pytest.mark.parametrize("shift", [0, 200, -200])
+@pytest.mark.parametrize(
+    "given", [{"positions": False, "causal_mask": False}, {"width": 9, "heads": 3}], ids=str
+)
+def test_numpy_follows_the_switches_and_takes_any_logits(trainer, given, shift):
+    learner = trainer(**given)
+    with torch.no_grad():
+        for parameter in learner.network.parameters():  # gains and biases too
+            parameter += 0.3 * torch.randn_like(parameter)
+        learner.network.output_bias += shift
+    quick = translator_of(learner)
+    assert quick.quick
+    decoders = [each.start([[5, 6, 7, 2], [8, 2]]) for each in (quick, replace(quick, weights={}))]
+    tokens = None
+    for rows in ([0, 0, 1], [1, 2, 2, 2], [3, 1], [0]):
+        np.testing.assert_allclose(*(each.step(tokens) for each in decoders), atol=1e-3)
+        tokens = np.arange(len(rows)) + 5
+        for each in decoders:
+            each.keep(np.array(rows))
+
+
+def test_numpy_attends_as_torch_does():
+    opened = open_model(STARTERS[0], OpenTranslator)
+    ours, theirs = opened.attention(SOURCES[1]), Recorded.attention(opened, SOURCES[1])
+    for one, other in zip(ours.maps, theirs.maps, strict=True):
+        assert (one.kind, one.queries, one.keys) == (other.kind, other.queries, other.keys)
+        np.testing.assert_allclose(one.weights, other.weights, atol=1e-4)
+        np.testing.assert_equal(one.masked, other.masked)
+    quick = opened.translator
+    traces = (
+        trace_search(generation(each, SOURCES[1], frozenset()), Search())
+        for each in (quick, replace(quick, weights={}))
+    )
+    attended = ([each.attention for step in trace.steps for each in step] for trace in traces)
+    np.testing.assert_allclose(*attended, atol=1e-4)
+
+
+@pytest.mark.parametrize("wrong", [{"encoder_layers": 3}, {"feed_forward": 8}, {"width": 64}])
+def test_settings_that_do_not_fit_the_weights_are_left_to_torch_to_refuse(wrong):
+    translator = load_translator(find_model(STARTERS[0]))
+    assert not replace(translator, settings=replace(translator.settings, **wrong)).quick
 
 
 def test_the_switches_remove_what_they_name(trainer):

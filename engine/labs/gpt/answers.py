@@ -26,7 +26,7 @@ from nlplab.engine.inspect.protocols import (
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Translation
 from nlplab.engine.labs.gpt.lab import GptSettings
-from nlplab.engine.labs.gpt.numpy_decoder import NumpyDecoder
+from nlplab.engine.labs.gpt.numpy_decoder import NumpyDecoder, NumpyGpt
 from nlplab.engine.labs.gpt.prompts import read_prompt
 from nlplab.engine.labs.gpt.sizes import Sizes
 from nlplab.engine.labs.gpt.vocabulary import END, Vocabulary
@@ -117,9 +117,13 @@ class OpenGpt(Recorded, Merges, Generates, Samples, Surprises, HasLens, Induces,
         prompt = read_prompt(vocabulary, text, context)
         return Sampler(prompt, self.reader, context, vocabulary.end, vocabulary.pieces.spelling)
 
+    @cached_property
+    def _in_numpy(self) -> NumpyGpt:
+        return NumpyGpt(self.checkpoint.weights, self.sizes, list(self.vocabulary.unseen))
+
     def reader(self) -> Reader:
         if self.model.folder and not is_any_replaced():
-            return NumpyDecoder(self.checkpoint.weights, self.sizes, list(self.vocabulary.unseen))
+            return NumpyDecoder(self._in_numpy)
         from nlplab.engine.labs.gpt.writing import reader
 
         return reader(self.network, self.vocabulary)

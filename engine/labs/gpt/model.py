@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from nlplab.engine.labs.gpt.sizes import EPSILON, ROTARY_BASE, Sizes
+from nlplab.engine.labs.gpt.sizes import ROTARY_BASE, Sizes
 from nlplab.engine.nn.decoder import CachedDecoder
 from nlplab.engine.nn.masks import causal_mask
 from nlplab.engine.nn.recorder import Recorder
@@ -29,7 +29,7 @@ class GptShape:
     def ours(cls, vocabulary: int, sizes: Sizes, dropout: float = 0.0) -> "GptShape":
         """What is trained here. Published models fill in the block's shape in other ways."""
         layers, width, heads, context = sizes
-        block = BlockShape(width, heads, 4 * width, dropout, rotary=ROTARY_BASE, epsilon=EPSILON)
+        block = BlockShape(width, heads, 4 * width, dropout, rotary=ROTARY_BASE)
         return cls(vocabulary, context, layers, block)
 
 

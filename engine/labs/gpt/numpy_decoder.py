@@ -7,15 +7,25 @@ writes about 2.5 times as fast, and has finished before torch could have been im
 import numpy as np
 
 from nlplab.engine.checkpoint import Arrays
-from nlplab.engine.labs.gpt.sizes import EPSILON, ROTARY_BASE, Sizes
+from nlplab.engine.labs.gpt.sizes import ROTARY_BASE, Sizes
+from nlplab.engine.nn.numpy_blocks import Linear, after_norm, centred, numpy_blocks, unit
 from nlplab.engine.nn.softmax import Floats, softmax
+
+
+class NumpyGpt:
+    def __init__(self, weights: Arrays, sizes: Sizes, banned: list[int]) -> None:
+        self.sizes, self.embedding = sizes, centred(weights["embedding.weight"])
+        self.blocks = numpy_blocks(weights, "stack", sizes.heads)
+        table = weights["unembedding.weight"].T
+        self.logits = after_norm(weights, "stack.norm", Linear(table, np.zeros_like(table[0])))
+        self.logits.bias[banned] = -np.inf
 
 
 class NumpyDecoder:
     """Call it with the next tokens of one text. It returns the logits of the token after them."""
 
-    def __init__(self, weights: Arrays, sizes: Sizes, banned: list[int]) -> None:
-        self.weights, self.sizes, self.banned = weights, sizes, np.array(banned, int)
+    def __init__(self, network: NumpyGpt) -> None:
+        self.network, sizes = network, network.sizes
         self.length = 0  # tokens read
         width = sizes.width // sizes.heads
         cache = (sizes.layers, sizes.heads, sizes.context, width)
@@ -25,39 +35,22 @@ class NumpyDecoder:
         self.turns = np.exp(1j * angles).astype(np.complex64)  # (positions, 1, pairs)
 
     def __call__(self, tokens: list[int]) -> Floats:
-        x = self.weights["embedding.weight"][tokens]  # (new, width)
-        for layer in range(self.sizes.layers):
-            name = f"stack.blocks.{layer}.self_attention"
-            x += self._attention(self._norm(x, f"{name}.norm"), f"{name}.layer", layer)
-            name = f"stack.blocks.{layer}.feed_forward"
-            inner = self._linear(self._norm(x, f"{name}.norm"), f"{name}.layer.widen")
-            x += self._linear(np.maximum(inner, 0), f"{name}.layer.output")
+        x = self.network.embedding[tokens]  # (new, width)
+        for layer, block in enumerate(self.network.blocks):
+            x += block.own.writes(self._attention(block.own.reads(unit(x)), layer))
+            block.add_feed_forward(x)
         self.length += len(tokens)
-        logits: Floats = self.weights["unembedding.weight"] @ self._norm(x[-1], "stack.norm")
-        logits[self.banned] = -np.inf
-        return logits
+        return np.asarray(self.network.logits(unit(x[-1:]))[0])
 
-    def _attention(self, x: Floats, name: str, layer: int) -> Floats:
-        first, end, heads = self.length, self.length + len(x), self.sizes.heads
-        query = self._linear(x, f"{name}.query").reshape(len(x), heads, -1)
-        both = self._linear(x, f"{name}.key_value").reshape(len(x), 2, heads, -1)
-        turns = self.turns[first:end]
-        query = (query.view(np.complex64) * turns).view(np.float32)
-        key = (both[:, 0].view(np.complex64) * turns).view(np.float32)
+    def _attention(self, read: Floats, layer: int) -> Floats:
+        new, first, end = len(read), self.length, self.length + len(read)
+        read = read.reshape(new, 3, self.network.sizes.heads, -1)
+        query_and_key = read[:, :2].view(np.complex64)
+        query_and_key *= self.turns[first:end, None]
+        query, key, value = read.transpose(1, 2, 0, 3)  # (heads, new, width / heads) each
         keys, values = self.keys[layer, :, :end], self.values[layer, :, :end]
-        keys[:, first:], values[:, first:] = key.swapaxes(0, 1), both[:, 1].swapaxes(0, 1)
-        scores = query.swapaxes(0, 1) @ keys.mT * query.shape[-1] ** -0.5  # (heads, new, end)
-        if len(x) > 1:
-            scores[:, ~np.tri(len(x), end, first, dtype=bool)] = -np.inf
-        mixed = softmax(scores) @ values
-        return self._linear(mixed.swapaxes(0, 1).reshape(x.shape), f"{name}.output")
-
-    def _linear(self, x: Floats, name: str) -> Floats:
-        y: Floats = x @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
-        return y
-
-    def _norm(self, x: Floats, name: str) -> Floats:
-        x = x - x.sum(-1, keepdims=True) / x.shape[-1]  # `mean` takes twice as long
-        x /= np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + EPSILON)
-        y: Floats = x * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
-        return y
+        keys[:, first:], values[:, first:] = key, value
+        scores = query @ keys.mT  # (heads, new, end)
+        if new > 1:
+            scores[:, ~np.tri(new, end, first, dtype=bool)] = -np.inf
+        return np.asarray((softmax(scores) @ values).swapaxes(0, 1).reshape(new, -1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nlplab.engine.data.language import HAN
 from nlplab.engine.runs.config import DEFAULT_SECONDS, Budget
 
-ROTARY_BASE, EPSILON = 10_000.0, 1e-5
+ROTARY_BASE = 10_000.0
 STEPS_A_SECOND = 60  # about, for the middle sizes on one core
 LONG_TEXT = 1_500_000  # characters
 
