@@ -120,8 +120,10 @@ def toml(*keys: str):
 
 
 def arms(file, keywords, comment_tags, options):
-    for name in tomllib.load(file)["arms"]:
-        yield 0, "pgettext", ("arm", name), []
+    design = tomllib.load(file)
+    for table in (design, design.get("quick", {}), design.get("full", {})):
+        for name in table.get("arms", {}):
+            yield 0, "pgettext", ("arm", name), []
 
 
 LESSON_PROSE = "title", "about", "recap", "say", "ask", "do", "then", "label", "why"

@@ -15,7 +15,7 @@ from nlplab.engine.data.reader import Reader
 from nlplab.engine.data.report import LEFT_OUT, SPLITS, FileUse
 from nlplab.engine.data.sources import Source
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import N_, Phrase, _, join_list, pgettext
+from nlplab.engine.messages import N_, Phrase, _, join_list
 
 PAPERWORK = re.compile(r"(?<![a-z])(readme|licen[cs]e|copying|citation)(?![a-z])|^_about|^cc-by")
 SUBMISSION = re.compile(r"(sample|gender)[\W_]*submission|submission[\W_]*(sample|example)")
@@ -100,7 +100,7 @@ def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile],
 
 def why_no_data(file: DataFile) -> str:
     if any(part.startswith((".", "__MACOSX", "~$")) for part in file.path.parts):
-        return pgettext("file", "hidden")
+        return N_("hidden")
     is_prose = PurePosixPath(file.name).suffix in ("", ".txt", ".md", ".rst", ".html")
     if (is_prose and PAPERWORK.search(file.name)) or METADATA.fullmatch(file.name):
         return N_("about the data")

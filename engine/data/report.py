@@ -116,7 +116,7 @@ def skips(skipped: dict[str, int]) -> list[str]:
 
 def data_name(data: str) -> str:
     """A file's name is the user's, whatever message it happens to spell."""
-    return _(data) if data == SYNTHETIC else data
+    return _(data) if isinstance(data, Phrase) or data == SYNTHETIC else data
 
 
 def split_name(split: str) -> str:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from nlplab.engine.labs.parser import arc_hybrid, arc_standard
 from nlplab.engine.labs.parser.arc_standard import Arc, Words
+from nlplab.engine.messages import _
 
 STANDARD, HYBRID = SYSTEMS = ("arc-standard", "arc-hybrid")
 
@@ -84,12 +85,12 @@ def gold_moves(heads: Sequence[int], system: str) -> Iterator[tuple[State, Move]
     """Each state on the way to a tree without crossing arcs, and the oracle's move there."""
     state = State.first(len(heads), system)
     oracle = arc_standard.oracle if system == STANDARD else arc_hybrid.oracle
-    for _ in range(2 * len(heads)):
+    for _turn in range(2 * len(heads)):
         name = oracle(state.stack, state.buffer, heads)
         move = Move.__members__.get(name)
         if move is None or move not in state.legal_moves():  # a learner's oracle may be at work
-            where = f"stack {state.stack} and buffer {state.buffer}"
-            raise ValueError(f"{name!r} is not legal with {where}")
+            message = _("{move!r} is not legal with stack {stack} and buffer {buffer}")
+            raise ValueError(message.format(move=name, stack=state.stack, buffer=state.buffer))
         yield state, move
         state = state.after(move)
 
