@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from gettext import GNUTranslations
     from pathlib import Path
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 DOMAIN = "nlplab"
 ENGLISH, CHINESE = "en", "zh"
@@ -40,7 +43,7 @@ class Phrase(str):
 def _(message: str, /, **values: object) -> str:
     """The message in the user's language, with `values` put in as by `str.format`."""
     if isinstance(message, Phrase):
-        values = {k: _(v) if isinstance(v, Phrase) else v for k, v in message.values.items()}
+        values = {name: translate_phrase(value) for name, value in message.values.items()}
         message = message.message
     catalogue = _open_catalogue()
     text = catalogue.gettext(message) if catalogue and message else message
@@ -66,6 +69,11 @@ def pgettext(context: str, message: str, /, **values: object) -> str:
     catalogue = _open_catalogue()
     text = catalogue.pgettext(context, message) if catalogue else message
     return text.format(**values) if values else text
+
+
+def translate_phrase(value: T) -> T | str:
+    """For what may be ours or the user's: only a Phrase is translated."""
+    return _(value) if isinstance(value, Phrase) else value
 
 
 def join_list(names: Iterable[str]) -> str:

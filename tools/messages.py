@@ -5,6 +5,7 @@ New messages are left with an empty `msgstr` in the .po file. Fill those in, and
 
 import ast
 import io
+import json
 import re
 import tomllib
 from datetime import UTC, datetime
@@ -127,6 +128,19 @@ def arms(file, keywords, comment_tags, options):
 
 
 LESSON_PROSE = "title", "about", "recap", "say", "ask", "do", "then", "label", "why"
+
+
+def senses(file, keywords, comment_tags, options):
+    for word in tomllib.load(file)["senses"].values():
+        yield from ((0, "_", name, []) for name in word)
+
+
+def notes(file, keywords, comment_tags, options):
+    for event in map(json.loads, file):
+        if event["kind"] == "note":
+            yield 0, "_", event["text"], []
+
+
 SOURCES = [
     ("cli/**/*.py", calls),
     ("cli/**/*.py", command_help),
@@ -140,6 +154,8 @@ SOURCES = [
     ("assets/experiments/*.toml", arms),
     ("assets/lessons/*.toml", toml(*LESSON_PROSE)),
     ("assets/puzzles/*/*.txt", puzzle_title),
+    ("assets/bert/samples.toml", senses),
+    ("assets/models/*/events.jsonl", notes),
     ("assets/models/starters.toml", toml("learnt")),
 ]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from nlplab.console.options import Encoding, Json
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, translate_phrase
 
 
 def register(app: Typer) -> None:
@@ -38,7 +38,7 @@ def evaluate(
         about["trained_on"] = report.trained_on
         print_json(report.scores | report.counts | about)
     else:
-        heading = _("{model} on {data}", model=found.label, data=report.data)
+        heading = _("{model} on {data}", model=found.label, data=translate_phrase(report.data))
         if counts := [f"{count:,} {_(name)}" for name, count in report.counts.items()]:
             heading += f" ({', '.join(counts)})"
         print_text(f"{heading}\n{scores_line(report.scores, decimals=2)}\n")

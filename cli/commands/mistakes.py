@@ -62,7 +62,7 @@ def _of_texts(model: "Model", top: int) -> tuple["Graded", "RenderableType", lis
     from nlplab.tui.render.confusion import TextMistakes
 
     found = review(model)
-    remarks = [_("{sentence}.", sentence=found.about)]
+    remarks = [_("{sentence}.", sentence=_(found.about))]
     if found.entities:
         remarks.append(_("The matrix counts words, and the scores whole entities."))
     return found, TextMistakes(found, found.worst()[:top]), remarks

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nlplab.engine.errors import first_few
-from nlplab.engine.messages import Phrase, _, join_list, pgettext
+from nlplab.engine.messages import Phrase, _, join_list, pgettext, translate_phrase
 from nlplab.engine.settings import label_of
 
 SPLITS = ("train", "dev", "test")
@@ -116,7 +116,7 @@ def skips(skipped: dict[str, int]) -> list[str]:
 
 def data_name(data: str) -> str:
     """A file's name is the user's, whatever message it happens to spell."""
-    return _(data) if isinstance(data, Phrase) or data == SYNTHETIC else data
+    return translate_phrase(SYNTHETIC if data == SYNTHETIC else data)
 
 
 def split_name(split: str) -> str:

@@ -12,7 +12,7 @@ from nlplab.engine.data.language import HAN, half_width, split_sentences, split_
 from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.tables import read_table
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.messages import _, join_list
+from nlplab.engine.messages import Phrase, _, join_list
 
 MAX_SENTENCES = 200
 SENTENCE_NAMES = ("sentence", "text", "句子")
@@ -48,7 +48,7 @@ def find_uses(word: str, rows: Sequence[tuple[str, str]] = ()) -> Uses:
                 "Give some sentences with {word} in them, or choose an example: {examples}."
             )
             raise InputError(message.format(word=quoted(word), examples=join_list(shipped)))
-        rows = [(sense, each) for sense, group in shipped[name].items() for each in group]
+        rows = [(Phrase(sense), each) for sense, group in shipped[name].items() for each in group]
     if not 2 <= len(rows) <= MAX_SENTENCES:
         message = _("It takes 2 to {limit} sentences, and there are {count:,}.")
         raise InputError(message.format(limit=MAX_SENTENCES, count=len(rows)))

@@ -168,8 +168,9 @@ class History:
                 while self.dev and self.dev[-1].step >= point.step:
                     self.dev.pop()
                 self.dev.append(point)
-            case "note" if event["text"] not in self.notes:
-                self.notes.append(str(event["text"]))
+            case "note":  # in the language that it was trained in; the starters' have translations
+                if (note := _(str(event["text"]))) not in self.notes:
+                    self.notes.append(note)
 
     def _add_steps(self, steps: Steps) -> None:
         if set(steps.counts) == {1}:
