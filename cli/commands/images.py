@@ -7,7 +7,7 @@ from typer import Exit, Option, Typer
 
 from nlplab.console.options import Encoding, Export, Json, ModelName
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import _
+from nlplab.engine.messages import Phrase, _
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.images.examples import Labelled
@@ -100,6 +100,7 @@ def knn(
     from nlplab.console.results import print_result
     from nlplab.engine.data.sources import Source
     from nlplab.engine.labs.images.knn import classify
+    from nlplab.engine.runs.data import WHOLE_SPLITS
     from nlplab.tui.render.classifier import neighbours_picture, whole
     from nlplab.tui.render.text import visible
 
@@ -115,10 +116,11 @@ def knn(
     k = min(k, len(train))
     found = classify(train, asked.inputs, k, metric)
     accuracy = 100 * float((found.guesses == asked.labels).mean())
-    about, names = f"{source.label}, {split} split", labelled.classes
+    about = Phrase("{data}, {what}", data=source.english_label, what=WHOLE_SPLITS[split])
+    names = labelled.classes
     message = _("{k}-NN, {metric}, on {about} ({count:,} examples): accuracy {accuracy:.2f}")
     heading = message.format(
-        k=k, metric=metric.upper(), about=about, count=len(asked), accuracy=accuracy
+        k=k, metric=metric.upper(), about=_(about), count=len(asked), accuracy=accuracy
     )
     near = zip(found.rows[show - 1], found.distances[show - 1], strict=True)
     result = {"accuracy": accuracy, "k": k, "metric": metric, "examples": len(asked)}

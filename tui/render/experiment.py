@@ -8,10 +8,10 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from nlplab.engine.experiments.design import Design
+from nlplab.engine.experiments.design import Design, arm_name
 from nlplab.engine.experiments.trial import Progress
 from nlplab.engine.experiments.verdict import Conclusion, Finding, Summary
-from nlplab.engine.messages import N_, _, ngettext, translate_paragraphs
+from nlplab.engine.messages import N_, _, ngettext
 from nlplab.tui.render.comparison import looks
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.runs import progress_bar, state_text
@@ -33,8 +33,8 @@ def finding_line(finding: Finding) -> str:
         reason = _("{gap:+g}, {reason}", gap=round(finding.gap, 2) + 0, reason=reason)
     return _(
         "{higher} > {lower} on {metric}: {reason}",
-        higher=_(expected.higher),
-        lower=_(expected.lower),
+        higher=arm_name(expected.higher),
+        lower=arm_name(expected.lower),
         metric=metric_name(expected.metric),
         reason=reason,
     )
@@ -70,7 +70,7 @@ class ExperimentPicture:
             return metric_value(metric, summary.mean) + spread
 
         return [
-            [_(arm), *(cell(metric, scores.get(metric)) for metric in self.design.metrics)]
+            [arm_name(arm), *(cell(metric, scores.get(metric)) for metric in self.design.metrics)]
             for arm, scores in self.progress.outcome.arms.items()
         ]
 
@@ -83,7 +83,7 @@ class ExperimentPicture:
                 steps, scores = zip(*cell.curve, strict=True)
                 ink, marker = arms[cell.arm]
                 marker *= cell.seed == self.design.seeds[0]
-                line = Series(scores, steps, ink, marker=marker, name=_(cell.arm))
+                line = Series(scores, steps, ink, marker=marker, name=arm_name(cell.arm))
                 lines.setdefault(repr(cell.curve), line)
         return list(lines.values())
 
@@ -125,7 +125,7 @@ class ExperimentPicture:
     ) -> Iterator[RenderableType]:
         progress, status = self.progress, self.progress.status
         parts: list[RenderableType] = [
-            Text(visible(_(self.design.claim)), "bold"),
+            Text(visible(self.design.claim), "bold"),
             Text(visible(self.conditions()), "muted"),
         ]
         if status.state.alive or (progress.cells and status.progress < 1):
@@ -142,7 +142,7 @@ class ExperimentPicture:
                 for each in progress.outcome.findings
             ]
         if self.design.about:
-            parts += ["", Text(visible(translate_paragraphs(self.design.about)), "muted")]
+            parts += ["", Text(visible(self.design.about), "muted")]
         yield from parts
         if (curve := self.curve()).series:
             used = sum(len(console.render_lines(part, options.reset_height())) for part in parts)

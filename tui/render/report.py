@@ -5,7 +5,8 @@ from html import escape
 
 import numpy as np
 
-from nlplab.engine.messages import _, language, pgettext, translate_paragraphs
+from nlplab.engine.experiments.design import arm_name
+from nlplab.engine.messages import _, language, pgettext
 from nlplab.engine.runs.followed import Followed
 from nlplab.tui.render.curve import Series, smoothed
 from nlplab.tui.render.experiment import ExperimentPicture, judged_line
@@ -59,10 +60,10 @@ def run_report(run: Followed) -> str:
 
 def experiment_report(picture: ExperimentPicture) -> str:
     design, outcome = picture.design, picture.progress.outcome
-    inks = {_(arm): SERIES[index % len(SERIES)] for index, arm in enumerate(outcome.arms)}
+    inks = {arm_name(arm): SERIES[index % len(SERIES)] for index, arm in enumerate(outcome.arms)}
     parts = [
         _tag("p", picture.conditions()),
-        _tag("p", translate_paragraphs(design.about)),
+        _tag("p", design.about),
         _tag("h2", _("Verdict: {verdict}", verdict=_(outcome.verdict))),
         *(_tag("p", judged_line(each)) for each in outcome.findings),
         _table([_("mean ± deviation"), *map(metric_name, design.metrics)], picture.rows()),
@@ -72,7 +73,7 @@ def experiment_report(picture: ExperimentPicture) -> str:
             _tag("h2", _("dev {metric}", metric=metric_name(design.curve))),
             _chart(picture.series(), inks),
         ]
-    return _page(_(design.claim), parts)
+    return _page(design.claim, parts)
 
 
 def _tag(name: str, text: str, attributes: str = "") -> str:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from nlplab.engine.inspect.results import Senses
-from nlplab.engine.messages import _, pgettext
+from nlplab.engine.messages import _, pgettext, translate_phrase
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.heatmap import Heatmap, Layout, short_number
 from nlplab.tui.render.theme import SERIES, is_plain
@@ -66,14 +66,15 @@ class SensesPicture(Drawing):
             )
             canvas.put(canvas.put(0, 0, senses.word, "accent.bold"), 0, f" · {heading}")
         kinds = list(dict.fromkeys(senses.senses))
-        name = min(8, max(map(cell_len, kinds))) if left > 2 * MIN_SENTENCE else 0
+        widest = max(cell_len(translate_phrase(kind)) for kind in kinds)
+        name = min(8, widest) if left > 2 * MIN_SENTENCE else 0
         for index, sense in enumerate(senses.senses):
             y, ink = (
                 top + 1 + index * tall + (tall - 1) // 2,
                 SERIES[kinds.index(sense) % len(SERIES)],
             )
             if name and (index == 0 or sense != senses.senses[index - 1]):
-                canvas.put(0, y, fit(sense, name), ink)
+                canvas.put(0, y, fit(translate_phrase(sense), name), ink)
             self._draw_sentence(canvas, name + bool(name), y, left - 1, index, f"{ink}.bold")
         if show_table:
             self._draw_layers(canvas, top + grid.height + 1)

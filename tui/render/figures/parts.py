@@ -103,7 +103,7 @@ def _senses(picture: SensesPicture) -> Iterator[Part]:
 
 def _experiment(picture: ExperimentPicture) -> Iterator[Part]:
     design, outcome = picture.design, picture.progress.outcome
-    yield from (Text(_(design.claim)), Text(picture.conditions(), "muted"))
+    yield from (Text(design.claim), Text(picture.conditions(), "muted"))
     if picture.series():
         yield picture.curve()
     yield Cells([[_("mean ± deviation"), *map(metric_name, design.metrics)], *picture.rows()])
