@@ -17,13 +17,14 @@ from nlplab.tui.panes.pane import Pane
 from nlplab.tui.views.course import CourseView
 from nlplab.tui.views.ending import EndingView
 from nlplab.tui.views.exercises import CHECK, STATEMENT, ExercisesView
+from nlplab.tui.views.ideas import IDEAS
 from nlplab.tui.views.view import View
 
 
 class LearnPane(Pane[View]):
     """While a lesson plays, `view` is its step's, so that the footer, help and export serve it."""
 
-    VIEWS = (CourseView, ExercisesView)
+    VIEWS = (CourseView, ExercisesView, *IDEAS)
     BINDINGS = [
         Binding(
             "enter", "go_on", _("next"), key_display="enter", tooltip=_("The lesson's next step")

@@ -6,6 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
 
+from nlplab.engine.inspect.attention_map import Floats
 from nlplab.engine.inspect.memory import Memory
 from nlplab.engine.messages import _
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
@@ -23,8 +24,12 @@ class MemoryPicture(Drawing):
     token: int
     read: int  # how many tokens after it
 
+    @property
+    def held(self) -> Floats:
+        return self.memory.held(self.token)
+
     def draw(self, width: int, height: int, console: Console) -> Canvas:
-        tokens, held = self.memory.tokens[self.token :], self.memory.held(self.token)
+        tokens, held = self.memory.tokens[self.token :], self.held
         surviving = self.memory.surviving(self.token)
         surviving = surviving[:, np.argsort(-surviving.sum(0))]
         bars = 6 + max(4, *(cell_len(fit(token, LABEL)) for token in self.memory.tokens))
@@ -57,6 +62,6 @@ class MemoryPicture(Drawing):
         return canvas
 
     def plots(self) -> list[RenderableType]:
-        held = 100 * self.memory.held(self.token)[: self.read + 1]
+        held = 100 * self.held[: self.read + 1]
         series = Series(held, range(len(held)), marker="●", name=self.memory.tokens[self.token])
         return [Curve([series], x_name=_("tokens read since"), y_name=_("still held (%)"))]

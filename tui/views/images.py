@@ -61,11 +61,11 @@ class Learned(NamedTuple):
     units: RenderableType  # a page of them
     total: int
     plane: Plane | None  # for a network with two inputs
-    review: Review | None  # for a comparison
+    review: Review | None  # for a comparison, or the plane's caption
 
 
 class LearnedView(ModelView[Classifier, Learned]):
-    NAME, NEEDS = N_("learned"), Classifier
+    NAME, NEEDS, TAKES_TEXT = N_("learned"), Classifier, False
     BINDINGS = [
         *browse_keys(_("Next page of units"), _("Previous page of units"), _("more")),
         Binding(
@@ -95,7 +95,7 @@ class LearnedView(ModelView[Classifier, Learned]):
         size = TABLE_ROWS if len(model.shape) == 1 and not has_plane else PAGE
         units = pictures.units_picture(subject.model, order[start : start + size])
         plane = browsing.plane(subject.model) if has_plane else None
-        review = browsing.review(subject.model) if self.pinned else None
+        review = browsing.review(subject.model) if self.pinned or has_plane else None
         return Learned(units, len(order), plane, review)
 
     def draw(self, found: Learned) -> Sheet:
@@ -112,7 +112,10 @@ class LearnedView(ModelView[Classifier, Learned]):
                     )
                 ]
             )
-        boundary = Box(PlanePicture(found.plane), _("Boundary · {caption}", caption=self.caption))
+        assert found.review
+        title = _("Boundary · {caption}", caption=self.caption)
+        score = _("{share:.0%} of held-out examples right", share=found.review.right.mean())
+        boundary = Box(PlanePicture(found.plane), title, score)
         return Sheet([boundary, Box(found.units, _("Hidden units"), place)])
 
     def compare(self, before: Learned, after: Learned) -> RenderableType:

@@ -16,7 +16,7 @@ from nlplab.tui.render.heatmap import window
 
 GIVEN = ("x", "w1", "b1", "w2", "b2", "target")
 # Each column of the network, and how far across it stands.
-COLUMNS = {"x": 0, "sums": 0.2, "hidden": 0.39, "scores": 0.67, "probs": 0.86, "loss": 1}
+COLUMNS = {"x": 0, "sums": 0.18, "hidden": 0.38, "scores": 0.66, "probs": 0.86, "loss": 1}
 WEIGHTS = {"w1": ("x", "sums"), "w2": ("hidden", "scores")}
 NUMBER = 5  # cells for a value; its gradient follows it
 MATRIX_ROWS = 4  # a heading and three rows

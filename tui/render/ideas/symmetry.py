@@ -43,7 +43,7 @@ class RacePicture(Drawing):
             plane.paste(PlanePicture(self._plane(frame)).draw(2 * rows, rows + 1, console), 0, 0)
             canvas.paste(plane, left, 1)
             end = left + min(columns, 2 * rows) + 1 + WEIGHTS_WIDTH
-            canvas.put_right(end, 0, "w1.T", "muted")
+            canvas.put_right(end, 0, _("weights"), "muted")
             for y, (first, second) in enumerate(frame.incoming, 1 + (rows - UNITS) // 2):
                 canvas.put_right(end, y, f"{first:z5.2f} {second:z5.2f}", ink)
             score = _("loss {loss:.2f}, {share:.0%} right", loss=frame.loss, share=frame.accuracy)
