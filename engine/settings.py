@@ -24,7 +24,7 @@ COMMON_LABELS = {
     "program": pgettext("setting", "program"),
     "data": pgettext("setting", "data"),
     "encoding": pgettext("setting", "encoding"),
-    "budget": pgettext("setting", "budget"),
+    "budget": pgettext("form", "budget"),
     "seconds": pgettext("setting", "seconds"),
     "steps": pgettext("setting", "steps"),
     "seed": pgettext("setting", "seed"),

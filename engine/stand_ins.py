@@ -34,7 +34,7 @@ class StandIn:
     line: int = 1  # the function's last
 
     def __str__(self) -> str:
-        return f"{self.credit} ({self.fault})" if self.fault else str(self.credit)
+        return f"{self.credit} ({_(self.fault)})" if self.fault else str(self.credit)
 
 
 STAND_INS: list[StandIn] = []

@@ -5,8 +5,10 @@ import unicodedata
 
 OPENING, CLOSING = "（《「『【“‘", "，。、；：？！）》」』】”’…"
 WIDE = "\u3000-\u9fff\uff00-\uffef"
+_BREAK = rf"(?:(?<=[{WIDE}])|(?=[{WIDE}]))(?<![{OPENING}(\[])(?![{CLOSING},.;:!?)\]])"
+_TAG = r"\[\S{1,24}\](?!\S)"  # such as an option's default
 # What stays on one line: a Latin word or one Chinese character, with the punctuation around it.
-UNBROKEN = re.compile(rf"[{OPENING}]*(?:[^\s{WIDE}{OPENING}]+|\S)[{CLOSING}]*\s*")
+UNBROKEN = re.compile(rf"\s*(?:{_TAG}|\S(?:(?!{_BREAK})\S)*)\s*")
 
 
 def cells(text: str) -> int:

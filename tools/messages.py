@@ -149,7 +149,7 @@ SOURCES = [
     ("engine/exercises/*/*.py", exercise_texts),
     ("tui/**/*.py", calls),
     ("assets/help/*.md", markdown),
-    ("assets/catalogue.toml", toml("about", "supply")),
+    ("assets/catalogue.toml", toml("about", "licence", "supply")),
     ("assets/experiments/*.toml", toml("claim", "about")),
     ("assets/experiments/*.toml", arms),
     ("assets/lessons/*.toml", toml(*LESSON_PROSE)),

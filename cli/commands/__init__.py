@@ -31,8 +31,9 @@ class _ByLab(TyperGroup):
         from nlplab.console.translated import show_usage_error, translate_command
 
         translate_command(self)
+        options["standalone_mode"] = False  # so that Typer hands over its errors unprinted
         try:
-            status = super().main(*arguments, **options | {"standalone_mode": False})
+            status = super().main(*arguments, **options)
         except typer.TyperException as error:
             show_usage_error(error)
             status = error.exit_code

@@ -11,7 +11,7 @@ from nlplab.console.options import Encoding, Export, File, Json, ModelName, Text
 from nlplab.engine.data.lines import MAX_LINE
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.inspect.protocols import Attends, HasGates, HasPositions, Head, SwitchesHeads
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -118,7 +118,7 @@ def _head(spec: str, attention: "Attention") -> Head:
     }
     typed = unicodedata.normalize("NFKC", spec).lower()
     if typed not in heads:
-        ranges = ", ".join(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or _("none")
+        ranges = join_list(f"{kind}:1-{a}:1-{b}" for kind, (a, b) in shapes.items()) or _("none")
         message = _("--off {spec} is no head of this model. It has {ranges}.")
         raise InputError(message.format(spec=quoted(spec), ranges=ranges))
     return heads[typed]
@@ -128,7 +128,7 @@ def _of_kind(attention: "Attention", kind: Kind | None, name: str) -> "list[Atte
     every = kind in (None, Kind.GATES, Kind.POSITIONS)
     if maps := [each for each in attention.maps if every or each.kind == kind]:
         return maps
-    if kinds := ", ".join(each.kind for each in attention.maps):
+    if kinds := join_list(each.kind for each in attention.maps):
         raise InputError(
             _("{name} has no {kind} attention, only: {kinds}.", name=name, kind=kind, kinds=kinds)
         )

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from nlplab.console.options import Encoding, Json
-from nlplab.engine.messages import _, translate_phrase
+from nlplab.engine.messages import _, join_list, translate_phrase
 
 
 def register(app: Typer) -> None:
@@ -39,6 +39,10 @@ def evaluate(
         print_json(report.scores | report.counts | about)
     else:
         heading = _("{model} on {data}", model=found.label, data=translate_phrase(report.data))
-        if counts := [f"{count:,} {_(name)}" for name, count in report.counts.items()]:
-            heading += f" ({', '.join(counts)})"
+        counts = [
+            _("{count:,} {unit}", count=count, unit=_(unit))
+            for unit, count in report.counts.items()
+        ]
+        if counts:
+            heading = _("{heading} ({counts})", heading=heading, counts=join_list(counts))
         print_text(f"{heading}\n{scores_line(report.scores, decimals=2)}\n")

@@ -11,7 +11,7 @@ from nlplab.console.streams import named_model, print_json, print_picture, say
 from nlplab.engine import launch
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.followed import Followed, differences
 from nlplab.engine.runs.models import find_run_or_starter
@@ -155,7 +155,7 @@ def compare(
     spellings = {name.lower(): name for name in metrics}
     if metric.lower() not in spellings:
         message = _("--metric is one of {metrics}, not {metric}.")
-        raise InputError(message.format(metrics=", ".join(metrics), metric=quoted(metric)))
+        raise InputError(message.format(metrics=join_list(metrics), metric=quoted(metric)))
     chosen = metric if metric in metrics else spellings[metric.lower()]
     picture = Comparison(runs, chosen, by == "time", log)
     summaries = [summary(each.run, each.config, each.status) for each in runs]

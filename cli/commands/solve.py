@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 from nlplab.console.options import Encoding, Export, Json
 from nlplab.engine.contest import PROBLEMS, RATIO_PROBLEMS, find_problem
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 from nlplab.engine.stand_ins import STAND_INS
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def solve(
     if animate and as_json:
         raise InputError(_("Give --animate or --json, not both."))
     if method and find_problem(problem).NAME not in RATIO_PROBLEMS:
-        raise InputError(_("--method is for {problems}.", problems=", ".join(RATIO_PROBLEMS)))
+        raise InputError(_("--method is for {problems}.", problems=join_list(RATIO_PROBLEMS)))
     found, source = read_problem(problem, file, encoding), Path(file or "-").name
     source, search = (
         streams.STANDARD_INPUT if source == "-" else source,

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_list
 from nlplab.tui.panes import PANES
 
 
@@ -14,7 +14,7 @@ def register(app: Typer) -> None:
 
 
 def tui(
-    lab: Annotated[str | None, Argument(help=_("One of: {names}.", names=", ".join(PANES)))] = None,
+    lab: Annotated[str | None, Argument(help=_("One of: {names}.", names=join_list(PANES)))] = None,
     target: Annotated[
         str | None, Argument(metavar="[FILE_OR_RUN]", help="What to open; - is standard input.")
     ] = None,
@@ -31,7 +31,7 @@ def tui(
     pane = by_title.get(lab.lower(), lab.lower()) if lab else _pane_to_return_to()
     if pane not in PANES:
         message = _("No lab is called {lab}. There are: {names}.")
-        raise InputError(message.format(lab=quoted(str(lab)), names=", ".join(PANES)))
+        raise InputError(message.format(lab=quoted(str(lab)), names=join_list(PANES)))
     if target == "-":
         from nlplab.console.streams import read_unlimited
 

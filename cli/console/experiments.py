@@ -44,7 +44,7 @@ def print_experiments(as_json: bool) -> None:
         verdicts = [p.outcome.verdict if p.cells else None for p in map(Trial.progress, trials)]
         rows.append({"name": name, "claim": claim, **dict(zip(SIZES, verdicts, strict=True))})
         cells = (verdict_text(verdict) if verdict else Text() for verdict in verdicts)
-        table.add_row(Text(visible(name), "accent"), Text(visible(_(claim))), *cells)
+        table.add_row(Text(visible(name), "accent"), Text(visible(claim)), *cells)
     print_json(rows) if as_json else print_picture(table)
 
 

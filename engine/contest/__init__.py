@@ -7,7 +7,7 @@ would add a fifth to that. So the files that it loads use plain classes, and imp
 from __future__ import annotations
 
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.messages import N_, _, pgettext
+from nlplab.engine.messages import N_, _, join_list, pgettext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def problem_key(name: str) -> str | None:
 def find_problem(name: str) -> type[Problem]:
     if (key := problem_key(name)) is None:
         message = _("No problem is called {name}. There are: {problems}.")
-        raise InputError(message.format(name=quoted(name), problems=", ".join(PROBLEMS)))
+        raise InputError(message.format(name=quoted(name), problems=join_list(PROBLEMS)))
     class_name = key.title().replace("-", "")
     module = __import__(f"{__name__}.problems.{key.replace('-', '_')}", fromlist=[class_name])
     kind: type[Problem] = getattr(module, class_name)

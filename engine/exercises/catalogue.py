@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import read_text
 from nlplab.engine.home import home_folder
-from nlplab.engine.messages import N_, _, translate_paragraphs
+from nlplab.engine.messages import N_, _, join_list, translate_paragraphs
 from nlplab.engine.wrapping import cells, wrap
 
 if TYPE_CHECKING:
@@ -160,7 +160,7 @@ def find_sheet(name: str) -> Sheet:
     if sheet := sheets.get(name.lower().replace("_", "-")):
         return sheet
     message = _("No exercise is called {name}. There are: {names}.")
-    raise InputError(message.format(name=quoted(name), names=", ".join(sheets)))
+    raise InputError(message.format(name=quoted(name), names=join_list(sheets)))
 
 
 def sheets_answered(source: str, path: Path) -> list[Sheet]:

@@ -80,7 +80,7 @@ class Examination:
             return self.finding(str(error))
         except (AssertionError, ReadsInputError, SystemExit) as error:
             message, line = self.learner.explain(error)
-            return self.finding(f"{message} {ON_LOADING}", line)
+            return self.finding(_("{first} {second}", first=message, second=ON_LOADING), line)
         except BaseException as error:
             return self.finding(*self.learner.explain(error))
         tried: list[tuple[Case, Outcome]] = []

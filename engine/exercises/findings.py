@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from nlplab.engine.messages import _
+
 
 @dataclass(frozen=True)
 class Grids:
@@ -62,5 +64,5 @@ class Finding:
             "exercise": self.exercise,
             "passed": self.passed,
             "mistake": self.mistake,
-            "message": f"{self.message} {self.explanation}".strip(),
+            "message": _("{first} {second}", first=self.message, second=self.explanation).strip(),
         }

@@ -45,6 +45,11 @@ def test_the_solution_passes_and_the_skeleton_does_not(sheet, check, tmp_path):
     assert len(sheet.hints) >= 3 and max(map(len, sheet.statement.split("\n"))) <= 80
 
 
+def test_hints_and_explanations_end_as_sentences_which_is_how_they_get_translated(sheet):
+    texts = [*sheet.hints, *(mistake.explanation for mistake in sheet.load().mistakes)]
+    assert all(text.endswith((".", "?")) for text in texts)
+
+
 def test_answers_written_in_other_ways(sheet, check, drawn):
     source = answers_path(sheet).read_text("utf-8")
     names = re.findall(r"(?m)^def ((?:right|wrong)_\w+)", source)

@@ -1,13 +1,8 @@
 """Where a line may break: at a space, and beside a Chinese character, since Chinese has none."""
 
-import re
-
 from rich import _wrap
 
-from nlplab.engine.wrapping import CLOSING, OPENING, WIDE
-
-_BREAK = rf"(?:(?<=[{WIDE}])|(?=[{WIDE}]))(?<![{OPENING}(\[])(?![{CLOSING},.;:!?)\]])"
-_UNBROKEN = re.compile(rf"\s*\S(?:(?!{_BREAK})\S)*\s*")
+from nlplab.engine.wrapping import UNBROKEN
 
 
 def wrap_chinese_too() -> None:
@@ -15,4 +10,4 @@ def wrap_chinese_too() -> None:
 
     Otherwise a whole clause is one word, and moves to the next line leaving a hole behind.
     """
-    _wrap.re_word = _UNBROKEN
+    _wrap.re_word = UNBROKEN

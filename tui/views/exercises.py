@@ -286,7 +286,7 @@ class ExercisesView(View):
             return Text(visible(gone + _("Not started: enter writes its file.")), "muted")
         verdict = Text(_("◌ checking"), "accent")
         if (checked := self.checked) and self.checking.waiting != self.chosen:
-            mistake = _(checked.finding.mistake) or _("not yet")
+            mistake = checked.finding.mistake or _("not yet")
             verdict = Text(visible(f"✕ {mistake}"), "bad")
             verdict = Text(_("✓ passes"), "good") if checked.finding.passed else verdict
         return Text.assemble(verdict, "  ", (visible(str(self.file)), "muted"))
