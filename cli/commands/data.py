@@ -70,11 +70,8 @@ def get(name: Annotated[str, Argument(help="A name from `nlplab data list`.")]) 
     """
     data = find_data_set(name.lower())
     message = _("{name}: {about}.\nLicence: {licence}.\nCredit: {credit}.")
-    say(
-        message.format(
-            name=data.name, about=_(data.about), licence=_(data.licence), credit=data.credit
-        )
-    )
+    about, licence = _(data.about), _(data.licence)
+    say(message.format(name=data.name, about=about, licence=licence, credit=data.credit))
     if data.find() is None:
         _download(data)
     elif data.find() == data.cache and data.shortfall():

@@ -123,14 +123,12 @@ def stress(
         "cases": cases,
     }
     if failure is None:
-        things = (
-            ngettext("{count:,} test", "{count:,} tests", cases)
-            if tests
-            else ngettext("{count:,} input", "{count:,} inputs", cases)
-        )
-        text = _(
-            "Passed {things}. The slowest took {slowest:.2f} s.", things=things, slowest=slowest
-        )
+        if tests:
+            things = ngettext("{count:,} test", "{count:,} tests", cases)
+        else:
+            things = ngettext("{count:,} input", "{count:,} inputs", cases)
+        message = _("Passed {things}. The slowest took {slowest:.2f} s.")
+        text = message.format(things=things, slowest=slowest)
         if search and len(search.seen) == 1 < search.generated:
             streams.say(_("Every seed gave the same input. Does the generator read its argument?"))
     else:
@@ -210,10 +208,8 @@ def _announce(failure: "Trial", cases: int, failed_tests: int | None) -> None:
     else:
         news = _("Failed input {cases:,} ({name}): {verdict}. {plan}")
     plan = _("Shrinking it…") if failure.problem else _("Looking for a smaller one…")
-    verdict = _(failure.verdict)
-    say(
-        news.format(failed=failed_tests, cases=cases, name=failure.name, verdict=verdict, plan=plan)
-    )
+    name, verdict = failure.name, _(failure.verdict)
+    say(news.format(failed=failed_tests, cases=cases, name=name, verdict=verdict, plan=plan))
 
 
 def _smallest(

@@ -62,11 +62,8 @@ def describe_failure(failure: Trial, details: dict[str, object], limits: Limits)
         )
     parts += _complaint(outcome)
     if "animate" in details:
-        parts += [
-            "",
-            _("Saved as {file}. To watch it:", file=details["file"]),
-            f"  {details['animate']}",
-        ]
+        saved = _("Saved as {file}. To watch it:", file=details["file"])
+        parts += ["", saved, f"  {details['animate']}"]
     elif "file" in details:
         parts += ["", _("Saved as {file}.", file=details["file"])]
     return visible("\n".join(parts), keep_lines=True)

@@ -11,7 +11,7 @@ from nlplab.console.streams import print_json, print_text, say
 from nlplab.engine.launch import raise_if_failed, wait
 from nlplab.engine.messages import _
 from nlplab.engine.runs.config import Config
-from nlplab.engine.runs.events import History
+from nlplab.engine.runs.events import DevPoint, History
 from nlplab.engine.runs.run import Run, State, Status
 from nlplab.engine.stand_ins import STAND_INS
 from nlplab.tui.render.text import logged_line, sample_note, scores_line
@@ -119,6 +119,12 @@ def _live(run: Run, config: Config) -> Iterator[Show]:
         yield show
 
 
+def _dev_line(point: DevPoint) -> str:
+    line = _("step {step:>7,}  {seconds:6.1f} s  dev {scores}")
+    scores = scores_line(point.scores) + sample_note(point.sample)
+    return line.format(step=point.step, seconds=point.seconds, scores=scores)
+
+
 @contextmanager
 def _lines(run: Run, config: Config) -> Iterator[Show]:
     said: set[str] = set()
@@ -134,16 +140,7 @@ def _lines(run: Run, config: Config) -> Iterator[Show]:
             lines.append(status.message)
         if status.state is State.PAUSED:
             lines.append(_("paused at step {step:,}", step=status.step))
-        lines += [
-            _(
-                "step {step:>7,}  {seconds:6.1f} s  dev {scores}",
-                step=point.step,
-                seconds=point.seconds,
-                scores=scores_line(point.scores),
-            )
-            + sample_note(point.sample)
-            for point in history.dev
-        ]
+        lines += map(_dev_line, history.dev)
         if history.places and status.seconds >= next_line_at:
             next_line_at = status.seconds + LINE_EVERY
             numbers = logged_line(history.last_logged(), {})

@@ -93,18 +93,16 @@ def _part(name: str, index: tuple[int, ...]) -> str:
 
 
 def _should_be(name: str, yours: str, right: str) -> str:
-    return _(
-        "{name} is {yours}, and should be {right}.", name=_capital(name), yours=yours, right=right
-    )
+    message = _("{name} is {yours}, and should be {right}.")
+    return message.format(name=_capital(name), yours=yours, right=right)
 
 
 def _wrong_kind(yours: object, wanted: str, name: str) -> Difference:
-    name, kind = _capital(name), type(yours).__name__
     if yours is None:
-        return Difference(_("{name} is None, and should be {wanted}.", name=name, wanted=wanted))
-    return Difference(
-        _("{name} is of type {kind}, and should be {wanted}.", name=name, kind=kind, wanted=wanted)
-    )
+        message = _("{name} is None, and should be {wanted}.")
+    else:
+        message = _("{name} is of type {kind}, and should be {wanted}.")
+    return Difference(message.format(name=_capital(name), kind=type(yours).__name__, wanted=wanted))
 
 
 def _misshapen_numbers(yours: Any, shape: tuple[int, ...], name: str) -> Difference | None:
@@ -119,10 +117,9 @@ def _misshapen_numbers(yours: Any, shape: tuple[int, ...], name: str) -> Differe
         return None
     if shape:
         message = _("{name} has shape {found}, and should have shape {shape}.")
-        return Difference(message.format(name=_capital(name), found=found, shape=shape))
-    return Difference(
-        _("{name} has shape {found}, and should be one number.", name=_capital(name), found=found)
-    )
+    else:
+        message = _("{name} has shape {found}, and should be one number.")
+    return Difference(message.format(name=_capital(name), found=found, shape=shape))
 
 
 def _kind(numbers: Any) -> str:
@@ -155,9 +152,8 @@ def _numbers(yours: Any, right: Any, name: str) -> Difference | None:
     if not wrong.any():
         if is_tensor(right) and _kind(yours) != _kind(right):
             message = _("{name} holds {yours}, not {right}.")
-            return Difference(
-                message.format(name=_capital(name), yours=_(_kind(yours)), right=_(_kind(right)))
-            )
+            own, due = _(_kind(yours)), _(_kind(right))
+            return Difference(message.format(name=_capital(name), yours=own, right=due))
         return None
     at = tuple(np.argwhere(wrong)[0].tolist())
     message = _should_be(_part(name, at), _said(found[at], yours), _said(wanted[at], right))
@@ -175,12 +171,10 @@ def _mappings(yours: Any, right: Mapping[Any, Any], name: str) -> Difference | N
         if key not in yours:
             return Difference(_("{name} lacks the key {key}.", name=_capital(name), key=shown(key)))
         if key not in right:
-            return Difference(
-                _("{name} should not have the key {key}.", name=_capital(name), key=shown(key))
-            )
-        if found := difference(
-            yours[key], right[key], _("{name} for {key}", name=name, key=shown(key))
-        ):
+            message = _("{name} should not have the key {key}.")
+            return Difference(message.format(name=_capital(name), key=shown(key)))
+        part = _("{name} for {key}", name=name, key=shown(key))
+        if found := difference(yours[key], right[key], part):
             return found
     return None
 

@@ -60,12 +60,13 @@ class Examination:
 
     def finding(self, message: str, line: int | None = None, passed: bool = False) -> Finding:
         given = self.current.arguments if self.current else {}
-        wording = _("Line {line}: {message}")
+        if line:
+            message = _("Line {line}: {message}", line=line, message=message)
         return Finding(
             self.learner.path,
             self.name,
             passed,
-            wording.format(line=line, message=message) if line else message,
+            message,
             line=line,
             given={name: shown(value) for name, value in given.items()},
             printed=self.learner.printed,

@@ -130,11 +130,8 @@ def grades_picture(grades: "Grades") -> RenderableType:
         letter = chr(ord("a") + number) if number < 26 else chr(ord("A") + number - 26)
         table.add_column(_lines(letter if many else name))
         found = [each for student in grades.students if (each := grades.of(student, name))]
-        passed = _(
-            "{passed} of {count} pass",
-            passed=sum(each.passed for each in found),
-            count=len(found),
-        )
+        passes = sum(each.passed for each in found)
+        passed = _("{passed} of {count} pass", passed=passes, count=len(found))
         mistakes = ", ".join(f"{mistake} ×{count}" for mistake, count in grades.mistakes(name)[:3])
         label = f"{letter}  {name}" if many else name
         legend.add_row(_lines(label, "accent"), passed, _lines(mistakes, "warm"))

@@ -100,16 +100,16 @@ def compare(yours: Ranked, right: Ranked) -> Difference | None:
             message = _("For query {query}, a row comes twice.", query=query)
         else:  # or the picture would part at a tie
             wanted = np.concatenate([own[:place], wanted[place:]])
-        wording = _("row {row} at distance {distance:.4g}")
         lines = (
-            [
-                wording.format(row=row, distance=far)
-                for row, far in zip(rows, each[query], strict=True)
-            ]
+            list(map(_neighbour, rows, each[query]))
             for rows, each in ((own, yours.distances), (wanted, right.distances))
         )
         return Difference(message, Steps(next(lines), next(lines), _("query {query}", query=query)))
     return None
+
+
+def _neighbour(row: int, distance: float) -> str:
+    return _("row {row} at distance {distance:.4g}", row=row, distance=distance)
 
 
 EXERCISE = Exercise(
