@@ -107,11 +107,19 @@ class Trial:
             raise InputError(_("{name} is not running.", name=self.design.name))
         self.job.stop()
 
+    def recorded_progress(self) -> Progress:
+        """The scores that came with nlplab, if any did."""
+        design = self.design
+        measured = self.measured(SHIPPED / f"{design.name}.{design.size}.json")
+        cells = [cell for cell in measured if cell.seed in design.seeds]
+        status = Status(State.STOPPED, progress=len(cells) / (len(design.arms) * len(design.seeds)))
+        return Progress(status, cells, judge(design, cells), [], recorded=bool(cells))
+
     def progress(self) -> Progress:
-        design, started = self.design, self.job.folder.exists()
-        shipped = SHIPPED / f"{design.name}.{design.size}.json"
-        cells = [c for c in self.measured(None if started else shipped) if c.seed in design.seeds]
-        status = self.job.status() if started else Status(State.STOPPED)
+        if not self.job.folder.exists():
+            return self.recorded_progress()
+        design, status = self.design, self.job.status()
+        cells = [cell for cell in self.measured() if cell.seed in design.seeds]
         done, training = float(len(cells)), []
         listings = list_runs() if status.state.alive else []
         for arm, seed in self.pending():
@@ -121,5 +129,4 @@ class Trial:
                 if found.status.state.alive and found not in training:
                     training.append(found)
         status = replace(status, progress=done / (len(design.arms) * len(design.seeds)))
-        recorded = bool(cells) and not started
-        return Progress(status, cells, judge(design, cells), training, recorded)
+        return Progress(status, cells, judge(design, cells), training)

@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from string import Formatter
 from typing import Any, TypeVar, get_origin
 
 from nlplab.engine.errors import InputError
@@ -32,8 +33,9 @@ class Setup:
         given = _build(Setup, changes)
         if given.view:
             return given
-        kept = replace(self, keys=[], hide=[], moment=None if "text" in changes else self.moment)
-        return replace(kept, **changes | {"set": self.set | given.set})
+        kept = {"view": self.view, "model": self.model, "text": self.text}
+        moment = None if "text" in changes else self.moment
+        return _build(Setup, kept | {"moment": moment} | changes | {"set": self.set | given.set})
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,15 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Practice:
+    """A run on a lab's demo data."""
+
+    lab: str
+    steps: int
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Lesson:
     name: str
     number: int | None  # its place in the course
@@ -78,6 +89,7 @@ class Lesson:
     steps: list[Step]
     exercises: list[str] = field(default_factory=list)
     code: list[str] = field(default_factory=list)  # files of the engine, or FILE:FUNCTION
+    runs: dict[str, Practice] = field(default_factory=dict)  # each is a model for its steps
 
     @property
     def minutes(self) -> int:
@@ -98,7 +110,9 @@ def read_lesson(path: Path) -> Lesson:
         place = str(path)
         if not steps:
             raise ValueError(_("A lesson needs at least one [[steps]] table."))
-        return _build(Lesson, table | {"name": name, "number": number, "steps": steps})
+        runs = {key: _build(Practice, each) for key, each in table.get("runs", {}).items()}
+        built = {"name": name, "number": number, "steps": steps, "runs": runs}
+        return _build(Lesson, table | built)
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -111,6 +125,8 @@ def _read_step(table: dict[str, Any], previous: Setup) -> Step:
         reveal = replace(reveal, keys=setup.keys + reveal.keys)
     choices = [_build(Choice, each) for each in own.pop("choices", [])]
     step = _build(Step, own | {"setup": setup, "reveal": reveal, "choices": choices})
+    for prose in (step.say, step.ask, step.do, step.then, *(c.label + c.why for c in choices)):
+        list(Formatter().parse(prose))  # which refuses a stray brace
     if not setup.view:
         raise ValueError(_("The first step must name a view."))
     if step.ask or choices:
@@ -129,8 +145,7 @@ def _build(kind: type[T], table: dict[str, Any]) -> T:
         if key not in types:
             raise ValueError(_("There is no key called {key}.", key=key))
         wanted: Any = types[key]
-        if not isinstance(
-            value, origin if (origin := get_origin(wanted)) in (list, dict) else wanted
-        ):
+        origin = get_origin(wanted)
+        if not isinstance(value, origin if origin in (list, dict) else wanted):
             raise ValueError(_("{key} holds the wrong kind of value.", key=key))
     return kind(**table)

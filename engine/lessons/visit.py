@@ -8,6 +8,8 @@ from nlplab.engine.lessons.claims import Names, evaluate_all, holds
 from nlplab.engine.lessons.lesson import Choice, Step
 from nlplab.engine.messages import translate_paragraphs
 
+UNKNOWN = "⋯"  # in place of a value, until its picture has come
+
 
 @dataclass
 class Visit:
@@ -39,14 +41,15 @@ class Visit:
     def _with_values(self, picture: Names) -> Names:
         return {**picture, **(self.facts or {}), **(self.results or {})}
 
-    def words(self, prose: str) -> str:
-        """In the learner's language, with each {name} filled in, or … while it is unknown."""
-        values, filled = self._with_values({}), ""
-        for literal, name, form, _conversion in Formatter().parse(unwrapped(prose)):
-            filled += literal
-            if name is not None:
-                filled += format(values[name], form or "") if name in values else "…"
-        return filled
+    def filled(self, words: str) -> str:
+        """With each {name} or {name:form} put in."""
+        values, text = self._with_values({}), ""
+        for literal, name, form, _conversion in Formatter().parse(words):
+            try:
+                text += literal if name is None else literal + format(values[name], form or "")
+            except (KeyError, ValueError, TypeError):
+                text += literal + UNKNOWN
+        return text
 
 
 def unwrapped(prose: str) -> str:

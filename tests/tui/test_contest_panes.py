@@ -11,9 +11,9 @@ from textual import events
 from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem
 from nlplab.engine.contest.bfs import drain, zero_one_bfs
 from nlplab.engine.contest.problems.tractor import Tractor
+from nlplab.engine.contest.puzzles import PUZZLES
 from nlplab.engine.contest.recording import Recording, race
 from nlplab.engine.contest.study import study
-from nlplab.tui.panes.puzzles import PUZZLES
 from nlplab.tui.render.choice import WorthBars
 from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.search import Scene

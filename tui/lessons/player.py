@@ -1,5 +1,7 @@
 """The lesson on show: its card of text, a line to type in, and the step's view."""
 
+import asyncio
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual import events, on
@@ -7,10 +9,13 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widgets import Input
 
+from nlplab.engine.launch import raise_if_failed
 from nlplab.engine.lessons import progress
 from nlplab.engine.lessons.lesson import Lesson, Setup
+from nlplab.engine.lessons.practice import started
 from nlplab.engine.lessons.visit import Visit
 from nlplab.engine.messages import _
+from nlplab.engine.runs.run import Run
 from nlplab.tui.lessons import staging
 from nlplab.tui.render.lesson import Card
 from nlplab.tui.views.ending import EndingView
@@ -23,6 +28,7 @@ if TYPE_CHECKING:
     from nlplab.tui.panes.learn import LearnPane
 
 BESIDE_FROM = 126  # columns that leave a view its 80 beside the card
+PATIENCE = 0.3  # seconds
 
 
 class Player(Container):
@@ -55,6 +61,9 @@ class Player(Container):
     def on_mount(self) -> None:
         self.prompt.hint.update(f" {_('i to type your own')} ")
         self.go_to(self.index)
+        for name, practice in self.lesson.runs.items():  # while the first step is being read
+            with self.pane.reporting():
+                started(name, practice)
 
     # Moving through the lesson.
 
@@ -72,8 +81,10 @@ class Player(Container):
             self._present()
 
     def _present(self) -> None:
+        """The card changes with its picture, unless that keeps it waiting."""
         self.ready = False
-        self.draw_card()
+        self.refresh_bindings()
+        self.set_timer(PATIENCE, lambda: self.ready or self.draw_card())
         self.run_worker(self._bring_picture, exclusive=True)  # type: ignore[arg-type]
 
     async def _bring_picture(self) -> None:
@@ -91,9 +102,22 @@ class Player(Container):
         self.draw_card()
 
     async def _stage(self, setup: Setup) -> View:
+        name, at, step = setup.model.partition("@")
+        if name in self.lesson.runs:
+            run = await self._trained(name)
+            setup = replace(setup, model=f"{run.name}{at}{step}")
         view = staging.make_view(setup)
         await self._put_on(view, setup)
         return view
+
+    async def _trained(self, name: str) -> Run:
+        run = started(name, practice := self.lesson.runs[name])
+        while (status := run.status()).state.alive:
+            note = _("Training it now, for a few seconds: step {step} of {steps}…")
+            self.draw_card(note.format(step=status.step, steps=practice.steps))
+            await asyncio.sleep(0.1)
+        raise_if_failed(run, status)
+        return run
 
     async def _put_on(self, view: View, setup: Setup | None = None) -> None:
         """A new view every time, so that a step is the same however the learner came to it.
@@ -129,13 +153,16 @@ class Player(Container):
     def on_resize(self) -> None:
         self.draw_card()
 
-    def draw_card(self) -> None:
+    def draw_card(self, note: str = "") -> None:
         width = self.size.width or self.app.size.width
         beside = width >= BESIDE_FROM
-        card = Card(self.lesson, self.index, self.visit, beside)
+        note = "" if self.ready else note or _("Working…")
+        card = Card(self.lesson, self.index, self.visit, beside, note)
         self.set_class(beside, "beside")
         self.card.styles.height = "100%" if beside else card.height(width - 2)
         self.card.show(card)
+        if beside:  # on a low screen the outline makes way for the newest text
+            self.call_after_refresh(self.card.scroll_end, animate=False)
         self.refresh_bindings()
 
     @on(Picture.Pointed, "#card")

@@ -47,8 +47,9 @@ def make_view(setup: Setup) -> View:
 async def stage(view: View, setup: Setup) -> None:
     """Returns once the mounted view shows it."""
     parts = {"above": view.above, "below": view.below, "side": view.pictures[-1]}
-    for name in parts.keys() & setup.hide:
-        parts[name].visible = False
+    for name, part in (parts | {"controls": view.controls}).items():
+        if name in setup.hide:
+            part.visible, part.styles.max_height = False, 0
     if isinstance(view, ModelView):
         view.subject = subject = Subject(find_model(setup.model), setup.text)  # or it would forget
         _set_attributes(view, setup.set)
@@ -58,7 +59,7 @@ async def stage(view: View, setup: Setup) -> None:
         view.show_example(setup.text)
     await _at_rest(view)
     if setup.moment is not None and not isinstance(view, ModelView):
-        view.stepper.seek(setup.moment)
+        view.stepper.load(view.stepper.length, setup.moment)
         view.stepped()
     if isinstance(view, ModelView) and view.refusal:
         raise InputError(view.refusal)

@@ -9,9 +9,9 @@ from typing import ClassVar, TypeVar
 
 from textual.binding import Binding
 
-from nlplab.assets import ASSETS
 from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise, term
 from nlplab.engine.contest.problem import Problem
+from nlplab.engine.contest.puzzles import PUZZLES, puzzle_title, read_puzzle
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
@@ -21,7 +21,6 @@ from nlplab.tui.panes.pane import Pane, V
 from nlplab.tui.widgets.dialogs import Choose, SaveAs
 
 T = TypeVar("T")
-PUZZLES = ASSETS / "puzzles"
 MAX_BYTES = 128 << 20
 REMEMBERED_BYTES = 100_000  # a larger input would hold up the next start
 AT_ONCE, SLICE, REST = 0.03, 0.005, 0.002  # seconds
@@ -29,10 +28,6 @@ AT_ONCE, SLICE, REST = 0.03, 0.005, 0.002  # seconds
 
 def pane_of(problem: Problem) -> str:
     return "grid" if problem.NAME in SEARCH_PROBLEMS else "ratio"
-
-
-def _title(file_stem: str) -> str:
-    return _(file_stem.replace("-", " "))
 
 
 class PuzzlePane(Pane[V]):
@@ -74,9 +69,7 @@ class PuzzlePane(Pane[V]):
             self.open_puzzle(self.first_puzzle())
 
     def open_puzzle(self, key: str) -> None:
-        name, stem = key.split("/")
-        text = read_text(PUZZLES / f"{key}.txt")
-        self.show_problem(find_problem(name).read(text, key), _title(stem))
+        self.show_problem(*read_puzzle(key))
 
     def open_path(self, path: Path) -> None:
         self.open_text(read_text(path, limit=MAX_BYTES), str(path))
@@ -119,7 +112,7 @@ class PuzzlePane(Pane[V]):
     def action_puzzles(self) -> None:
         files = (path for name in self.PROBLEMS for path in sorted((PUZZLES / name).glob("*.txt")))
         keys = [(path.parent.name, path.stem) for path in files]
-        options = {f"{name}/{stem}": f"{name:<16}{_title(stem)}" for name, stem in keys}
+        options = {f"{name}/{stem}": f"{name:<16}{puzzle_title(stem)}" for name, stem in keys}
         dialog = Choose(_("Puzzles"), "", options)
         self.app.push_screen(dialog, lambda key: self.open_puzzle(key) if key else None)
 

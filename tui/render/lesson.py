@@ -1,19 +1,18 @@
 """A lesson's card: where the learner is, a few sentences, and the question or the task."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
 from nlplab.engine.lessons.lesson import CHOICE_KEYS, Lesson
 from nlplab.engine.lessons.visit import Visit, unwrapped
 from nlplab.engine.messages import _
+from nlplab.engine.wrapping import wrap
 from nlplab.tui.render.canvas import fit
-from nlplab.tui.render.prose import wrap
 from nlplab.tui.render.text import visible
 
 Target = str | int | None  # what a click does: it presses a key, or goes to a step
@@ -28,17 +27,24 @@ class Piece(NamedTuple):
 Row = list[Piece]
 
 
-def prose_lines(prose: str, width: int, ink: str = "text", mark: Text | None = None) -> list[Text]:
-    """Wrapped between words or Chinese characters. It knows **terms** and `keys`."""
-    mark, lines = mark or Text(), []
+def prose_lines(
+    prose: str,
+    width: int,
+    ink: str = "text",
+    mark: Text | None = None,
+    fill: Callable[[str], str] = str,
+) -> list[Text]:
+    """Wrapped, under `mark`. It knows **terms** and `keys`, but not in what `fill` puts in."""
+    mark, inks = mark or Text(), (ink, "accent.bold", "warm")
+    lines: list[Text] = []
     for paragraph in prose.split("\n"):
-        parts = re.split(r"\*\*(.+?)\*\*|`(.+?)`", visible(paragraph))
-        inks = (ink, "accent.bold", "warm")
-        runs = [(part, inks[place % 3]) for place, part in enumerate(parts) if part]
-        for line in wrap(tuple(part for part, _ink in runs), max(8, width - mark.cell_len)):
-            text = Text.assemble(*((run.text, runs[run.token][1]) for run in line))
-            text = text[1:] if text.plain.startswith(" ") else text
-            lines.append(Text.assemble(" " * mark.cell_len if lines else mark, text))
+        parts = enumerate(re.split(r"\*\*(.+?)\*\*|`(.+?)`", paragraph))
+        text = Text.assemble(*((visible(fill(part)), inks[n % 3]) for n, part in parts if part))
+        end = 0
+        for line in wrap(text.plain, max(8, width - mark.cell_len)):
+            start = text.plain.index(line, end)
+            end = start + len(line)
+            lines.append(Text.assemble(" " * mark.cell_len if lines else mark, text[start:end]))
     return lines
 
 
@@ -50,6 +56,7 @@ class Card:
     index: int
     visit: Visit | None  # None at the ending
     beside: bool
+    note: str = ""  # why the picture is still to come
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
         for row in self.rows(options.max_width):
@@ -66,6 +73,8 @@ class Card:
 
     def rows(self, width: int) -> list[Row]:
         blocks = list(self._step(self.visit, width) if self.visit else self._ending(width))
+        if self.note:
+            blocks.append(_plain(prose_lines(self.note, width, "muted", Text("◌ ", "accent"))))
         if self.beside:
             blocks = [self._outline(width), *blocks, [self._way_on()]]
             return [row for block in blocks for row in (*block, [])][:-1]
@@ -103,34 +112,39 @@ class Card:
         return [Piece(Text.assemble((" enter ", "selected"), " ", (label, "muted")), "enter")]
 
     def _step(self, visit: Visit, width: int) -> Iterator[list[Row]]:
+        def block(prose: str, ink: str = "text", mark: str = "") -> list[Row]:
+            return _plain(prose_lines(prose, width, ink, Text(mark, f"{ink}.bold"), visit.filled))
+
         step, concluded = visit.step, visit.settled and visit.results is not None
         if self.beside or not concluded:
-            yield _plain(prose_lines(visit.words(step.say), width))
-            if step.has_task:
-                mark = Text("? " if step.ask else "▶ ", "gold.bold")
-                yield _plain(prose_lines(visit.words(step.ask or step.do), width, "gold", mark))
-            if step.choices:
+            yield block(unwrapped(step.say))
+            if step.ask:
+                yield block(unwrapped(step.ask), "gold", "? ")
                 yield self._choices(visit, width)
+            elif step.do:
+                yield block(unwrapped(step.do), "gold", "▶ ")
         if concluded:
-            yield _plain(_verdict(visit, width))
-            yield _plain(prose_lines(visit.words(step.then), width))
+            if verdict := [row for line in _verdict(visit) for row in block(*line)]:
+                yield verdict
+            yield block(unwrapped(step.then))
         if visit.false_claims:
-            warning = _("This picture is not the one that the text describes.")
-            yield _plain(prose_lines(warning, width, "warm", Text("! ", "warm.bold")))
+            yield block(_("This picture is not the one that the text describes."), "warm", "! ")
 
     def _choices(self, visit: Visit, width: int) -> list[Row]:
-        """On one row, if they fit."""
         choices = []
         for key, choice in zip(CHOICE_KEYS, visit.step.choices, strict=False):
             ink = "text"
             if visit.settled:
                 ink = "good" if choice.right else "bad" if choice is visit.chosen else "muted"
             mark = Text.assemble("  ", (f" {key} ", "muted" if visit.settled else "selected"), " ")
-            lines = prose_lines(visit.words(choice.label), width, ink, mark)
+            lines = prose_lines(unwrapped(choice.label), width, ink, mark, visit.filled)
             choices += [Piece(line, key if visit.is_open else None) for line in lines]
-        if not self.beside and sum(each.text.cell_len + 1 for each in choices) <= width:
-            return [[Piece(each.text + Text(" "), each.target) for each in choices]]
-        return [[each] for each in choices]
+        return self._in_a_row_or_a_column(choices, width)
+
+    def _in_a_row_or_a_column(self, pieces: list[Piece], width: int) -> list[Row]:
+        if not self.beside and sum(each.text.cell_len for each in pieces) <= width:
+            return [pieces]
+        return [[each] for each in pieces]
 
     def _ending(self, width: int) -> Iterator[list[Row]]:
         yield _plain(prose_lines(unwrapped(self.lesson.recap), width))
@@ -141,23 +155,22 @@ class Card:
             Piece(Text.assemble((f" {key} ", "selected"), " ", (label, "gold"), GAP), key)
             for key, label in ways.items()
         ]
-        fits = sum(cell_len(each.text.plain) for each in buttons) <= width
-        yield [buttons] if fits else [[each] for each in buttons]
+        yield self._in_a_row_or_a_column(buttons, width)
 
 
 def _plain(lines: list[Text]) -> list[Row]:
     return [[Piece(line)] for line in lines]
 
 
-def _verdict(visit: Visit, width: int) -> list[Text]:
-    right, wrong = Text("✓ ", "good.bold"), Text("✕ ", "bad.bold")
-    if not visit.step.ask:
-        return prose_lines(_("Done."), width, "good", right) if visit.did_it else []
-    answer = next(visit.words(choice.label) for choice in visit.step.choices if choice.right)
-    if visit.chosen and visit.chosen.right:
-        return prose_lines(_("Right: {answer}", answer=answer), width, "good", right)
-    lines = prose_lines(_("The answer: {answer}", answer=answer), width, "good", Text("→ ", "good"))
-    if visit.chosen:
-        why = visit.words(visit.chosen.why or visit.chosen.label)
-        lines[:0] = prose_lines(why, width, "bad", wrong)
-    return lines
+def _verdict(visit: Visit) -> Iterator[tuple[str, str, str]]:
+    """Each line's prose, ink and mark."""
+    chosen = visit.chosen
+    if visit.did_it:
+        yield _("Done."), "good", "✓ "
+    if chosen and not chosen.right:
+        yield unwrapped(chosen.why or chosen.label), "bad", "✕ "
+    for choice in visit.step.choices:
+        if choice.right and choice is chosen:
+            yield _("Right: {answer}", answer=unwrapped(choice.label)), "good", "✓ "
+        elif choice.right:
+            yield _("The answer: {answer}", answer=unwrapped(choice.label)), "good", "→ "

@@ -1,10 +1,12 @@
 """An experiment's claim, table and verdict, at one of its two sizes."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.experiments.design import find_design
 from nlplab.engine.experiments.trial import Progress, Trial
+from nlplab.engine.experiments.verdict import Judgement
 from nlplab.engine.messages import N_, _
 from nlplab.tui.render.experiment import ExperimentPicture
 from nlplab.tui.views.view import Box, Sheet, View, notes
@@ -12,6 +14,9 @@ from nlplab.tui.views.view import Box, Sheet, View, notes
 
 class SizeView(View):
     """Its name is that of its size in the experiments' files."""
+
+    found: Judgement | None = None
+    tells = True  # or a lesson shows the claim alone, until the learner has predicted the verdict
 
     def trial(self, path: Path) -> Trial:
         return Trial(find_design(str(path), self.NAME))
@@ -25,6 +30,14 @@ class SizeView(View):
         except InputError as error:
             box = Box(notes([str(error)])[0], path.stem)
         self.paint(Sheet([box]))
+
+    def show_example(self, text: str) -> None:
+        """The result that came with nlplab, whatever the learner has run since."""
+        trial = Trial(find_design(text, self.NAME))
+        progress = trial.recorded_progress()
+        self.found = progress.outcome
+        shown = progress if self.tells else replace(progress, cells=[])
+        self.paint(Sheet([Box(ExperimentPicture(trial.design, shown), trial.design.name)]))
 
 
 class FullView(SizeView):

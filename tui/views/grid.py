@@ -12,7 +12,11 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
-from nlplab.engine.contest.recording import Pausing, Recording, race
+from nlplab.engine.contest.bfs import drain, zero_one_bfs
+from nlplab.engine.contest.puzzles import read_puzzle
+from nlplab.engine.contest.recording import Entry, Pausing, Recording, race
+from nlplab.engine.contest.searching import SearchProblem
+from nlplab.engine.errors import InputError
 from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.deque import DequePicture, LayersPicture, RaceTable
 from nlplab.tui.render.field import Panel
@@ -81,6 +85,19 @@ class GridView(View):
         self.stepper.play(self.play_when_ready)
         self.play_when_ready &= progress is not None
         self.redraw()
+
+    def show_example(self, text: str) -> None:
+        """A puzzle that is small enough to be solved between two keys."""
+        problem, title = read_puzzle(text)
+        if not isinstance(problem, SearchProblem):
+            raise InputError(_("This view cannot show {name}.", name=text))
+        kept = drain(Recording.of(problem, problem.graph(), zero_one_bfs))
+        scene = Scene(problem, problem.board(), drain(problem.solving()), kept)
+        self.show(drain(self.compute(scene, kept)), title)
+
+    @property
+    def found(self) -> Scene | None:
+        return self.scene
 
     def board_box(self, scene: Scene, panels: Sequence[Panel]) -> Box:
         camera = self.board.camera
@@ -166,9 +183,21 @@ class SearchView(GridView):
     def steps(self, scene: Scene) -> int:
         return scene.recording.pops if scene.recording else 0
 
+    @property
+    def popped(self) -> Entry | None:
+        kept = self.scene.recording if self.scene else None
+        return kept.last_popped(kept.time_after(self.stepper.position)) if kept else None
+
+    @property
+    def deque(self) -> list[Entry]:
+        """From its front to its back."""
+        if not (self.scene and (kept := self.scene.recording)):
+            return []
+        moment = kept.moment(kept.time_after(self.stepper.position), shown=kept.length)
+        return moment.front + moment.back
+
     def stepped(self) -> None:
-        kept = self.scene.recording if self.scene and not self.stepper.playing else None
-        if kept and (popped := kept.last_popped(kept.time_after(self.stepper.position))):
+        if not self.stepper.playing and (popped := self.popped):
             self.board.keep_in_sight(popped.node)
         super().stepped()
 

@@ -137,6 +137,9 @@ class ModelView(View, Generic[M, Found]):
             self.moment = moment
         self._ask()
 
+    def on_unmount(self) -> None:
+        self.subject = None  # so that an answer which is still on its way is dropped
+
     def steer(self, subject: Subject) -> None:
         self.show(subject, self.pinned)
         self.post_message(self.Steered(subject))

@@ -6,8 +6,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from nlplab.engine.contest.ratio import Attempt
-from nlplab.engine.contest.study import Study
+from nlplab.engine.contest.bfs import drain
+from nlplab.engine.contest.puzzles import read_puzzle
+from nlplab.engine.contest.ratio import Attempt, RatioProblem
+from nlplab.engine.contest.study import Study, study
+from nlplab.engine.errors import InputError
 from nlplab.engine.messages import N_, _, pgettext
 from nlplab.tui.render.probes import WorthPlot
 from nlplab.tui.render.study import Page, greedy_page, race_page, search_page
@@ -52,6 +55,16 @@ class RatioView(View):
         self.study, self.about, length = study, about, self.steps(study)
         self.stepper.load(length, moment, speed=max(1, length // 12), unit=self.UNIT)
         self.stepped()
+
+    def show_example(self, text: str) -> None:
+        problem, title = read_puzzle(text)
+        if not isinstance(problem, RatioProblem):
+            raise InputError(_("This view cannot show {name}.", name=text))
+        self.show(drain(study(problem, problem.cases[0])), title, moment=0)
+
+    @property
+    def found(self) -> Study | None:
+        return self.study
 
     def stepped(self) -> None:
         self.own = None

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from textual.binding import Binding
 
+from nlplab.engine.decoding.results import Search
 from nlplab.engine.inspect.attention_map import Attention
 from nlplab.engine.labs.translator.answers import OpenTranslator
 from nlplab.engine.labs.translator.pairs import Pair
@@ -72,11 +73,14 @@ class PairView(ModelView[OpenTranslator, list[Position]]):
     def compute(self, model: OpenTranslator, subject: Subject) -> list[Position]:
         if self.reference:
             return model.training_pair(Pair(subject.text, self.reference))
+        if self.subject and self.subject.text and not self.number:  # typed, with no translation
+            own = model.translate([subject.text], Search())[0][0].translation
+            return model.training_pair(Pair(subject.text, own))
         pairs = model.example_pairs("train")
         return model.training_pair(pairs[self.number % len(pairs)])
 
     def forget(self) -> None:
-        self.reference = ""
+        self.number, self.reference = 0, ""
 
     def draw(self, found: list[Position]) -> Sheet:
         losses = [each.loss for each in found if each.loss is not None]
