@@ -72,7 +72,7 @@ class ByHandPicture(Drawing):
         return lines()[self.done - 1] if self.done else None
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
-        spacing = max(1, min(6, (height - 9) // 2 - 1))  # from one hidden unit to the next
+        spacing = max(1, min(6, (height - 6) // 3))  # from one hidden unit to the next
         network = self._network(min(width, 124), spacing)
         spare = max(0, height - network.height - MATRIX_ROWS - 1)
         gap = min(2, spare // 3)
