@@ -4,6 +4,7 @@ Each layer is a Transformer's feed-forward layer, wired as `nn/transformer.py` w
 pre-norm. The backward pass is written out, so that it needs no torch.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ WIDTH, INNER, TOKENS = 32, 64, 16
 
 @dataclass(frozen=True)
 class Stack:
-    weights: list[tuple[Floats, Floats]]  # each layer's w1 and w2
+    weights: Sequence[tuple[Floats, Floats]]  # each layer's w1 and w2
     x: Floats  # (tokens, width)
     d_output: Floats  # the gradient that arrives at the top
 
@@ -56,7 +57,7 @@ def sizes_by_layer(stack: Stack, residuals: bool, norm: bool) -> Sizes:
 
     d_x, gradients = stack.d_output, [size_of(stack.d_output)]
     for x, inner, w1, w2 in reversed(kept):
-        through_layer = (d_x @ w2.T * (inner > 0)) @ w1.T
+        through_layer: Floats = (d_x @ w2.T * (inner > 0)) @ w1.T
         if norm:
             through_layer = _back_through_norm(through_layer, x)
         d_x = d_x + through_layer if residuals else through_layer

@@ -10,12 +10,14 @@ import numpy as np
 
 from nlplab.engine.labs.images.examples import Examples
 from nlplab.engine.labs.images.model import Parameters, TwoLayerNet, descend, first_parameters
-from nlplab.engine.nn.softmax import Floats, cross_entropy
+from nlplab.engine.labs.images.plane import GRID, Plane, grid_between
+from nlplab.engine.nn.softmax import Floats, cross_entropy, softmax
 
 UNITS, POINTS = 6, 120
 STEPS = 60
 LEARNING_RATE, MOMENTUM = 0.15, 0.8
 SPREAD = 0.5
+CORNER = np.array([1.7, 1.7])  # of a square that holds the points
 
 
 def ring_and_centre() -> Examples:
@@ -51,6 +53,12 @@ class Frame:
     def different_units(self) -> int:
         alike = np.isclose(self.incoming[:, None], self.incoming, atol=1e-4).all(-1)
         return len(set(alike.argmax(1).tolist()))
+
+    def plane(self, examples: Examples) -> Plane:
+        grid = grid_between(-CORNER, CORNER)
+        _hidden, scores = self.network.forward(grid)
+        probabilities = softmax(scores).round(4)  # or rounding errors would draw a boundary
+        return Plane(-CORNER, CORNER, grid, probabilities.T.reshape(-1, GRID, GRID), examples, [])
 
 
 def train(parameters: Parameters, examples: Examples) -> list[Frame]:

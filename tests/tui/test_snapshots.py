@@ -52,7 +52,8 @@ class Album(LabApp):
 
     def export_screenshot(self, **_):
         views = self.panes[self.current].views
-        lines = [line for view in views for line in (*self.screens[view.NAME], "")]
+        shown = (self.screens[view.NAME] for view in views if view.NAME in self.screens)
+        lines = [line for screen in shown for line in (*screen, "")]
         rows = (
             f'<text y="{18 * y}">{escape(line.rstrip(), quote=False)}</text>\n'
             for y, line in enumerate(lines, 1)

@@ -16,6 +16,7 @@ from nlplab.tui.render.text import percent
 from nlplab.tui.render.theme import heat_shade, heat_style, is_plain
 
 LABEL = 12
+CURVE_ROWS = 10  # with so many to spare, the curve goes underneath
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,16 @@ class MemoryPicture(Drawing):
         return self.memory.held(self.token)
 
     def draw(self, width: int, height: int, console: Console) -> Canvas:
+        table = self._table(width, height, is_plain(console))
+        if (spare := height - table.height - 2) < CURVE_ROWS:
+            return table
+        canvas = Canvas(width, height)
+        canvas.paste(table, 0, 0)
+        canvas.put(0, table.height + 1, _("still held (%)"), "muted")
+        canvas.paste(self.curve().draw(width, spare, console), 0, table.height + 2)
+        return canvas
+
+    def _table(self, width: int, height: int, plain: bool) -> Canvas:
         tokens, held = self.memory.tokens[self.token :], self.held
         surviving = self.memory.surviving(self.token)
         surviving = surviving[:, np.argsort(-surviving.sum(0))]
@@ -42,7 +53,7 @@ class MemoryPicture(Drawing):
 
         pitch = max(1, min(3, (height - 1) // len(self.memory.tokens)))
         shown = window(len(tokens), (height - 1) // pitch, 0, self.read)
-        canvas, plain = Canvas(width, 1 + pitch * len(shown)), is_plain(console)
+        canvas = Canvas(width, 1 + pitch * len(shown))
         canvas.put(0, 0, _("has read"), "muted")
         canvas.put(bars, 0, _("still held"), "muted")
         canvas.put(strip, 0, _("{count} units, longest memory first", count=units), "muted")
@@ -61,7 +72,15 @@ class MemoryPicture(Drawing):
                     canvas.put(x, line, *cell)
         return canvas
 
+    def curve(self) -> Curve:
+        held, name = 100 * self.held[: self.read + 1], self.memory.tokens[self.token]
+        return Curve(
+            [Series(held, range(len(held)), marker="●", name=name)],
+            x_end=len(self.held) - 1,
+            x_name=_("tokens read since"),
+            y_name=_("still held (%)"),
+            y_spans=[0],
+        )
+
     def plots(self) -> list[RenderableType]:
-        held = 100 * self.held[: self.read + 1]
-        series = Series(held, range(len(held)), marker="●", name=self.memory.tokens[self.token])
-        return [Curve([series], x_name=_("tokens read since"), y_name=_("still held (%)"))]
+        return [self.curve()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from rich.console import Console
 
-from nlplab.engine.labs.images.browsing import Plane
+from nlplab.engine.labs.images.plane import Plane
 from nlplab.tui.render.canvas import Canvas, Drawing, fit
 from nlplab.tui.render.pixels import Pixels, cell_style, packed, paint, resized
 from nlplab.tui.render.theme import has_braille, is_plain

@@ -10,9 +10,10 @@ from textual.binding import Binding
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.images import browsing
-from nlplab.engine.labs.images.browsing import Plane, Review
+from nlplab.engine.labs.images.browsing import Review
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.gradient_check import ParameterCheck
+from nlplab.engine.labs.images.plane import Plane
 from nlplab.engine.messages import N_, _, pgettext
 from nlplab.engine.models import open_model
 from nlplab.engine.runs.followed import Followed

@@ -12,6 +12,7 @@ from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import ParameterCheck, check_gradients
 from nlplab.engine.labs.images.knn import Neighbours, classify
 from nlplab.engine.labs.images.lab import ImageSettings
+from nlplab.engine.labs.images.plane import GRID, Plane, grid_between
 from nlplab.engine.models import open_model
 from nlplab.engine.nn.softmax import Floats
 from nlplab.engine.runs.data import unchanged_splits
@@ -19,7 +20,6 @@ from nlplab.engine.runs.models import Model, once_per_run
 
 REVIEWED = 2000  # dev examples
 BROWSED = 200  # of those, for the neighbours
-GRID = 64  # points along each side of the plane
 
 
 @once_per_run(kept=2)
@@ -62,18 +62,6 @@ def baseline(model: Model, k: int, metric: str) -> Neighbours:
     return classify(splits["train"], splits["dev"].sample(BROWSED).inputs, k, metric)
 
 
-@dataclass(frozen=True)
-class Plane:
-    """A network with two inputs, tried all over the area that its examples cover."""
-
-    low: Floats  # the corners: (x, y)
-    high: Floats
-    grid: Floats  # (GRID * GRID, 2), row by row from the top
-    probabilities: Floats  # (classes, GRID, GRID)
-    examples: Examples
-    classes: list[str]
-
-
 @lru_cache(maxsize=26)
 def plane(model: Model) -> Plane:
     classifier = open_model(model, Classifier)
@@ -81,8 +69,7 @@ def plane(model: Model) -> Plane:
     low, high = examples.inputs.min(0), examples.inputs.max(0)
     margin = np.where(high > low, (high - low) * 0.06, 1).astype(np.float32)
     low, high = low - margin, high + margin
-    xs, ys = np.meshgrid(np.linspace(low[0], high[0], GRID), np.linspace(high[1], low[1], GRID))
-    grid = np.column_stack([xs.ravel(), ys.ravel()])
+    grid = grid_between(low, high)
     probabilities = classifier.probabilities(grid).T.reshape(-1, GRID, GRID)
     return Plane(low, high, grid, probabilities, examples, classifier.classes)
 

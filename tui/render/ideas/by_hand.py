@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product, zip_longest
+from typing import SupportsFloat
 
 import numpy as np
 from rich.cells import cell_len
@@ -22,8 +23,8 @@ NUMBER = 5  # cells for a value; its gradient follows it
 MATRIX_ROWS = 4  # a heading and three rows
 
 
-def number(value: float) -> str:
-    return f"{value:z.2f}".removesuffix(".00")
+def number(value: SupportsFloat) -> str:
+    return f"{float(value):z.2f}".removesuffix(".00")
 
 
 def _ink(name: str) -> str:
@@ -38,7 +39,7 @@ def arithmetic(worked: Worked, line: Line) -> str:
     """How the line's first number comes about."""
     first = [worked[name] for name in line.operands]
 
-    def term(value: float) -> str:
+    def term(value: SupportsFloat) -> str:
         return f"({number(value)})" if number(value).startswith("-") else number(value)
 
     match line.name:

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from nlplab.engine.ideas.symmetry import STEPS, UNITS, Frame, Race
-from nlplab.engine.labs.images.browsing import Plane
+from nlplab.engine.ideas.symmetry import STEPS, UNITS, Race
 from nlplab.engine.messages import _, ngettext
-from nlplab.engine.nn.softmax import softmax
 from nlplab.tui.render.canvas import Canvas, Drawing
 from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.plane import PlanePicture
@@ -21,7 +18,6 @@ STARTS = {  # each one's title, its colour, and its curve's mark where there is 
     "random": (_("all random"), "good", ""),
 }
 WEIGHTS_WIDTH = 11
-REACH, GRID = 1.7, 40  # the plane's half-width, and the points tried along a side
 CURVE_FROM = 17  # rows
 
 
@@ -48,7 +44,8 @@ class RacePicture(Drawing):
         (title, ink, marker), frame = STARTS[start], self.race.frames[start][self.moment]
         canvas = Canvas(2 * rows + 1 + WEIGHTS_WIDTH, rows + 3)
         canvas.put(0, 0, f"{title} {marker}" if is_plain(console) else title, f"{ink}.bold")
-        canvas.paste(PlanePicture(self._plane(frame)).draw(2 * rows, rows + 1, console), 0, 1)
+        boundary = PlanePicture(frame.plane(self.race.examples))
+        canvas.paste(boundary.draw(2 * rows, rows + 1, console), 0, 1)
         canvas.put_right(canvas.width, 0, _("weights"), "muted")
         for y, (first, second) in enumerate(frame.incoming, 1 + (rows - UNITS) // 2):
             canvas.put_right(canvas.width, y, f"{first:z5.2f} {second:z5.2f}", ink)
@@ -57,13 +54,6 @@ class RacePicture(Drawing):
         canvas.put(0, rows + 1, score, "text")
         canvas.put(0, rows + 2, kinds, "muted")
         return canvas
-
-    def _plane(self, frame: Frame) -> Plane:
-        line = np.linspace(-REACH, REACH, GRID, dtype=np.float32)
-        grid = np.stack(np.meshgrid(line, line[::-1]), -1).reshape(-1, 2)
-        probabilities = softmax(frame.network.forward(grid)[1]).T.reshape(-1, GRID, GRID)
-        corner = np.full(2, REACH)
-        return Plane(-corner, corner, grid, probabilities.round(4), self.race.examples, [])
 
     def losses(self, marked: bool = False) -> Curve:
         series = []
