@@ -17,6 +17,7 @@ class Visit:
     settled: bool = False  # the question is answered, or the task is done or skipped
     chosen: Choice | None = None
     did_it: bool = False
+    opening_text: str = ""
     facts: dict[str, Any] | None = None  # None until the picture has come
     results: dict[str, Any] | None = None
     false_claims: list[str] = field(default_factory=list)
@@ -26,11 +27,14 @@ class Visit:
         return self.step.has_task and not self.settled
 
     def see_opening(self, picture: Names) -> None:
-        self.facts = evaluate_all(self.step.facts, picture)
+        self.facts, self.opening_text = evaluate_all(self.step.facts, picture), picture["text"]
         if not self.step.has_task:
             self.see_outcome(picture)
 
     def is_done_in(self, picture: Names) -> bool:
+        """Unless the task is to change the text, its outcome speaks of the step's own."""
+        if picture["text"] != self.opening_text and self.step.reveal.text == self.step.setup.text:
+            return False
         return bool(self.step.until) and holds(self.step.until, self._with_values(picture))
 
     def see_outcome(self, picture: Names) -> None:

@@ -3,6 +3,7 @@
 import pytest
 
 from nlplab.engine.ideas import by_hand, norms, symmetry
+from nlplab.engine.lessons.course import find_lesson
 from nlplab.tui.render.figures.page import drawn as figure_of
 from nlplab.tui.render.figures.parts import has_figure, parts_of
 from nlplab.tui.render.ideas.by_hand import ByHandPicture, arithmetic
@@ -61,3 +62,17 @@ async def test_the_cell_view_follows_the_token_that_is_chosen(open_app):
         assert "keeps of </s>" in user.screen and user.view.stepper.length == 0
         await user.press("n")
         assert "keeps of <s>" in user.screen and "▁library" in user.screen
+
+
+async def test_a_task_is_not_done_on_other_words_than_its_outcome_speaks_of(open_app):
+    async with open_app("learn") as user:
+        user.pane.play(find_lesson("word-vectors"))
+        player = user.pane.player
+        await user.until(lambda: player.ready)
+        player.go_to(2)
+        await user.until(lambda: player.ready)
+        await user.press("i")
+        await user.type("cat dog")
+        await user.press("n", "n")
+        assert "Learnt vectors" in user.screen
+        assert player.visit.is_open and not user.app.error.display
