@@ -179,17 +179,7 @@ def read_table(text: str, source: object, known: Iterable[str] = ()) -> Table:
     if not rows:
         raise InputError(_("{source} holds no rows.", source=source))
     titles, has_header = _preamble([cells for _line, cells in rows[:SAMPLE]], names)
-    notes = (
-        [
-            _(
-                "{source}: took the {count} line(s) above the table for a title.",
-                source=source,
-                count=titles,
-            )
-        ]
-        if titles
-        else []
-    )
+    notes = [title_note(source, titles)] if titles else []
     rows = rows[titles:]
     if has_header:
         rows = _below_one_header(rows, notes, source)
@@ -224,6 +214,11 @@ def _below_one_header(rows: list[Row], notes: list[str], source: object) -> list
     if kept and numbered and len({cells[0] for _line, cells in kept}) == len(kept) > 1:
         header = ["", *header]  # R gives its row numbers no heading
     return [(line, header), *kept]
+
+
+def title_note(source: object, lines: int) -> str:
+    message = _("{source}: took the {count} line(s) above the table for a title.")
+    return message.format(source=source, count=lines)
 
 
 def _is_one_column(lines: list[str], known: set[str]) -> bool:

@@ -193,6 +193,21 @@ def test_a_title_does_not_make_short_texts_a_tagged_sentence(read, title):
     assert read(title + table) == read(table)
 
 
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+@pytest.mark.parametrize(
+    "title", ["Corpus\n", "My corpus\n\n", "News, tagged by me\n", "我的语料\n\n"]
+)
+@pytest.mark.parametrize("tags", [("B-PER", "O", "O"), ("PROPN", "VERB", "PUNCT")])
+def test_a_title_without_a_header_is_no_word(read, separator, title, tags):
+    data = [list(zip((name, "ran", "."), tags, strict=True)) for name in ("Ann", "Bo", "Cy")]
+    text = "\n\n".join("\n".join(map(separator.join, sentence)) for sentence in data)
+    assert read(title + text) == data
+
+
+def test_a_first_word_with_a_rare_tag_is_no_title(read):
+    assert read("Hi INTJ\n\nAnn PROPN\nran VERB\n. PUNCT\n")[0] == [("Hi", "INTJ")]
+
+
 def test_a_column_can_be_chosen_and_a_missing_tag_is_named(read):
     text = "EU NNP B-NP B-ORG\nis VBZ B-VP O\n"
     assert read(text, label_column="2") == [[("EU", "NNP"), ("is", "VBZ")]]

@@ -135,8 +135,6 @@ def is_running_text(table: Table, columns: WordColumns) -> bool:
     if columns.tag is None:
         return len(starts) > 2
     words, tags = table.cells(columns.word), table.cells(columns.tag)
-    first = next((row for row, tag in enumerate(tags) if tag), 0)  # a title above is no sentence
-    starts = [first, *(start for start in starts if start > first)]
     several_sentences = len(starts) > 2
     if are_entity_tags(set(tags)) and any(len(tag) > 2 or tag == OUTSIDE for tag in tags):
         return True

@@ -8,12 +8,13 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from statistics import median
 
 from nlplab.engine.data.csv_rows import Row
-from nlplab.engine.data.tables import TITLE_ROWS, Table, plain
+from nlplab.engine.data.tables import TITLE_ROWS, Table, plain, title_note
 from nlplab.engine.errors import InputError
-from nlplab.engine.labs.finetune.entities import has_place
+from nlplab.engine.labs.finetune.entities import are_entity_tags, has_place
 from nlplab.engine.labs.finetune.formats.columns import Columns, open_table
 from nlplab.engine.labs.finetune.formats.labelled_lines import FASTTEXT, labelled_lines
 from nlplab.engine.labs.finetune.formats.word_columns import (
@@ -87,7 +88,33 @@ def _read_rows(text: str, source: object, word: str, tag: str) -> Table | None:
     columns = find_word_columns(_table(source, names, even[:SAMPLE]), word, tag)
     rows = _without_comments(rows, even, columns, separator)
     fitted = [(n, _fitted(cells, width, columns.word, separator)) for n, cells in rows]
-    return _table(source, names, fitted)
+    titles = 0 if names else _title_lines(fitted, dict(lines), columns, separator)
+    table = _table(source, names, fitted[titles:])
+    return replace(table, notes=[title_note(source, titles)]) if titles else table
+
+
+def _title_lines(
+    rows: list[Row], lines: dict[int, str], columns: WordColumns, separator: str
+) -> int:
+    """How many of the first rows are a title, since what they have for a tag is none."""
+    if columns.tag is None:
+        return 0
+    for index, (number, cells) in enumerate(rows[:TITLE_ROWS]):
+        word, tag = cells[columns.word], cells[columns.tag]
+        below = [row for _number, row in rows[index + 1 : SAMPLE]]
+        tags = Counter(row[columns.tag] for row in below if row[columns.tag])
+        if not tags or tag in tags or has_place(tag):
+            return index
+        if not tag and any(row[columns.word] == word and row[columns.tag] for row in below):
+            return index  # a word whose tag is missing, which is an error
+        line = lines[number]
+        is_even = len(_cut(line, separator, spreadsheet=True)) == len(cells) and separator in line
+        usual = [each for each in tags.elements() if SPACE not in each]
+        in_capitals = sum(each == each.upper() for each in usual) > 0.9 * len(usual)
+        is_odd = SPACE in tag or (in_capitals and tag != tag.upper()) or are_entity_tags(tags)
+        if tag and is_even and not is_odd:
+            return index
+    return 0
 
 
 def _table(source: object, names: list[str], rows: list[Row]) -> Table:
