@@ -1,6 +1,7 @@
 """Asking a model. Where one text is taken, so is a list, which gives a list of results."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.protocols import Attends, FillsMasks, Generates, Samples, Translates
 from nlplab.engine.messages import _
 from nlplab.engine.models import open_model
+from nlplab.engine.runs.starters import starter_for
 
 if TYPE_CHECKING:
     from nlplab.engine.data.treebank import Tree
@@ -65,10 +67,12 @@ def fill_mask(
 ) -> "list[list[Suggestion]] | list[list[list[Suggestion]]]":
     """The likeliest words for each [MASK]."""
     inputs, top, found = Inputs(text), count("top", top), []
-    for (each,) in inputs.rows:
-        filled = asked(model, FillsMasks, each).fill(each, top)
-        warn(filled.notes)
-        found.append([blank.candidates for blank in filled.blanks])
+    texts = [each for (each,) in inputs.rows]
+    for name, some in groupby(texts, lambda each: model or starter_for(each, FillsMasks.starter)):
+        opened = asked(name, FillsMasks)
+        for filled in opened.fill_all([opened.read_masked(each) for each in some], top):
+            warn(filled.notes)
+            found.append([blank.candidates for blank in filled.blanks])
     return inputs.shaped(found)
 
 

@@ -47,11 +47,11 @@ def fill_mask(
 
 
 def _fill_lines(model: FillsMasks, text: str, name: str, top: int) -> "list[Filled]":
-    filled = []
+    lines = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                filled.append(model.fill(line, top))
+                lines.append(model.read_masked(line))
         except InputError as error:
             raise InputError.at(name, number, str(error)) from None
-    return filled
+    return model.fill_all(lines, top)

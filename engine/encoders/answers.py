@@ -25,7 +25,7 @@ from nlplab.engine.inspect.protocols import (
     Translates,
     Walks,
 )
-from nlplab.engine.inspect.reading import TYPED_MASK, Input, fold
+from nlplab.engine.inspect.reading import TYPED_MASK, Input, Masked, fold
 from nlplab.engine.inspect.recorded import Observed, Recorded
 from nlplab.engine.inspect.results import Filled, HeadScores, Senses, Translation
 from nlplab.engine.messages import N_
@@ -98,10 +98,15 @@ class OpenEncoder(Recorded, FillsMasks, Merges, KnowsWords):
             return super().attention(text, second, off)
         return reported_attention(self.opened, self.read(text, second))
 
-    def fill(self, text: str, top: int = 5, hide: int | None = None) -> Filled:
+    def read_masked(self, text: str, hide: int | None = None) -> Masked:
+        from nlplab.engine.encoders.filling import read_masked
+
+        return read_masked(self.opened, text, hide)
+
+    def fill_all(self, texts: Sequence[Masked], top: int = 5) -> list[Filled]:
         from nlplab.engine.encoders.filling import fill_masks
 
-        return fill_masks(self.opened, text, top, hide)
+        return fill_masks(self.opened, texts, top)
 
     def fill_held_out(self) -> tuple[list[Filled], str]:
         from nlplab.engine.encoders.filling import fill_held_out

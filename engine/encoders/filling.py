@@ -2,30 +2,32 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
-from nlplab.engine.data.batching import spread
+from nlplab.engine.data.batching import by_length, spread
 from nlplab.engine.data.corpus import UNKNOWN
 from nlplab.engine.data.language import split_sentences
 from nlplab.engine.data.texts import TextReader
 from nlplab.engine.encoders.opening import Opened
 from nlplab.engine.encoders.samples import samples
 from nlplab.engine.errors import InputError
-from nlplab.engine.inspect.reading import TYPED_MASK, Input
+from nlplab.engine.inspect.reading import TYPED_MASK, Masked
 from nlplab.engine.inspect.results import Blank, Filled, Suggestion
 from nlplab.engine.messages import N_, _
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.nn.losses import log_frequencies
+from nlplab.engine.nn.onednn_products import faster_products
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model, once_per_run
 
 SHOWN = 12  # held-out sentences
+BATCH_TOKENS = 512  # each may get a score for every word
 
 
-def fill_masks(opened: Opened, text: str, top: int, hide: int | None) -> Filled:
+def read_masked(opened: Opened, text: str, hide: int | None) -> Masked:
     given = opened.read(text)
     positions = [at for at, index in enumerate(given.row.ids) if index == opened.pieces.mask]
     if not positions and hide is not None:
@@ -37,20 +39,37 @@ def fill_masks(opened: Opened, text: str, top: int, hide: int | None) -> Filled:
             _("No [MASK] is in the part read.") if lost else _("Put [MASK] where a word should go.")
         )
         raise InputError(" ".join([*given.notes, advice]))
-    return _fill(opened, given, positions, top)
+    return Masked(given, positions)
 
 
 @torch.no_grad()
-def _fill(opened: Opened, given: Input, positions: Sequence[int], top: int) -> Filled:
-    pieces, ids = opened.pieces, given.row.ids
-    assert pieces.mask is not None
-    masked = [pieces.mask if at in positions else index for at, index in enumerate(ids)]
-    batch = Batch.of([replace(given.row, ids=masked)])
-    scores = opened.encoder.guess(batch, torch.tensor([positions]))[0]
-    if "counts" in opened.meta:  # our training samples its negatives, and never meets [CLS] as one
-        scores[:, sorted(pieces.specials)] = -torch.inf
-    shares = scores.softmax(-1)
+def fill_masks(opened: Opened, texts: Sequence[Masked], top: int) -> list[Filled]:
     usual = log_frequencies(opened.meta["counts"]).exp() if "counts" in opened.meta else None
+    filled: dict[int, Filled] = {}
+    for members in by_length([len(each.given.row.ids) for each in texts], BATCH_TOKENS):
+        batch = [texts[member] for member in members]
+        for member, text, shares in zip(members, batch, _probabilities(opened, batch), strict=True):
+            filled[member] = _filled(opened, text, shares[: len(text.positions)], usual, top)
+    return [filled[number] for number in range(len(texts))]
+
+
+def _probabilities(opened: Opened, texts: Sequence[Masked]) -> Tensor:
+    """(texts, masks, vocabulary). A text with fewer masks than the most is padded with [CLS]."""
+    assert opened.pieces.mask is not None
+    batch = Batch.of([each.given.row for each in texts])
+    for ids, text in zip(batch.ids, texts, strict=True):
+        ids[text.positions] = opened.pieces.mask
+    positions = pad_sequence([torch.tensor(each.positions) for each in texts], batch_first=True)
+    with faster_products(opened.encoder):
+        scores = opened.encoder.guess(batch, positions)
+    if "counts" in opened.meta:  # our training samples its negatives, and never meets [CLS] as one
+        scores[..., sorted(opened.pieces.specials)] = -torch.inf
+    return scores.softmax(-1)
+
+
+def _filled(opened: Opened, text: Masked, shares: Tensor, usual: Tensor | None, top: int) -> Filled:
+    given, positions = text
+    pieces, ids = opened.pieces, given.row.ids
 
     def best(row: Tensor) -> list[Suggestion]:
         values, indices = (each.tolist() for each in row.topk(min(top, len(row))))
@@ -82,7 +101,7 @@ def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
     if not sentences:
         language = "zh" if opened.pieces.is_chinese else "en"
         sentences, origin = samples()["masks"][language], N_("example sentences")
-    filled = []
+    texts = []
     for sentence in sentences:
         given = opened.read(sentence)
         words = [*map(opened.pieces.word, given.row.ids), ""]
@@ -93,8 +112,8 @@ def fill_held_out(opened: Opened, model: Model) -> tuple[list[Filled], str]:
         ]
         if whole:
             at = whole[zlib.crc32(sentence.encode()) % len(whole)]
-            filled.append(_fill(opened, given, [at], top=3))
-    return filled, origin
+            texts.append(Masked(given, [at]))
+    return fill_masks(opened, texts, top=3), origin
 
 
 @once_per_run(kept=4)

@@ -11,6 +11,7 @@ from nlplab.engine.inspect.reading import fold
 from nlplab.engine.inspect.results import Senses
 from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import Batch
+from nlplab.engine.nn.onednn_products import faster_products
 
 AT_ONCE = 10  # sentences
 
@@ -33,7 +34,8 @@ def compare_senses(opened: Opened, uses: Uses) -> Senses:
             raise InputError(_("The model's tokenizer drops {word}.", word=quoted(uses.word)))
     vectors = []
     for start in range(0, len(rows), AT_ONCE):
-        states = opened.encoder.inspect(Batch.of(rows[start : start + AT_ONCE]))[0]
+        with faster_products(opened.encoder):
+            states = opened.encoder.inspect(Batch.of(rows[start : start + AT_ONCE]))[0]
         vectors += [states[:, i, at].mean(1) for i, at in enumerate(places[start:][:AT_ONCE])]
     unit = torch.nn.functional.normalize(torch.stack(vectors, 1), dim=-1)
     similarity = (unit @ unit.mT).numpy()  # (layers + 1, sentences, sentences)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from nlplab.engine.inspect.attention_map import Attention, Floats
     from nlplab.engine.inspect.memory import Memory
     from nlplab.engine.inspect.next_token import Induction, Lens, Surprise
+    from nlplab.engine.inspect.reading import Masked
     from nlplab.engine.inspect.results import Filled, Translation, Walk
 
 Head = tuple[str, int, int]  # the kind of attention, the layer and the head, from 0
@@ -190,8 +191,15 @@ class FillsMasks(OpenModel, ABC):
     starter = "bert-en"
 
     @abstractmethod
+    def read_masked(self, text: str, hide: int | None = None) -> "Masked":
+        """If the text has no [MASK], piece `hide` becomes one."""
+
+    @abstractmethod
+    def fill_all(self, texts: "Sequence[Masked]", top: int = 5) -> "list[Filled]":
+        """The `top` candidates for each mask. Many texts at once are several times faster."""
+
     def fill(self, text: str, top: int = 5, hide: int | None = None) -> "Filled":
-        """The `top` candidates for each [MASK]. If there is none, piece `hide` becomes one."""
+        return self.fill_all([self.read_masked(text, hide)], top)[0]
 
     @abstractmethod
     def fill_held_out(self) -> "tuple[list[Filled], str]":

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nlplab.engine.data.language import half_width, split_pair
 from nlplab.engine.data.lines import MAX_VIEWED
@@ -22,6 +23,11 @@ class Input:
     text: str  # both texts, as the model was given them
     spans: list[Span | None]  # each token's characters in `text`; None for [CLS] and [SEP]
     notes: list[str]
+
+
+class Masked(NamedTuple):
+    given: Input
+    positions: list[int]  # of the pieces to fill in
 
 
 def fold(pieces: Pieces, text: str) -> str:

@@ -111,6 +111,17 @@ def test_attention_states_and_masks_equal_transformers(tmp_path, architecture, c
     assert "was cut to the limit" in open_model(model, Attends).attention("cat " * 60).notes[0]
 
 
+def test_texts_filled_together_are_filled_as_alone():
+    model = open_model("bert-en", FillsMasks)
+    texts = ["A [MASK] and a [MASK] sat on the old mat.", "[MASK] ran.", "He [MASK] || She left."]
+    together = model.fill_all([model.read_masked(text) for text in texts], top=2)
+    for found, alone in zip(together, (model.fill(text, 2) for text in texts), strict=True):
+        for blank, wanted in zip(found.blanks, alone.blanks, strict=True):
+            assert blank.candidates[0].label == wanted.candidates[0].label
+            best = wanted.candidates[0].probability
+            assert blank.candidates[0].probability == pytest.approx(best, abs=1e-5)
+
+
 def test_a_real_model_equals_transformers():
     model = find_model(f"hf:{TINY}")
     try:
