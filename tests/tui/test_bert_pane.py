@@ -35,10 +35,11 @@ async def test_every_view_of_the_starter_shows_something_real(open_app):
 async def test_fine_tuning_from_the_pane(open_app):
     async with open_app("finetune") as user:
         assert "Press t to fine-tune" in user.screen and "not here yet" in user.screen
+        assert not user.pane.timeline.display  # which holds the base's pre-training
         user.pane.training.start({"data": "demo", "task": "qa", "steps": "2"})
         await user.until(lambda: user.pane.model.step == 2 and user.pane.model.lab == "finetune")
         await user.settle()
-        assert "gold:" in user.screen
+        assert "gold:" in user.screen and user.pane.timeline.display
         await user.press("down", "left_square_bracket")
         assert "2 of 200" in user.screen
         assert "at step 1" in user.screen

@@ -126,6 +126,17 @@ async def test_a_sentence_typed_at_a_view_without_a_prompt_finds_one_that_takes_
         assert user.view.found.prediction.text == "Tot" and len(list_runs()) == 1
 
 
+async def test_a_text_is_remembered_for_a_model_with_the_same_task(open_app, stored):
+    run = stored("finetune-classify")
+    async with open_app("finetune", run) as user:
+        await user.press("enter", "ctrl+u", "ctrl+k")
+        await user.type("Owls hunt")
+    async with open_app("finetune", run) as user:
+        assert user.view.found.prediction.text == "Owls hunt"
+    async with open_app("finetune", stored("finetune-pair")) as user:
+        assert "gold:" in user.screen
+
+
 async def test_bert_hands_its_model_and_a_table_to_fine_tuning(open_app, stored):
     async with open_app("bert", stored("bert", "mine")) as user:
         user.pane.open_path(Path("data/classify.csv"))

@@ -6,6 +6,7 @@ from nlplab.engine.data.catalogue import catalogue
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.sources import DEMO
 from nlplab.engine.messages import _
+from nlplab.engine.remembered import remember
 from nlplab.engine.runs.models import Model
 from nlplab.tui.panes.lab import LabPane
 from nlplab.tui.panes.opening import PUBLISHED_KEY
@@ -13,6 +14,8 @@ from nlplab.tui.render.canvas import fit
 from nlplab.tui.views.attention import AttentionView
 from nlplab.tui.views.finetune import PlanView, PredictView, TextConfusionView, TrainingPlan
 from nlplab.tui.widgets.dialogs import Choose
+
+TYPED_FOR = "task"  # kept beside the text to predict, which may not suit another task
 
 
 class FinetunePane(LabPane):
@@ -49,9 +52,34 @@ class FinetunePane(LabPane):
         if self.predict_view in self.dimmed:
             self.base = self.model
             self.training.values.pop("base", None)
-        self.typed.pop(self.predict_view.OWN_TEXT, None)  # it may suit another task
+        elif self.typed.get(TYPED_FOR, "") not in ("", self._task_shown):
+            self.typed.pop(PredictView.OWN_TEXT, None)
         if not self.pinned:
             self.select(PlanView if self.predict_view in self.dimmed else PredictView)
+
+    @property
+    def _task_shown(self) -> str:
+        """Of the model on show. A published one's is known only once it is opened."""
+        if self.model and self.model.folder and (followed := self.timeline.followed):
+            return str(followed.config.settings.get("task", ""))
+        return self.model.name if self.model else ""
+
+    def set_text(self, text: str) -> None:
+        super().set_text(text)
+        if self.view is self.predict_view:
+            self.typed[TYPED_FOR] = self._task_shown
+
+    def submit(self, text: str) -> None:
+        super().submit(text)
+        remember(str(self.name), {TYPED_FOR: self.typed.get(TYPED_FOR, "")})
+
+    def make_room(self) -> None:
+        """Under the plan, the base's or an earlier run's curve would be taken for the next's."""
+        super().make_room()
+        followed = self.timeline.followed
+        fine_tuning = followed and followed.config.lab == self.lab.name and self.timeline.training
+        if self.view is self.plan_view and not fine_tuning:
+            self.timeline.display = False
 
     def update(self) -> None:
         values = {"data": self.training.data} | self.implied({}) | self.training.values

@@ -1,6 +1,7 @@
 """Fine-tuning: what is about to be learnt, and what a fine-tuned model predicts."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Group, RenderableType
@@ -10,17 +11,18 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from nlplab.engine.data.catalogue import DataSet, catalogue
-from nlplab.engine.data.report import DataReport, data_name, split_name
+from nlplab.engine.data.report import data_name, split_name
 from nlplab.engine.data.sources import DEMO, Source
 from nlplab.engine.inspect.protocols import OpenModel
 from nlplab.engine.labs import Lab
 from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.browsing import Browsed, browse_examples
+from nlplab.engine.labs.finetune.plan import CutExample, Plan, plan_run
 from nlplab.engine.messages import N_, _, join_list
-from nlplab.engine.preview import preview
 from nlplab.engine.settings import describe
 from nlplab.tui.render.confusion import TextMistakes, class_scores_picture
 from nlplab.tui.render.intake import IntakePicture
+from nlplab.tui.render.layout import stacked
 from nlplab.tui.render.predictions import prediction_picture
 from nlplab.tui.render.text import visible
 from nlplab.tui.views.confusion import ConfusionView
@@ -30,6 +32,8 @@ from nlplab.tui.widgets.picture import Picture
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.finetune.mistakes import TextReview
+
+ROOMY_WIDTH, ROOMY_HEIGHT = 120, 34  # of the plan: for a second box, and for the whole report
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class TrainingPlan:
 
 class Planned(NamedTuple):
     base: str
-    report: DataReport
+    plan: Plan
     missing: DataSet | None  # the chosen data, if the demo stands in for it until it is downloaded
     example: str  # a text that suits the model on show
 
@@ -59,12 +63,26 @@ class PlanView(ModelView[OpenModel, Planned]):
         missing = known if known and not known.find() else None
         source = Source.named(DEMO if missing else values["data"], values.get("encoding", "utf-8"))
         settings = {key: values[key] for key in values.keys() & describe(lab.settings).keys()}
-        report = preview(lab.name, source, settings)
-        bases = (guess.value for guess in report.guesses if guess.setting == "base")
-        return Planned(next(bases, values.get("base", lab.starter)), report, missing, subject.text)
+        plan = plan_run(source, settings)
+        return Planned(plan.base or values.get("base", lab.starter), plan, missing, subject.text)
 
     def draw(self, found: Planned) -> Sheet:
-        report = found.report
+        warnings = [] if found.missing else notes(found.plan.report.warnings)
+        return Sheet(self._boxes(found), [self._steps(found)], warnings, tall=True)
+
+    def _boxes(self, found: Planned) -> list[Box]:
+        report = replace(found.plan.report, warnings=[])
+        if self.size.height < ROOMY_HEIGHT:  # so that the examples are in sight
+            report = replace(report, files=[], guesses=[], notes=[])
+        title = _("Meanwhile, the demo data") if found.missing else _("What it will learn from")
+        boxes = [Box(IntakePicture(report), title)]
+        if found.plan.examples and self.size.width >= ROOMY_WIDTH:
+            examples = stacked(map(_cut_example, found.plan.examples))
+            boxes.append(Box(examples, _("In the base's pieces, with what it is to answer")))
+        return boxes
+
+    def _steps(self, found: Planned) -> Table:
+        report = found.plan.report
         sizes = join_list(
             _("{count:,} {split}", count=count, split=split_name(split))
             for split, count in report.counts.items()
@@ -88,11 +106,19 @@ class PlanView(ModelView[OpenModel, Planned]):
             ),
         ):
             steps.add_row(Text(step, "accent.bold"), value, keys)
-        # How the files were read is left to the preview, so that the examples are in sight.
-        brief = replace(report, files=[], guesses=[], warnings=[], notes=[])
-        warnings = [] if found.missing else notes(report.warnings)
-        title = _("Meanwhile, the demo data") if found.missing else _("What it will learn from")
-        return Sheet([Box(IntakePicture(brief), title)], [steps], warnings, tall=True)
+        return steps
+
+
+def _cut_example(example: CutExample) -> Group:
+    line = Text()
+    for number, pieces in enumerate(example.texts):
+        if number:
+            line.append("|| ", "muted")
+        for piece, ink in zip(pieces, cycle(("", "accent")), strict=False):
+            line.append(f"{visible(piece)} ", ink)
+    return Group(
+        line, Text(f"→ {visible(example.target)}", "good", no_wrap=True, overflow="ellipsis")
+    )
 
 
 def _keys(**labels: str) -> Text:
