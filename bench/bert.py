@@ -1,28 +1,38 @@
 """The BERT lab's figures. It needs NLPLAB_DATA, and downloads about 2 GB of models.
 
-python bench/bert.py [sst2] [speed] [wikitext] [ease_in] [tasks] [cross_tag] [cross_qa] [view]
-    [equal]
+python bench/bert.py [sst2] [speed] [base] [asking] [wikitext] [ease_in] [tasks] [cross_tag]
+    [cross_qa] [view] [equal]
 """
 
 import json
-import tempfile
 import time
+import timeit
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
-from harness import main, nlplab, timed
+from harness import main, nlplab, python, timed
 
 from nlplab.engine.data.batching import spread
 from nlplab.engine.data.intake import Intake
 from nlplab.engine.data.sources import Source
 from nlplab.engine.encoders.answers import OpenEncoder
+from nlplab.engine.hub.files import fetch
 from nlplab.engine.inspect.protocols import Attends
 from nlplab.engine.labs.finetune.answers import Predicts
 from nlplab.engine.labs.finetune.data import ExampleReader
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.scoring import examples_to_score
+from nlplab.engine.labs.finetune.trainer import FinetuneTrainer
 from nlplab.engine.models import find_model, open_model
-from nlplab.engine.runs.run import find_run
+from nlplab.engine.runs.run import Run, find_run
+from nlplab.engine.settings import build
+from nlplab.engine.training.trainer import Job
 
+PEER = Path(__file__).with_name("bert_peer.py")
+BASE = "google-bert/bert-base-uncased"
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 MULTILINGUAL = "hf:distilbert/distilbert-base-multilingual-cased"
 MULTILINGUAL_BERT = "hf:google-bert/bert-base-multilingual-cased"
@@ -83,7 +93,7 @@ def cross_tag(base: str = MULTILINGUAL, seconds: str = "45") -> None:
 
 def cross_qa(base: str = MULTILINGUAL_BERT, seconds: str = "1200") -> None:
     chosen = "--base", base, "--seconds", seconds, "--score-examples", 100, "--max-tokens", 96
-    chosen += "--freeze-layers", 4, "--rate", 0.0001, "--batch-tokens", 768
+    chosen += "--tuning", "full", "--freeze-layers", 4, "--rate", 0.0001, "--batch-tokens", 768
     run = trained("finetune", "squad-v1.1", *chosen)
     score_sample(run, "xquad", "xquad.zh.json", 100)
     score_sample(run, "drcd", "DRCD_test.json", 100)
@@ -91,28 +101,67 @@ def cross_qa(base: str = MULTILINGUAL_BERT, seconds: str = "1200") -> None:
 
 def speed(steps: str = "500") -> None:
     """Ours, then transformers' Trainer at its defaults: same model, data, batch size and steps."""
-    import transformers
-
     trained("finetune", "sst2", "--base", f"hf:{TINY}", "--steps", steps, "--batch", 32)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(TINY)
-    splits = Intake(Source.named("sst2"), ExampleReader(FinetuneSettings())).splits()
-    train, dev = (
-        [dict(tokenizer(each.text), label=int(each.labels[0])) for each in split]
-        for split in (splits.train, splits.dev)
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        trainer = transformers.Trainer(
-            transformers.BertForSequenceClassification.from_pretrained(TINY),
-            transformers.TrainingArguments(
-                folder, per_device_train_batch_size=32, max_steps=int(steps), disable_tqdm=True
-            ),
-            train_dataset=train,
-            processing_class=tokenizer,  # so each batch is padded only to its own longest row
+    peer = json.loads(python(PEER, TINY, "--steps", steps, "--batch", 32))
+    rate = peer["examples"] / peer["seconds"]
+    print(f"Trainer: {rate:,.0f} examples a second, dev accuracy {peer['accuracy']:.2f}")
+
+
+def base(seconds: str = "300", model: str = BASE, dev: str = "0") -> None:
+    """Ours at its defaults, beside the Trainer with twice the time. They start at the same moment.
+
+    `dev` scores only so many examples, for a quick try.
+    """
+    fetch(f"hf:{model}")
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(python, PEER, model, "--seconds", 2 * float(seconds), "--dev", dev)
+        chosen = "--base", f"hf:{model}", "--seconds", seconds, "--score-examples", dev
+        run = find_run(trained("finetune", "sst2", *chosen))
+        report = nlplab("eval", run.name)
+        peer = json.loads(running.result())
+    status = run.status()
+    ours = {
+        "accuracy": report["scores"]["accuracy"],
+        "dev": report["counts"]["examples"],
+        "seconds": status.seconds,
+        "examples": status.speed * status.seconds,
+        "tokens": tokens_read(run),
+        "bytes": sum(file.stat().st_size for file in run.folder.rglob("*") if file.is_file()),
+    }
+    for name, row in ("nlplab", ours), ("Trainer", peer):
+        print(
+            f"{name}, {row['seconds']:.0f} s: accuracy {row['accuracy']:.2f} on {row['dev']} dev "
+            f"examples, {row['examples']:,.0f} examples, "
+            f"{row['tokens'] / row['seconds']:,.0f} tokens a second, {row['bytes'] / 1e6:,.0f} MB"
         )
-        rate = trainer.train().metrics["train_samples_per_second"]
-        found = trainer.predict(dev)
-    accuracy = 100 * (found.predictions.argmax(1) == found.label_ids).mean()
-    print(f"Trainer: {rate:,.0f} examples a second, dev accuracy {accuracy:.2f}")
+
+
+def tokens_read(run: Run) -> int:
+    """Without padding. A step's batch depends only on the seed and its number."""
+    config = run.config()
+    job = Job(build(FinetuneSettings, config.settings), config.source, config.seed)
+    trainer = FinetuneTrainer(job)
+    members = (member for step in range(run.status().step) for member in trainer.batches.at(step))
+    return sum(len(trainer.windows[member].row.ids) for member in members)
+
+
+def asking(model: str = BASE, lines: str = "200") -> None:
+    """What batches and oneDNN gain for a large model, in CPU time."""
+    dev = Intake(Source.named("sst2"), ExampleReader(FinetuneSettings())).splits().dev
+    opened = open_model(f"hf:{model}", OpenEncoder)
+    texts = [opened.read_masked(each.text, hide=1) for each in spread(dev, int(lines))]
+
+    def cost(work) -> float:
+        return 1000 * timeit.timeit(work, timer=time.process_time, number=1) / len(texts)
+
+    opened.fill_all(texts[:4])
+    usual = cost(lambda: opened.fill_all(texts))
+    with mock.patch("nlplab.engine.encoders.filling.faster_products", nullcontext):
+        batched = cost(lambda: opened.fill_all(texts))
+        alone = cost(lambda: [opened.fill_all([each]) for each in texts])
+    print(
+        f"fill-mask, ms a line: {usual:.1f}; without oneDNN {batched:.1f}; one by one {alone:.1f}"
+    )
 
 
 def view(model: str = "hf:google-bert/bert-base-chinese") -> None:
@@ -163,4 +212,4 @@ def equal(*names: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sst2, speed, wikitext, ease_in, tasks, cross_tag, cross_qa, view, equal)
+    main(sst2, speed, base, asking, wikitext, ease_in, tasks, cross_tag, cross_qa, view, equal)

@@ -94,7 +94,9 @@ def _json_text(rows: Sequence[Mapping[str, float]]) -> str:
 
 def write_model(model: Model, target: Path) -> None:
     """A run folder with the curves and one checkpoint, in float16. The starters are such."""
-    checkpoint, history = model.load(), History(model.run.events_path)
+    whole = find_lab(model.lab).whole
+    checkpoint = entry(whole)(model) if whole else model.load()
+    history = History(model.run.events_path)
     copy = Run(target)
     (target / "checkpoints").mkdir(parents=True)
     checkpoint.halved().write(copy.checkpoint_path(model.step))

@@ -1,6 +1,7 @@
 """Opening a run or a published model as one thing: a vocabulary and an encoder."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ import torch
 from nlplab.engine.checkpoint import Arrays, Checkpoint
 from nlplab.engine.data.catalogue import OnProgress
 from nlplab.engine.data.pieces import Pieces, pieces_from_json
+from nlplab.engine.encoders.kept_bases import find_rest
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub import files as hub
 from nlplab.engine.hub.tokenizer import published_pieces
@@ -15,9 +17,11 @@ from nlplab.engine.inspect.reading import Input, read
 from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import CAUSAL, SEQ2SEQ, Bert, Encoder, Shape
+from nlplab.engine.nn.lora import add_adapters, merge_adapters
 from nlplab.engine.runs.models import Model
 
 ENCODER = "encoder."  # how its weights' names begin in a checkpoint
+REST = ("rest", "fingerprint")  # the keys by which a checkpoint names its base
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,8 @@ class Opened:
     encoder: Encoder
     meta: dict[str, Any] = field(default_factory=dict)  # a checkpoint's
     heads: Arrays = field(default_factory=dict)  # its weights outside the encoder
-    published: str | None = None  # hf:NAME@REVISION, if the hub has exactly these weights
+    # What a checkpoint may say in place of these weights, if they are kept elsewhere.
+    rest: dict[str, str] = field(default_factory=dict)
 
     @property
     def fills_masks(self) -> bool:
@@ -46,6 +51,10 @@ class Opened:
     def has_our_blocks(self) -> bool:
         return isinstance(self.encoder, Bert)
 
+    def to_json(self) -> dict[str, Any]:
+        """What a checkpoint with all the weights needs beside them."""
+        return {"encoder": self.encoder.to_json(), "pieces": self.pieces.to_json()}
+
     def read(self, text: str, second: str | None = None) -> Input:
         return read(self.pieces, self.encoder.shape.max_tokens, text, second, prompt=self.writes)
 
@@ -58,8 +67,9 @@ def open_fresh(model: Model, on_progress: OnProgress | None = None) -> Opened:
             if model.folder
             else _from_hub(model.name, on_progress)
         )
+        merge_adapters(opened.encoder)
     opened.encoder.eval()
-    return opened
+    return replace(opened, rest={}) if model.folder else opened  # a run has changed its base
 
 
 def _from_hub(name: str, on_progress: OnProgress | None = None) -> Opened:
@@ -71,31 +81,62 @@ def _from_hub(name: str, on_progress: OnProgress | None = None) -> Opened:
         from nlplab.engine.hub.wrapped import wrap
 
         encoder = wrap(folder)
-    return Opened(name, published_pieces(folder), encoder, published=hub.pinned(name, folder))
+    pinned = hub.pinned(name, folder)
+    return Opened(name, published_pieces(folder), encoder, rest={"rest": pinned} if pinned else {})
+
+
+def open_rest(meta: dict[str, Any], name: str) -> Opened:
+    """The base of a checkpoint that leaves out what is frozen."""
+    place = find_rest(meta)
+    if isinstance(place, Path):
+        base = from_checkpoint(Checkpoint.read(place), name)
+        merge_adapters(base.encoder)
+    else:
+        base = _from_hub(place)
+    return replace(base, rest={key: meta[key] for key in REST if key in meta})
 
 
 def from_checkpoint(checkpoint: Checkpoint, name: str) -> Opened:
+    """Any adapters are still beside the weights, so that their training can go on."""
     meta = checkpoint.meta
     own = {
         key.removeprefix(ENCODER): torch.from_numpy(array)
         for key, array in checkpoint.weights.items()
         if key.startswith(ENCODER)
     }
-    encoder: Encoder
-    if "rest" in meta:  # the checkpoint leaves out what is frozen, and still on the hub
-        base = _from_hub(meta["rest"])
-        encoder, pieces = base.encoder, base.pieces
-    elif "shape" in meta["encoder"]:
-        with torch.device("meta"):
-            encoder = Bert(Shape(**meta["encoder"]["shape"]))
-        encoder.load_state_dict(own, assign=True)
-        pieces, own = pieces_from_json(meta["pieces"]), {}
+    if "rest" in meta:
+        base = open_rest(meta, name)
     else:
-        hub.require_extra(name)
-        from nlplab.engine.hub.wrapped import rebuild
-
-        encoder, pieces = rebuild(meta["encoder"]), pieces_from_json(meta["pieces"])
-    if encoder.load_state_dict(own, strict=False).unexpected_keys:
+        base = Opened(name, pieces_from_json(meta["pieces"]), _unloaded(meta["encoder"], name))
+    for key, tensor in own.items():
+        if key.endswith(".adapter_down"):
+            add_adapters(base.encoder, [key.removesuffix(".adapter_down")], rank=len(tensor))
+    is_empty = base.encoder.word_table().weight.is_meta
+    if base.encoder.load_state_dict(own, strict=is_empty, assign=is_empty).unexpected_keys:
         raise InputError(_("{name} does not fit the model that it was made from.", name=name))
     heads = {k: v for k, v in checkpoint.weights.items() if not k.startswith(ENCODER)}
-    return Opened(name, pieces, encoder, meta, heads)
+    return replace(base, name=name, meta=meta, heads=heads)
+
+
+def _unloaded(stored: dict[str, Any], name: str) -> Encoder:
+    if "shape" in stored:
+        with torch.device("meta"):
+            return Bert(Shape(**stored["shape"]))
+    hub.require_extra(name)
+    from nlplab.engine.hub.wrapped import rebuild
+
+    return rebuild(stored)
+
+
+def whole_checkpoint(model: Model) -> Checkpoint:
+    """With the weights that it leaves to its base, so that it needs nothing else."""
+    checkpoint = model.load()
+    if "rest" not in checkpoint.meta:
+        return checkpoint
+    with hub.opening(model.label), keeping_random_state():
+        opened = from_checkpoint(checkpoint, model.label)
+    weights = {
+        ENCODER + key: each.detach().numpy() for key, each in opened.encoder.named_parameters()
+    }
+    meta = {key: value for key, value in checkpoint.meta.items() if key not in REST}
+    return replace(checkpoint, weights=weights | opened.heads, meta=meta | opened.to_json())

@@ -45,6 +45,7 @@ class Lab(Family):
     datasets: tuple[str, ...]  # catalogue names that suit it, the usual one first
     unit: str  # what throughput counts
     exports: Mapping[str, str] = field(default_factory=dict)  # format: (Model, Path) -> None
+    whole: str | None = None  # (Model) -> Checkpoint, where a stored one may lean on its base
     probes: Mapping[str, str] = field(default_factory=dict)  # name: (Probing) -> dict of scores
     # Names a model that is no run, such as a file of vectors, or returns None.
     foreign: Callable[[str], "Model | None"] | None = None

@@ -21,8 +21,9 @@ FORMAT_1_AUTO = {
 TRACKED = "tracked"  # in place of a lab, where the user's own loop logs the numbers
 DEFAULT_SECONDS = 60.0
 DEVICES = ("auto", "cpu", "cuda", "mps")
-# What every run of format 1 did, where there is now a setting with another default.
-FORMAT_1_FIXED: dict[str, dict[str, Value]] = {
+# What runs did before there was a setting for it, where that now has another default.
+BEFORE_THE_SETTING: dict[str, dict[str, Value]] = {
+    "finetune": {"tuning": "full", "precision": "float32"},
     "parser": {"transitions": "arc-hybrid"},
     "bert": {"ease_in": 0},
 }
@@ -109,7 +110,8 @@ class Config:
             check_types(config, encoding=str, threads=int, device=str, parent=str | None)
             if config.format == 1:
                 _spell_auto(config.lab, config.settings)
-                config.settings.update(FORMAT_1_FIXED.get(config.lab, {}))
+            for key, value in BEFORE_THE_SETTING.get(config.lab, {}).items():
+                config.settings.setdefault(key, value)
         except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(
                 _("{path} is damaged or missing: {reason}", path=path, reason=reason(error))

@@ -191,6 +191,12 @@ def test_a_published_base_is_exported_with_our_head(tmp_path, finetune, family, 
     assert open_model(again, Predicts).task == kind
 
 
+@pytest.mark.parametrize("family", ["DistilBert", "Roberta"])
+def test_adapters_are_merged_into_the_export(tmp_path, finetune, family):
+    model = finetune(published(tmp_path / "base", family), tuning="lora")
+    assert_same_logits(model, tmp_path / "out")
+
+
 def test_a_head_that_transformers_cannot_express_is_refused(tmp_path, finetune):
     model = finetune(published(tmp_path / "base", "T5"), task="classify")
     with pytest.raises(InputError, match="no t5 model for this task"):

@@ -13,6 +13,7 @@ from nlplab.engine.settings import AUTO, automatic, setting
 
 STARTER = "bert-en"
 RANDOM = "random"
+FULL, LORA = "full", "lora"
 TASKS = ("classify", "tag", "pair", "qa")
 COLUMN_SETTINGS = ("text_column", "second_column", "label_column")
 # The ending of a Hugging Face model's architecture, if it was fine-tuned already.
@@ -75,14 +76,33 @@ class FinetuneSettings:
         also_auto=-1,
     )
     weight_decay: float = setting(0.01, _("Pull of the weights towards zero."), low=0, high=10)
+    tuning: str = setting(
+        "auto",
+        _(
+            "full trains the base's weights; lora trains low-rank adapters beside them. "
+            "auto: lora for a base of DistilBERT's size or more."
+        ),
+        choices=("auto", FULL, LORA),
+        shape=True,
+    )
+    rank: int = setting(8, _("Of each adapter, with lora."), low=1, high=256, shape=True)
     word_vectors: str = setting(
         "auto",
-        _("auto freezes a table of over 10 million numbers."),
+        _("auto freezes a table of over 10 million numbers, and any with lora."),
         choices=("auto", "train", "freeze"),
         shape=True,
     )
-    freeze_layers: int = setting(
-        0, _("Leave so many of the lowest layers as they are."), low=0, high=100, shape=True
+    freeze_layers: int | None = automatic(
+        int,
+        _("Leave so many of the lowest layers as they are. auto: a third with lora, or else none."),
+        low=0,
+        high=100,
+        shape=True,
+    )
+    precision: str = setting(
+        "auto",
+        _("Of the products in training. auto: bfloat16 for a large base, if the processor has it."),
+        choices=("auto", "float32", "bfloat16"),
     )
     score_examples: int | None = automatic(
         int,
@@ -107,7 +127,7 @@ class FinetuneSettings:
 
 def split_base(base: str) -> tuple[bool, str]:
     """Whether the weights are to be random, and the model that gives the shape."""
-    kind, _, spec = base.partition(":")
+    kind, _colon, spec = base.partition(":")
     return (True, spec or STARTER) if kind.lower() == RANDOM else (False, base)
 
 
@@ -138,5 +158,6 @@ LAB = Lab(
     unit=N_("examples"),
     serves=published_head,
     exports={"hf": "nlplab.engine.labs.finetune.export:write_hf"},
+    whole="nlplab.engine.encoders.opening:whole_checkpoint",
     probes={"heads": "nlplab.engine.encoders.syntax:probe"},
 )

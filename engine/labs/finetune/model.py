@@ -18,6 +18,7 @@ from nlplab.engine.labs.finetune.tasks import make_task
 from nlplab.engine.labs.finetune.tasks.task import Floats, Task, Window
 from nlplab.engine.nn.devices import keeping_random_state
 from nlplab.engine.nn.encoder import Batch, Encoder
+from nlplab.engine.nn.onednn_products import faster_products
 
 SCORING_TOKENS = 2048  # in one batch
 AT_ONCE = 2000  # examples whose windows are held in memory
@@ -57,7 +58,7 @@ class Predictor:
 
     def logits(self, windows: Sequence[Window]) -> Tensor:
         logits: Tensor = self.network(Batch.of([window.row for window in windows], self.device))
-        return logits
+        return logits.float()  # under mixed precision they are bfloat16
 
     def batches(self, windows: Sequence[Window]) -> list[list[int]]:
         lengths = [len(window.row.ids) for window in windows]
@@ -73,7 +74,8 @@ class Predictor:
             by_window: dict[int, Floats] = {}
             for members in self.batches(windows):
                 batch = [windows[member] for member in members]
-                logits = self.logits(batch)
+                with faster_products(self.network):
+                    logits = self.logits(batch)
                 outcome.losses += self.task.losses(logits, batch).tolist()
                 by_window.update(zip(members, logits.cpu().numpy(), strict=True))
             by_example: list[list[tuple[Window, Floats]]] = [[] for _ in some]
