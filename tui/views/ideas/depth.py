@@ -13,6 +13,7 @@ from nlplab.tui.views.ideas.idea import IdeaView
 from nlplab.tui.views.view import Box, Control, Sheet
 
 GAINS, DEPTHS = (0.5, 1.0, 2.0), (6, 24, 48)
+SPAN = 1e-4, 1e4  # at least, or a steady stack would look as steep as one that explodes
 
 
 class Compared(NamedTuple):
@@ -64,7 +65,7 @@ class DepthView(IdeaView[Compared]):
         if self.residuals or self.norm:
             dots = Series(bare, layers, "muted", marker="·", line=False, name=_("with both off"))
             series.append(dots)
-        return Curve(series, log=True, x_name=_("layer"), y_name=name)
+        return Curve(series, log=True, x_name=_("layer"), y_name=name, y_spans=SPAN)
 
     def action_residuals(self) -> None:
         self.residuals = not self.residuals
@@ -84,6 +85,6 @@ class DepthView(IdeaView[Compared]):
 
 
 def _size(size: float) -> str:
-    """Two digits, with its zeros written out while they fit."""
-    rounded = float(f"{size:.2g}")
+    """At least two digits, with its zeros written out while they fit."""
+    rounded = round(size) if size >= 10 else float(f"{size:.2g}")
     return f"{rounded:,.10f}".rstrip("0").rstrip(".") if 1e-9 <= size < 1e9 else f"{size:.0e}"
