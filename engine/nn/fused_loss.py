@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from nlplab.engine.nn.round_rows import with_round_rows
+
 ROWS = 256
 
 
@@ -29,21 +31,23 @@ class _Loss(torch.autograd.Function):
         w, b = weight.to(states.dtype), bias.to(states.dtype)
         d_states, d_weight, d_bias = [], torch.zeros_like(weight), torch.zeros_like(bias)
         of_gold, of_every_token = bias.new_zeros(()), bias.new_zeros(())
-        for x, right in zip(states.split(ROWS), gold[:, None].split(ROWS), strict=True):
+        chunks = with_round_rows(states).split(ROWS)
+        for x, right in zip(chunks, gold[:, None].split(ROWS), strict=True):
             logits = torch.addmm(b, x, w.T)
             probabilities = logits.softmax(-1)
             of_right = probabilities.gather(1, right)
             losses = -of_right.to(bias.dtype).clamp(min=1e-37).log()  # it may have rounded to 0
             of_gold += losses.sum()
             # Two log-probabilities differ by as much as their logits do.
-            of_every_token += (losses + logits.gather(1, right) - logits.mean(-1, True)).sum()
+            means = logits[: len(right)].mean(-1, keepdim=True)
+            of_every_token += (losses + logits.gather(1, right) - means).sum()
 
             d_logits = probabilities.scatter_(1, right, of_right - (1 - smoothing))
             d_logits -= smoothing / len(bias)
             d_states.append(d_logits @ w)
             d_weight += d_logits.T @ x
-            d_bias += d_logits.sum(0)
-        context.save_for_backward(torch.cat(d_states), d_weight, d_bias)
+            d_bias += d_logits[: len(right)].sum(0)
+        context.save_for_backward(torch.cat(d_states)[: len(gold)], d_weight, d_bias)
         context.mark_non_differentiable(of_gold)
         return (1 - smoothing) * of_gold + smoothing * of_every_token, of_gold
 

@@ -26,6 +26,7 @@ BEFORE_THE_SETTING: dict[str, dict[str, Value]] = {
     "finetune": {"tuning": "full", "precision": "float32"},
     "parser": {"transitions": "arc-hybrid"},
     "bert": {"ease_in": 0},
+    "translator": {"precision": "float32"},
 }
 
 

@@ -22,6 +22,7 @@ from nlplab.engine.labs.translator.sentence import generation
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import Translator, load_translator
 from nlplab.engine.models import find_model, open_model
+from nlplab.engine.nn.devices import has_bfloat16, mixed_precision
 from nlplab.engine.settings import build
 from nlplab.engine.training.trainer import Job
 
@@ -156,6 +157,19 @@ def test_numpy_attends_as_torch_does():
 def test_settings_that_do_not_fit_the_weights_are_left_to_torch_to_refuse(wrong):
     translator = load_translator(find_model(STARTERS[0]))
     assert not replace(translator, settings=replace(translator.settings, **wrong)).quick
+
+
+@pytest.mark.parametrize("given", [{"scheduled_sampling": 0.1}, *ARCHITECTURES[1::2]], ids=str)
+def test_bfloat16_gives_nearly_the_gradients_of_float32(trainer, given):
+    def gradients(learner):
+        learner.loss(0, 0.0).objective.backward()
+        return torch.cat([each.grad.flatten() for each in learner.network.parameters()])
+
+    exact, learner = gradients(trainer(**given)), trainer(**given)
+    if not has_bfloat16(learner.device):
+        pytest.skip("this processor has no bfloat16")
+    with mixed_precision(learner.device):
+        assert (gradients(learner) - exact).norm() < 0.1 * exact.norm()
 
 
 def test_the_switches_remove_what_they_name(trainer):

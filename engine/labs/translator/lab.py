@@ -44,9 +44,9 @@ class TranslatorSettings:
         "muon", _("How the layers' matrices are updated."), choices=("muon", "adamw"), shape=True
     )
     precision: str = setting(
-        "float32",
-        _("Of a step's matrix products. bfloat16 halves its time on a processor that has it."),
-        choices=("float32", "bfloat16"),
+        "auto",
+        _("Of the products in training. auto: bfloat16, if it is quicker on this processor."),
+        choices=("auto", "float32", "bfloat16"),
     )
     batch_tokens: int = setting(1200, _("Tokens of each side in one step."), low=1, high=100_000)
     weight_decay: float = setting(0.1, _("Pull of the weights towards zero."), low=0, high=10)

@@ -1,5 +1,6 @@
 """Training a translator to predict each target token from the source and the tokens before it."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -24,20 +25,20 @@ from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.nn.round_rows import RoundRows
+from nlplab.engine.training.allocator import keep_few_kernels
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE = 150  # pairs scored at each checkpoint but the last
 DEV_MOST = 2000
+WIDE = 96  # a narrower network gains nothing from bfloat16
 
 
 class TranslatorTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[TranslatorSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.settings
-        in_bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
-        if settings.precision == "bfloat16" and not in_bfloat16:
-            job.note(_("bfloat16 would be slow on this device, so float32 is used."))
         reader = PairReader(settings)
         splits = job.read(reader)
         train, self.dev = reader.augmented(splits.train), splits.dev
@@ -72,9 +73,19 @@ class TranslatorTrainer(NetworkTrainer[Network]):
             warm_up=0.05,
             betas=(0.9, 0.98),
             muon=settings.optimiser == "muon",
-            bfloat16=in_bfloat16,
+            bfloat16=self._uses_bfloat16(job),
         )
+        if recipe.bfloat16:
+            keep_few_kernels()
         self.prepare(network, recipe, self.vocabulary.to_json())
+
+    def _uses_bfloat16(self, job: Job[TranslatorSettings]) -> bool:
+        is_able = has_bfloat16(self.device)
+        is_quicker = is_able and self.device.type == "cpu" and job.settings.width >= WIDE
+        precision = job.settle("precision", "bfloat16" if is_quicker else "float32")
+        if precision == "bfloat16" and not is_able:
+            job.note(_("bfloat16 would be slow on this device, so float32 is used."))
+        return precision == "bfloat16" and is_able
 
     def _fitting(
         self, pairs: list[Pair], vocabulary: Vocabulary, job: Job[TranslatorSettings]
@@ -104,6 +115,10 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         require_memory(4 * (weights + activations), _("Training this model"))
 
     def loss(self, step: int, progress: float) -> Loss:
+        with RoundRows() if torch.is_autocast_enabled("cpu") else nullcontext():
+            return self._loss(step, progress)
+
+    def _loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
         source, target = map(self.network.batch, zip(*members, strict=True))
         inputs, real = shifted(target), target != PAD
@@ -131,6 +146,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         states = self.network.eval()(source, inputs).roll(1, 1)
         swapped = self._chosen(inputs, share)
         guesses = self.network.logits(states[swapped])[:, END + 1 :].argmax(-1) + END + 1
+        torch.clear_autocast_cache()  # or older torch reuses weights cast without gradients
         return inputs.masked_scatter(swapped, guesses)
 
     def _drop_words(self, tokens: Tensor) -> Tensor:
