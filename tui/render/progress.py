@@ -28,6 +28,7 @@ from nlplab.tui.render.text import (
 )
 
 IN_FULL = {"forced": _("teacher-forced"), "free": _("free-running")}  # where there is room
+SHORT = {"accuracy": _("acc."), "bits_per_byte": _("bits/B")}  # where there is none
 SMOOTHING = 200
 BASELINE = "baseline_"  # `baseline_accuracy` is drawn with `accuracy`
 
@@ -108,7 +109,8 @@ def score_texts(
         if cell_len(IN_FULL.get(name, label)) + len(number) + 3 <= width:
             label = IN_FULL.get(name, label)
         else:
-            label = label.replace("accuracy", "acc.").replace("bits per byte", "bits/B")
+            for key, short in SHORT.items():
+                label = label.replace(metric_name(key), short)
             label = fit(label, max(2, width - len(number) - 3))
         text = Text.assemble((label, "muted"), " ", (number, "" if BASELINE in name else "bold"))
         if name in before and value != before[name]:

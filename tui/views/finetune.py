@@ -148,7 +148,7 @@ class PredictView(ModelView[Predicts, Browsed]):
 
     def draw(self, found: Browsed) -> Sheet:
         picture = prediction_picture(found.prediction, with_text=True, other=found.gold_tags)
-        box = Box(picture, f"{_(found.task)} · {self.caption}", f"↑↓ {found.place}")
+        box = Box(picture, f"{found.task} · {self.caption}", f"↑↓ {found.place}")
         return Sheet([box], _gold_line(found), notes(found.notes))
 
     def compare(self, before: Browsed, after: Browsed) -> RenderableType:
