@@ -7,6 +7,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, cast
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
@@ -217,7 +218,7 @@ class LabApp(App[InputError | RunError | None]):
     def _draw_tabs(self) -> None:
         go, count = partial(self.call_later, self.action_pane), self.running_runs
         running = _(" ● {count} running ", count=count) if self.size.width >= 140 else f" ●{count}"
-        tabs = tab_items([*PANES.values()], self.current, self.size.width - len(running), go)
+        tabs = tab_items([*PANES.values()], self.current, self.size.width - cell_len(running), go)
         self.tabs.show(tabs, [Item(Text(running, "good"), partial(go, "runs"))] if count else [])
 
     def _keys_now(self) -> list[ActiveBinding]:

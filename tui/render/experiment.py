@@ -28,7 +28,7 @@ def verdict_text(verdict: Conclusion, words: bool = True) -> Text:
 
 def finding_line(finding: Finding) -> str:
     expected = finding.expected
-    reason = _(finding.reason)
+    reason = finding.reason
     if finding.gap is not None:
         reason = _("{gap:+g}, {reason}", gap=round(finding.gap, 2) + 0, reason=reason)
     return _(

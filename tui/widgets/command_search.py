@@ -1,5 +1,6 @@
 """Textual's command palette, made to close once, to run one command and to be translated."""
 
+from rich.align import Align
 from rich.text import Text
 from textual import on
 from textual.command import CommandList, CommandPalette
@@ -18,7 +19,7 @@ class CommandSearch(CommandPalette, ClosesOnce[None]):
     def _start_no_matches_countdown(self, search_value: str) -> None:
         """In place of Textual's, whose words are fixed."""
         if search_value:
-            words = Text(_("No matches found"), "not bold", justify="center")
+            words = Align.center(Text(_("No matches found"), "not bold"))
             option = Option(words, id=self._NO_MATCHES, disabled=True)
             self.query_one(CommandList).add_option(option)
         self._list_visible = bool(search_value)

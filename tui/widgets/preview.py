@@ -132,7 +132,7 @@ class Preview(Dialog[str]):
                 "warm",
             )
         if isinstance(self.answer, DataReport):
-            return Text(f" {visible(self.answer.task)} ", "good.bold")
+            return Text(f" {visible(_(self.answer.task))} ", "good.bold")
         return Text(_(" cannot be read yet "), "bad.bold")
 
     def _draw_keys(self) -> None:
