@@ -10,11 +10,13 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from babel.messages.pofile import read_po
 from rich.cells import cell_len
 from rich.markdown import Markdown
 from rich.text import Text
 from textual.content import Content
 
+from nlplab.engine.encoders.samples import samples
 from nlplab.tui.panes import PANES
 from nlplab.tui.views.parser import EXAMPLE
 from nlplab.tui.views.vectors import SENTENCES
@@ -31,8 +33,6 @@ RUNS = {
     "gpt": ["gpt"],
 }
 PROSE = "按 t 训练 Transformer（它只用注意力），再看“束搜索”如何写出译文，并与 greedy 比较。"
-    "按 t 训练一个 Transformer（它只用注意力），再看“束搜索”如何逐步写出译文，并与 greedy 比较。"
-)
 
 
 def in_chinese(monkeypatch, *arguments):
@@ -49,8 +49,8 @@ def english_in(text):
 
 def our_english():
     """Of the app's strings, marked or not, and of the engine's messages. A model's is not ours."""
-    texts = re.findall(r'"(.*)"', next(ROOT.glob("assets/locale/zh/*/*.po")).read_text("utf-8"))
-    texts = [text for text in texts if text.isascii()]
+    with next(ROOT.glob("assets/locale/zh/*/*.po")).open("rb") as file:
+        texts = [re.sub("`[^`]*`", "", str(message.id)) for message in read_po(file)]
     for path in (ROOT / "tui").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
@@ -67,7 +67,7 @@ def test_every_view_is_in_chinese_and_fits(home, monkeypatch):
     screens = list(map(json.loads, in_chinese(monkeypatch, ROOT / "tests/tui/tour.py", *stops)))
     assert {screen["name"].partition(":")[0] for screen in screens} == set(PANES)
 
-    english = our_english() - english_in(f"{EXAMPLE} {SENTENCES}")
+    english = our_english() - english_in(f"{EXAMPLE} {SENTENCES} {samples()}")
     faults = {}
     for screen in screens:
         found = [*english_in("\n".join(screen["rows"])) & english, *screen["left_out"]]

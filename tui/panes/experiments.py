@@ -128,11 +128,11 @@ class ExperimentsPane(Pane[SizeView]):
                 self.select(QuickView)
                 self.action_train()
 
-        options = (
-            {"download": _("Download it ({megabytes:g} MB) and run", megabytes=data.megabytes)}
-            if data.url
-            else {}
-        )
+        options = {}
+        if data.url:
+            options["download"] = _(
+                "Download it ({megabytes:g} MB) and run", megabytes=data.megabytes
+            )
         if not self.view_of(QuickView).trial(self.files[self.selected]).missing_data():
             options["quick"] = _("Run the quick size, which needs no download")
         if not options:

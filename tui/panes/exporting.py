@@ -95,14 +95,8 @@ def offers_of(pane: "Pane[Any]") -> list[Offer]:
     shown = pane.view.main.renderable
     if isinstance(shown, ExperimentPicture):
         name, write = shown.design.name, lambda to: to.write_text(experiment_report(shown))
-        offers.append(
-            Offer(
-                _("The experiment {name}", name=name),
-                f"{name}.html",
-                {_("report"): [".html"]},
-                write,
-            )
-        )
+        what = _("The experiment {name}", name=name)
+        offers.append(Offer(what, f"{name}.html", {_("report"): [".html"]}, write))
     return offers
 
 

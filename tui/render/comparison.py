@@ -69,15 +69,10 @@ class Comparison:
             rows.append([_("last {metric}", metric=metric_name(name)), *cells])
         if any(status.sample for status in statuses):
             rows.append([_("scored on"), *(str(s.sample or _("all of dev")) for s in statuses)])
-        rows.append(
-            [
-                _("trained"),
-                *(
-                    _("{steps:,} steps, {time}", steps=s.step, time=clock(s.seconds))
-                    for s in statuses
-                ),
-            ]
+        spent = (
+            _("{steps:,} steps, {time}", steps=s.step, time=clock(s.seconds)) for s in statuses
         )
+        rows.append([_("trained"), *spent])
         differing = differences(self.runs)
         if any(run.config.source.synthetic for run in self.runs):
             differing["data"] = [run.config.source.label for run in self.runs]

@@ -28,14 +28,8 @@ def confusion_picture(graded: Graded, before: Graded | None = None) -> Heatmap:
     comparable = before is not None and before.classes == graded.classes
     marked = before.confusion() != counts if before and comparable else None
     values, high = counts.astype(np.float32), float(counts.max())
-    names, meaning = (
-        graded.classes,
-        Meaning(
-            _("true class"),
-            pgettext("classifier", "guess"),
-            _("count, of {total:,}", total=counts.sum()),
-        ),
-    )
+    names, cells = graded.classes, _("count, of {total:,}", total=counts.sum())
+    meaning = Meaning(_("true class"), pgettext("classifier", "guess"), cells)
     return NumberGrid(values, names, names, high=high, marked=marked, centred=True, meaning=meaning)
 
 

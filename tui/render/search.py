@@ -146,11 +146,8 @@ class Scene:
             )
         fronts, backs = kept.pushes_since_pop(time)
         parts = [(_("{count} on the front (free)", count=fronts), "accent")] if fronts else []
-        parts += (
-            [(_("{count} on the back (+{weight})", count=backs, weight=weight), "warm")]
-            if backs
-            else []
-        )
+        if backs:
+            parts.append((_("{count} on the back (+{weight})", count=backs, weight=weight), "warm"))
         pushes = Text(pgettext("clauses", ", ")).join(Text(*part) for part in parts)
         return Text.assemble(
             _("Pop {where}: ", where=where),

@@ -90,12 +90,9 @@ def _verdict(probe: Attempt) -> Text:
             ratio=exact(probe.choice.ratio),
         )
         return Text.assemble(start, (beats, "good"))
-    below = (
-        _("{worth} < 0, so no choice reaches λ.", worth=worth)
-        if probe.worth
-        else _("{worth}: λ is the best.", worth=worth)
-    )
-    return Text.assemble(start, (below, "bad" if probe.worth else "gold"))
+    if probe.worth < 0:
+        return Text.assemble(start, (_("{worth} < 0, so no choice reaches λ.", worth=worth), "bad"))
+    return Text.assemble(start, (_("{worth}: λ is the best.", worth=worth), "gold"))
 
 
 def _conclusion(study: Study, count: int) -> Text:

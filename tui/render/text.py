@@ -59,10 +59,8 @@ def metric_name(key: str) -> str:
     if key in _METRICS:
         return _METRICS[key]
     first, _underscore, rest = key.partition("_")
-    if first in _QUALIFIED and rest in _METRICS:
-        return _QUALIFIED[first].format(name=_METRICS[rest])
     if first in _QUALIFIED and rest:
-        return f"{_QUALIFIED[first].format(name='').strip()} {metric_name(rest)}"
+        return _QUALIFIED[first].format(name=metric_name(rest))
     words = visible(key).replace("_per_second", "/s").split("_")
     return " ".join("chrF" if w == "chrf" else w.upper() if w in _ACRONYMS else w for w in words)
 

@@ -110,16 +110,13 @@ class HeatmapView(ModelView[M, Maps]):
         layers, heads = shown.weights.shape[:2]
         controls = [Control("n", _(shown.kind))] if len(found.attention.maps) > 1 else []
         if layers * heads > 1:
+            layer = _("layer {number}/{count}", number=self.layer_number + 1, count=layers)
+            head = _("head mean")
+            if self.head is not None:
+                head = _("head {number}/{count}", number=self.head + 1, count=heads)
             controls += [
-                Control(
-                    "y", _("layer {number}/{count}", number=self.layer_number + 1, count=layers)
-                ),
-                Control(
-                    "h",
-                    _("head mean")
-                    if self.head is None
-                    else _("head {number}/{count}", number=self.head + 1, count=heads),
-                ),
+                Control("y", layer),
+                Control("h", head),
                 Control("a", _("one head") if self.overview else _("all heads")),
             ]
         controls.append(

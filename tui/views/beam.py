@@ -96,7 +96,7 @@ class BeamView(ModelView[Generates, BeamTrace]):
             rule = _("{rule}: {score:.2f}", rule=rule, score=score)
         start = Text(_("Nothing is written yet. → takes a step, and space plays them."), "muted")
         picture = replace(tree, selected=path) if self.stepper.position else start
-        boxes = [Box(picture, _("Beam search · {caption}", caption=self.caption), rule)]
+        boxes = [Box(picture, self.titled(_("Beam search")), rule)]
         texts = [*outcome_lines(found), *notes(found.notes)]
         for text in texts:
             text.truncate(max(1, self.size.width - 2), overflow="ellipsis")

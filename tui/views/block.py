@@ -57,16 +57,9 @@ class BlockView(ModelView[Walks, Walked]):
         )
         narrow = self.main.size.width <= EXPLAINS_FROM
         explanation = Text(walk.stages[position].explanation if narrow else "", "text")
+        place = _("token {number}/{count}", number=walk.token + 1, count=len(walk.tokens))
         controls = [
-            Control(
-                "down",
-                _(
-                    "token {number}/{count} {token}",
-                    number=walk.token + 1,
-                    count=len(walk.tokens),
-                    token=token,
-                ),
-            ),
+            Control("down", f"{place} {token}"),
             Control("y", _("layer {number}/{count}", number=walk.layer + 1, count=walk.layers)),
             Control("h", _("head {number}/{count}", number=walk.head + 1, count=walk.heads)),
         ]

@@ -48,7 +48,7 @@ class MasksView(ModelView[FillsMasks, Masks]):
         hint = _("←→ mask another word") if found.filled.blanks[0].true else ""
         right = sum(each.blanks[0].true_rank == 1 for each in found.held_out)
         boxes = [
-            Box(FilledPicture(found.filled), _("Fill in · {caption}", caption=self.caption), hint),
+            Box(FilledPicture(found.filled), self.titled(_("Fill in")), hint),
             Box(
                 HeldOut(found.held_out),
                 _(found.origin),

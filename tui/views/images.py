@@ -104,17 +104,9 @@ class LearnedView(ModelView[Classifier, Learned]):
         if self.ranked_by:
             place += _(", by strength")
         if found.plane is None:
-            return Sheet(
-                [
-                    Box(
-                        found.units,
-                        _("First-layer weights · {caption}", caption=self.caption),
-                        place,
-                    )
-                ]
-            )
+            return Sheet([Box(found.units, self.titled(_("First-layer weights")), place)])
         assert found.review
-        title = _("Boundary · {caption}", caption=self.caption)
+        title = self.titled(_("Boundary"))
         score = _("{share:.0%} of held-out examples right", share=found.review.right.mean())
         boundary = Box(PlanePicture(found.plane), title, score)
         return Sheet([boundary, Box(found.units, _("Hidden units"), place)])
@@ -288,7 +280,7 @@ class GradientCheckView(ModelView[Classifier, list[ParameterCheck]]):
 
     def draw(self, found: list[ParameterCheck]) -> Sheet:
         title, place = (
-            _("Gradient check · {caption}", caption=self.caption),
+            self.titled(_("Gradient check")),
             _("↑↓ batch {number}", number=self.seed + 1),
         )
         return Sheet([Box(pictures.checks_picture(found), title, place)])

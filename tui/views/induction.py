@@ -73,15 +73,8 @@ class InductionView(ModelView[Induces, Scored]):
     def draw(self, found: Scored) -> Sheet:
         layer, head = cell = self._head(found)
         score = scores_of(found.now, self.previous)[cell]
-        reading = Text(
-            _(
-                "layer {layer} head {head}: {score:.2f}",
-                layer=layer + 1,
-                head=head + 1,
-                score=score,
-            ),
-            "gold.bold",
-        )
+        place = _("layer {layer} head {head}: ", layer=layer + 1, head=head + 1)
+        reading = Text(f"{place}{score:.2f}", "gold.bold")
         heads = Heads(found.now, self.previous, cell)
         title = KINDS[self.previous].capitalize()
         below = []

@@ -60,19 +60,11 @@ class LensView(ModelView[HasLens, Lens]):
                 _(" · {final} is its choice no. {rank:,}", final=final, rank=guess.final_rank),
                 "text",
             )
-        boxes = [
-            Box(
-                LensPicture(found, cell), _("Logit lens · {caption}", caption=self.caption), reading
-            )
-        ]
+        boxes = [Box(LensPicture(found, cell), self.titled(_("Logit lens")), reading)]
         if self.size.width >= WIDE:
             after = fit(found.tokens[at], MAX_LABEL)
-            boxes.append(
-                Box(
-                    Forming(guesses, layer),
-                    _("How {final} comes after {after}", final=final, after=after),
-                )
-            )
+            title = _("How {final} comes after {after}", final=final, after=after)
+            boxes.append(Box(Forming(guesses, layer), title))
         above = [lead(_("What it would predict after each token, if it stopped at each layer."))]
         return Sheet(boxes, above, [Legend(), *notes(found.notes)], tall=True)
 

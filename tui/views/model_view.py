@@ -181,6 +181,9 @@ class ModelView(View, Generic[M, Found]):
         folder = Path(model.name.removeprefix(HUB))
         return folder.name if folder.is_absolute() else model.name
 
+    def titled(self, picture: str) -> str:
+        return f"{picture} · {self.caption}"
+
     def beside(self, left: RenderableType, right: RenderableType, change: str = "") -> SideBySide:
         assert self.answer and self.pinned_answer
         before, after = (each.subject.model.label for each in (self.pinned_answer, self.answer))
@@ -210,11 +213,8 @@ class ModelView(View, Generic[M, Found]):
         if not self.applies and self.ADVICE:
             lines += [Text(self.ADVICE), Text()]
         if not self.applies and self.STARTER:
-            lines.append(
-                Text.assemble(
-                    ("g", "accent.bold"), _(" opens {STARTER} instead.", STARTER=self.STARTER)
-                )
-            )
+            offer = _(" opens {starter} instead.", starter=self.STARTER)
+            lines.append(Text.assemble(("g", "accent.bold"), offer))
         return Padding(Group(*lines), (1, 2))
 
     # Asking.

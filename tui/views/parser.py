@@ -80,13 +80,7 @@ class TreeView(ModelView[Parser, Parse]):
     def draw(self, found: Parse) -> Sheet:
         position = self.stepper.position
         stepping, narrow = position < self.stepper.length, self.size.width < WIDE
-        boxes = [
-            Box(
-                self.tree_picture(found),
-                _("Tree · {caption}", caption=self.caption),
-                self.counter(),
-            )
-        ]
+        boxes = [Box(self.tree_picture(found), self.titled(_("Tree")), self.counter())]
         # On a small screen the moves come up when they are wanted.
         if stepping or not narrow or self.size.height >= HIGH:
             moves = TransitionsPicture(found.trace, position, self.rated)
@@ -199,7 +193,7 @@ class GoldView(TreeView):
             pgettext("tree", "predicted"),
             predicted,
         )
-        box = Box(both, _("Tree · {caption}", caption=self.caption), self.counter())
+        box = Box(both, self.titled(_("Tree")), self.counter())
         return Sheet([box], below=_verdict(found, self.stepper.position), steps=True, tall=True)
 
 

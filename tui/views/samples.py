@@ -127,7 +127,7 @@ class SamplesView(SamplerView[Written]):
             )
             for step, each in found.earlier.items()
         ]
-        now, title = _passages(found), _("Samples · {caption}", caption=self.caption)
+        now, title = _passages(found), self.titled(_("Samples"))
         settings = TEMPERATURE.label(first.sampling)
         if earlier and self.size.width >= WIDE:
             before = Box(

@@ -109,15 +109,9 @@ class SamplingView(SamplerView[Traced]):
 
     def draw(self, found: Traced) -> Sheet:
         if writing := self._writing(found):
-            main = Box(
-                writing,
-                _("Sampling · {caption}", caption=self.caption),
-                self._verdict(found, writing.step),
-            )
+            main = Box(writing, self.titled(_("Sampling")), self._verdict(found, writing.step))
         else:
-            main = Box(
-                Text(_("Writing…"), "muted"), _("Sampling · {caption}", caption=self.caption)
-            )
+            main = Box(Text(_("Writing…"), "muted"), self.titled(_("Sampling")))
         boxes, below = [main], notes(found.sampled.notes)
         if self.size.width >= WIDE:
             sampled = None if self._is_stale(found) else found.sampled

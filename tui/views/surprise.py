@@ -67,13 +67,10 @@ class SurpriseView(ModelView[Surprises, Surprise]):
 
     def draw(self, found: Surprise) -> Sheet:
         at = self._at(found)
-        picture, title = SurprisePicture(found, at), _("Surprise · {caption}", caption=self.caption)
+        picture, title = SurprisePicture(found, at), self.titled(_("Surprise"))
         page = self._page(picture)
-        title += (
-            _(" · page {number} of {count}", number=page.number, count=page.of)
-            if self.main.size and page.of > 1
-            else ""
-        )
+        if self.main.size and page.of > 1:
+            title += _(" · page {number} of {count}", number=page.number, count=page.of)
         boxes = [Box(picture, title, _summary(found))]
         if self.size.width >= WIDE:
             boxes.append(Box(MostSurprising(found, at), _("The most surprising")))

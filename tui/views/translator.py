@@ -89,11 +89,7 @@ class PairView(ModelView[OpenTranslator, list[Position]]):
             loss=sum(losses) / len(losses),
             count=len(losses),
         )
-        box = Box(
-            PairPicture(found),
-            _("Teacher forcing on one pair · {caption}", caption=self.caption),
-            mean,
-        )
+        box = Box(PairPicture(found), self.titled(_("Teacher forcing on one pair")), mean)
         own = Control("r", _("your sentence, with your translation"))
         return Sheet([box], controls=[Control("down", _("another pair")), own], tall=True)
 

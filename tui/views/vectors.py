@@ -49,11 +49,7 @@ class WordsView(ModelView[WordVectors, Nearby]):
         kept = _("these two directions hold {share:.0%} of the spread", share=self.map.kept)
         matches = MatchLists({heading: found.lists[heading]}, headings=False, fitted=True)
         boxes = [
-            Box(
-                MapPicture(self.map, heading, links=found.links),
-                _("Map · {caption}", caption=self.caption),
-                kept,
-            ),
+            Box(MapPicture(self.map, heading, links=found.links), self.titled(_("Map")), kept),
             Box(matches, heading if found.links else _("Near {word}", word=heading)),
         ]
         return Sheet(boxes, below=notes([found.remark]))
@@ -61,7 +57,7 @@ class WordsView(ModelView[WordVectors, Nearby]):
     def draw_lists(self, found: Nearby) -> Sheet:
         box = Box(
             MatchLists(found.lists, fitted=True),
-            _("Nearest by cosine · {caption}", caption=self.caption),
+            self.titled(_("Nearest by cosine")),
         )
         return Sheet([box], below=notes([found.remark]), tall=True)
 

@@ -124,13 +124,10 @@ class Preview(Dialog[str]):
         return Text(_(self.picks.origin(setting)), "muted")
 
     def _status(self) -> Text:
+        if self.reading and self.waited > 1:
+            return Text(_(" reading… {seconds} s ", seconds=self.waited), "warm")
         if self.reading:
-            return Text(
-                _(" reading… {seconds} s ", seconds=self.waited)
-                if self.waited > 1
-                else _(" reading… "),
-                "warm",
-            )
+            return Text(_(" reading… "), "warm")
         if isinstance(self.answer, DataReport):
             return Text(f" {visible(_(self.answer.task))} ", "good.bold")
         return Text(_(" cannot be read yet "), "bad.bold")
@@ -142,14 +139,8 @@ class Preview(Dialog[str]):
 
         left = [item("t", pgettext("key", "train"), "train", "text.bold")] if self.may_train else []
         if self.picks.offer_for and not self.reading:
-            left.append(
-                item(
-                    "g",
-                    _("take that {setting}", setting=label_of(self.picks.offer_for)),
-                    "take_offer",
-                    "warm.bold",
-                )
-            )
+            offer = _("take that {setting}", setting=label_of(self.picks.offer_for))
+            left.append(item("g", offer, "take_offer", "warm.bold"))
         if self.picks.guesses:
             left.append(item("↑↓←→", _("pick"), "turn(1)"))
         left.append(item("s", _("settings"), "more_settings"))

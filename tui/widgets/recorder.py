@@ -46,14 +46,8 @@ class Recorder(Dialog[None]):
         screens: list[Rows] = []
         try:
             for number, step in enumerate(steps, 1):
-                self.progress.update(
-                    _(
-                        "Frame {number} of {count}. {note}",
-                        number=number,
-                        count=len(steps),
-                        note=note,
-                    )
-                )
+                frame = _("Frame {number} of {count}. ", number=number, count=len(steps))
+                self.progress.update(frame + note)
                 self.playable.go_to(step)
                 await settled(self.stage)
                 screens.append([list(row) for row in widget_rows(self.stage)])

@@ -13,7 +13,7 @@ from textual.message import Message
 
 from nlplab.engine import launch
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import ENGLISH, _, language
+from nlplab.engine.messages import _
 from nlplab.engine.runs.events import dev_name
 from nlplab.engine.runs.followed import Followed
 from nlplab.engine.runs.models import STARTERS
@@ -139,8 +139,7 @@ class RunPanel(Horizontal):
             lines[-1:] = (
                 [own, *lines[-1:]] if doing or self.about.size.height > len(lines) else [own]
             )
-        readable = language() == ENGLISH or not starter  # a starter's notes were stored in English
-        if readable and self.about.size.height > len(lines) + 1:
+        if self.about.size.height > len(lines) + 1:
             remarks = ["" if status.state.alive else status.message, *followed.history.notes]
             lines += [
                 Text(),
