@@ -50,13 +50,15 @@ def english_in(text):
 def our_english():
     """Of the app's strings, marked or not, and of the engine's messages. A model's is not ours."""
     with next(ROOT.glob("assets/locale/zh/*/*.po")).open("rb") as file:
-        texts = [re.sub("`[^`]*`", "", str(message.id)) for message in read_po(file)]
+        messages = [each for each in read_po(file) if "assets/" not in str(each.locations)]
+    texts = [str(each.id) for each in messages]
     for path in (ROOT / "tui").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         constants = (each for each in nodes if isinstance(each, ast.Constant))
         texts += [str(each.value) for each in constants if each not in docstrings]
-    return english_in("\n".join(texts))
+    kept = "\n".join(str(each.string) for each in messages)  # commands and examples
+    return english_in("\n".join(texts)) - english_in(kept)
 
 
 def test_every_view_is_in_chinese_and_fits(home, monkeypatch):
