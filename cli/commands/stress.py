@@ -1,6 +1,7 @@
 """`nlplab stress`."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 Given = TypeVar("Given")
 OWN_OUTPUT_MB = 64  # our problems' answers are short, and another's may be long
 TOOL_SECONDS, TOOL_MEMORY_MB = 10, 2048  # at least, for a generator or a brute force
+JUDGES_NUMBER = re.compile(r"(?i)(luogu|poj|hdu|uva|cf)?[ -]?[pb]?\d+[a-h]?")
 
 
 def register(app: Typer) -> None:
@@ -129,8 +131,8 @@ def stress(
             things = ngettext("{count:,} input", "{count:,} inputs", cases)
         message = _("Passed {things}. The slowest took {slowest:.2f} s.")
         text = message.format(things=things, slowest=slowest)
-        if search and len(search.seen) == 1 < search.generated:
-            streams.say(_("Every seed gave the same input. Does the generator read its argument?"))
+        if search:
+            streams.say(*search.doubts())
     else:
         details = save_failure(failure, save)
         report, text = report | details, describe_failure(failure, details, limits)
@@ -144,7 +146,10 @@ def _problem_and_command(
     if brute is not None and generator is None:
         raise InputError(_("--brute needs --generator, to make inputs that it can solve in time."))
     if brute is not None and not (problem_key(words[0]) and words[1:]):
-        return None, words
+        return None, words[1:] if words[1:] and _is_judges_number(words[0]) else words
+    if generator is None and _is_judges_number(words[0]):
+        message = _("{name} is not one of nlplab's problems, so give --generator and --brute.")
+        raise InputError(message.format(name=words[0]))
     if generator is not None and not problem_key(words[0]):
         raise InputError(_("--generator needs --brute, or the name of one of nlplab's problems."))
     if len(words) < 2:
@@ -152,6 +157,11 @@ def _problem_and_command(
             _("Name a problem and your program: nlplab stress tractor -- solution.cpp")
         )
     return find_problem(words[0]), words[1:]
+
+
+def _is_judges_number(word: str) -> bool:
+    """Such as P1115 or CF4A, of a problem that is not ours."""
+    return bool(JUDGES_NUMBER.fullmatch(word)) and not (problem_key(word) or os.path.exists(word))
 
 
 @contextmanager

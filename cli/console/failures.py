@@ -3,7 +3,7 @@
 import os
 import shlex
 import signal
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 
 from nlplab.console.streams import say
@@ -17,6 +17,7 @@ from nlplab.engine.wrapping import padded
 from nlplab.tui.render.text import visible
 
 SHOWN_LINES, SHOWN_WIDTH = 30, 200
+SEEN_AT_A_GLANCE = 5  # words
 # The system's words for the signals that a contest program usually dies of.
 SIGNALS = N_("Segmentation fault"), N_("Floating point exception"), N_("Aborted"), N_("Killed")
 TRACEBACK_HEADING = "Traceback (most recent call last):\n"
@@ -60,6 +61,8 @@ def describe_failure(failure: Trial, details: dict[str, object], limits: Limits)
         parts.append(
             f"{label}\n{_excerpt(text)}" if several else padded(label, 10) + _excerpt(text)
         )
+    if not outcome.fault:
+        parts += _first_difference(failure.answer, outcome.output)
     parts += _complaint(outcome)
     if "animate" in details:
         saved = _("Saved as {file}. To watch it:", file=details["file"])
@@ -67,6 +70,21 @@ def describe_failure(failure: Trial, details: dict[str, object], limits: Limits)
     elif "file" in details:
         parts += ["", _("Saved as {file}.", file=details["file"])]
     return visible("\n".join(parts), keep_lines=True)
+
+
+def _first_difference(expected: str, output: str) -> list[str]:
+    """In a long answer it is hard to find by eye, and may lie past what is shown."""
+    if len(expected.split()) <= SEEN_AT_A_GLANCE or not output.strip():
+        return []
+    lines = enumerate(expected.strip().splitlines(), 1)
+    places = [(line, n) for line, text in lines for n in range(1, len(text.split()) + 1)]
+    pairs = zip_longest(expected.split(), output.split(), fillvalue="")
+    for (line, word), (right, yours) in zip(places, pairs, strict=False):
+        if right != yours:
+            message = _("They first differ at word {word:,} of line {line:,}: {right} and {yours}.")
+            right, yours = _excerpt(right), _excerpt(yours)
+            return ["", message.format(word=word, line=line, right=right, yours=yours)]
+    return ["", _("Yours goes on after the expected answer ends.")]
 
 
 def describe_broken_tool(error: BrokenToolError, limits: Limits) -> str:

@@ -15,6 +15,7 @@ from nlplab.engine.limits import Outcome
 from nlplab.engine.messages import _
 
 GENERATOR, BRUTE = _("generator"), _("brute force")
+REPEATS = 10  # of each input, on average, at which a generator is doubted
 
 
 class BrokenToolError(InputError):
@@ -62,6 +63,18 @@ class SeededSearch:
             if trial and trial.verdict:
                 failure = trial
                 yield failure
+
+    def doubts(self) -> list[str]:
+        """A pass means little if the generator kept making the same inputs."""
+        if len(self.seen) == 1 < self.generated:
+            return [_("Every seed gave the same input. Does the generator read its argument?")]
+        if len(self.seen) * REPEATS > self.generated:
+            return []
+        message = _(
+            "{seeds:,} seeds gave only {inputs:,} inputs. Does the generator read its argument? "
+            "srand(time(0)) changes only once a second."
+        )
+        return [message.format(seeds=self.generated, inputs=len(self.seen))]
 
     def _new_inputs(self, seconds: float) -> Iterator[tuple[int, str]]:
         deadline = time.monotonic() + seconds

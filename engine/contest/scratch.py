@@ -6,17 +6,17 @@ user's own inputs and outputs, which a program that calls `freopen` would read a
 
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from nlplab.engine.contest.mirror import mirror
 from nlplab.engine.contest.sources import command_for
 from nlplab.engine.limits import MB, Limits, Outcome, Verdict, run_limited
 
-COPIED_BYTES, COPIED_FILES = MB, 500  # past these a file is linked
 SCANNED_BYTES = 4 * MB
 INPUT_OF = {"output.txt": "input.txt", "out.txt": "in.txt"}
 _INPUT_NAME = re.compile(r"(?<![\w.-])([\w-]{1,60}\.in|input\.txt|in\.txt)(?=[\"'\0]| \()")
@@ -43,8 +43,10 @@ class ScratchProgram:
         self.limits = limits
         self.command = _from_anywhere(command_for(words, scratch))
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
-        self.mirrored = _mirror(self.folder, " ".join(self.command[1:]))
-        self.named = {f"{name}.in" for name in names} | _inputs_named_in(words)
+        text = _text_of([*words, *self.command[1:]])
+        mirror(self.folder, text, partial(_is_test_data, " ".join(self.command[1:])))
+        self.mirrored = set(os.listdir(self.folder))
+        self.named = {f"{name}.in" for name in names} | set(_INPUT_NAME.findall(text))
         self.inputs = set(self.named)  # and those guessed from the outputs that it writes
         self.outputs = {f"{Path(name).stem}.out" for name in self.named} | set(INPUT_OF)
 
@@ -68,6 +70,7 @@ class ScratchProgram:
             (self.folder / name).write_bytes(text.encode())
         watched = [self.folder / name for name in self.outputs - self.mirrored]
         outcome = run_limited([*self.command, *arguments], text, self.limits, self.folder, watched)
+        outcome = replace(outcome, errors=outcome.errors.replace(f"{self.folder}{os.sep}", ""))
         made = sorted(
             path
             for path in self.folder.iterdir()
@@ -98,30 +101,16 @@ def _from_anywhere(command: list[str]) -> list[str]:
     ]
 
 
-def _mirror(folder: Path, arguments: str) -> set[str]:
-    """Copy or link what the current folder holds, except inputs and outputs. Returns the names."""
-    names = set[str]()
-    for path in Path.cwd().iterdir():
-        with suppress(OSError):  # what we cannot read, the program could not have either
-            if _is_input(path.name) or _is_output(path.name):
-                if not (path.name in arguments and os.access(path, os.X_OK)):  # `time ./a.out`
-                    continue
-                shutil.copy(path, folder)
-            elif (
-                path.is_file() and path.stat().st_size < COPIED_BYTES and len(names) < COPIED_FILES
-            ):
-                shutil.copy(path, folder)
-            else:
-                (folder / path.name).symlink_to(path)
-            names.add(path.name)
-    return names
+def _is_test_data(command: str, path: Path) -> bool:
+    is_run = path.name in command and os.access(path, os.X_OK)  # `time ./a.out`
+    return (_is_input(path.name) or _is_output(path.name)) and not is_run
 
 
-def _inputs_named_in(words: Sequence[str]) -> set[str]:
-    """The input files that a command, or a source or binary that it names, spells out."""
-    names = set(_INPUT_NAME.findall(" ".join(words)))
+def _text_of(words: Sequence[str]) -> str:
+    """A command, and each source or binary that it names: where it spells out its files' names."""
+    texts = [" ".join(words)]
     for word in words:
         with suppress(OSError):  # most words name no file
             if Path(word).is_file() and Path(word).stat().st_size < SCANNED_BYTES:
-                names.update(_INPUT_NAME.findall(Path(word).read_text("utf-8", "replace")))
-    return names
+                texts.append(Path(word).read_text("utf-8", "replace"))
+    return "\n".join(texts)

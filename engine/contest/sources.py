@@ -6,8 +6,10 @@ import shlex
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from traceback import format_exception_only
 
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.limits import MB, Limits, run_limited
@@ -55,11 +57,18 @@ def command_for(words: Sequence[str], build: Path) -> list[str]:
 
 
 def _python(source: Path) -> list[str]:
-    if os.access(source, os.X_OK) and source.read_bytes().startswith(b"#!"):
+    text = source.read_bytes()
+    if os.access(source, os.X_OK) and text.startswith(b"#!"):
         return [str(source.absolute())]  # it has chosen its own Python
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, source, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        raise _not_compiled(source, "".join(format_exception_only(error)).splitlines()) from None
     # Its copy in the scratch folder, if it has one, in case it looks for files beside itself.
-    is_here = source.parent.samefile(Path.cwd())
-    return [sys.executable, "-B", "--", source.name if is_here else str(source.absolute())]
+    whole = source.parent.resolve() / source.name
+    path = whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole
+    return [sys.executable, "-B", "--", str(path)]
 
 
 def _native(source: Path, folder: Path) -> list[str]:
@@ -94,6 +103,10 @@ def _compile(source: Path, command: list[str], copy: Path | None = None) -> None
     outcome = run_limited(command, "", COMPILING, errors_as_output=True)
     if outcome.fault:
         errors = outcome.output.replace(str(copy or source), str(source)).splitlines()
-        first = [line for line in errors if "JDK_JAVA_OPTIONS" not in line][:SHOWN_ERRORS]
-        message = _("{source} does not compile:")
-        raise InputError("\n".join([message.format(source=source), *(first or [_(outcome.fault)])]))
+        errors = [line for line in errors if "JDK_JAVA_OPTIONS" not in line]
+        raise _not_compiled(source, errors or [_(outcome.fault)])
+
+
+def _not_compiled(source: Path, errors: list[str]) -> InputError:
+    heading = _("{source} does not compile:", source=source)
+    return InputError("\n".join([heading, *errors[:SHOWN_ERRORS]]))

@@ -2,10 +2,12 @@ import json
 import os
 import shutil
 import sys
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
+from nlplab.console.failures import describe_failure
 from nlplab.engine.contest import PROBLEMS, find_problem
 from nlplab.engine.contest.own_generator import SeededSearch
 from nlplab.engine.contest.scratch import ScratchProgram
@@ -160,8 +162,9 @@ def test_any_problem_from_the_command_line(nlplab, tmp_path, monkeypatch):
     report = json.loads(done.stdout)
     assert (report["input"], report["expected"], report["seed"]) == ("3\n", "6", 0)
     assert Path(report["file"]).read_text() == "3\n"
+    assert "--generator and --brute" in nlplab("stress", "P1115", "--", "fast.py", status=2).stderr
     Path("slow.py").write_text("1 / 0")
-    said = nlplab(*tools, "slow.py", "--", "fast.py", status=2).stderr
+    said = nlplab(*tools, "slow.py", "P1115", "--", "fast.py", status=2).stderr
     assert "The brute force failed on seed 0: crash" in said and "ZeroDivisionError" in said
 
 
@@ -215,6 +218,47 @@ def test_relative_names_work_and_an_old_answer_is_not_read_again(prepared):
     assert logging("5").output == "5\n"
     flood = prepared("flood.py", "f = open('output.txt', 'w')\nwhile True: f.write('x' * 999)")
     assert flood("").fault is Verdict.FLOOD
+
+
+def test_a_program_reads_but_never_changes_large_files_and_subfolders(prepared, monkeypatch):
+    monkeypatch.setattr("nlplab.engine.contest.mirror.MOST_UNNAMED", 0)
+    mine = {"big.log": "7" * 2_000_000, "lib/table.txt": "8", "lib/1.out": "9", "lib/add.py": ""}
+    Path("lib").mkdir()
+    Path("lib/loop").symlink_to(Path.cwd())
+    for name, text in mine.items():
+        Path(name).write_text(text)
+    source = f"""import add
+print(open('big.log').read(1) + open(__file__.replace('main.py', 'table.txt')).read())
+for name in {list(mine)}: open(name, 'w').write('#')  # loop"""
+    outcome = prepared("lib/main.py", source)("")
+    assert (outcome.fault, outcome.output) == (None, "78\n")
+    assert {name: Path(name).read_text() for name in mine} == mine
+
+
+def test_pythons_errors_name_the_users_file(prepared):
+    assert 'File "crash.py", line 1' in prepared("crash.py", "1 / 0")("").errors
+    with pytest.raises(InputError, match=r"(?s)typo.py does not compile.*never closed"):
+        prepared("typo.py", "print(1")
+
+
+@pytest.mark.parametrize(
+    ("output", "said"),
+    [
+        ("1 2\n" * 50 + "1 3\n", "word 2 of line 51: 2 and 3."),
+        ("1 2 " * 40, "word 1 of line 41: 1 and (nothing)."),
+        ("1 2\n" * 61, "Yours goes on"),
+    ],
+)
+def test_the_first_difference_in_a_long_answer_is_named(output, said):
+    failure = Trial("seed 0", None, "1", "1 2\n" * 60, printed(output), 0)
+    assert said in describe_failure(failure, {}, Limits(1))
+
+
+@pytest.mark.parametrize(("repeats", "doubted"), [(1, False), (50, True)])
+def test_a_generator_seeded_by_the_clock_is_doubted(repeats, doubted):
+    search = SeededSearch(lambda seed: printed(str(seed // repeats)), printed, printed, None, 0)
+    assert len(list(islice(search.trials(60), 4))) == 4
+    assert bool(search.doubts()) == doubted
 
 
 def test_a_compilers_errors_are_shown_and_a_missing_one_is_named(prepared, monkeypatch):
