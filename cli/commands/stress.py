@@ -161,7 +161,7 @@ def _problem_and_command(
 
 def _is_judges_number(word: str) -> bool:
     """Such as P1115 or CF4A, of a problem that is not ours."""
-    return bool(JUDGES_NUMBER.fullmatch(word)) and not (problem_key(word) or os.path.exists(word))
+    return bool(JUDGES_NUMBER.fullmatch(word)) and not (problem_key(word) or Path(word).exists())
 
 
 @contextmanager

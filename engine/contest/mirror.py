@@ -3,7 +3,6 @@
 Nothing is linked, since through a link the program would write over the user's own file.
 """
 
-import os
 import re
 import shutil
 from collections import deque
@@ -55,6 +54,6 @@ def _leads_back(path: Path, copy: Path) -> bool:
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        return [folder / name for name in sorted(os.listdir(folder))]
+        return sorted(folder.iterdir())
     except OSError:
         return []

@@ -45,7 +45,7 @@ class ScratchProgram:
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
         text = _text_of([*words, *self.command[1:]])
         mirror(self.folder, text, partial(_is_test_data, " ".join(self.command[1:])))
-        self.mirrored = set(os.listdir(self.folder))
+        self.mirrored = {path.name for path in self.folder.iterdir()}
         self.named = {f"{name}.in" for name in names} | set(_INPUT_NAME.findall(text))
         self.inputs = set(self.named)  # and those guessed from the outputs that it writes
         self.outputs = {f"{Path(name).stem}.out" for name in self.named} | set(INPUT_OF)
