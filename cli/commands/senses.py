@@ -41,12 +41,14 @@ def senses(
     from nlplab.console.inside import asked_model
     from nlplab.console.results import print_result
     from nlplab.engine.encoders.answers import OpenEncoder
-    from nlplab.engine.encoders.samples import find_uses, is_word, read_rows
+    from nlplab.engine.encoders.samples import find_uses, is_word, read_rows, split_off_word
     from nlplab.tui.render.senses import SensesPicture
 
     sentences = list(texts or [])
     if sentences and not word and is_word(sentences[0], sentences[1:]):
         word = sentences.pop(0).strip()
+    elif len(sentences) == 1 and not word:  # as it is typed in the pane
+        word, sentences[0] = split_off_word(sentences[0])
     rows = []
     if sentences or file:
         rows = read_rows(*streams.read_input("\n".join(sentences) or None, file, encoding))

@@ -51,6 +51,7 @@ FULL_WIDTH = {ord(each) + 0xFEE0: each for each in ascii_letters + digits}
 FULL_WIDTH_INSIDE = re.compile(
     r"(?<=[A-Za-z0-9])[．＇－／＆＠＿](?=[A-Za-z0-9])|(?<=[0-9])(?:％|：(?=[0-9]))"
 )
+LATIN_MARKS = str.maketrans("，、。．？！：；（）", ",,..?!:;()")
 _NOT_AN_END = re.compile(rf"(?:\b(?:{_TITLES}|[A-HJ-Z]|e\.g|i\.e)|\b[A-Z]\.[A-Z])$")
 
 
@@ -63,6 +64,13 @@ def half_width(text: str) -> str:
         return text
     folded = text.translate(FULL_WIDTH)
     return FULL_WIDTH_INSIDE.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), folded)
+
+
+def with_latin_marks(text: str) -> str:
+    """English as a Chinese input method leaves it, `Why？`, as `Why?`. Positions still hold."""
+    if text.isascii() or HAN.search(text) or main_script(text) not in ("Latin", ""):
+        return text
+    return text.translate(LATIN_MARKS)
 
 
 def simplified(text: str) -> str:

@@ -18,7 +18,7 @@ MAX_SENTENCES = 200
 SENTENCE_NAMES = ("sentence", "text", "句子")
 SENSE_NAMES = ("sense", "meaning", "label", "词义")
 STARRED = re.compile(r"[*＊]([^*＊\s][^*＊]*)[*＊]")
-BAR = re.compile("[|｜]")
+BAR, COLON = re.compile("[|｜]"), re.compile("[:：]")
 
 
 @cache
@@ -117,9 +117,15 @@ def is_word(first: str, others: Sequence[str]) -> bool:
     return len(first.split()) <= 2 and len(read_rows(first, "")) == 1
 
 
+def split_off_word(text: str) -> tuple[str, str]:
+    """`word: sentences` as the two. Text that begins with no such word is all sentences."""
+    word, *rest = COLON.split(text, maxsplit=1)
+    if is_word(word, []) and (not rest or half_width(word).lower() in half_width(rest[0]).lower()):
+        return word.strip(), "".join(rest)
+    return "", text
+
+
 def typed_uses(text: str) -> Uses:
     """`text` is an example's name, or sentences, maybe after `word:`."""
-    word, colon, rest = text.replace("：", ":", 1).partition(":")
-    if is_word(word, []) and (half_width(word).lower() in half_width(rest).lower() or not colon):
-        return find_uses(word.strip(), read_rows(rest, _("the text")))
-    return find_uses("", read_rows(text, _("the text")))
+    word, sentences = split_off_word(text)
+    return find_uses(word, read_rows(sentences, _("the text")))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nlplab.engine.data.language import half_width, split_pair
+from nlplab.engine.data.language import half_width, split_pair, with_latin_marks
 from nlplab.engine.data.lines import MAX_VIEWED
 from nlplab.engine.data.pieces import Pieces, Row, Span
 from nlplab.engine.data.tokens import Tokens
@@ -32,7 +32,9 @@ class Masked(NamedTuple):
 
 def fold(pieces: Pieces, text: str) -> str:
     """To half-width, except for GPT's kind: one with no [MASK] must write a text as it is."""
-    return text if pieces.mask is None else half_width(text)
+    if pieces.mask is None or text.isascii():
+        return text
+    return half_width(text) if pieces.is_chinese else with_latin_marks(half_width(text))
 
 
 def read(

@@ -34,6 +34,8 @@ def test_senses_of_an_example_and_of_typed_sentences():
     assert (found["word"], len(found["similarity"][0])) == ("bank", 10)
     assert len(found["within"]) == len(found["across"]) == len(found["similarity"])
     assert run("senses", "bat", "A bat flew.", "He swung the bat.").startswith("bat · layer")
+    found = json.loads(run("senses", "花：我花了十块钱｜这朵花很美", "--json"))
+    assert found["sentences"] == ["我花了十块钱", "这朵花很美"]
     with pytest.raises(InputError, match=r"Sentence 2, 'No\.', has no 'bat'"):
         run("senses", "bat", "A bat flew.", "No.")
 

@@ -12,7 +12,7 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.data.stream import Stream
 from nlplab.engine.data.texts import TextReader
 from nlplab.engine.data.treebank import Sentence, Tree
-from nlplab.engine.inspect.protocols import FillsMasks
+from nlplab.engine.inspect.protocols import FillsMasks, Tokenizes
 from nlplab.engine.labs.parser import pud
 from nlplab.engine.labs.parser.data import TreeReader
 from nlplab.engine.labs.parser.lab import ParserSettings
@@ -150,3 +150,14 @@ def test_the_vectors_answer_in_either_script():
 def test_the_bert_completes_a_word():
     [blank] = open_model("bert-zh", FillsMasks).fill("我不知[MASK]他在哪裡。").blanks
     assert blank.candidates[0].label == "道"
+
+
+def test_english_may_be_typed_with_a_chinese_input_method():
+    plain, wide = "Well, how much does this jacket cost?", "Well，how much does this jacket cost？"
+    translator = open_model("translator-en-zh", Tokenizes)
+    assert translator.tokenize(wide) == translator.tokenize(plain)
+    bert = open_model("bert-en", FillsMasks)
+    assert bert.read(wide).row.ids == bert.read(plain.replace(", ", ",")).row.ids
+    [one], [other] = parse_text(plain).trees, parse_text(wide).trees
+    assert (one.heads, one.labels) == (other.heads, other.labels)
+    assert other.words[-1] == "？"

@@ -13,7 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nlplab.engine.data.language import HAN, dictionary_class, half_width, main_script, simplified
+from nlplab.engine.data.language import (
+    HAN,
+    dictionary_class,
+    half_width,
+    main_script,
+    simplified,
+    with_latin_marks,
+)
 from nlplab.engine.data.treebank import Tree
 
 Ids = NDArray[np.int64]
@@ -133,6 +140,8 @@ class Vocabulary:
         return feature in self._ids or feature in self._vector_rows
 
     def _features_of(self, word: str) -> tuple[str, ...]:
+        if self.script == "Latin" and f"word {word}" not in self._ids:
+            word = with_latin_marks(word)
         return features_of(simplified(word) if self.simplifies else word, self.has_full_width)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> "Encoded":

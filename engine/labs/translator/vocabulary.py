@@ -13,7 +13,7 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.cache import cached, cached_rows
 from nlplab.engine.data.familiar import familiar_words
-from nlplab.engine.data.language import HAN, half_width, main_script, simplified
+from nlplab.engine.data.language import HAN, half_width, main_script, simplified, with_latin_marks
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
@@ -30,6 +30,7 @@ Ids = list[int]
 
 CHINESE_MARKS = str.maketrans(",.?!:;．", "，。？！：；。")
 AFTER_CHINESE = re.compile(rf"(?<={HAN.pattern}) ?[,.?!:;．](?![.\w](?<!{HAN.pattern})) ?")
+WIDE_MARK_BEFORE_WORD = re.compile("[，、。？！：；](?=[A-Za-z])")  # its width stood for the space
 CHINESE_QUOTES = str.maketrans("「」『』", "“”‘’")
 STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
@@ -74,6 +75,8 @@ class Vocabulary:
 
     def fold(self, source: str) -> str:
         """As the model reads it."""
+        if self.folds and self.scripts[0] == "Latin":
+            source = with_latin_marks(WIDE_MARK_BEFORE_WORD.sub(r"\g<0> ", source))
         if self.simplifies:
             return standard_spelling(source)
         return half_width(source) if self.folds else source
