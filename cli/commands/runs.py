@@ -187,7 +187,7 @@ def export(
     from nlplab.console.experiments import export_experiment
     from nlplab.engine.experiments.design import experiment_files
     from nlplab.engine.export import TABLES, export_curves, export_run
-    from nlplab.tui.render.export import FIGURES, export_figure
+    from nlplab.tui.render.export import FIGURES, export_figure, figure_parts
     from nlplab.tui.render.report import run_report
     from nlplab.tui.render.run_figure import run_curves
 
@@ -200,7 +200,8 @@ def export(
     elif kind in TABLES:
         export_curves(_run_of(name), target, kind)
     elif f".{kind}" in FIGURES:
-        export_figure(run_curves(Followed.open(named_model(name).run)), target, kind)
+        curves = run_curves(Followed.open(named_model(name).run))
+        export_figure(figure_parts(curves), target, kind)
     else:
         export_run(named_model(name), target, kind)
     say(_("Saved {file}.", file=target))

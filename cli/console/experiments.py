@@ -21,7 +21,7 @@ from nlplab.engine.export import csv_text
 from nlplab.engine.messages import _
 from nlplab.engine.runs.run import State
 from nlplab.tui.render.experiment import ExperimentPicture, verdict_text
-from nlplab.tui.render.export import FIGURES, export_figure
+from nlplab.tui.render.export import FIGURES, export_figure, figure_parts
 from nlplab.tui.render.report import experiment_report
 from nlplab.tui.render.text import scores_line, visible
 from nlplab.tui.render.theme import terminal_console
@@ -125,7 +125,7 @@ def export_experiment(name: str, target: Destination, kind: str) -> None:
         )
     design, progress = min(found, key=lambda pair: pair[1].recorded)
     if f".{kind}" in FIGURES:
-        export_figure(ExperimentPicture(design, progress), target, kind)
+        export_figure(figure_parts(ExperimentPicture(design, progress)), target, kind)
         return
     if kind == "html":
         text = experiment_report(ExperimentPicture(design, progress))

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import matplotlib
@@ -21,6 +22,7 @@ from nlplab.commands import build_app
 from nlplab.engine.data.treebank import Tree
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError
+from nlplab.engine.inspect.results import HeadScores, Relation
 from nlplab.engine.labs.vectors.projection import WordMap
 from nlplab.tui.render import credit, fonts
 from nlplab.tui.render.animation import MOST_FRAMES, Frame, Reel
@@ -30,9 +32,10 @@ from nlplab.tui.render.figures import page
 from nlplab.tui.render.figures.parts import parts_of
 from nlplab.tui.render.heatmap import Heatmap
 from nlplab.tui.render.svg import HIGH, WIDE
+from nlplab.tui.render.syntax import SyntaxPicture
 from nlplab.tui.render.tree import TreePicture
 from nlplab.tui.render.word_map import MapPicture
-from nlplab.tui.widgets.recorder import Recorder
+from nlplab.tui.widgets.recorder import Saving
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")
 WORDS = [r"$\nosuch$", "[CLS]", "_x"]
@@ -209,10 +212,14 @@ def test_commands_that_trace_or_solve_export_their_steps():
     assert "│t│h│e│" in first and "he│" in last and len(last.split("\n")) < 10
 
 
-async def recorded(user, name):
+async def saved(user, name):
     await user.type(name)
-    await user.until(lambda: Path(name).exists() and not isinstance(user.app.screen, Recorder))
+    await user.until(lambda: Path(name).exists() and not isinstance(user.app.screen, Saving))
     await user.settle()
+
+
+async def recorded(user, name):
+    await saved(user, name)
     return screens(name)
 
 
@@ -221,7 +228,7 @@ async def test_the_app_saves_a_figure_the_report_and_every_step(open_app, letter
         user.pane.set_text("Dogs bark")
         await user.settle()
         await user.press("left", "e")
-        await user.type("tree.png")
+        await saved(user, "tree.png")
         assert {"Dogs", "bark"} <= set(lettering)
         await user.press("e", "down", "enter")
         assert "<h1>parser-en</h1>" in Path("parser-en.html").read_text()
@@ -231,6 +238,42 @@ async def test_the_app_saves_a_figure_the_report_and_every_step(open_app, letter
         assert [each.count("▼") for each in shown] == [0, 0, 0, 1, 2]
         assert "Recording" not in "".join(shown)
         assert stepper.position == 3
+
+
+async def test_the_app_says_that_it_is_drawing_and_f_has_a_figure(open_app, monkeypatch):
+    drawn, may_finish = [], threading.Event()
+
+    def slowly(parts, *_where):
+        drawn.extend(parts)
+        assert may_finish.wait(30)
+
+    monkeypatch.setattr("nlplab.tui.widgets.recorder.export_figure", slowly)
+    async with open_app("ratio") as user:
+        await user.press("right", "right", "e")
+        user.app.screen.field.value = "f.png"
+        user.app.screen.action_save(replace=False)
+        await user.until(lambda: drawn and "Drawing the figure" in user.screen)
+        may_finish.set()
+    (curve,) = (part for part in drawn if isinstance(part, Curve))
+    _zero, worth, guesses, best = curve.series
+    tests = [(10, 10), (50, 100), (1, 3)]  # of which two are kept
+    expected = [sum(sorted(a - guess * b for a, b in tests)[1:]) for guess in worth.xs]
+    assert np.allclose(worth.ys, expected)
+    assert (list(guesses.xs), list(best.xs)) == ([0, 0.5], [11 / 13])
+
+
+def test_a_figure_keeps_a_live_curve_as_it_was():
+    losses = [3.0, 2.0]
+    (curve,) = parts_of(Curve([Series(losses, [1, 2])]))
+    losses.append(1.0)
+    assert curve.series[0].points()[1].tolist() == [3, 2]
+
+
+def test_the_syntax_grid_has_a_figure(lettering):
+    relation = Relation("nsubj", 9, layer=1, head=0, accuracy=61, offset=1, baseline=40)
+    scores = HeadScores(np.array([[10.0, 20], [37, 5]]), 7, 30, [relation], 3, 20)
+    export(SyntaxPicture(scores), "a.png")
+    assert {"layer", "head", ".37", "nsubj", "2.1", "61%", "+1"} <= set(lettering)
 
 
 async def test_the_app_saves_the_film_of_a_run(open_app, lettering):
@@ -246,6 +289,6 @@ async def test_the_app_saves_the_film_of_a_run(open_app, lettering):
             assert f"mine at step {step} " in frame
         await user.choose("curves")
         await user.press("e")
-        await user.type("curves.pdf")
+        await saved(user, "curves.pdf")
         assert "length of the gradient (log scale)" in lettering
         assert "mine was trained on synthetic data." in lettering

@@ -29,7 +29,7 @@ from nlplab.tui.render.text import visible
 from nlplab.tui.views.model_view import ModelView
 from nlplab.tui.widgets.dialogs import SaveAs
 from nlplab.tui.widgets.picture import palette_of
-from nlplab.tui.widgets.recorder import Playable, Recorder
+from nlplab.tui.widgets.recorder import FigureSaver, Playable, Recorder
 from nlplab.tui.widgets.run_panel import RunPanel
 from nlplab.tui.widgets.stepper import Stepper
 from nlplab.tui.widgets.timeline import Timeline
@@ -44,6 +44,7 @@ class Offer:
     name: str  # for the file, until the user types another
     formats: dict[str, Sequence[str]]  # the endings, by what they give
     write: Callable[[Destination], object]
+    figure: Callable[[], RenderableType] = Group
     playable: Playable | None = None
 
 
@@ -76,13 +77,16 @@ class ExportAs(SaveAs):
 
     def _write(self, destination: Destination) -> None:
         endings = [ending for endings in self.offer.formats.values() for ending in endings]
-        if picture_format(destination, endings) in ANIMATIONS:
+        if picture_format(destination, endings) in (*FIGURES, *ANIMATIONS):
             destination.check()
         else:
             self.offer.write(destination)
 
     def saved(self, destination: Destination) -> None:
-        if self.offer.playable and picture_format(destination) in ANIMATIONS:
+        kind = picture_format(destination)
+        if kind in FIGURES:
+            self.app.call_later(self.app.push_screen, FigureSaver(self.offer.figure(), destination))
+        elif self.offer.playable and kind in ANIMATIONS:
             recorder = Recorder(self.pane, self.offer.playable, destination)
             self.app.call_later(self.app.push_screen, recorder)
         else:
@@ -116,7 +120,7 @@ def _pictures(pane: "Pane[Any]") -> Offer:
         _("its steps"): [each for each in endings if each in ANIMATIONS],
     }
     write = partial(export_picture, whole, width=width, height=height, palette=palette_of(pane.app))
-    return Offer(_("The picture"), f"{pane.name}.svg", formats, write, playable)
+    return Offer(_("The picture"), f"{pane.name}.svg", formats, write, lambda: whole, playable)
 
 
 def _origins(pane: "Pane[Any]") -> list[RenderableType]:
@@ -137,10 +141,7 @@ def _steps(stepper: Stepper) -> Playable:
 
 def _run(panel: RunPanel, run: Followed) -> Offer:
     def write(to: Destination) -> None:
-        if picture_format(to) in FIGURES:
-            export_picture(run_curves(run), to, panel.app.size.width)
-        else:
-            to.write_text(run_report(run))
+        to.write_text(run_report(run))
 
     film, steps, name = None, list(run.checkpoints), run.run.name
     if isinstance(panel, Timeline) and len(steps) > 1:
@@ -148,4 +149,5 @@ def _run(panel: RunPanel, run: Followed) -> Offer:
             len(steps), lambda n: panel.stop_at(steps[n]), partial(panel.stop_at, panel.cursor)
         )
     formats = {_("report"): (".html",), _("curves"): FIGURES, _("film"): ANIMATIONS if film else ()}
-    return Offer(_("The run {name}", name=name), f"{name}.html", dict(formats), write, film)
+    what, curves = _("The run {name}", name=name), partial(run_curves, run)
+    return Offer(what, f"{name}.html", dict(formats), write, curves, film)

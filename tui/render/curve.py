@@ -1,7 +1,7 @@
 """Curves in braille dots. Each column shows its points' whole range, so no spike is lost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -40,6 +40,11 @@ class Series:
     band: bool = True
     line: bool = True
     name: str = ""  # for a figure's legend
+
+    def copy(self) -> "Series":
+        """As it is now. A live run's arrays go on growing."""
+        xs = None if self.xs is None else np.array(self.xs, float)
+        return replace(self, ys=np.array(self.ys, float), xs=xs)
 
     def points(self) -> tuple[Floats, Floats, float | None]:
         """The finite points, and the x of the first other one."""

@@ -6,6 +6,7 @@ Text stays text in each, and none loads anything.
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from rich.color import Color
 from rich.console import Console, Group, RenderableType
@@ -28,6 +29,9 @@ from nlplab.tui.render.animation import (
 from nlplab.tui.render.credit import credited
 from nlplab.tui.render.svg import to_svg
 from nlplab.tui.render.theme import DARK, Palette, make_console
+
+if TYPE_CHECKING:
+    from nlplab.tui.render.figures.parts import Part
 
 DOCUMENTS, FIGURES, ANIMATIONS = (".svg", ".html", ".txt"), (".png", ".pdf"), (".gif", ".cast")
 NOTE_WIDTH = 72
@@ -96,7 +100,7 @@ def export_picture(
 ) -> None:
     kind = picture_format(to, formats_of(picture, moves=bool(reel and reel.count)))
     if kind in FIGURES:
-        export_figure(picture, to, kind)
+        export_figure(figure_parts(picture), to, kind)
     elif reel and kind in ANIMATIONS:
         console = _console(palette, width, reel.height)
         steps = kept_steps(reel.count)
@@ -116,12 +120,17 @@ def _rows(console: Console, picture: RenderableType) -> Rows:
     return rows
 
 
-def export_figure(picture: RenderableType, to: Destination, kind: str) -> None:
-    from nlplab.tui.render.figures.page import write_figure
+def figure_parts(picture: RenderableType) -> "list[Part]":
     from nlplab.tui.render.figures.parts import parts_of
 
+    return list(parts_of(credited(picture)))
+
+
+def export_figure(parts: "Sequence[Part]", to: Destination, kind: str) -> None:
+    from nlplab.tui.render.figures.page import write_figure
+
     with to.draft() as draft:
-        write_figure(list(parts_of(credited(picture))), draft, kind)
+        write_figure(parts, draft, kind)
 
 
 def export_animation(

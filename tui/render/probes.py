@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 
 from nlplab.engine.contest.ratio import Attempt
 from nlplab.engine.contest.study import Study
 from nlplab.engine.messages import _
 from nlplab.engine.wrapping import wrap
 from nlplab.tui.render.canvas import Canvas, Drawing
+from nlplab.tui.render.curve import Curve, Series
 from nlplab.tui.render.dots import draw_line
 from nlplab.tui.render.text import compact
 
 GUTTER = 6
+PLOTTED = 400  # steps along λ, in a figure
 
 
 def decimal(value: Fraction, digits: int = 5) -> str:
@@ -44,6 +46,25 @@ class WorthPlot(Drawing):
     def reach(self) -> float:
         return float(max([self.study.reach, *(probe.guess for probe in self.probes[-1:])]))
 
+    def worth(self, guess: float) -> float:
+        return max(line.gain - guess * line.cost for line in self.study.lines)
+
+    def plots(self) -> list[RenderableType]:
+        if not self.study.lines:
+            return []
+        axis = [self.reach * step / PLOTTED for step in range(PLOTTED + 1)]
+        guesses = sorted(float(probe.guess) for probe in self.probes if probe.guess <= self.reach)
+        found = list(map(self.worth, guesses))
+        series = [
+            Series([0, 0], [0, self.reach], "muted"),
+            Series(list(map(self.worth, axis)), axis, name="F(λ)"),
+            Series(found, guesses, "warm", marker="•", line=False, name=_("guesses")),
+        ]
+        if (best := self.study.best) and 0 <= best.ratio <= self.reach:
+            name = _("best ratio {ratio}", ratio=exact(best.ratio))
+            series.append(Series([0], [float(best.ratio)], "good", marker="◦", name=name))
+        return [Curve(series, x_name="λ", y_name="F(λ)")]
+
     def guess_at(self, column: int, width: int) -> Fraction:
         share = min(1, max(0, (column - GUTTER) / max(1, width - GUTTER - 1)))
         return Fraction(f"{share * self.reach:.3g}")
@@ -55,10 +76,7 @@ class WorthPlot(Drawing):
             canvas.put(0, 0, "" if lines else _("No legal choice exists."), "muted")
             return canvas
 
-        def worth(guess: float) -> float:
-            return max(line.gain - guess * line.cost for line in lines)
-
-        top, bottom = max(0, worth(0)), min(0, worth(reach))
+        top, bottom = max(0, self.worth(0)), min(0, self.worth(reach))
         per_row = (top - bottom) / rows or 1
         zero = round(top / per_row)
 
@@ -87,7 +105,7 @@ class WorthPlot(Drawing):
             ends = [place(guess, line.gain - guess * line.cost) for guess in (left, right)]
             draw_line(canvas, ends[0], ends[1], "warm", every=2)
         guesses = (reach * step / columns for step in range(columns + 1))
-        for start, end in pairwise(place(guess, worth(guess)) for guess in guesses):
+        for start, end in pairwise(place(guess, self.worth(guess)) for guess in guesses):
             draw_line(canvas, start, end, "accent")
         for earlier in self.probes[:-1]:
             put(earlier.guess, earlier.worth or Fraction(0), "○", "muted")

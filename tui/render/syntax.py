@@ -8,7 +8,7 @@ from rich.console import Console
 from nlplab.engine.inspect.results import HeadScores
 from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.canvas import Canvas, Drawing, bar, fit
-from nlplab.tui.render.heatmap import Heatmap, Layout
+from nlplab.tui.render.heatmap import Heatmap, Layout, Meaning
 from nlplab.tui.render.theme import is_plain
 
 TABLE = 38  # cells that the relations need
@@ -27,6 +27,13 @@ def summary(scores: HeadScores) -> str:
     )
 
 
+def head_grid(scores: HeadScores) -> Heatmap:
+    rows, columns = ([str(n + 1) for n in range(count)] for count in scores.uas.shape)
+    shares = (scores.uas / 100).astype(np.float32)
+    meaning = Meaning(_("layer"), pgettext("attention", "head"), _("share of gold arcs found"))
+    return Heatmap(shares, rows, columns, high=max(0.4, float(shares.max())), meaning=meaning)
+
+
 @dataclass(frozen=True)
 class SyntaxPicture(Drawing):
     scores: HeadScores
@@ -37,10 +44,7 @@ class SyntaxPicture(Drawing):
         cell = max(1, min(6, (width - TABLE - 6) // heads))
         tall = 2 if cell >= 5 and 2 * layers + 2 <= height else 1
         layout = Layout(3, 1, cell, tall, range(layers), range(heads), 3)
-        rows, columns = ([str(n + 1) for n in range(count)] for count in (layers, heads))
-        shares = (scores.uas / 100).astype(np.float32)
-        heat = Heatmap(shares, rows, columns, high=max(0.4, float(shares.max())))
-        grid = heat.paint(layout, 4 + heads * cell, is_plain(console))
+        grid = head_grid(scores).paint(layout, 4 + heads * cell, is_plain(console))
         relations = scores.relations[: max(1, height - 1)]
         canvas = Canvas(width, max(grid.height + 1, len(relations) + 1))
         canvas.put(0, 0, fit(_("layer ↓  head →"), grid.width), "muted")

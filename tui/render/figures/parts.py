@@ -1,13 +1,14 @@
 """Taking a terminal picture apart, into its lines of text and what a figure can plot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from nlplab.engine.messages import _
+from nlplab.engine.inspect.results import HeadScores
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.attention import Overview
 from nlplab.tui.render.comparison import Comparison
 from nlplab.tui.render.curve import Curve
@@ -18,6 +19,7 @@ from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.render.lens import LensPicture
 from nlplab.tui.render.run_figure import curve_notes
 from nlplab.tui.render.senses import SensesPicture, layer_name
+from nlplab.tui.render.syntax import SyntaxPicture, head_grid, summary
 from nlplab.tui.render.text import metric_name
 from nlplab.tui.render.tree import TreePair, TreePicture
 from nlplab.tui.render.word_map import MapPicture
@@ -77,15 +79,19 @@ def parts_of(*pictures: RenderableType) -> Iterator[Part]:
             case Whole() | Heads():
                 yield picture.heatmap
             case AlongTheRun():
-                yield from (picture.scores(), picture.losses())
+                yield from parts_of(picture.scores(), picture.losses())
+            case SyntaxPicture(scores):
+                yield from _syntax(scores)
             case SensesPicture():
                 yield from _senses(picture)
             case Comparison():
-                yield picture.curve()
+                yield from parts_of(picture.curve())
                 yield Cells([["", *(each.run.name for each in picture.runs)], *picture.rows()])
                 yield from (note for run in picture.runs for note in curve_notes(run))
             case ExperimentPicture() if picture.progress.cells:
                 yield from _experiment(picture)
+            case Curve():
+                yield replace(picture, series=[series.copy() for series in picture.series])
             case _ if isinstance(picture, Plot):
                 yield picture
 
@@ -101,11 +107,21 @@ def _senses(picture: SensesPicture) -> Iterator[Part]:
     yield from (Text(f"{n}  {text}", "muted") for n, text in enumerate(senses.sentences, 1))
 
 
+def _syntax(scores: HeadScores) -> Iterator[Part]:
+    yield head_grid(scores)
+    yield Text(summary(scores), "muted")
+    rows = [[_("relation"), pgettext("attention", "head"), _("finds"), _("offset"), _("finds")]]
+    for each in scores.relations:
+        by_head = f"{each.layer + 1}.{each.head + 1}", f"{each.accuracy:.0f}%"
+        rows.append([each.label, *by_head, f"{each.offset:+}", f"{each.baseline:.0f}%"])
+    yield Cells(rows)
+
+
 def _experiment(picture: ExperimentPicture) -> Iterator[Part]:
     design, outcome = picture.design, picture.progress.outcome
     yield from (Text(design.claim), Text(picture.conditions(), "muted"))
     if picture.series():
-        yield picture.curve()
+        yield from parts_of(picture.curve())
     yield Cells([[_("mean ± deviation"), *map(metric_name, design.metrics)], *picture.rows()])
     yield Text(_("Verdict: {verdict}", verdict=_(outcome.verdict)))
     yield from (Text(judged_line(each), "muted") for each in outcome.findings)

@@ -37,7 +37,8 @@ def curve(figure: Figure, picture: Curve) -> Axes:
     axes.set_xlabel(picture.x_name or X_NAMES.get(unit or "steps", unit))
     axes.set_ylabel(label(picture.y_name, 60) + (_(" (log scale)") if picture.log else ""))
     axes.set_xlim(left=picture.x_start)
-    axes.xaxis.set_major_locator(MaxNLocator(7, integer=unit != "s", steps=[1, 2, 5, 10]))
+    is_count = not any((series.points()[0] % 1).any() for series in picture.series)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=is_count, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.grid(color=colour("surface"), linewidth=0.7)
     # By hand, since a legend that gathers its own drops the names that start with "_".
