@@ -128,7 +128,9 @@ def test_numpy_follows_the_switches_and_takes_any_logits(trainer, given, shift):
         learner.network.output_bias += shift
     quick = translator_of(learner)
     assert quick.quick
-    decoders = [each.start([[5, 6, 7, 2], [8, 2]]) for each in (quick, replace(quick, weights={}))]
+    pairs = [[5, 6, 7, 2], [8, 2]], [[9, 2], [7, 6, 5, 2]]
+    np.testing.assert_allclose(quick.quick.forced(*pairs), quick.network.forced(*pairs), atol=1e-3)
+    decoders = [each.start(pairs[0]) for each in (quick, replace(quick, weights={}))]
     tokens = None
     for rows in ([0, 0, 1], [1, 2, 2, 2], [3, 1], [0]):
         np.testing.assert_allclose(*(each.step(tokens) for each in decoders), atol=1e-3)

@@ -7,12 +7,10 @@ from torch import Tensor, nn
 
 from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.vocabulary import BEGIN, PAD, Vocabulary, padded_ids
+from nlplab.engine.labs.translator.vocabulary import BEGIN, PAD, Ids, Vocabulary, padded_ids
 from nlplab.engine.nn.recorder import Recorder
+from nlplab.engine.nn.softmax import Floats
 from nlplab.engine.nn.teacher_forcing import shift_right
-
-# A model's encoder is the parameters whose names begin so.
-ENCODER = ("source_embedding", "encoder")
 
 
 def shifted(target: Tensor) -> Tensor:
@@ -51,6 +49,13 @@ class Network(nn.Module):
         `inputs` is the target shifted right: BEGIN, then every token but the last.
         """
         raise NotImplementedError
+
+    @torch.inference_mode()
+    def forced(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> Floats:
+        """The log-probabilities (target tokens, vocabulary) after reading each target so far."""
+        target = self.batch(targets)
+        states = self.forward(self.batch(sources), shifted(target))
+        return self.logits(states[target != PAD]).log_softmax(-1).cpu().numpy()
 
     def start(self, source: Tensor, recorder: Recorder | None = None) -> Decoder:
         """Read a batch of sources, ready for beam search."""

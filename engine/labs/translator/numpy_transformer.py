@@ -4,7 +4,7 @@ A small model's step costs little arithmetic and many calls, and NumPy's calls a
 has also translated hundreds of lines before torch could have been imported.
 """
 
-from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from nlplab.engine.checkpoint import Arrays
 from nlplab.engine.data.batching import Indices
 from nlplab.engine.labs.translator.lab import TranslatorSettings
-from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Vocabulary
+from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary, padded_ids
 from nlplab.engine.nn.numpy_blocks import (
     Linear,
     NumpyBlock,
@@ -78,20 +78,33 @@ class NumpyTransformer:
         x = unit(x)
         return [each.memory(x).reshape(*source.shape, -1) for each in self.decoder if each.memory]
 
-    def attention(self, source: Indices, inputs: Indices) -> Seen:
-        """Of one pair, (1, length) each, under teacher forcing."""
-        seen: Seen = defaultdict(list)
-        memories, x = self.encode(source, None, seen), self.embed(inputs, self.target_embedding)
-        earlier = np.tri(len(x), dtype=bool).T[:, None, None]
-        mask = _as_scores(earlier) if self.settings.causal_mask else None
+    def states(self, source: Indices, inputs: Indices, seen: Seen | None = None) -> Floats:
+        """Under teacher forcing: (batch × length, width), for the output layer."""
+        source_mask, (batch, length) = _padding_mask(source), inputs.shape
+        memories, x = (
+            self.encode(source, source_mask, seen),
+            self.embed(inputs, self.target_embedding),
+        )
+        causal = _as_scores(np.tri(length, dtype=bool).T[:, None, None])
+        mask = causal if self.settings.causal_mask else _padding_mask(inputs)
         for block, memory in zip(self.decoder, memories, strict=True):
             assert block.cross
-            seen["decoder"].append(self._add_self_attention(block, x, 1, mask))
-            mixed, weights = attend(block.cross.reads(unit(x))[None], memory, None, self.heads)
+            own_weights = self._add_self_attention(block, x, batch, mask)
+            query = block.cross.reads(unit(x)).reshape(batch, length, -1)
+            mixed, cross_weights = attend(query, memory, source_mask, self.heads)
             x += block.cross.writes(mixed)
             block.add_feed_forward(x)
-            seen["cross"].append(weights)
-        return seen
+            if seen is not None:
+                seen["decoder"].append(own_weights)
+                seen["cross"].append(cross_weights)
+        return unit(x)
+
+    @np.errstate(all="ignore")
+    def forced(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> Floats:
+        """As `Network.forced`."""
+        inputs = padded_ids([[BEGIN, *target[:-1]] for target in targets])
+        states = self.states(padded_ids(sources), inputs)
+        return self.output.log_probabilities(states[padded_ids(targets).ravel() != PAD])
 
     def _add_self_attention(
         self, block: NumpyBlock, x: Floats, batch: int, mask: Floats | None
@@ -110,8 +123,7 @@ class NumpyDecoder:
 
     def __init__(self, network: NumpyTransformer, source: Indices) -> None:
         self.network, self.length = network, 0
-        real = source != PAD
-        self.mask = None if real.all() else _as_scores(real.T[:, :, None, None])
+        self.mask = _padding_mask(source)
         self.memories = network.encode(source, self.mask)
         self.rows = self.sentences = np.arange(len(source))  # each row's parent, and its source
         empty = np.empty((0, len(source), 2 * network.settings.width), np.float32)
@@ -183,6 +195,11 @@ def attend(query: Floats, both: Floats, mask: Floats | None, heads: int) -> tupl
     weights, mixed = scores.transpose(1, 2, 3, 0), np.empty(query.shape, np.float32)
     np.matmul(weights, value, out=mixed.swapaxes(1, 2))
     return mixed.reshape(-1, width), weights
+
+
+def _padding_mask(tokens: Indices) -> Floats | None:
+    real = tokens != PAD
+    return None if real.all() else _as_scores(real.T[:, :, None, None])
 
 
 def _as_scores(may_look: NDArray[np.bool_]) -> Floats:

@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
-import torch
+import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
@@ -17,16 +17,15 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.data import PairReader
-from nlplab.engine.labs.translator.model import ENCODER, shifted
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.translator import Translator, load_translator
-from nlplab.engine.labs.translator.vocabulary import PAD
 from nlplab.engine.messages import Phrase, _
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Probing, Report
 
 DEFAULT_SEARCH = Search()
+ENCODER = ("source_embedding", "encoder")  # how its parameters' names begin
 KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 UNSPACED = ("Thai", "Lao", "Khmer", "Myanmar", "Tibetan", "Yi", "Tai", "Javanese", "Balinese")
 
@@ -51,18 +50,16 @@ def bleu(outputs: Sequence[str], references: Sequence[str], tokeniser: str = "")
     return min(100.0, metric.corpus_score(outputs, [references]).score)
 
 
-@torch.inference_mode()
 def forced_scores(translator: Translator, pairs: Sequence[Pair]) -> dict[str, float]:
     """The loss, and the share of tokens predicted, when the decoder reads the reference."""
-    network, most = translator.network, translator.settings.max_length
+    network, most = translator.quick or translator.network, translator.settings.max_length
     examples = [[ids[:most] for ids in translator.vocabulary.encode(pair)] for pair in pairs]
     loss = right = tokens = 0.0
     for batch in by_length([max(map(len, example)) for example in examples], 1000):
-        source, target = (network.batch([examples[i][side] for i in batch]) for side in (0, 1))
-        gold = target[target != PAD]
-        logits = network.logits(network(source, shifted(target))[target != PAD])
-        loss += torch.nn.functional.cross_entropy(logits, gold, reduction="sum").item()
-        right += (logits.argmax(-1) == gold).sum().item()
+        sources, targets = zip(*(examples[index] for index in batch), strict=True)
+        log_probabilities, gold = network.forced(sources, targets), np.concatenate(targets)
+        loss -= float(log_probabilities[np.arange(len(gold)), gold].sum())
+        right += int((log_probabilities.argmax(-1) == gold).sum())
         tokens += len(gold)
     return {"forced": 100 * right / tokens, "loss": loss / tokens}
 

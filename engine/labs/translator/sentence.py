@@ -14,7 +14,7 @@ from nlplab.engine.decoding.trace import Generation
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Attention, AttentionMap
 from nlplab.engine.inspect.protocols import Heads
-from nlplab.engine.labs.translator.numpy_transformer import NumpyTransformer
+from nlplab.engine.labs.translator.numpy_transformer import NumpyTransformer, Seen
 from nlplab.engine.labs.translator.translator import Translator
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, Ids
 from nlplab.engine.messages import _
@@ -76,7 +76,9 @@ def written_for(opened: "OpenTranslator", text: str, given: str | None, off: Hea
 def quick_attention(network: NumpyTransformer, written: Written) -> Attention:
     """What a recorder would be shown by the network in torch."""
     inputs = [BEGIN, *written.target[:-1]]
-    seen, maps = network.attention(np.array([written.source]), np.array([inputs])), []
+    seen: Seen = {kind: [] for kind in written.sides}
+    network.states(np.array([written.source]), np.array([inputs]), seen)
+    maps = []
     for kind, (queries, keys) in written.sides.items():
         is_causal = kind == "decoder" and network.settings.causal_mask
         masked = ~np.tri(len(inputs), dtype=bool) if is_causal else None
