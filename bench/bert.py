@@ -156,7 +156,7 @@ def asking(model: str = BASE, lines: str = "200") -> None:
 
     opened.fill_all(texts[:4])
     usual = cost(lambda: opened.fill_all(texts))
-    with mock.patch("nlplab.engine.encoders.filling.faster_products", nullcontext):
+    with mock.patch("nlplab.engine.encoders.filling.faster_products", lambda *_: nullcontext()):
         batched = cost(lambda: opened.fill_all(texts))
         alone = cost(lambda: [opened.fill_all([each]) for each in texts])
     print(

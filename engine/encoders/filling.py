@@ -60,7 +60,7 @@ def _probabilities(opened: Opened, texts: Sequence[Masked]) -> Tensor:
     for ids, text in zip(batch.ids, texts, strict=True):
         ids[text.positions] = opened.pieces.mask
     positions = pad_sequence([torch.tensor(each.positions) for each in texts], batch_first=True)
-    with faster_products(opened.encoder):
+    with faster_products(opened.encoder, batch.ids.numel()):
         scores = opened.encoder.guess(batch, positions)
     if "counts" in opened.meta:  # our training samples its negatives, and never meets [CLS] as one
         scores[..., sorted(opened.pieces.specials)] = -torch.inf

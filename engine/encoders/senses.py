@@ -34,8 +34,9 @@ def compare_senses(opened: Opened, uses: Uses) -> Senses:
             raise InputError(_("The model's tokenizer drops {word}.", word=quoted(uses.word)))
     vectors = []
     for start in range(0, len(rows), AT_ONCE):
-        with faster_products(opened.encoder):
-            states = opened.encoder.inspect(Batch.of(rows[start : start + AT_ONCE]))[0]
+        batch = Batch.of(rows[start : start + AT_ONCE])
+        with faster_products(opened.encoder, batch.ids.numel()):
+            states = opened.encoder.inspect(batch)[0]
         vectors += [states[:, i, at].mean(1) for i, at in enumerate(places[start:][:AT_ONCE])]
     unit = torch.nn.functional.normalize(torch.stack(vectors, 1), dim=-1)
     similarity = (unit @ unit.mT).numpy()  # (layers + 1, sentences, sentences)

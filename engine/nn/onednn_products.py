@@ -12,13 +12,14 @@ import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-LEAST_WEIGHTS = 5_000_000  # in linear layers: with fewer, the detour costs more than it gains
-LEAST_ROWS = 16
+# With fewer of either, the detour costs more than it gains.
+LEAST_WEIGHTS, LEAST_TOKENS = 5_000_000, 48
 
 
-def faster_products(network: nn.Module) -> AbstractContextManager[object]:
-    linear_layers = (each for each in network.modules() if isinstance(each, nn.Linear))
-    is_large = sum(layer.weight.numel() for layer in linear_layers) >= LEAST_WEIGHTS
+def faster_products(network: nn.Module, tokens: int) -> AbstractContextManager[object]:
+    """For one batch of so many tokens."""
+    weights = (each.weight.numel() for each in network.modules() if isinstance(each, nn.Linear))
+    is_large = tokens >= LEAST_TOKENS and sum(weights) >= LEAST_WEIGHTS
     return _ByOneDnn() if is_large and _gains_here() else nullcontext()
 
 
@@ -36,7 +37,7 @@ class _ByOneDnn(TorchFunctionMode):
 
 def _linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
-    if is_plain and input.is_cpu and input.numel() >= LEAST_ROWS * input.size(-1):
+    if is_plain and input.is_cpu:
         product: Tensor = torch.ops.mkldnn._linear_pointwise(input, weight, bias, "none", [], "")
         return product
     return nn.functional.linear(input, weight, bias)

@@ -185,6 +185,6 @@ def test_products_by_onednn_are_torchs(monkeypatch):
     monkeypatch.setattr(onednn_products, "LEAST_WEIGHTS", 0)
     network = nn.Sequential(nn.Linear(8, 12), nn.GELU(), nn.Linear(12, 3, bias=False))
     x = torch.randn(5, 8, 7).mT
-    with onednn_products.faster_products(network):
+    with onednn_products.faster_products(network, tokens=100):
         found = network(x)
     torch.testing.assert_close(found, network(x))

@@ -204,6 +204,12 @@ def test_a_title_without_a_header_is_no_word(read, separator, title, tags):
     assert read(title + text) == data
 
 
+def test_a_title_that_is_passed_over_is_reported(tmp_path):
+    (tmp_path / "data.txt").write_text("My own news\n\nAnn B-PER\nran O\n\nBo B-PER\nsat O\n")
+    intake = Intake(Source(str(tmp_path / "data.txt")), ExampleReader(FinetuneSettings()))
+    assert "data.txt: took the 1 line(s) above" in " ".join(intake.splits().report.notes)
+
+
 def test_a_first_word_with_a_rare_tag_is_no_title(read):
     assert read("Hi INTJ\n\nAnn PROPN\nran VERB\n. PUNCT\n")[0] == [("Hi", "INTJ")]
 

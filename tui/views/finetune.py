@@ -29,6 +29,7 @@ from nlplab.tui.views.confusion import ConfusionView
 from nlplab.tui.views.model_view import Answer, ModelView, Subject
 from nlplab.tui.views.view import Box, Sheet, browse_keys, notes
 from nlplab.tui.widgets.picture import Picture
+from nlplab.tui.wording import without_options
 
 if TYPE_CHECKING:
     from nlplab.engine.labs.finetune.mistakes import TextReview
@@ -71,7 +72,8 @@ class PlanView(ModelView[OpenModel, Planned]):
         return Sheet(self._boxes(found), [self._steps(found)], warnings, tall=True)
 
     def _boxes(self, found: Planned) -> list[Box]:
-        report = replace(found.plan.report, warnings=[])
+        report = found.plan.report
+        report = replace(report, warnings=[], notes=list(map(without_options, report.notes)))
         if self.size.height < ROOMY_HEIGHT:  # so that the examples are in sight
             report = replace(report, files=[], guesses=[], notes=[])
         title = _("Meanwhile, the demo data") if found.missing else _("What it will learn from")

@@ -132,6 +132,7 @@ class ExampleReader(Reader[Example]):
             return read_tags(text, file, column)
         if table := self._word_table(text, file):
             self._settle("tag", str(file))
+            self._pass_on_notes(table, file)
             return self._word_rows(table)
         table = open_table(text, file, self._wanted())
         if "tag" in self.tasks and (spans := span_column(table, self._wanted()[2])) is not None:
@@ -186,6 +187,9 @@ class ExampleReader(Reader[Example]):
         if table.names and not self.first_names:
             self.first_names = names
 
+    def _pass_on_notes(self, table: Table, file: DataFile) -> None:
+        self.notes += [note.replace(str(file), file.path.name) for note in table.notes]
+
     def _word_table(self, text: str, file: DataFile) -> Table | None:
         if "tag" not in self.tasks or self.settings.second_column:
             return None
@@ -220,7 +224,7 @@ class ExampleReader(Reader[Example]):
             raise UnlabelledError(_("{file} has no labels.", file=file))
         self._settle(task, str(file))
         self._report_columns(table, chosen)
-        self.notes += [note.replace(str(file), file.path.name) for note in table.notes]
+        self._pass_on_notes(table, file)
         examples = table_examples(table, task, chosen)
         self.skipped[N_("rows with no text or no label")] += len(table.rows) - len(examples)
         filled = (all(row[column] for column in chosen) for row in table.rows)

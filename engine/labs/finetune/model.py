@@ -74,7 +74,7 @@ class Predictor:
             by_window: dict[int, Floats] = {}
             for members in self.batches(windows):
                 batch = [windows[member] for member in members]
-                with faster_products(self.network):
+                with faster_products(self.network, sum(len(each.row.ids) for each in batch)):
                     logits = self.logits(batch)
                 outcome.losses += self.task.losses(logits, batch).tolist()
                 by_window.update(zip(members, logits.cpu().numpy(), strict=True))
