@@ -18,8 +18,10 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence, read_conllu
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.parser.arc_standard import oracle, transition
+from nlplab.engine.labs.parser.counting_oracle import gold_choices
 from nlplab.engine.labs.parser.crossing import has_crossing, projectivise
 from nlplab.engine.labs.parser.data import TreeReader
+from nlplab.engine.labs.parser.examples import played_choices
 from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.scoring import tree_scores
@@ -134,6 +136,17 @@ def test_the_parser_runs_through_a_learners_transition():
     with replacing({transition: theirs}):
         trees = parser.parse([["Dogs", "bark"]])
     assert (trees, set(played)) == (parser.parse([["Dogs", "bark"]]), set(Move))
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+@given(st.randoms(use_true_random=False), st.integers(1, 12))
+def test_counting_gives_the_oracles_moves(system, dice, length):
+    heads, attached = [0] * length, []
+    for word in dice.sample(range(1, length + 1), length):
+        heads[word - 1] = dice.choice(attached or [0])
+        attached.append(word)
+    heads = projectivise(heads)
+    assert gold_choices(heads, system) == played_choices(heads, system)
 
 
 def test_a_learners_oracle_is_told_of_an_illegal_move():

@@ -7,6 +7,8 @@ import torch
 
 from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.treebank import Tree
+from nlplab.engine.labs.parser.arc_standard import oracle, transition
+from nlplab.engine.labs.parser.counting_oracle import gold_choices
 from nlplab.engine.labs.parser.crossing import projectivise
 from nlplab.engine.labs.parser.model import Batch
 from nlplab.engine.labs.parser.transitions import gold_moves
@@ -44,11 +46,16 @@ class Examples:
         return np.array([range(1, len(tags) + 1), tree.heads, tags, labels]).T
 
     def _states(self, tree: Tree) -> Ids:
-        rows = []
-        for state, move in gold_moves(projectivise(tree.heads), self.system):
-            if len(state.legal_moves()) > 1:  # or there is nothing to learn
-                rows.append((*state.focus, move))
+        heads = projectivise(tree.heads)
+        by_learner = oracle.is_replaced or transition.is_replaced
+        rows = (played_choices if by_learner else gold_choices)(heads, self.system)
         return np.array(rows, np.int64).reshape(-1, 4)
+
+
+def played_choices(heads: Sequence[int], system: str) -> list[tuple[int, int, int, int]]:
+    """The words in focus and the oracle's move. With one legal move there is nothing to learn."""
+    played = gold_moves(heads, system)
+    return [(*state.focus, move) for state, move in played if len(state.legal_moves()) > 1]
 
 
 def _numbered(tables: list[Ids]) -> Ids:
