@@ -50,8 +50,13 @@ def _run(arguments: list[str]) -> None:
         print_answer(*arguments[1:])
         return
 
+    import atexit
+    import gc
+
     from nlplab.engine.machine import THREAD_VARIABLES, default_threads
 
+    gc.set_threshold(200_000)  # imports and readers make many objects, and almost no cycles
+    atexit.register(gc.freeze)  # nor should leaving look for any
     for variable in THREAD_VARIABLES:  # NumPy and torch read these when they are imported
         os.environ.setdefault(variable, str(default_threads()))
     from nlplab.commands import build_app

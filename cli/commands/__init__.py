@@ -1,6 +1,5 @@
 """One file a group of commands. Each has `register(app)`, and imports the heavy parts lazily."""
 
-import gc
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -76,7 +75,6 @@ def _groups_for(command: str) -> list[str]:
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
-    gc.set_threshold(50_000)  # imports and readers make many objects, and almost no cycles
     app = typer.Typer(
         cls=_ByLab,
         help="A terminal laboratory for NLP, neural networks and contest algorithms.\n\n"

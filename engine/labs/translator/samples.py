@@ -1,9 +1,7 @@
 """A few pairs of a model's own data, for the views to show."""
 
-from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.pairs import Pair
-from nlplab.engine.runs.data import unchanged_splits
 from nlplab.engine.runs.models import Model, once_per_run
 
 COUNT = 8
@@ -23,6 +21,9 @@ EVERYDAY = [
 @once_per_run(kept=8)
 def example_pairs(model: Model) -> dict[str, list[Pair]]:
     """From `train` and from `dev`, spread over the shorter three quarters."""
+    from nlplab.engine.labs.translator.data import PairReader
+    from nlplab.engine.runs.data import unchanged_splits
+
     splits, spread = unchanged_splits(model.run, PairReader(model.settings(TranslatorSettings))), {}
     for split, pairs in (("train", splits.train), ("dev", splits.dev)):
         ordered = sorted(pairs, key=lambda pair: len(pair.source))
