@@ -115,11 +115,9 @@ def main_script(text: str) -> str:
     """`Latin`, `Han`, `Cyrillic`, ...: the script of most of the text. Empty without letters."""
     if text.isascii():
         return "Latin" if text.lower() != text.upper() else ""
-    weights: Counter[str] = Counter()
-    for letter, count in Counter(text).items():
-        if letter.isalpha():
-            # One Chinese character says about as much as four letters.
-            weights[_script(letter)] += count * (4 if _script(letter) == "Han" else 1)
+    weights = Counter(map(_script, filter(str.isalpha, text)))
+    if "Han" in weights:
+        weights["Han"] *= 4  # one Chinese character says about as much as four letters
     return max(weights, key=weights.__getitem__, default="")
 
 
@@ -159,6 +157,7 @@ def _as_typed(words: list[str], text: str) -> list[str]:
     return typed
 
 
+@lru_cache(maxsize=1 << 12)  # neighbouring gaps ask about the same words
 def in_dictionary(word: str) -> bool:
     import rjieba
 

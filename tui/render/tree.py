@@ -12,6 +12,7 @@ from nlplab.tui.render.canvas import Canvas, Drawing, fit
 
 UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 _STROKES = " │││─╯╮┤─╰╭├─┴┬┼"  # indexed by the directions in which a line leaves its cell
+_TOWARDS = {(0, -1): UP, (0, 1): DOWN, (-1, 0): LEFT, (1, 0): RIGHT}
 LONGEST_WORD = 24
 _FAMILIES = {
     "accent": "nsubj csubj expl nsubjpass",
@@ -30,13 +31,14 @@ class _Lines:
         self.cells: dict[tuple[int, int], int] = {}
 
     def path(self, points: list[tuple[int, int]], ink: str) -> None:
+        back = 0  # the direction that the line came from
         for (x, y), (to_x, to_y) in pairwise(points):
+            dx, dy = (to_x > x) - (to_x < x), (to_y > y) - (to_y < y)
             while (x, y) != (to_x, to_y):
-                dx, dy = (to_x > x) - (to_x < x), (to_y > y) - (to_y < y)
-                out, back = (LEFT, RIGHT)[::-dx] if dx else (UP, DOWN)[::-dy]
-                self._add(x, y, out, ink)
-                x, y = x + dx, y + dy
-                self._add(x, y, back, ink)
+                self._add(x, y, back | _TOWARDS[dx, dy], ink)
+                x, y, back = x + dx, y + dy, _TOWARDS[-dx, -dy]
+        if back:
+            self._add(x, y, back, ink)
 
     def _add(self, x: int, y: int, direction: int, ink: str) -> None:
         self.cells[x, y] = self.cells.get((x, y), 0) | direction

@@ -7,7 +7,8 @@ characters. A logistic regression, fitted to the treebank's words, may overrule 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, count, pairwise
+from functools import lru_cache
+from itertools import accumulate, count, pairwise, repeat
 from string import ascii_letters, digits
 
 import numpy as np
@@ -67,6 +68,7 @@ def _features(
     return [f"{opinion} {feature}" for feature in features]
 
 
+@lru_cache(maxsize=1 << 14)
 def _kind(word: str) -> str:
     return f"{dictionary_class(word)}{min(len(word), LONGEST)}"
 
@@ -76,7 +78,7 @@ def cuts(text: str, weights: Mapping[str, float]) -> list[int]:
     inside = (
         at
         for at, (log_odds, features) in enumerate(gaps(text), 1)
-        if log_odds + sum(weights.get(feature, 0) for feature in features) > 0
+        if log_odds + sum(map(weights.get, features, repeat(0))) > 0
     )
     return [0, *inside, len(text)]
 
