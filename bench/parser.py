@@ -26,7 +26,7 @@ print(pipeline.process(open(sys.argv[2], encoding="utf-8").read()))
 
 
 def scores() -> None:
-    for data, budget in (("ud-english-ewt", 60), ("ud-vietnamese-vtb", 30)):
+    for data, budget in (("ud-english-ewt", 30), ("ud-english-ewt", 60), ("ud-vietnamese-vtb", 30)):
         started = time.perf_counter()
         run = nlplab("train", "parser", "--data", data, "--seconds", budget, "--threads", 1)
         wall, test = time.perf_counter() - started, nlplab("eval", run["name"])
@@ -45,7 +45,8 @@ def systems() -> None:
     """Both transition systems, with the settings on parser-en's card and more steps."""
     options = (
         "--data ud-english-ewt --steps 14000 --hidden 128 --batch-words 700 --rate 0.005 "
-        "--dropout 0.3 --word-dropout 0.5 --ease-in 0 --weight-decay 0.04 --threads 1"
+        "--dropout 0.3 --word-dropout 0.5 --ease-in 0 --weight-decay 0.04 --threads 1 "
+        "--no-residual --momentum 0.9 --embedding-boost 4"
     )
     for system in SYSTEMS:
         run = nlplab("train", "parser", "--transitions", system, *options.split())

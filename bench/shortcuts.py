@@ -24,8 +24,12 @@ from nlplab.engine.labs.bert.lab import BertSettings
 from nlplab.engine.labs.bert.masking import masked_loss
 from nlplab.engine.labs.bert.trainer import BertTrainer
 from nlplab.engine.labs.parser.arc_standard import transition
+from nlplab.engine.labs.parser.counting_oracle import gold_choices
+from nlplab.engine.labs.parser.crossing import projectivise
 from nlplab.engine.labs.parser.data import TreeReader
+from nlplab.engine.labs.parser.examples import played_choices
 from nlplab.engine.labs.parser.parser import Parser
+from nlplab.engine.labs.parser.transitions import STANDARD
 from nlplab.engine.labs.translator.lab import TranslatorSettings
 from nlplab.engine.labs.translator.trainer import TranslatorTrainer
 from nlplab.engine.labs.translator.translator import load_translator
@@ -182,6 +186,12 @@ def parser_moves() -> None:
     work = partial(open_model("parser-en", Parser).parse, [tree.words for tree in trees])
     plainly = partial(replacing, {transition: transition.plain})
     compare("Batched moves: 200 sentences", work, within=plainly, tries=2)
+    heads = [projectivise(tree.heads) for tree in trees]
+    compare(
+        "The counting oracle: 200 sentences",
+        lambda: [gold_choices(each, STANDARD) for each in heads],
+        lambda: [played_choices(each, STANDARD) for each in heads],
+    )
 
 
 if __name__ == "__main__":

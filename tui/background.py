@@ -3,6 +3,7 @@
 import gc
 import sys
 import threading
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from textual.app import App
 
 LARGE_IMPORT = 300  # modules
+LONG_TASK = 0.1  # seconds: it may have read a data set, or opened a model
 
 
 def in_thread(work: Callable[[], object]) -> None:
@@ -53,7 +55,7 @@ class Background:
             in_thread(lambda: self._run(task))
 
     def _run(self, task: _Task) -> None:
-        modules = len(sys.modules)
+        modules, started = len(sys.modules), time.monotonic()
         try:
             callback, outcome = task.done, task.work()
         except Exception as error:
@@ -70,3 +72,7 @@ class Background:
                 self._start_next()
 
         self._app.call_later(finish)
+        if time.monotonic() - started > LONG_TASK:
+            from nlplab.engine.training.allocator import return_freed_memory
+
+            return_freed_memory()

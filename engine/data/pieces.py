@@ -153,8 +153,9 @@ class OwnPieces(Pieces):
     @classmethod
     def learn(cls, texts: Sequence[str], size: int, simplify: bool = False) -> "OwnPieces":
         sample = texts[:: sum(map(len, texts)) // 8_000_000 + 1]
-        text = half_width("\n".join(sample))
-        counts = Counter(_WORD.findall(simplified(text) if simplify else text))
+        counts: Counter[str] = Counter()
+        for text in map(half_width, sample):  # one at a time: a list of every word takes 100 MB
+            counts.update(_WORD.findall(simplified(text) if simplify else text))
         words = (
             (f"{word}\n" if HAN.match(word) else f" {word}").lower() * count
             for word, count in counts.items()

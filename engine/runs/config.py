@@ -24,7 +24,12 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 # What runs did before there was a setting for it, where that now has another default.
 BEFORE_THE_SETTING: dict[str, dict[str, Value]] = {
     "finetune": {"tuning": "full", "precision": "float32"},
-    "parser": {"transitions": "arc-hybrid"},
+    "parser": {
+        "transitions": "arc-hybrid",
+        "residual": False,
+        "momentum": 0.9,
+        "embedding_boost": 4.0,
+    },
     "bert": {"ease_in": 0},
     "translator": {"precision": "float32"},
 }

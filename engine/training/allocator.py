@@ -1,7 +1,4 @@
-"""What memory a worker keeps between steps.
-
-Each of these changes the whole process for good, so it is for a worker and never for a notebook.
-"""
+"""What memory a process keeps between steps. Only glibc's allocator is told anything."""
 
 import ctypes
 import os
@@ -9,21 +6,27 @@ import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
 
 def keep_freed_memory() -> None:
-    """Training is 10 to 20% faster.
+    """Or each step would pay to have its large blocks mapped and zeroed again: 10 to 20% slower.
 
-    glibc hands large blocks back to the system at once, so that every step would pay again to
-    have their pages mapped and zeroed.
+    It changes the whole process for good, so it is for a worker and never for a notebook.
     """
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that it accepts
-        mallopt(M_TRIM_THRESHOLD, 256 << 20)
+    if _GLIBC:
+        _GLIBC.mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that it accepts
+        _GLIBC.mallopt(M_TRIM_THRESHOLD, 256 << 20)
+
+
+def return_freed_memory() -> None:
+    """The gaps between blocks in use are never returned unasked, and can grow to 100 MB."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
 
 
 def keep_few_kernels() -> None:
-    """Call it before the first product of matrices.
+    """For a worker, before the first product of matrices.
 
     oneDNN keeps a kernel for each of the last 1,024 shapes. Batches of every length then take
     BERT-base from 1.2 GB to 2.3, and are no faster for it.

@@ -11,6 +11,7 @@ from nlplab.engine.messages import _
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.runs.events import DevPoint, EventWriter
 from nlplab.engine.runs.run import Run, State, Status
+from nlplab.engine.training.allocator import return_freed_memory
 from nlplab.engine.training.trainer import Trainer
 
 # Shares of the budget at which a checkpoint is kept: denser early, where a model changes most.
@@ -132,7 +133,9 @@ class Driver:
 
     def evaluate(self, final: bool = False) -> None:
         self.report(State.RUNNING, message=_("scoring on dev"))
+        return_freed_memory()  # scoring and training each ask for blocks of their own sizes
         found = self.trainer.evaluate(final)
+        return_freed_memory()
         scores = {name: round(float(score), 4) for name, score in found.items()}
         self.events.write_dev(DevPoint(self.step, round(self.seconds, 3), scores, found.sample))
         finite = {name: score for name, score in scores.items() if math.isfinite(score)}

@@ -23,11 +23,13 @@ from nlplab.engine.nn.devices import (
     weights_of,
 )
 from nlplab.engine.nn.optimiser import Optimiser, Recipe
-from nlplab.engine.training.allocator import keep_freed_memory
+from nlplab.engine.training.allocator import keep_freed_memory, return_freed_memory
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import DeviceError, DevScores, Job, StepResult
 
 N = TypeVar("N", bound=nn.Module)
+
+TIDY_EVERY = 50  # steps
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,6 @@ class NetworkTrainer(ABC, Generic[N]):
         self.device_is_a_guess = job.device == "auto" and self.device.type != "cpu"
         with self._trying_the_device():
             torch.ones(2, device=self.device).sum()
-        keep_freed_memory()
         # A network is built on the CPU, so that a seed gives the same first weights anywhere.
         seed_step(job.seed, -1, torch.device("cpu"))
 
@@ -59,6 +60,8 @@ class NetworkTrainer(ABC, Generic[N]):
     def evaluate(self, final: bool) -> DevScores: ...
 
     def step(self, step: int, progress: float) -> StepResult:
+        if step % TIDY_EVERY == 0:
+            return_freed_memory()
         seed_step(self.seed, step, self.device)
         if not self.network.training:
             self.network.train()
@@ -75,6 +78,7 @@ class NetworkTrainer(ABC, Generic[N]):
         self, network: N, recipe: Recipe, meta: dict[str, Any], unsaved: Collection[str] = ()
     ) -> None:
         """`meta` goes into every checkpoint; the parameters named in `unsaved` go into none."""
+        keep_freed_memory()
         self.recipe, self.meta, self.unsaved = recipe, meta, unsaved
         with self._trying_the_device():
             self.network = network.to(self.device).train()

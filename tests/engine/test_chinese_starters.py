@@ -109,7 +109,7 @@ def test_a_parser_borrows_trees_and_vectors_and_resumes_without_the_vectors(join
     assert np.array_equal(saved.weights["pretrained"], borrowed)
 
     encoded = trainer.vocabulary.encode([["電腦", "咖啡"]])
-    fast = NumpyNetwork(saved.weights, trainer.vocabulary, trainer.settings.transitions)
+    fast = NumpyNetwork(saved.weights, trainer.vocabulary, trainer.settings)
     by_numpy = fast.lstm.read(fast.embed(encoded.features), encoded.tokens[None], encoded.sizes)
     by_torch = trainer.network.eval().read(torch.tensor(encoded.features[encoded.tokens, None]))
     assert trainer.vocabulary.vector_words[encoded.features[encoded.tokens[1], -1] - 1] == "电脑"

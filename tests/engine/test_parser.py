@@ -53,7 +53,7 @@ def untrained(source=TREEBANK, **settings):
 
 
 def parser_of(trainer):
-    return Parser(trainer.save().weights, trainer.vocabulary, trainer.settings.transitions)
+    return Parser(trainer.save().weights, trainer.vocabulary, trainer.settings)
 
 
 def as_conllu(tree):
@@ -72,9 +72,10 @@ def official_scores(gold_text, system_text, names=("LAS", "UAS", "UPOS")):
     return {name.lower(): pytest.approx(100 * found[name].f1) for name in names}
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_numpy_and_torch_compute_the_same_network(system):
-    trainer = untrained(hidden=16, embedding=12, batch_words=100, transitions=system)
+@pytest.mark.parametrize(("system", "residual"), list(zip(SYSTEMS, (True, False), strict=True)))
+def test_numpy_and_torch_compute_the_same_network(system, residual):
+    sizes = {"hidden": 16, "embedding": 12, "batch_words": 100}
+    trainer = untrained(transitions=system, residual=residual, **sizes)
     for step in range(5):
         trainer.step(step, 0.1)
     fast, members = parser_of(trainer).network, np.array([0])
@@ -117,7 +118,8 @@ def test_any_weights_give_one_root_and_no_cycle(scale, system):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_the_batch_the_single_sentence_and_the_stepper_agree(starter, system):
     # With the other system's weights the parser errs, and so meets states of every kind.
-    parser = Parser(starter.network.weights, starter.vocabulary, system)
+    settings = ParserSettings(system, residual=False)
+    parser = Parser(starter.network.weights, starter.vocabulary, settings)
     sentences = [each.english.words for each in demo.generate(30, seed=5)] + [["Hi"]]
     sentences += [random.Random(0).sample(words, len(words)) for words in sentences[:10]]
     together = parser.parse(sentences)
@@ -127,7 +129,7 @@ def test_the_batch_the_single_sentence_and_the_stepper_agree(starter, system):
 
 def test_the_parser_runs_through_a_learners_transition():
     played, trainer = [], untrained(hidden=8, embedding=8)
-    parser = Parser(weights_of(trainer.network), trainer.vocabulary, "arc-standard")
+    parser = Parser(weights_of(trainer.network), trainer.vocabulary, trainer.settings)
 
     def theirs(stack, buffer, move):
         played.append(Move[move])
@@ -166,7 +168,8 @@ def test_the_first_losing_move_is_found(starter):
 
 def test_a_run_of_the_first_release_is_arc_hybrid():
     model = find_model(str(TREEBANK.parent / "release-0.1" / "runs" / "parser"))
-    assert model.run.config().settings["transitions"] == HYBRID
+    settings = model.settings(ParserSettings)
+    assert (settings.transitions, settings.momentum, settings.embedding_boost) == (HYBRID, 0.9, 4)
     assert trace(open_model(model, Parser), ["Hi"]).system == HYBRID
 
 

@@ -21,7 +21,13 @@ class ParserSettings:
         choices=SYSTEMS,
         shape=True,
     )
-    learning_rate: float = setting(0.007, _("Peak learning rate."), low=0, high=1e30)
+    learning_rate: float = setting(0.008, _("Peak learning rate."), low=0, high=1e30)
+    embedding_boost: float = setting(
+        2.5, _("The embeddings' learning rate is so many times the others'."), low=0, high=1000
+    )
+    momentum: float = setting(
+        0.8, _("Share of Adam's mean gradient that a step keeps."), low=0, high=0.999
+    )
     batch_words: int = setting(500, _("Words in one step."), low=1, high=100_000)
     dropout: float = setting(0.45, _("Share of each vector zeroed in training."), low=0, high=0.9)
     word_dropout: float = setting(
@@ -51,6 +57,9 @@ class ParserSettings:
     embedding: int = setting(96, _("Width of a word's input vector."), low=2, high=2048, shape=True)
     hidden: int = setting(112, _("LSTM width in each direction."), low=2, high=2048, shape=True)
     layers: int = setting(2, _("LSTM layers."), low=1, high=8, shape=True)
+    residual: bool = setting(
+        True, _("Each LSTM layer after the first adds to its input."), shape=True
+    )
 
 
 LAB = Lab(
@@ -62,6 +71,7 @@ LAB = Lab(
     trainer="nlplab.engine.labs.parser.trainer:ParserTrainer",
     opener="nlplab.engine.labs.parser.parser:load_parser",
     scorer="nlplab.engine.labs.parser.scoring:score",
+    kept=4,
     starter="parser-en",
     datasets=(
         "ud-english-ewt",

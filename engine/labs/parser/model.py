@@ -44,6 +44,7 @@ class Network(nn.Module):
         super().__init__()
         rows, width = RESERVED + len(vocabulary.features), 2 * settings.hidden
         self.dropout, self.system = settings.dropout, settings.transitions
+        self.residual = settings.residual
         # A word starts as the sum of its features' vectors. Unknown features add nothing.
         self.embedding = nn.EmbeddingBag(rows, settings.embedding, mode="sum", padding_idx=UNKNOWN)
         with torch.no_grad():
@@ -110,8 +111,9 @@ class Network(nn.Module):
         if self.pretrained is not None:
             vectors = vectors + self.projection(self.pretrained[features[..., FEATURES]])
         vectors = self.drop(layer_norm(vectors, vectors.shape[-1:]))
-        for lstm in self.lstms:
-            vectors = self.drop(lstm(vectors)[0])
+        for layer, lstm in enumerate(self.lstms):
+            states = lstm(vectors)[0]
+            vectors = self.drop(states + vectors if self.residual and layer else states)
         return vectors
 
     def drop(self, vectors: Tensor) -> Tensor:

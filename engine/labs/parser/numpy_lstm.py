@@ -52,7 +52,8 @@ class OneWayLSTM:
 
 
 class BiLSTM:
-    def __init__(self, weights: Arrays) -> None:
+    def __init__(self, weights: Arrays, residual: bool) -> None:
+        self.residual = residual
         names = [f"lstms.{n}" for n in range(len(weights)) if f"lstms.{n}.bias_ih_l0" in weights]
         self.layers = [
             (OneWayLSTM(weights, n, ""), OneWayLSTM(weights, n, "_reverse")) for n in names
@@ -73,5 +74,7 @@ class BiLSTM:
             outputs = np.empty((len(rows), 2 * hidden), np.float32)
             forward.run(vectors, None if layer else rows, steps, outputs[:, :hidden])
             backward.run(vectors, None if layer else rows, steps[::-1], outputs[:, hidden:])
+            if self.residual and layer:
+                outputs += vectors
             vectors = outputs
         return vectors, places

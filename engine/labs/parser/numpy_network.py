@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nlplab.engine.checkpoint import Arrays
+from nlplab.engine.labs.parser.lab import ParserSettings
 from nlplab.engine.labs.parser.numpy_lstm import BiLSTM, Floats
 from nlplab.engine.labs.parser.transitions import left_arc
 from nlplab.engine.labs.parser.vocabulary import FEATURES, Ids, Vocabulary
@@ -30,9 +31,9 @@ class Reading:
 
 
 class NumpyNetwork:
-    def __init__(self, weights: Arrays, vocabulary: Vocabulary, system: str) -> None:
-        self.weights, self.system = weights, system
-        self.lstm = BiLSTM(weights)
+    def __init__(self, weights: Arrays, vocabulary: Vocabulary, settings: ParserSettings) -> None:
+        self.weights, self.system = weights, settings.transitions
+        self.lstm = BiLSTM(weights, settings.residual)
         self.is_root_label = np.isin(vocabulary.labels, vocabulary.root_labels)
 
     def embed(self, features: Ids) -> Floats:

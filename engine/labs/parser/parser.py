@@ -22,9 +22,9 @@ BATCH_TOKENS = 3000  # enough to keep the matrix products busy, few enough to st
 
 
 class Parser(KnowsWords):
-    def __init__(self, weights: Arrays, vocabulary: Vocabulary, system: str) -> None:
-        self.vocabulary, self.system = vocabulary, system
-        self.network = NumpyNetwork(weights, vocabulary, system)
+    def __init__(self, weights: Arrays, vocabulary: Vocabulary, settings: ParserSettings) -> None:
+        self.vocabulary, self.system = vocabulary, settings.transitions
+        self.network = NumpyNetwork(weights, vocabulary, settings)
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         """A tree for each list of words, in the same order."""
@@ -63,9 +63,9 @@ class Parser(KnowsWords):
 
 
 def load_parser(model: Model) -> Parser:
-    checkpoint, system = model.load(), model.settings(ParserSettings).transitions
+    checkpoint, settings = model.load(), model.settings(ParserSettings)
     try:
-        return Parser(checkpoint.weights, Vocabulary(**checkpoint.meta), system)
+        return Parser(checkpoint.weights, Vocabulary(**checkpoint.meta), settings)
     except (KeyError, TypeError, ValueError):
         raise InputError(
             _("{model} is damaged: it does not hold a parser's weights.", model=model.label)

@@ -63,8 +63,12 @@ class ParserTrainer(NetworkTrainer[Network]):
             600 * size * (self.settings.hidden + self.settings.batch_words / 4), _("This")
         )
         # Most rows of the embedding see a gradient only now and then, so they take longer steps.
-        boosts = {"embedding.weight": 4.0}
-        recipe = Recipe(self.settings.learning_rate, self.settings.weight_decay, boosts=boosts)
+        recipe = Recipe(
+            self.settings.learning_rate,
+            self.settings.weight_decay,
+            betas=(self.settings.momentum, 0.95),
+            boosts={"embedding.weight": self.settings.embedding_boost},
+        )
         network = Network(self.vocabulary, self.settings, vectors)
         self.prepare(network, recipe, self.vocabulary.to_json())
 
@@ -101,7 +105,7 @@ class ParserTrainer(NetworkTrainer[Network]):
     @torch.no_grad()
     def evaluate(self, final: bool) -> DevScores:
         golds, sample = self.dev if final else self.sample, self.sample_examples
-        parser = Parser(weights_of(self.network), self.vocabulary, self.settings.transitions)
+        parser = Parser(weights_of(self.network), self.vocabulary, self.settings)
         scores = tree_scores(golds, parser.parse([gold.words for gold in golds]))
         batches = [sample.batch(each, self.device) for each in by_length(sample.lengths, 300)]
         loss = sum(self.network.eval().loss(batch).item() for batch in batches)
