@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import write_atomically
@@ -41,14 +40,14 @@ class Checkpoint:
     def write(self, path: Path) -> None:
         groups = {"weights": self.weights, "optimiser": self.optimiser}
         arrays = {
-            f"{group}/{name}": np.asarray(array, order="C")
+            f"{group}/{name}": array
             for group, members in groups.items()
             for name, array in members.items()
         }
         header = {"meta": self.meta, "step": self.step, "seconds": self.seconds}
         text = json.dumps(header, ensure_ascii=False, separators=(",", ":"))
         valid = text.encode(errors="backslashreplace").decode()  # a file's name may not be UTF-8
-        write_atomically(path, save(arrays, {"nlplab": valid}), durable=True)
+        write_atomically(path, _as_safetensors(arrays, {"nlplab": valid}), durable=True)
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
@@ -65,3 +64,18 @@ class Checkpoint:
             raise InputError(
                 _("{path} is damaged or no checkpoint: {error}", path=path, error=error)
             ) from None
+
+
+def _as_safetensors(arrays: Arrays, metadata: dict[str, str]) -> list[bytes | memoryview]:
+    """The file's parts. The library would copy them twice, which was a run's peak in memory."""
+    header: dict[str, object] = {"__metadata__": metadata}
+    parts, end = [], 0
+    for name in sorted(arrays, key=lambda name: -arrays[name].itemsize):  # so that all are aligned
+        array = np.asarray(arrays[name], arrays[name].dtype.newbyteorder("<"), order="C")
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        start, end = end, end + array.nbytes
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": [start, end]}
+        parts.append(array.reshape(-1).data)
+    text = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    return [len(text).to_bytes(8, "little"), text, *parts]

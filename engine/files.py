@@ -114,13 +114,15 @@ def reason(error: Exception) -> str:
     return _(words) if words else str(error)
 
 
-def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
+def write_atomically(
+    path: Path, data: bytes | list[bytes | memoryview], durable: bool = False
+) -> None:
     """Readers see the old file or the new one. With `durable`, so does the next boot."""
     partial = path.with_name(f".{path.name}.partial")
     partial.unlink(missing_ok=True)  # in someone else's run it could be a link to anywhere
     try:
         with partial.open("xb") as file:
-            file.write(data)
+            file.writelines(data if isinstance(data, list) else [data])
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

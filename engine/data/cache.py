@@ -20,7 +20,6 @@ from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
-from safetensors import SafetensorError
 
 from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.folders import DataFile
@@ -48,7 +47,7 @@ def cached(work: Callable[[*Arguments], Checkpoint], *arguments: *Arguments) -> 
         return found
     result = work(*arguments)
     if _key(work, arguments) == key:  # or a file was edited while it was being read
-        with suppress(OSError, SafetensorError):
+        with suppress(OSError):
             _keep(result, folder, key)
     return result
 

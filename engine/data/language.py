@@ -140,7 +140,9 @@ def split_words(sentence: str) -> list[str]:
 
 
 def segment_chinese(text: str) -> list[str]:
-    import rjieba  # loading its dictionary takes a moment
+    if len(text) <= 1:
+        return text.split()
+    import rjieba  # its dictionary takes a moment to load, and 50 MB
 
     return _as_typed([word for word in rjieba.cut(half_width(text)) if not word.isspace()], text)
 

@@ -117,6 +117,7 @@ class Driver:
 
     def save(self, keep: bool = False, last: bool = False) -> None:
         """Write what a resume needs. With `keep`, the weights also join the run's checkpoints."""
+        return_freed_memory()
         checkpoint = replace(self.trainer.save(), step=self.step, seconds=self.seconds)
         if not checkpoint.is_finite():
             raise self.divergence(_("The weights overflowed"))

@@ -196,6 +196,17 @@ def test_rows_come_back_as_they_were(rows):
     assert cached_rows(list, rows) == cached_rows(list, rows) == rows
 
 
+@pytest.mark.parametrize("kind", ["f4", "f8", "i4", "i8", "u1", "?", ">f4"])
+def test_the_library_reads_any_array_that_a_checkpoint_writes(tmp_path, kind):
+    grid = np.arange(6).reshape(2, 3).astype(kind)
+    arrays = {"odd": np.ones(3, "u1"), "turned": grid.T, "one": grid[1, 1], "none": grid[:0]}
+    Checkpoint(arrays, {"名": "字"}).write(tmp_path / "saved")
+    found = Checkpoint.read(tmp_path / "saved")
+    assert (found.meta, found.weights["one"].shape) == ({"名": "字"}, ())
+    assert found.weights["turned"].dtype.name == grid.dtype.name
+    np.testing.assert_equal(found.weights, arrays)
+
+
 def test_pieces_come_back_as_they_were_cut():
     texts = ["The cat sat.", "", "我爱 unheard-of cats"]
     for size in (10, 30):
