@@ -40,7 +40,7 @@ def evaluate(
     else:
         heading = _("{model} on {data}", model=found.label, data=translate_phrase(report.data))
         counts = [
-            _("{count:,} {unit}", count=count, unit=_(unit))
+            _("{count:,} {unit}", count=count, unit=report.unit_name(unit))
             for unit, count in report.counts.items()
         ]
         if counts:

@@ -15,7 +15,7 @@ from nlplab.console.results import print_result
 from nlplab.console.streams import print_json, print_picture, say, to_json
 from nlplab.engine.destination import Destination
 from nlplab.engine.errors import InputError, RunError, quoted
-from nlplab.engine.experiments.design import SIZES, Design, arm_name, experiment_files, find_design
+from nlplab.engine.experiments.design import SIZES, Design, experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress, Trial
 from nlplab.engine.export import csv_text
 from nlplab.engine.messages import _
@@ -109,7 +109,7 @@ def _display(design: Design) -> Iterator[Callable[[Progress], None]]:
                 said.add((cell.arm, cell.seed))
                 scores = {name: cell.scores[name] for name in design.metrics if name in cell.scores}
                 message = _("{arm}, seed {seed}: {scores}")
-                arm = arm_name(cell.arm)
+                arm = design.arm_name(cell.arm)
                 say(message.format(arm=arm, seed=cell.seed, scores=scores_line(scores)))
 
     yield show

@@ -13,7 +13,6 @@ from io import StringIO
 from typing import Any
 
 from typer import Context
-from typer._click import HelpFormatter
 
 from nlplab.engine.messages import N_, _, paragraphs
 from nlplab.engine.wrapping import cells, padded, wrap
@@ -83,7 +82,9 @@ def _typer_words(text: str) -> str:
     return text
 
 
-class _Formatter(HelpFormatter):
+class _Formatter(Context.formatter_class):  # type: ignore[misc, name-defined]
+    """Its base is reached through the context, since the module that defines it is private."""
+
     WIDEST_TERM = 24  # a longer option has its help on the next line
 
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:

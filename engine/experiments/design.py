@@ -80,10 +80,9 @@ class Design:
     def synthetic(self) -> bool:
         return any((arm.score_on or arm.data) == DEMO for arm in self.arms)
 
-
-def arm_name(name: str) -> str:
-    """For a picture. Only the shipped experiments' arms have a translation."""
-    return pgettext("arm", name)
+    def arm_name(self, name: str) -> str:
+        """For a picture. A user's arm stays as typed, even if one of ours has its name."""
+        return pgettext("arm", name) if self.path.parent == SHIPPED else name
 
 
 def experiments_folder() -> Path:
@@ -135,12 +134,15 @@ def _design(file: dict[str, Any], path: Path, size: str) -> Design:
     if not expectations:
         raise InputError(_('`expect` needs at least one line, such as "wide > narrow".'))
     metrics = [top["metric"], *(each.metric for each in expectations), *top.get("show", [])]
+    claim, about = top["claim"], top.get("about", "")
+    if path.parent == SHIPPED:
+        claim, about = _(claim), translate_paragraphs(about)
     return Design(
         path.stem,
         size,
         path,
-        _(top["claim"]),
-        " ".join(translate_paragraphs(top.get("about", "")).split()),
+        claim,
+        " ".join(about.split()),
         list(dict.fromkeys(str(metric).lower() for metric in metrics)),
         top.get("curve", top["metric"]).lower(),
         seeds,

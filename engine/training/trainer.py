@@ -81,6 +81,11 @@ class Report:
     counts: dict[str, int] = field(default_factory=dict)  # sentences, words, ...
     notes: list[str] = field(default_factory=list)
     trained_on: int | None = None  # how many of the examples; None if that is not known
+    unit_names: dict[str, str] = field(default_factory=dict)  # where `_` gives the wrong sense
+
+    def unit_name(self, unit: str) -> str:
+        """A key of `counts`, in the user's language."""
+        return self.unit_names.get(unit) or _(unit)
 
     @classmethod
     def of(

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.style import Style
 
 from nlplab.engine.inspect.attention_map import AttentionMap, Floats
-from nlplab.engine.messages import N_, Phrase, _, pgettext
+from nlplab.engine.messages import N_, _, pgettext, translate_phrase
 from nlplab.tui.render.canvas import Canvas, Drawing, Ink
 from nlplab.tui.render.heatmap import MASKED, Cell, Heatmap, Layout, Meaning, heat_levels, window
 from nlplab.tui.render.theme import heat_colour, heat_shade, is_plain
@@ -29,7 +29,7 @@ MEANINGS = {
 
 def head_heatmap(attention: AttentionMap, layer: int, head: int | None) -> Heatmap:
     queries, keys = attention.queries.pieces, attention.keys.pieces
-    keys = [_(key) if isinstance(key, Phrase) else key for key in keys]  # a gate's name
+    keys = [translate_phrase(key) for key in keys]  # a gate's name
     values, meaning = attention.head(layer, head), meaning_of(attention.kind)
     return Heatmap(values, queries, keys, attention.masked, attention.low, meaning=meaning)
 

@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from nlplab.engine.experiments.design import Design, arm_name
+from nlplab.engine.experiments.design import Design
 from nlplab.engine.experiments.trial import Progress
 from nlplab.engine.experiments.verdict import Conclusion, Finding, Summary
 from nlplab.engine.messages import N_, _, ngettext
@@ -26,25 +26,6 @@ def verdict_text(verdict: Conclusion, words: bool = True) -> Text:
     return Text(f"{glyph} {_(verdict)}" if words else glyph, f"{ink}.bold")
 
 
-def finding_line(finding: Finding) -> str:
-    expected = finding.expected
-    reason = finding.reason
-    if finding.gap is not None:
-        reason = _("{gap:+g}, {reason}", gap=round(finding.gap, 2) + 0, reason=reason)
-    return _(
-        "{higher} > {lower} on {metric}: {reason}",
-        higher=arm_name(expected.higher),
-        lower=arm_name(expected.lower),
-        metric=metric_name(expected.metric),
-        reason=reason,
-    )
-
-
-def judged_line(finding: Finding) -> str:
-    """With its verdict in a word, where there is no mark for it."""
-    return _("{name}: {about}", name=_(finding.verdict), about=finding_line(finding))
-
-
 @dataclass(frozen=True)
 class ExperimentPicture:
     design: Design
@@ -60,6 +41,19 @@ class ExperimentPicture:
         line = _("{size} size · {data} · {seeds}", size=_(design.size), data=data, seeds=seeds)
         return _("{line} · our recorded result", line=line) if self.progress.recorded else line
 
+    def finding_line(self, finding: Finding) -> str:
+        expected, reason = finding.expected, finding.reason
+        if finding.gap is not None:
+            reason = _("{gap:+g}, {reason}", gap=round(finding.gap, 2) + 0, reason=reason)
+        higher, lower = map(self.design.arm_name, (expected.higher, expected.lower))
+        line = _("{higher} > {lower} on {metric}: {reason}")
+        metric = metric_name(expected.metric)
+        return line.format(higher=higher, lower=lower, metric=metric, reason=reason)
+
+    def judged_line(self, finding: Finding) -> str:
+        """With its verdict in a word, where there is no mark for it."""
+        return _("{name}: {about}", name=_(finding.verdict), about=self.finding_line(finding))
+
     def rows(self) -> list[list[str]]:
         """For each arm, its name and each metric's mean ± standard deviation."""
 
@@ -69,8 +63,9 @@ class ExperimentPicture:
             spread = f" ± {metric_value(metric, summary.spread)}" if len(summary.values) > 1 else ""
             return metric_value(metric, summary.mean) + spread
 
+        design = self.design
         return [
-            [arm_name(arm), *(cell(metric, scores.get(metric)) for metric in self.design.metrics)]
+            [design.arm_name(arm), *(cell(metric, scores.get(metric)) for metric in design.metrics)]
             for arm, scores in self.progress.outcome.arms.items()
         ]
 
@@ -83,7 +78,8 @@ class ExperimentPicture:
                 steps, scores = zip(*cell.curve, strict=True)
                 ink, marker = arms[cell.arm]
                 marker *= cell.seed == self.design.seeds[0]
-                line = Series(scores, steps, ink, marker=marker, name=arm_name(cell.arm))
+                name = self.design.arm_name(cell.arm)
+                line = Series(scores, steps, ink, marker=marker, name=name)
                 lines.setdefault(repr(cell.curve), line)
         return list(lines.values())
 
@@ -138,7 +134,7 @@ class ExperimentPicture:
             parts += ["", self._table(options.max_width), ""]
             parts.append(Text(_("Verdict: ")) + verdict_text(progress.outcome.verdict))
             parts += [
-                Text.assemble(verdict_text(each.verdict, words=False), " ", finding_line(each))
+                Text.assemble(verdict_text(each.verdict, words=False), " ", self.finding_line(each))
                 for each in progress.outcome.findings
             ]
         if self.design.about:

@@ -5,11 +5,10 @@ from html import escape
 
 import numpy as np
 
-from nlplab.engine.experiments.design import arm_name
 from nlplab.engine.messages import _, language, pgettext
 from nlplab.engine.runs.followed import Followed
 from nlplab.tui.render.curve import Series, smoothed
-from nlplab.tui.render.experiment import ExperimentPicture, judged_line
+from nlplab.tui.render.experiment import ExperimentPicture
 from nlplab.tui.render.progress import curve_names, run_curve
 from nlplab.tui.render.text import clock, compact, metric_name, metric_value, sample_note, visible
 from nlplab.tui.render.theme import LIGHT, SERIES
@@ -60,12 +59,13 @@ def run_report(run: Followed) -> str:
 
 def experiment_report(picture: ExperimentPicture) -> str:
     design, outcome = picture.design, picture.progress.outcome
-    inks = {arm_name(arm): SERIES[index % len(SERIES)] for index, arm in enumerate(outcome.arms)}
+    names = map(design.arm_name, outcome.arms)
+    inks = {name: SERIES[index % len(SERIES)] for index, name in enumerate(names)}
     parts = [
         _tag("p", picture.conditions()),
         _tag("p", design.about),
         _tag("h2", _("Verdict: {verdict}", verdict=_(outcome.verdict))),
-        *(_tag("p", judged_line(each)) for each in outcome.findings),
+        *(_tag("p", picture.judged_line(each)) for each in outcome.findings),
         _table([_("mean ± deviation"), *map(metric_name, design.metrics)], picture.rows()),
     ]
     if picture.series():

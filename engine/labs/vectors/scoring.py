@@ -85,6 +85,7 @@ def score(model: Model, source: Source | None) -> Report:
         source = Source() if synthetic else Source(STANDARD)
     tests, vectors = read_questions(source), open_model(model, WordVectors)
     report = Report({}, source.english_label, source.synthetic, notes=list(vectors.notes))
+    report.unit_names["pairs"] = pgettext("of words", "pairs")
     if len(vectors.words) > COMMONEST:
         report.notes.append(
             _("Only the commonest {count:,} words take part, as in gensim.", count=COMMONEST)
@@ -104,12 +105,7 @@ def score(model: Model, source: Source | None) -> Report:
             message = _(
                 "{name}: {missed:,} of {total:,} {unit} have an unknown word and are left out."
             )
-            report.notes.append(
-                message.format(
-                    name=questions.name,
-                    missed=missed,
-                    total=exam.total,
-                    unit=pgettext("of words", "pairs") if questions.similarities else _(unit),
-                )
-            )
+            name, things = questions.name, report.unit_name(unit)
+            note = message.format(name=name, missed=missed, total=exam.total, unit=things)
+            report.notes.append(note)
     return report

@@ -12,7 +12,7 @@ from nlplab.engine.messages import _, pgettext
 from nlplab.tui.render.attention import Overview
 from nlplab.tui.render.comparison import Comparison
 from nlplab.tui.render.curve import Curve
-from nlplab.tui.render.experiment import ExperimentPicture, judged_line
+from nlplab.tui.render.experiment import ExperimentPicture
 from nlplab.tui.render.heatmap import Heatmap, Meaning, Whole
 from nlplab.tui.render.induction import AlongTheRun, Heads
 from nlplab.tui.render.layout import SideBySide
@@ -124,4 +124,4 @@ def _experiment(picture: ExperimentPicture) -> Iterator[Part]:
         yield from parts_of(picture.curve())
     yield Cells([[_("mean ± deviation"), *map(metric_name, design.metrics)], *picture.rows()])
     yield Text(_("Verdict: {verdict}", verdict=_(outcome.verdict)))
-    yield from (Text(judged_line(each), "muted") for each in outcome.findings)
+    yield from (Text(picture.judged_line(each), "muted") for each in outcome.findings)

@@ -10,7 +10,7 @@ from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.formats.labelled_lines import labelled_lines
 from nlplab.engine.labs.finetune.formats.list_cells import answers_in, items
 from nlplab.engine.labs.finetune.labels import are_scores
-from nlplab.engine.messages import _, join_or
+from nlplab.engine.messages import _, join_or, pgettext
 
 Columns = tuple[str, str, str]  # what the user chose for the text, the second text and the label
 NONE_CHOSEN = ("", "", "")
@@ -40,7 +40,7 @@ USUAL = {
         (_("the second text"), _SECOND),
         (_("the class"), _CLASS),
     ),
-    "classify": ((_("the text"), _TEXT), ("", ""), (_("the class"), _CLASS)),
+    "classify": ((pgettext("column", "the text"), _TEXT), ("", ""), (_("the class"), _CLASS)),
 }
 # The label, where no column has one of its usual names.
 SCORE_NAMES = "score similarity similarity_score relatedness_score rating stars 评分 分数 相似度"
