@@ -68,10 +68,13 @@ class BeamView(ModelView[Generates, BeamTrace]):
     def steps(self, found: BeamTrace) -> int:
         return len(found.steps)
 
-    def first_moment(self, found: BeamTrace) -> int:
+    def first_moment(self, found: BeamTrace) -> int | None:
         if found.verdict and found.verdict.fell_at:
             return found.verdict.fell_at
-        return len(found.search.prefix) + 1 if found.search.prefix else len(_best(found))
+        return len(found.search.prefix) + 1 if found.search.prefix else None
+
+    def result_moment(self, found: BeamTrace) -> int:
+        return len(_best(found))
 
     def take(self, found: BeamTrace) -> None:
         self.selected = _best(found)

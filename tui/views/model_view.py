@@ -115,7 +115,11 @@ class ModelView(View, Generic[M, Found]):
     def steps(self, found: Found) -> int:
         return 0
 
-    def first_moment(self, found: Found) -> int:
+    def first_moment(self, found: Found) -> int | None:
+        """None shows the result, with every step still to be taken."""
+        return None
+
+    def result_moment(self, found: Found) -> int:
         return self.steps(found)
 
     def bytes_of(self, found: Found) -> float:
@@ -257,13 +261,18 @@ class ModelView(View, Generic[M, Found]):
         self.answer, self.pinned_answer = answers
         found, stepper = self.answer.found, self.stepper
         self.take(found)
+        position: int | None
         if self.moment is not None:
             position = self.moment
         elif self._fresh:
             position = self.first_moment(found)
+        elif stepper.on_result:
+            position = None
         else:  # the same input: the place stays, and so does the end
             position = stepper.position if stepper.position < stepper.length else self.steps(found)
         stepper.load(self.steps(found), position, self.SPEED if self._fresh else 0, self.UNIT)
+        if position is None:
+            stepper.position = self.result_moment(found)
         self.moment, self._fresh, self.applies = None, False, True
         self.redraw()
         self.refresh_bindings()

@@ -67,7 +67,8 @@ class TreeView(ModelView[Parser, Parse]):
 
     def take_over(self, previous: View) -> None:
         if isinstance(previous, TreeView) and previous.ranked:
-            self.subject, self.moment = previous.subject, previous.stepper.position
+            self.subject, self.stepper.on_result = previous.subject, previous.stepper.on_result
+            self.moment = None if previous.stepper.on_result else previous.stepper.position
             self.ranked, self.number = previous.ranked, previous.number
             self.opening = previous.opening
 

@@ -34,35 +34,40 @@ class Stepper(Widget):
         self.speed = 2.0  # steps a second
         self.unit = pgettext("unit", "step")
         self.playing = False
+        self.on_result = False  # the view shows its outcome, and the steps are still to be taken
         self._owed = self._last_tick = 0.0
         self._timer: Timer | None = None
 
     def load(
         self, length: int, position: int | None = None, speed: float = 0, unit: str = ""
     ) -> None:
-        """Take a new length, without announcing a move. By default the position is its end."""
+        """Take a new length, without announcing a move. By default it rests on the result."""
+        self.on_result = position is None and length > 0
         self.length, self.position = length, length if position is None else min(position, length)
         self.speed, self.unit = speed or self.speed, unit or self.unit
         self.refresh()
 
     def seek(self, position: int) -> None:
         position = max(0, min(self.length, position))
-        if position != self.position:
-            self.position = position
+        if position != self.position or self.on_result:
+            self.position, self.on_result = position, False
             self.post_message(self.Moved())
             self.refresh()
 
     def step(self, by: int) -> None:
-        """Forward from the end is the start, so that → always does something."""
+        """From the result, → takes the first step. From the end, it goes back to the start."""
         self.play(False)
-        self.seek(0 if by > 0 and self.position == self.length else self.position + by)
+        if by > 0 and self.on_result:
+            self.seek(1)
+        else:
+            self.seek(0 if by > 0 and self.position == self.length else self.position + by)
 
     def play(self, playing: bool = True) -> None:
         self.playing = playing and self.length > 0
         if self._timer:
             self._timer.stop()
         if self.playing:
-            if self.position == self.length:
+            if self.on_result or self.position == self.length:
                 self.seek(0)
             self._owed, self._last_tick = 0.0, time.monotonic()
             self._timer = self.set_interval(1 / FRAMES_PER_SECOND, self._tick)
@@ -82,6 +87,8 @@ class Stepper(Widget):
 
     def _figures(self) -> str:
         total = f"{self.length:,}"
+        if self.on_result:
+            return f" {_('the result; → for {unit} 1/{total}', unit=self.unit, total=total)} "
         place = f"{self.position:>{len(total)},}/{total}"
         return _(
             " {unit} {place}  {speed}/s ", unit=self.unit, place=place, speed=compact(self.speed)
@@ -92,7 +99,7 @@ class Stepper(Widget):
 
     def render(self) -> Content:
         width = self._track_width()
-        done = round((width - 1) * self.position / max(1, self.length))
+        done = 0 if self.on_result else round((width - 1) * self.position / max(1, self.length))
         line = Text.assemble(
             (BUTTONS[0], "muted"),
             (_(" pause") if self.playing else _(" play "), "accent.bold"),
