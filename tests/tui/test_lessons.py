@@ -4,11 +4,17 @@ import asyncio
 from unittest.mock import patch
 
 import pytest
+from textual.screen import Screen
 
+from nlplab.assets import ASSETS
 from nlplab.engine import messages
-from nlplab.engine.lessons.course import course
+from nlplab.engine.exercises.catalogue import all_sheets
+from nlplab.engine.lessons.course import course, find_lesson
+from nlplab.engine.lessons.progress import next_lesson
 from nlplab.engine.lessons.visit import UNKNOWN
+from nlplab.tui.app import LabApp
 from nlplab.tui.lessons.staging import picture_of
+from nlplab.tui.widgets.offer import begin_with_offer
 
 MOST_CARD_ROWS = 8  # of 22, so that the picture keeps most of the room
 
@@ -16,7 +22,7 @@ MOST_CARD_ROWS = 8  # of 22, so that the picture keeps most of the room
 async def at_rest(user):
     """Quicker than `settle`, which waits for every widget to fall idle."""
     async with asyncio.timeout(240):
-        while not user.pane.player.ready or user.app.background.busy:
+        while user.app.background.busy or (user.pane.player and not user.pane.player.ready):
             await asyncio.sleep(0.005)
 
 
@@ -31,7 +37,9 @@ def check_card(player, where):
 
 
 @pytest.mark.parametrize("lesson", course(), ids=lambda lesson: lesson.name)
-async def test_every_step_is_true_and_fits(lesson, open_app):
+async def test_every_step_is_true_and_fits(lesson, open_app, monkeypatch):
+    # Every picture is still laid out and drawn. Joining them into frames would double the time.
+    monkeypatch.setattr(Screen, "_compositor_refresh", lambda screen: None)
     async with open_app("learn") as user:
         user.pane.play(lesson)
         player = user.pane.player
@@ -52,3 +60,103 @@ async def test_every_step_is_true_and_fits(lesson, open_app):
             user.pane.action_go_on()
         await at_rest(user)
         check_card(player, "the ending")
+
+
+def test_the_course_is_whole_and_every_exercise_has_its_place():
+    assert [lesson.number for lesson in course()] == list(range(1, len(course()) + 1))
+    assert sorted(name for lesson in course() for name in lesson.exercises) == sorted(all_sheets())
+    for lesson in course():
+        assert lesson.exercises and lesson.code and 5 <= lesson.minutes <= 10
+        assert sum(step.has_task for step in lesson.steps) > len(lesson.steps) / 2
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ('text = "The dog chased a cat"', 'text = "Dogs bark"'),  # as if the model had changed
+        ("['det', 'nsubj',", "['nsubj', 'det',"),
+        ("trace.tree.labels", "trace.tree.lables"),
+    ],
+)
+async def test_a_false_claim_is_found_and_shown(true, false, open_app, tmp_path):
+    source = (ASSETS / "lessons" / "03-dependency-parsing.toml").read_text("utf-8")
+    (path := tmp_path / "mine.toml").write_text(source.replace(true, false, 1), "utf-8")
+    async with open_app("learn", path) as user:
+        await user.until(lambda: "not the one that the text describes" in user.screen)
+        assert user.pane.player.visit.false_claims == user.pane.player.visit.step.claims
+
+
+async def test_a_learner_answers_does_a_task_leaves_and_comes_back(open_app):
+    lesson = find_lesson("dependency-parsing")
+
+    async def press(*keys, then):
+        await user.press(*keys)
+        await user.until(lambda: then in user.screen)
+        await at_rest(user)
+
+    async with open_app("learn") as user:
+        user.pane.play(lesson)
+        await press(then="nsubj")
+        await press("enter", then='head of "very"')
+        assert "advmod" not in user.screen  # the picture does not give it away
+        await press("c", then='There is no "very cat"')
+        assert "advmod" in user.screen
+        await press("enter", then="until the first arc")
+        await press("right", then="move 2/8")
+        assert user.pane.player.visit.is_open
+        await press("right", then="✓ Done.")
+        await press("enter", then="Which move")
+        row = next(y for y, line in enumerate(user.screen.split("\n")) if " b  LEFT" in line)
+        await user.pilot.click(offset=(user.screen.split("\n")[row].index("LEFT"), row))
+        await press(then="Right: LEFT")
+        await press("i", then="esc cancel")
+        await user.type("我喜欢 [/x] 猫")
+        await press(then="parser-zh")
+        await press("escape", then="go on from step 4")
+    async with open_app("learn", size=(160, 48)) as user:
+        await press("enter", then="Which move")
+        user.pane.player.go_to(len(lesson.steps))
+        await press(then="Exercise 1 of 3")
+        assert "def oracle" not in user.screen
+        await press("c", then="def oracle")
+        await press("right", "x", then="Not started")
+        assert user.view.chosen == "oracle"
+        await press("escape", then="1 of 14 lessons done")
+        assert next_lesson().name == "subwords"
+
+
+async def test_keys_that_come_in_a_burst_end_on_the_right_picture(open_app):
+    async with open_app("learn") as user:
+        user.pane.play(find_lesson("bert"))
+        await user.settle()
+        for key in ("enter", "enter", "enter", "enter", "p", "enter", "enter", "enter"):
+            user.app.simulate_key(key)
+        await user.until(lambda: "[los] Angeles" in user.screen)
+        assert not user.pane.player.visit.false_claims
+        for key in ("enter", "escape"):  # leaving while a picture is on its way
+            user.app.simulate_key(key)
+        await user.until(lambda: "lessons done" in user.screen)
+        await user.settle()
+        assert user.view is user.app.focused is user.pane.views[0]
+
+
+@pytest.mark.parametrize(("key", "then"), [("escape", "Tree"), ("0", "1 A two-layer")])
+async def test_the_first_lesson_is_offered_once(key, then, user_of):
+    for is_first in (True, False):
+        app = LabApp("parser", begin_with_offer)
+        async with app.run_test() as pilot:
+            await (user := user_of(app, pilot)).settle()
+            assert ("New here?" in user.screen) == is_first
+            if is_first:
+                await user.press(key)
+                await user.until(lambda user=user: then in user.screen and "New" not in user.screen)
+                assert bool(app.query("Player")) == (key == "0")
+
+
+async def test_a_stepper_opens_on_its_result_and_then_takes_the_first_step(open_app):
+    async with open_app("parser") as user:
+        for pane, unit in (("2", "move"), ("6", "pop")):
+            await user.press(pane)
+            await user.until(lambda unit=unit: f"the result; → for {unit} 1/" in user.screen)
+            await user.press("right")
+            assert user.view.stepper.position == 1 and "the result" not in user.screen

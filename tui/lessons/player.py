@@ -125,14 +125,19 @@ class Player(Container):
         It gets ready under the last one, so that nothing flickers.
         """
         await self.views.mount(view, before=0 if self.views.children else None)
+        if self.view is None:
+            self._bring_forward(view)
         try:
             if setup:
                 await staging.stage(view, setup)
         finally:
-            self.view = view
-            self.prompt.display = staging.takes_text(view)
-            self.pane.focus_on(view)
-            self.views.remove_children([each for each in self.views.children if each is not view])
+            if self.pane.player is self:  # or the learner has left meanwhile
+                self._bring_forward(view)
+
+    def _bring_forward(self, view: View) -> None:
+        self.view, self.prompt.display = view, staging.takes_text(view)
+        self.pane.focus_on(view)
+        self.views.remove_children([each for each in self.views.children if each is not view])
 
     @on(View.Painted)
     def _painted(self) -> None:

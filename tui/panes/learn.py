@@ -76,7 +76,7 @@ class LearnPane(Pane[View]):
             "show_me": is_open,
             "go_back": bool(player and player.index),
             "exercise": isinstance(self.view, EndingView) and bool(self.view.sheets),
-            "leave_lesson": bool(player) and not self.shell.error.display,
+            "leave_lesson": self.view is not self.views[0] and not self.shell.error.display,
             "next_view": not player,
             "open": not player,
         }
@@ -104,8 +104,8 @@ class LearnPane(Pane[View]):
         if player.is_typing:
             return player.route_key(event)
         choices = len(player.visit.step.choices) if player.visit and player.visit.is_open else 0
-        if event.key.lower() in tuple(CHOICE_KEYS[:choices]):
-            player.answer(CHOICE_KEYS.index(event.key.lower()))
+        if event.key in tuple(CHOICE_KEYS[:choices]):
+            player.answer(CHOICE_KEYS.index(event.key))
         elif event.key == "enter":
             act = self.action_show_me if self.check_action("show_me", ()) else self.action_go_on
             act()

@@ -91,9 +91,8 @@ class BeamView(ModelView[Generates, BeamTrace]):
         if (path := self.selected[: step + 1]) not in tree.nodes:
             path = found.steps[step][0].tokens
         self.selected, chosen = path, tree.nodes[path]
-        rule = _(
-            "score = total / length^{penalty:g}, end included", penalty=found.search.length_penalty
-        )
+        rule = _("total = sum of log p · score = total / length^{penalty:g}, end included")
+        rule = rule.format(penalty=found.search.length_penalty)
         if chosen.fate is Fate.FINISHED:
             score = found.search.score(chosen.total, len(path))
             rule = _("{rule}: {score:.2f}", rule=rule, score=score)

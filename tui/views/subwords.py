@@ -7,7 +7,7 @@ from textual.binding import Binding
 from nlplab.engine.data.subwords import MergeStep
 from nlplab.engine.decoding.results import Search
 from nlplab.engine.inspect.protocols import Merges, Translates
-from nlplab.engine.messages import N_, _, pgettext
+from nlplab.engine.messages import N_, _, ngettext, pgettext
 from nlplab.tui.render.merges import MergesPicture
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import Box, Control, Sheet
@@ -42,7 +42,8 @@ class SubwordsView(ModelView[Merges, Merged]):
     def draw(self, found: Merged) -> Sheet:
         position = min(self.stepper.position, len(found.steps) - 1)
         title = TITLES[found.side]
-        count = _("{count} pieces · ▁ is a space", count=len(found.steps[position].pieces))
+        pieces = len(found.steps[position].pieces)
+        count = ngettext("{count} piece · ▁ is a space", "{count} pieces · ▁ is a space", pieces)
         other = Control("n", _("your sentence") if self.translated else _("its translation"))
         box = Box(MergesPicture(found.steps, position), f"{title} · {self.caption}", count)
         return Sheet([box], controls=[other] if found.side else [], steps=True, tall=True)

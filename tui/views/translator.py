@@ -84,11 +84,8 @@ class PairView(ModelView[OpenTranslator, list[Position]]):
 
     def draw(self, found: list[Position]) -> Sheet:
         losses = [each.loss for each in found if each.loss is not None]
-        mean = _(
-            "mean loss {loss:.2f} over {count} positions",
-            loss=sum(losses) / len(losses),
-            count=len(losses),
-        )
+        mean = _("loss = −ln p of the target · mean loss {loss:.2f} over {count} positions")
+        mean = mean.format(loss=sum(losses) / len(losses), count=len(losses))
         box = Box(PairPicture(found), self.titled(_("Teacher forcing on one pair")), mean)
         own = Control("r", _("your sentence, with your translation"))
         return Sheet([box], controls=[Control("down", _("another pair")), own], tall=True)

@@ -1,0 +1,115 @@
+"""Reading lessons, the language of their claims, progress, and `nlplab learn` in a pipe."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from nlplab.engine.errors import InputError
+from nlplab.engine.lessons import progress
+from nlplab.engine.lessons.claims import ClaimError, evaluate
+from nlplab.engine.lessons.course import course, find_lesson, plain_code
+from nlplab.engine.lessons.lesson import read_lesson
+
+NAMES = {"found": SimpleNamespace(words=["a", "bb"], p=0.25, _private=1), "n": 2}
+LESSON = """
+title = "T"
+about = "A"
+recap = "R"
+[[steps]]
+title = "One"
+view = "parser.SentenceView"
+text = "Dogs bark"
+moment = 1
+set.rated = false
+say = "S"
+"""
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "len(found.words[-1]) * found.p - 1 / n",
+        "0 < found.p <= 0.25 < n and not 'c' in found.words",
+        "1 < n < 2 or found.words[:1] != ['a']",
+        "max([len(word) for word in found.words if word != 'bb'])",
+    ],
+)
+def test_an_expression_means_what_it_does_in_python(expression):
+    assert evaluate(expression, NAMES) == eval(expression, dict(NAMES))
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["found._private", "found.words.clear()", "print(1)", "n ** 2", "lambda: 1", "nothing", "1 +"],
+)
+def test_nothing_else_is_in_the_language(expression):
+    with pytest.raises(ClaimError):
+        evaluate(expression, NAMES)
+    assert NAMES["found"].words == ["a", "bb"]
+
+
+def test_a_step_goes_on_from_the_last_picture(tmp_path):
+    later = '[[steps]]\ntitle = "T"\nsay = "S"\n'
+    text = f'{LESSON}{later}{later}text = "Cats purr"\n{later}view = "beam.BeamView"\n'
+    (path := tmp_path / "07-mine.toml").write_text(text)
+    lesson = read_lesson(path)
+    first, same, retyped, other = (step.setup for step in lesson.steps)
+    assert (lesson.number, lesson.name) == (7, "mine") and same == first
+    assert (retyped.moment, retyped.set) == (None, {"rated": False})
+    assert (other.text, other.set) == ("", {})
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ('claim = ["n"]', "step 1: There is no key called claim"),
+        ('claims = "n"', "claims holds the wrong kind"),
+        ('ask = "Q"\nthen = "T"\nchoices = [{ label = "a" }, { label = "b" }]', "one `right`"),
+        ('do = "D"\nthen = "T"', "goes with `until`"),
+        ('do = "{"\nuntil = "n"\nthen = "T"', "step 1"),
+        ("say =", "line 12"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_place(more, message, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(f"{LESSON}{more}\n")
+    with pytest.raises(InputError, match=message):
+        read_lesson(path)
+
+
+def test_a_lesson_is_found_by_number_name_or_part():
+    assert {find_lesson(name).number for name in ("8", "08", "Beam Search", "beam")} == {8}
+    for name, message in (("99", "No lesson"), ("0", "No lesson"), ("attention", "any of")):
+        with pytest.raises(InputError, match=message):
+            find_lesson(name)
+
+
+def test_the_plain_code_is_the_engines_own():
+    assert plain_code("decoding/sampling.py:top_k").startswith("def top_k(")
+    for place in ("../cli/main.py", "decoding/sampling.py:absent"):
+        with pytest.raises(InputError):
+            plain_code(place)
+
+
+def test_the_course_goes_on_where_it_stopped(home):
+    first, second, *_others, last = course()
+    assert progress.next_lesson() is first
+    progress.record(second, 3)
+    assert progress.next_lesson() is second and not progress.take_first_offer()
+    progress.record(last, len(last.steps))
+    assert progress.next_lesson() is first
+    progress.record(last, 1)  # taking it again
+    assert progress.next_lesson() is last and progress.read_places()[last.name].finished
+    for damaged in ("[", "[1]", '{"gpt": {"step": "x"}}'):
+        (home / "lessons.json").write_text(damaged)
+        assert progress.read_places() == {}
+
+
+def test_the_command_without_a_terminal(nlplab):
+    progress.record(find_lesson("subwords"), 2)
+    listed = json.loads(nlplab("learn", "list", "--json").stdout)
+    assert [each["name"] for each in listed] == [lesson.name for lesson in course()]
+    assert (listed[3]["state"], listed[3]["step"]) == ("started", 3)
+    assert "nlplab learn 4" in nlplab("learn").stdout
+    assert "No lesson is called" in nlplab("learn", "calculus", status=2).stderr
+    assert "needs a terminal" in nlplab("learn", "4", status=2).stderr
