@@ -20,22 +20,20 @@ from nlplab.tui.views.exercises import CHECK, STATEMENT, ExercisesView
 from nlplab.tui.views.ideas import IDEAS
 from nlplab.tui.views.view import View
 
+LESSON_KEYS = [
+    Binding("enter", "go_on", _("next"), key_display="enter", tooltip=_("The lesson's next step")),
+    Binding("enter", "show_me", _("show me"), key_display="enter", tooltip=_("Skip to the answer")),
+    Binding("p", "go_back", _("back"), tooltip=_("The lesson's previous step")),
+    Binding("x", "exercise", _("exercise"), tooltip=_("Go to this exercise")),
+    Binding("escape", "leave_lesson", _("course"), key_display="esc", tooltip=_("The course")),
+]
+
 
 class LearnPane(Pane[View]):
     """While a lesson plays, `view` is its step's, so that the footer, help and export serve it."""
 
     VIEWS = (CourseView, ExercisesView, *IDEAS)
-    BINDINGS = [
-        Binding(
-            "enter", "go_on", _("next"), key_display="enter", tooltip=_("The lesson's next step")
-        ),
-        Binding(
-            "enter", "show_me", _("show me"), key_display="enter", tooltip=_("Skip to the answer")
-        ),
-        Binding("p", "go_back", _("back"), tooltip=_("The lesson's previous step")),
-        Binding("x", "exercise", _("exercise"), tooltip=_("Go to this exercise")),
-        Binding("escape", "leave_lesson", _("course"), key_display="esc", tooltip=_("The course")),
-    ]
+    BINDINGS = [*LESSON_KEYS]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -98,20 +96,19 @@ class LearnPane(Pane[View]):
             self.play(event.lesson)
 
     def route_key(self, event: events.Key) -> bool:
-        """Enter is the lesson's, whatever the view, and so are a question's letters."""
+        """The lesson's keys come before its view's, and act at once: a burst keeps its order."""
         if (player := self.player) is None:
             return False
-        if player.is_typing:
-            return player.route_key(event)
-        choices = len(player.visit.step.choices) if player.visit and player.visit.is_open else 0
-        if event.key in tuple(CHOICE_KEYS[:choices]):
-            player.answer(CHOICE_KEYS.index(event.key))
-        elif event.key == "enter":
-            act = self.action_show_me if self.check_action("show_me", ()) else self.action_go_on
-            act()
-        else:
-            return player.route_key(event)
-        return True
+        if not player.is_typing:
+            asked = player.visit.step.choices if player.visit and player.visit.is_open else []
+            if event.key in tuple(CHOICE_KEYS[: len(asked)]):
+                player.answer(CHOICE_KEYS.index(event.key))
+                return True
+            for binding in LESSON_KEYS:
+                if binding.key == event.key and self.check_action(binding.action, ()):
+                    getattr(self, f"action_{binding.action}")()
+                    return True
+        return player.route_key(event)
 
     def action_show_me(self) -> None:
         if self.player:
