@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from nlplab.console.options import Encoding, Export, Json
-from nlplab.engine.contest import PROBLEMS, RATIO_PROBLEMS, find_problem
+from nlplab.engine.contest import PROBLEMS, RATIO_PROBLEMS, find_problem, pane_for
 from nlplab.engine.errors import InputError
 from nlplab.engine.messages import _, join_list
 from nlplab.engine.stand_ins import STAND_INS
@@ -93,11 +93,11 @@ def _explanation(problem: "Problem") -> dict[str, object]:
 
 def _animate(problem: "Problem", source: str, search: Method) -> None:
     from nlplab.console.screen import run_app
-    from nlplab.tui.panes.puzzles import PuzzlePane, pane_of
+    from nlplab.tui.panes.puzzles import PuzzlePane
 
     def play(pane: object) -> None:
         assert isinstance(pane, PuzzlePane)
         pane.follow_search(search)
         pane.show_problem(problem, source, play=True)
 
-    run_app(pane_of(problem), play)
+    run_app(pane_for(problem.NAME), play)

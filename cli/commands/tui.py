@@ -1,9 +1,11 @@
 """`nlplab tui`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from nlplab.engine.contest import pane_for, problem_key
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.messages import _, join_list
 from nlplab.tui.panes import PANES
@@ -27,6 +29,9 @@ def tui(
     """
     from nlplab.console.screen import run_app
 
+    if lab and (problem := problem_key(lab)):
+        _open_problem(problem, target, light)
+        return
     by_title = {entry.title.lower(): name for name, entry in PANES.items()}
     pane = by_title.get(lab.lower(), lab.lower()) if lab else _pane_to_return_to()
     if pane not in PANES:
@@ -43,6 +48,20 @@ def tui(
         run_app(pane, begin_with_offer, light)
     else:
         run_app(pane, (lambda opened: opened.open_target(target)) if target else None, light)
+
+
+def _open_problem(key: str, target: str | None, light: bool) -> None:
+    from nlplab.console.screen import run_app
+    from nlplab.console.streams import read_unlimited
+    from nlplab.tui.panes.puzzles import PuzzlePane
+
+    given = read_unlimited(None, Path(target), "utf-8") if target else None
+
+    def opener(pane: object) -> None:
+        assert isinstance(pane, PuzzlePane)
+        pane.open_problem(key, given)
+
+    run_app(pane_for(key), opener, light)
 
 
 def _pane_to_return_to() -> str:

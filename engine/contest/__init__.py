@@ -22,10 +22,10 @@ SEARCH_PROBLEMS = {
 }
 RATIO_PROBLEMS = {
     "plan": N_("the connected factories with the best output for their pollution (P1642)"),
-    "dropping-tests": N_("the best average after dropping k tests (POJ 2976)"),
+    "dropping-tests": N_("the best average after dropping k tests (POJ2976)"),
     "talent": N_("the best talent for weight in a heavy enough team (P4377)"),
     "earthquake": N_("the spanning tree with the best profit an hour (P4951)"),
-    "sightseeing": N_("the cycle with the most fun a minute (P2868, POJ 3621)"),
+    "sightseeing": N_("the cycle with the most fun a minute (P2868, POJ3621)"),
 }
 PROBLEMS = SEARCH_PROBLEMS | RATIO_PROBLEMS
 JUDGES_NUMBERS = {  # Luogu's begin with P
@@ -53,6 +53,10 @@ def term(word: str) -> str:
 
 def problem_key(name: str) -> str | None:
     """Our name for a problem, from that name or from a judge's number: P1849, POJ 2976, 2976."""
+    if not name.isascii():  # full-width, from a Chinese input method
+        import unicodedata
+
+        name = unicodedata.normalize("NFKC", name)
     key = name.lower().replace("_", "-")
     if key in PROBLEMS:
         return key
@@ -61,6 +65,10 @@ def problem_key(name: str) -> str | None:
         number = "p" + number.removeprefix("luogu").removeprefix("p")
     spellings = (f"p{number}", f"poj{number}") if number.isdecimal() else (number,)
     return next((JUDGES_NUMBERS[each] for each in spellings if each in JUDGES_NUMBERS), None)
+
+
+def pane_for(key: str) -> str:
+    return "grid" if key in SEARCH_PROBLEMS else "ratio"
 
 
 def find_problem(name: str) -> type[Problem]:

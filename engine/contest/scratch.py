@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from nlplab.engine.contest.mirror import mirror
 from nlplab.engine.contest.sources import command_for
@@ -19,7 +19,11 @@ from nlplab.engine.limits import MB, Limits, Outcome, Verdict, run_limited
 
 SCANNED_BYTES = 4 * MB
 INPUT_OF = {"output.txt": "input.txt", "out.txt": "in.txt"}
-_INPUT_NAME = re.compile(r"(?<![\w.-])([\w-]{1,60}\.in|input\.txt|in\.txt)(?=[\"'\0]| \()")
+_INPUT_NAME = re.compile(
+    r"""(?:(?<=["'\0])(?:[\w-]{1,60}/){1,5}|(?<![\w.-]))  # with its folders, if it is relative
+    (?:[\w-]{1,60}\.in|input\.txt|in\.txt)(?=["'\0]|[ ]\()""",
+    re.VERBOSE,
+)
 
 
 def _is_input(name: str) -> bool:
@@ -27,7 +31,8 @@ def _is_input(name: str) -> bool:
 
 
 def _input_for(output: str) -> str:
-    return INPUT_OF.get(output, f"{Path(output).stem}.in")
+    path = PurePosixPath(output)
+    return str(path.with_name(INPUT_OF.get(path.name, f"{path.stem}.in")))
 
 
 def _is_output(name: str) -> bool:
@@ -45,10 +50,10 @@ class ScratchProgram:
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
         text = _text_of([*words, *self.command[1:]])
         mirror(self.folder, text, partial(_is_test_data, " ".join(self.command[1:])))
-        self.mirrored = {path.name for path in self.folder.iterdir()}
+        self.mirrored = set(map(self._name_of, self.folder.rglob("*")))
         self.named = {f"{name}.in" for name in names} | set(_INPUT_NAME.findall(text))
         self.inputs = set(self.named)  # and those guessed from the outputs that it writes
-        self.outputs = {f"{Path(name).stem}.out" for name in self.named} | set(INPUT_OF)
+        self.outputs = {f"{name.rpartition('.')[0]}.out" for name in self.named} | set(INPUT_OF)
 
     def __call__(self, text: str) -> Outcome:
         outcome, written = self._run([], text, self.inputs)
@@ -67,29 +72,39 @@ class ScratchProgram:
     def _run(self, arguments: list[str], text: str, inputs: set[str]) -> tuple[Outcome, list[str]]:
         """The outcome, with what it wrote to a file as its output, and the names of such files."""
         for name in inputs:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(text.encode())
         watched = [self.folder / name for name in self.outputs - self.mirrored]
         outcome = run_limited([*self.command, *arguments], text, self.limits, self.folder, watched)
         outcome = replace(outcome, errors=outcome.errors.replace(f"{self.folder}{os.sep}", ""))
-        made = sorted(
-            path
-            for path in self.folder.iterdir()
-            if path.name not in self.mirrored and (_is_input(path.name) or _is_output(path.name))
-            if path.is_file()
-        )
-        written = [path for path in made if path.name not in inputs]
-        self.outputs.update(path.name for path in written)
-        filled = [path for path in written if path.stat().st_size]
-        paired = [path for path in filled if inputs and _input_for(path.name) in self.named]
+        made = self._made_beside(inputs)
+        written = [name for name in made if name not in inputs]
+        self.outputs.update(written)
+        filled = [name for name in written if made[name].stat().st_size]
+        paired = [name for name in filled if inputs and _input_for(name) in self.named]
         # Beside a printed answer, a file that pairs with no input is only a log.
         if answers := paired or ([] if outcome.output.strip() else filled):
-            with answers[0].open("rb") as file:
+            with made[answers[0]].open("rb") as file:
                 output = file.read(self.limits.output + 1)
             fault = Verdict.FLOOD if len(output) > self.limits.output else outcome.fault
             outcome = replace(outcome, fault=fault, output=output.decode(errors="replace"))
-        for path in made:  # or the next run could pass on this one's answer
+        for path in made.values():  # or the next run could pass on this one's answer
             path.unlink()
-        return outcome, [path.name for path in written if _is_output(path.name)]
+        return outcome, [name for name in written if _is_output(made[name].name)]
+
+    def _made_beside(self, inputs: set[str]) -> dict[str, Path]:
+        """The inputs and outputs in the scratch folder, and in its subfolders that have inputs."""
+        folders = {self.folder, *((self.folder / name).parent for name in inputs)}
+        paths = sorted(path for folder in folders for path in folder.glob("*") if path.is_file())
+        return {
+            name: path
+            for path in paths
+            if (name := self._name_of(path)) not in self.mirrored
+            if _is_input(path.name) or _is_output(path.name)
+        }
+
+    def _name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
 
 
 def _from_anywhere(command: list[str]) -> list[str]:

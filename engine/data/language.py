@@ -51,6 +51,7 @@ FULL_WIDTH = {ord(each) + 0xFEE0: each for each in ascii_letters + digits}
 FULL_WIDTH_INSIDE = re.compile(
     r"(?<=[A-Za-z0-9])[．＇－／＆＠＿](?=[A-Za-z0-9])|(?<=[0-9])(?:％|：(?=[0-9]))"
 )
+CHINESE_MARKS = str.maketrans(",.?!:;．", "，。？！：；。")
 LATIN_MARKS = str.maketrans("，、。．？！：；（）", ",,..?!:;()")
 _NOT_AN_END = re.compile(rf"(?:\b(?:{_TITLES}|[A-HJ-Z]|e\.g|i\.e)|\b[A-Z]\.[A-Z])$")
 

@@ -235,6 +235,15 @@ for name in {list(mine)}: open(name, 'w').write('#')  # loop"""
     assert {name: Path(name).read_text() for name in mine} == mine
 
 
+def test_files_in_a_subfolder_are_supplied_too(prepared):
+    Path("data").mkdir()
+    Path("data/1.in").write_text("100")
+    source = "print(2 * int(open('data/1.in').read()), file=open('data/1.out', 'w'))"
+    program = prepared("nested.py", source)
+    assert [program(text).output for text in "12"] == ["2\n", "4\n"]
+    assert [path.read_text() for path in Path("data").iterdir()] == ["100"]
+
+
 def test_pythons_errors_name_the_users_file(prepared):
     assert 'File "crash.py", line 1' in prepared("crash.py", "1 / 0")("").errors
     with pytest.raises(InputError, match=r"(?s)typo.py does not compile.*never closed"):

@@ -161,3 +161,8 @@ def test_english_may_be_typed_with_a_chinese_input_method():
     [one], [other] = parse_text(plain).trees, parse_text(wide).trees
     assert (one.heads, one.labels) == (other.heads, other.labels)
     assert other.words[-1] == "？"
+
+
+def test_chinese_may_be_typed_with_english_marks():
+    [one], [other] = (parse_text(each).trees for each in ("你好，吃饭了吗？", "你好,吃饭了吗?"))
+    assert (one.heads, one.labels) == (other.heads, other.labels)

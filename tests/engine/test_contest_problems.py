@@ -157,7 +157,7 @@ def test_a_judges_number_names_its_problem_and_no_other():
         for number in re.findall(r"P\d+|POJ \d+", about):
             spellings = number, number.lower().replace(" ", "-"), number.lstrip("POJ ")
             assert {find_problem(each).NAME for each in spellings} == {name}
-    assert find_problem("Luogu P1849").NAME == "tractor"
+    assert find_problem("Luogu P1849").NAME == find_problem("Ｐ１８４９").NAME == "tractor"
     for other in ("P2976", "POJ1849", "luogu2976", "P"):
         with pytest.raises(InputError, match="No problem"):
             find_problem(other)

@@ -8,6 +8,7 @@ import pexpect
 import pytest
 from textual import events
 
+from nlplab.commands.tui import tui
 from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem
 from nlplab.engine.contest.bfs import drain, zero_one_bfs
 from nlplab.engine.contest.problems.tractor import Tractor
@@ -191,3 +192,17 @@ async def test_dragging_the_start_and_turning_the_wheel(open_app, tmp_path):
         assert user.pane.problem.rows[0].startswith("S..#.")
         await mouse(events.MouseScrollUp, 40, button=0)
         assert field.viewport().zoom == 2 and field.viewport().left > 0
+
+
+async def test_tui_takes_a_judges_number_with_or_without_an_input(open_app, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr("nlplab.console.screen.run_app", lambda *given: opened.append(given))
+    (tmp_path / "farms.in").write_text("2 1 100\n1 2 20 5\n")
+    tui("P2868")
+    tui("P4951", str(tmp_path / "farms.in"))
+    assert [pane for pane, _opener, _light in opened] == ["ratio", "ratio"]
+    async with open_app("ratio") as user:
+        opened[0][1](user.pane)
+        assert user.pane.problem.NAME == "sightseeing"
+        opened[1][1](user.pane)
+        assert user.pane.problem.answer().strip() == "16.0000"

@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from textual.binding import Binding
 
-from nlplab.engine.contest import PROBLEMS, SEARCH_PROBLEMS, find_problem, recognise, term
+from nlplab.engine.contest import PROBLEMS, find_problem, pane_for, recognise, term
 from nlplab.engine.contest.problem import Problem
 from nlplab.engine.contest.puzzles import PUZZLES, puzzle_title, read_puzzle
 from nlplab.engine.destination import Destination
@@ -24,10 +24,6 @@ T = TypeVar("T")
 MAX_BYTES = 128 << 20
 REMEMBERED_BYTES = 100_000  # a larger input would hold up the next start
 AT_ONCE, SLICE, REST = 0.03, 0.005, 0.002  # seconds
-
-
-def pane_of(problem: Problem) -> str:
-    return "grid" if problem.NAME in SEARCH_PROBLEMS else "ratio"
 
 
 class PuzzlePane(Pane[V]):
@@ -71,12 +67,20 @@ class PuzzlePane(Pane[V]):
     def open_puzzle(self, key: str) -> None:
         self.show_problem(*read_puzzle(key))
 
+    def open_problem(self, key: str, given: tuple[str, str] | None) -> None:
+        """One that the user named: the `given` text and its name, or else its first puzzle."""
+        if given:
+            text, name = given
+            self._take(find_problem(key).read(text, name), Path(name).name, text)
+        else:
+            self.open_puzzle(f"{key}/{min((PUZZLES / key).glob('*.txt')).stem}")
+
     def open_path(self, path: Path) -> None:
         self.open_text(read_text(path, limit=MAX_BYTES), str(path))
 
     def open_text(self, text: str, name: str) -> None:
         problems = recognise(text, name)
-        mine = {each.NAME: each for each in problems if pane_of(each) == self.name}
+        mine = {each.NAME: each for each in problems if pane_for(each.NAME) == self.name}
         source = Path(name).name
 
         def chosen(key: str | None) -> None:
@@ -104,7 +108,7 @@ class PuzzlePane(Pane[V]):
             remember(str(self.name), {"problem": problem.NAME, "source": source, "text": text})
 
     async def _hand_over(self, problem: Problem, source: str, text: str) -> None:
-        other = await self.shell.action_pane(pane_of(problem))
+        other = await self.shell.action_pane(pane_for(problem.NAME))
         if isinstance(other, PuzzlePane):
             with other.reporting():
                 other._take(problem, source, text)

@@ -77,9 +77,9 @@ class Comparison:
         if any(run.config.source.synthetic for run in self.runs):
             differing["data"] = [run.config.source.label for run in self.runs]
         for name, values in differing.items():
-            rows.append(
-                [label_of(name), *("" if value is None else str(value) for value in values)]
-            )
+            if any(values):  # or one run has it switched off, and the other is older than it
+                cells = ("" if value is None else str(value) for value in values)
+                rows.append([label_of(name), *cells])
         return rows
 
     def __rich_console__(

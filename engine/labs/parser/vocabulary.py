@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlplab.engine.data.language import (
+    CHINESE_MARKS,
     HAN,
     dictionary_class,
     half_width,
@@ -142,6 +143,8 @@ class Vocabulary:
     def _features_of(self, word: str) -> tuple[str, ...]:
         if self.script == "Latin" and f"word {word}" not in self._ids:
             word = with_latin_marks(word)
+        elif self.script == "Han" and self.simplifies and len(word) == 1:
+            word = word.translate(CHINESE_MARKS)
         return features_of(simplified(word) if self.simplifies else word, self.has_full_width)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> "Encoded":

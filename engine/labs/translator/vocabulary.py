@@ -13,7 +13,14 @@ from nlplab.engine.checkpoint import Checkpoint
 from nlplab.engine.data.batching import Indices
 from nlplab.engine.data.cache import cached, cached_rows
 from nlplab.engine.data.familiar import familiar_words
-from nlplab.engine.data.language import HAN, half_width, main_script, simplified, with_latin_marks
+from nlplab.engine.data.language import (
+    CHINESE_MARKS,
+    HAN,
+    half_width,
+    main_script,
+    simplified,
+    with_latin_marks,
+)
 from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.lab import TranslatorSettings
@@ -28,7 +35,6 @@ SINCE_FIRST_RELEASE = ("folds", "simplifies", "familiar")  # stored only if set
 
 Ids = list[int]
 
-CHINESE_MARKS = str.maketrans(",.?!:;．", "，。？！：；。")
 AFTER_CHINESE = re.compile(rf"(?<={HAN.pattern}) ?[,.?!:;．](?![.\w](?<!{HAN.pattern})) ?")
 WIDE_MARK_BEFORE_WORD = re.compile("[，、。？！：；](?=[A-Za-z])")  # its width stood for the space
 CHINESE_QUOTES = str.maketrans("「」『』", "“”‘’")
