@@ -61,14 +61,8 @@ def try_preview(
         guesses = [Guess(each.name, "", error.names) for each in columns]
         rows = [[cell[:200] for cell in row] for row in error.rows]
         first = next((each.name for each in columns if each.option in str(error)), "")
-        return Unreadable(
-            _("{cause}.", cause=brief(error.cause)),
-            _("Pick above."),
-            first,
-            guesses,
-            error.names,
-            rows,
-        )
+        cause = _("{cause}.", cause=brief(error.cause))
+        return Unreadable(cause, _("Pick above."), first, guesses, error.names, rows)
     except USER_ERRORS as error:
         return Unreadable(brief(error))
 

@@ -211,11 +211,10 @@ def _number(name: str, value: Any) -> float:
     try:
         return float(value.item() if hasattr(value, "item") else value)
     except (TypeError, ValueError, RuntimeError, OverflowError):
-        what = (
-            _("of shape {shape}", shape=tuple(value.shape))
-            if hasattr(value, "shape")
-            else quoted(repr(value))
-        )
+        if hasattr(value, "shape"):
+            what = _("of shape {shape}", shape=tuple(value.shape))
+        else:
+            what = quoted(repr(value))
         raise InputError(
             _("{name} must be one number, and is {what}.", name=name, what=what)
         ) from None

@@ -54,11 +54,8 @@ class DataSet:
     def require(self) -> Path:
         if folder := self.find():
             return folder
-        how = (
-            _("`nlplab data get {name}` downloads it.", name=self.name)
-            if self.url
-            else self.by_hand()
-        )
+        download = _("`nlplab data get {name}` downloads it.", name=self.name)
+        how = download if self.url else self.by_hand()
         raise InputError(_("{name} is not on this machine. {how}", name=self.name, how=how))
 
     def missing(self, folder: Path) -> list[str]:

@@ -30,9 +30,9 @@ def count_classes(labels: Mapping[str, Counter[str]]) -> tuple[Classes, list[str
         for names in spellings.values()
     }
     folded = [" = ".join(map(quoted, names[:4])) for names in spellings.values() if len(names) > 1]
-    return classes, [
-        _("Taken as one class: {spellings}.", spellings="; ".join(folded[:5]))
-    ] if folded else []
+    if not folded:
+        return classes, []
+    return classes, [_("Taken as one class: {spellings}.", spellings="; ".join(folded[:5]))]
 
 
 def label_warnings(classes: Classes) -> list[str]:

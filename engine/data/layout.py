@@ -67,15 +67,10 @@ def _kinds(reader: Reader[Any]) -> str:
 
 
 def _hint(files: list[DataFile]) -> str:
-    advised = ((file, NOT_TEXT.get(PurePosixPath(file.name).suffix)) for file in files)
-    return next(
-        (
-            " " + _("{file} is {what}.", file=file.path, what=_(advice))
-            for file, advice in advised
-            if advice
-        ),
-        "",
-    )
+    for file in files:
+        if advice := NOT_TEXT.get(PurePosixPath(file.name).suffix):
+            return " " + _("{file} is {what}.", file=file.path, what=_(advice))
+    return ""
 
 
 def _choose(files: list[DataFile], reader: Reader[Any]) -> tuple[list[DataFile], list[DataFile]]:

@@ -24,11 +24,9 @@ def read_articles(text: str, source: object, read: Callable[[Any], T]) -> list[T
             place = _("in article {number}", number=number)
             found.append(read(article))
     except (KeyError, TypeError, AttributeError) as error:
-        cause = (
-            _("{key} is missing", key=error)
-            if isinstance(error, KeyError)
-            else _("a value has a wrong type")
-        )
+        cause = _("a value has a wrong type")
+        if isinstance(error, KeyError):
+            cause = _("{key} is missing", key=error)
         message = _("{source} is not in SQuAD's format: {place}, {cause}.")
         raise InputError(message.format(source=source, place=place, cause=cause)) from None
     return found

@@ -13,7 +13,7 @@ from nlplab.engine.data.csv_rows import SAMPLE, SEPARATORS, Row, find_separator,
 from nlplab.engine.data.json_rows import cell_of, is_json, json_errors, json_rows
 from nlplab.engine.data.sources import split_hinted
 from nlplab.engine.errors import ColumnError, InputError, quoted
-from nlplab.engine.messages import N_, _, join_and, join_list
+from nlplab.engine.messages import _, join_and, join_list
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".jsonl", ".ndjson", ".json")
 TOUTIAO = "_!_"  # parts the cells of a much used set of Chinese headlines
@@ -64,12 +64,11 @@ class Table:
         """An error that lists the columns, and says what to do."""
         shown = [f"{n} {quoted(name, 24)}" for n, name in enumerate(self.names or self.rows[0], 1)]
         listing = join_list(shown if len(shown) <= 16 else [*shown[:12], "…", *shown[-3:]])
-        intro = (
-            N_("The columns are: {columns}. {advice}")
-            if self.names
-            else N_("It has no header; the columns begin: {columns}. {advice}")
-        )
-        advice = _(intro, columns=listing, advice=advice)
+        if self.names:
+            message = _("The columns are: {columns}. {advice}")
+        else:
+            message = _("It has no header; the columns begin: {columns}. {advice}")
+        advice = message.format(columns=listing, advice=advice)
         cause = _("{source}: {cause}", source=self.source, cause=cause)
         return ColumnError(cause, advice, self.column_names(), self.rows[:20])
 

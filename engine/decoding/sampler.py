@@ -10,7 +10,7 @@ from nlplab.engine.data.spelling import Spelling
 from nlplab.engine.decoding.batched_beam import Decoder
 from nlplab.engine.decoding.sampling import Draw, EncodedPrompt, Sampled, Sampling, next_token
 from nlplab.engine.errors import InputError
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import _
 from nlplab.engine.nn.softmax import Floats
 
 MAX_LENGTH, MAX_TRACED = 100_000, 1_000  # new tokens
@@ -20,15 +20,12 @@ Reader = Callable[[list[int]], Floats]
 
 
 def check_length(length: int, trace: bool) -> None:
-    if trace:
-        most, message = (
-            MAX_TRACED,
-            N_("--length goes from 0 to {most:,} in a trace, not {length:,}."),
-        )
-    else:
-        most, message = MAX_LENGTH, N_("--length goes from 0 to {most:,}, not {length:,}.")
+    most = MAX_TRACED if trace else MAX_LENGTH
     if not 0 <= length <= most:
-        raise InputError(_(message, most=most, length=length))
+        message = _("--length goes from 0 to {most:,}, not {length:,}.")
+        if trace:
+            message = _("--length goes from 0 to {most:,} in a trace, not {length:,}.")
+        raise InputError(message.format(most=most, length=length))
 
 
 @dataclass(frozen=True)

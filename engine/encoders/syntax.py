@@ -23,7 +23,7 @@ from nlplab.engine.encoders.wiring import wiring_notes
 from nlplab.engine.errors import InputError
 from nlplab.engine.inspect.attention_map import Floats
 from nlplab.engine.inspect.results import HeadScores, Relation
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import _
 from nlplab.engine.nn.encoder import Batch
 from nlplab.engine.training.trainer import Probing
 
@@ -101,13 +101,13 @@ def score_heads(
     notes = wiring_notes(opened.encoder) + pieces.misfit(texts)
     if len(usable) < len(trees):
         if len(sample) < len(trees):
-            message = N_(
+            message = _(
                 "Scored {count:,} of {total:,} sentences: none of one word or too long, and a "
                 "sample to save time."
             )
         else:
-            message = N_("Scored {count:,} of {total:,} sentences: none of one word or too long.")
-        notes.append(_(message, count=len(usable), total=len(trees)))
+            message = _("Scored {count:,} of {total:,} sentences: none of one word or too long.")
+        notes.append(message.format(count=len(usable), total=len(trees)))
     previous, following = (float(100 * (distance == side).mean()) for side in (-1, 1))
     uas = 100 * right.mean(-1)
     return HeadScores(uas, previous, following, relations, len(usable), len(labels), notes)

@@ -47,11 +47,8 @@ def explained(error: Exception, api: HfApi, repository: str, revision: str | Non
         _("Check HF_ENDPOINT") if "HF_ENDPOINT" in os.environ else _("Set HF_ENDPOINT to a mirror")
     )
     message = _("Cannot download {repository} from {host}: {cause}. {mirror}, or {by_hand}")
-    return RunError(
-        message.format(
-            repository=repository, host=host, cause=cause, mirror=mirror, by_hand=by_hand
-        )
-    )
+    advice = {"mirror": mirror, "by_hand": by_hand}
+    return RunError(message.format(repository=repository, host=host, cause=cause, **advice))
 
 
 def _exists(api: HfApi, repository: str) -> bool:

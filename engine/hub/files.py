@@ -14,13 +14,13 @@ from nlplab.engine.data.catalogue import TIMEOUT, OnProgress
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.hub.names import HUB
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import _
 
 TEXT_FILES = re.compile(r"[^/]+\.(json|txt|model)")
 # The older format is fetched only where the newer is missing.
 WEIGHT_FILES = (r"model(-\d+-of-\d+)?\.safetensors", r"pytorch_model(-\d+-of-\d+)?\.bin")
 VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
-NO_WEIGHTS = N_("{name} has neither model.safetensors nor pytorch_model.bin.")
+NO_WEIGHTS = _("{name} has neither model.safetensors nor pytorch_model.bin.")
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def find(name: str, with_weights: bool = True) -> Path | None:
         if not path.is_dir():
             raise InputError(_("{path} does not exist.", path=path))
         if with_weights and not weights_in(path):
-            raise InputError(_(NO_WEIGHTS, name=path))
+            raise InputError(NO_WEIGHTS.format(name=path))
         return path
     from huggingface_hub import try_to_load_from_cache
 
@@ -112,8 +112,8 @@ def fetch(name: str, on_progress: OnProgress | None = None, with_weights: bool =
         files = [each.rfilename for each in listing]
         weights = _weight_names(files)
         if not weights or "config.json" not in files:
-            message = N_("{name} has no config.json.") if weights else NO_WEIGHTS
-            raise InputError(_(message, name=name))
+            message = _("{name} has no config.json.") if weights else NO_WEIGHTS
+            raise InputError(message.format(name=name))
         # config.json comes last of the small files, so that `find` can tell that all have come.
         small = sorted(filter(TEXT_FILES.fullmatch, files), key=lambda file: file == "config.json")
         for file in small + weights if with_weights else small:

@@ -219,11 +219,8 @@ def _checked(
         examples, seen = fresh, 0
     if seen:
         message = _("The model was trained on {seen:,} of these {total:,} {unit} ({share:.1%}).")
-        notes.append(
-            message.format(
-                seen=seen, total=len(examples), unit=_(reader.unit), share=seen / len(examples)
-            )
-        )
+        total, unit = len(examples), _(reader.unit)
+        notes.append(message.format(seen=seen, total=total, unit=unit, share=seen / total))
         what = Phrase("{what}, {seen:,} of them trained on", what=what, seen=seen)
     elif held_out:
         what = Phrase("held-out {what}", what=what)

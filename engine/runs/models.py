@@ -115,14 +115,12 @@ def find_stored_model(spec: str) -> Model:
     try:
         run = find_run_or_starter(name)
     except InputError:
-        raise InputError(
-            _(
-                "No model is called {name}. Name a run (`nlplab runs list`), its folder, or a "
-                "starter: {starters}.",
-                name=quoted(name, 200),
-                starters=join_list(starter_names()),
-            )
-        ) from None
+        message = _(
+            "No model is called {name}. Name a run (`nlplab runs list`), its folder, or a "
+            "starter: {starters}."
+        )
+        starters = join_list(starter_names())
+        raise InputError(message.format(name=quoted(name, 200), starters=starters)) from None
     model = Model.of(run, step)
     if step is not None:
         return replace(

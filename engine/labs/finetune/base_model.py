@@ -30,12 +30,11 @@ def open_base(job: Job[FinetuneSettings], train: list[Example]) -> Opened:
     if model.note:
         job.note(model.note)
     job.doing(_("opening {model}", model=model.name))
-    base = open_fresh(
-        model,
-        lambda file, done, total: job.doing(
-            _("downloading {file}: {share:.0%}", file=file, share=done / (total or 1))
-        ),
-    )
+
+    def show_download(file: str, done: int, total: int) -> None:
+        job.doing(_("downloading {file}: {share:.0%}", file=file, share=done / (total or 1)))
+
+    base = open_fresh(model, show_download)
     if not control:
         return _kept(job, model, base) if _needs_keeping(job, base) else base
     if job.settings.base.lower() == RANDOM and measure(base.pieces, texts).known < ENOUGH:

@@ -43,11 +43,8 @@ class Browsed:
             return None
         if isinstance(found, Tagged):
             pairs = zip(found.words, found.tags, labels, strict=True)
-            wrong = [
-                _("{word} is {tag}", word=word, tag=true)
-                for word, tag, true in pairs
-                if tag != true
-            ]
+            missed = [(word, true) for word, tag, true in pairs if tag != true]
+            wrong = [_("{word} is {tag}", word=word, tag=true) for word, true in missed]
             return not wrong, ", ".join(wrong) or _("the same")
         if isinstance(found, MultiLabelled):
             return {*map(label_key, found.labels)} == {*map(label_key, labels)}, ", ".join(labels)
@@ -69,13 +66,11 @@ def browse_examples(model: Predicts, typed: str, number: int) -> Browsed:
 
     examples, origin = dev_examples(model.model, model.task)
     number %= len(examples)
-    place = (
-        _("dev examples")
-        if typed
-        else _(
-            "{number} of {count} · {origin}", number=number + 1, count=len(examples), origin=origin
-        )
-    )
+    if typed:
+        place = _("dev examples")
+    else:
+        place = _("{number} of {count} · {origin}")
+        place = place.format(number=number + 1, count=len(examples), origin=origin)
     return _predict(model, typed, examples[number], place)
 
 

@@ -10,7 +10,7 @@ from nlplab.engine.encoders.answers import OpenEncoder
 from nlplab.engine.errors import InputError
 from nlplab.engine.hub.names import HUB_LAB
 from nlplab.engine.labs.finetune.lab import RANDOM, STARTER
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import _
 from nlplab.engine.models import excuse, find_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starter_for
@@ -47,20 +47,20 @@ class Coverage:
 
     def describe(self, base: str) -> str:
         if self.known < ENOUGH:
-            message = N_(
+            message = _(
                 "{base} knows {known}% of this text's characters, and cannot read the rest."
             )
         elif self.chinese:
-            message = N_(
+            message = _(
                 "{base} knows {known}% of this text's characters, and cuts a character into "
                 "{pieces:.1f} pieces on average."
             )
         else:
-            message = N_(
+            message = _(
                 "{base} knows {known}% of this text's characters, and cuts a word into "
                 "{pieces:.1f} pieces on average."
             )
-        return _(message, base=base, known=int(100 * self.known), pieces=self.pieces_per_word)
+        return message.format(base=base, known=int(100 * self.known), pieces=self.pieces_per_word)
 
 
 def measure(pieces: Pieces, texts: Sequence[str]) -> Coverage:

@@ -80,11 +80,9 @@ def review(model: Model) -> TextReview:
         answers = [_text(*pair, spellings) for pair in zip(examples, found, strict=True)]
     classes = list(dict.fromkeys([*task.labels, *(answer.label for answer in answers)]))
     numbers = {name: number for number, name in enumerate(classes)}
-    sample = (
-        Phrase("{count:,} of {total:,}", count=len(examples), total=len(dev.examples))
-        if len(examples) < len(dev.examples)
-        else f"{len(examples):,}"
-    )
+    sample = f"{len(examples):,}"
+    if len(examples) < len(dev.examples):
+        sample = Phrase("{count:,} of {total:,}", count=len(examples), total=len(dev.examples))
     return TextReview(
         classes,
         labels=np.array([numbers[answer.label] for answer in answers]),

@@ -59,16 +59,8 @@ class GptTrainer(NetworkTrainer[Gpt]):
             "Tokens: {count:,}, of {kinds:,} kinds. Layers: {layers}. Width: {width}. Context: "
             "{context}. Weights: {weights:,}."
         )
-        job.note(
-            message.format(
-                count=len(self.stream.ids),
-                kinds=kinds,
-                layers=shape.layers,
-                width=shape.block.width,
-                context=shape.context,
-                weights=weights,
-            )
-        )
+        sizes = {"layers": shape.layers, "width": shape.block.width, "context": shape.context}
+        job.note(message.format(count=len(self.stream.ids), kinds=kinds, weights=weights, **sizes))
         self.prepare(network, self._recipe(job, shape), self.vocabulary.to_json())
 
     def _tokenize(

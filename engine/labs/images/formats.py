@@ -32,14 +32,8 @@ def decode(file: DataFile, partner: DataFile | None) -> Checkpoint:
         message = _(
             "{file}: image {number:,} has label {label}, and the classes go from 0 to {last}."
         )
-        raise InputError(
-            message.format(
-                file=file,
-                number=wrong[0] + 1,
-                label=examples.labels[wrong[0]],
-                last=len(classes) - 1,
-            )
-        )
+        number, label, last = wrong[0] + 1, examples.labels[wrong[0]], len(classes) - 1
+        raise InputError(message.format(file=file, number=number, label=label, last=last))
     return Checkpoint(vars(examples), {"classes": classes})
 
 

@@ -68,26 +68,23 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
     if not foreign:
         return None
     script = foreign.most_common(1)[0][0]
-    which = (
-        _("This text is")
-        if len(sentences) == 1
-        else _("{count:,} of the sentences are", count=foreign.total())
-    )
-    starter = starter_reading(script, LAB.starter)
-    advice = (
-        _("Use the model {starter}", starter=starter) if starter else _("Get a treebank for it")
-    )
-    message = _(
-        "{which} mostly in {script} script, and {model} learnt from {known} text: expect nonsense. "
-        "{advice}, or use `nlplab train parser --data TREEBANK`."
-    )
-    return message.format(
-        which=which,
-        script=script_name(script),
-        model=model.name,
-        known=script_name(known or "other"),
-        advice=advice,
-    )
+    if len(sentences) == 1:
+        warning = _(
+            "This text is mostly in {script} script, and {model} learnt from {known} text: "
+            "expect nonsense."
+        )
+    else:
+        warning = _(
+            "{count:,} of the sentences are mostly in {script} script, and {model} learnt from "
+            "{known} text: expect nonsense."
+        )
+    if starter := starter_reading(script, LAB.starter):
+        advice = _("Use the model {starter}, or use `nlplab train parser --data TREEBANK`.")
+    else:
+        advice = _("Get a treebank for it, or use `nlplab train parser --data TREEBANK`.")
+    names = {"script": script_name(script), "known": script_name(known or "other")}
+    warning = warning.format(count=foreign.total(), model=model.name, **names)
+    return _("{first} {second}", first=warning, second=advice.format(starter=starter))
 
 
 def parse_text(text: str, model: Model | None = None, source: object = _("the text")) -> Parsed:
@@ -101,11 +98,9 @@ def parse_text(text: str, model: Model | None = None, source: object = _("the te
 def parse_texts(texts: Sequence[str], model: Model | None) -> tuple[list[list[Tree]], list[str]]:
     """Each text's trees, all parsed in the same batches, and warnings."""
     model_for = _chooser(model)
-    names = (
-        [_("the text")]
-        if len(texts) == 1
-        else [_("text {number}", number=n + 1) for n in range(len(texts))]
-    )
+    names = [_("text {number}", number=n + 1) for n in range(len(texts))]
+    if len(texts) == 1:
+        names = [_("the text")]
     read = [_read(text, model_for, name) for text, name in zip(texts, names, strict=True)]
     parsed = _parse([sentence for sentences in read for sentence in sentences], model_for)
     trees = iter(parsed.trees)

@@ -63,17 +63,11 @@ def gates(seen: Observed) -> Attention:
         tokens = seen.sides[stack][0]
         values = seen.recorder.values[f"{stack}.0.gates"][0].numpy()  # (tokens, 3, units)
         means = values.mean(-1)[None, None]
-        maps.append(
-            AttentionMap(
-                Phrase("{stack} gates", stack=STACKS[stack]), tokens, Tokens.single(*GATES), means
-            )
-        )
-        maps += [
-            _table(
-                Phrase("{stack} {gate} gate", stack=STACKS[stack], gate=gate), tokens, values[:, n]
-            )
-            for n, gate in enumerate(GATES)
-        ]
+        kind = Phrase("{stack} gates", stack=STACKS[stack])
+        maps.append(AttentionMap(kind, tokens, Tokens.single(*GATES), means))
+        for n, gate in enumerate(GATES):
+            kind = Phrase("{stack} {gate} gate", stack=STACKS[stack], gate=gate)
+            maps.append(_table(kind, tokens, values[:, n]))
     return Attention(maps, seen.output, seen.notes)
 
 

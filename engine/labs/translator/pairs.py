@@ -76,12 +76,8 @@ def choose_sides(names: list[str], asked: Direction, where: object) -> tuple[str
     source, target = usual_name(asked.source), usual_name(asked.target)
     for given, name in ((asked.source, source), (asked.target, target)):
         if given and name not in names:
-            raise ColumnError(
-                _("{where} has no language {language}", where=where, language=quoted(given)),
-                listing,
-                names,
-                [],
-            )
+            cause = _("{where} has no language {language}", where=where, language=quoted(given))
+            raise ColumnError(cause, listing, names, [])
     if not (source or target):
         target = next((name for name in ("target", "en") if name in names), "")
     others = [name for name in names if name not in (source, target)]
@@ -135,11 +131,8 @@ def read_aligned(source: DataFile, target: DataFile) -> list[Pair]:
             "{source} has {source_lines:,} lines and {target} has {target_lines:,}. Aligned files "
             "need one line each for every pair."
         )
-        raise InputError(
-            message.format(
-                source=source, source_lines=counts[0], target=target, target_lines=counts[1]
-            )
-        )
+        lines = {"source_lines": counts[0], "target_lines": counts[1]}
+        raise InputError(message.format(source=source, target=target, **lines))
     return [Pair(a.strip(), b.strip()) for a, b in zip(*sides, strict=True)]
 
 

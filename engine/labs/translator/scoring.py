@@ -19,7 +19,7 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.labs.translator.data import PairReader
 from nlplab.engine.labs.translator.pairs import Pair
 from nlplab.engine.labs.translator.translator import Translator, load_translator
-from nlplab.engine.messages import Phrase, _
+from nlplab.engine.messages import N_, Phrase, _
 from nlplab.engine.runs.data import scored_examples
 from nlplab.engine.runs.models import Model
 from nlplab.engine.training.trainer import Probing, Report
@@ -111,22 +111,14 @@ def score(
     scored = scored_examples(model, source, reader)
     pairs = scored.examples
     scores, warnings = measure(translator, pairs, search)
-    decoding = (
-        Phrase("all at once")
-        if translator.settings.arch == "nat"
-        else Phrase("beam {width}", width=search.width)
-    )
+    decoding = Phrase("beam {width}", width=search.width)
+    if translator.settings.arch == "nat":
+        decoding = Phrase("all at once")
     tokeniser = bleu_tokeniser([pair.target for pair in pairs])
     report = Report.of(scored, scores, {"sentences": len(pairs)}, warnings)
-    return replace(
-        report,
-        data=Phrase(
-            "{data}, {decoding}, sacreBLEU tokeniser {tokeniser}",
-            data=report.data,
-            decoding=decoding,
-            tokeniser=tokeniser,
-        ),
-    )
+    about = N_("{data}, {decoding}, sacreBLEU tokeniser {tokeniser}")
+    data = Phrase(about, data=report.data, decoding=decoding, tokeniser=tokeniser)
+    return replace(report, data=data)
 
 
 def at_width(probing: Probing) -> dict[str, float]:

@@ -91,8 +91,6 @@ def _remark(vectors: WordVectors, unknown: list[str]) -> str:
     if not unknown:
         return " ".join(vectors.notes)
     advice = vectors.unknown(unknown[0])
-    return (
-        _("{count} unknown. {advice}", count=len(unknown), advice=advice)
-        if len(unknown) > 1
-        else str(advice)
-    )
+    if len(unknown) > 1:
+        return _("{count} unknown. {advice}", count=len(unknown), advice=advice)
+    return str(advice)

@@ -16,7 +16,7 @@ from nlplab.engine.labs.vectors.questions import Questions, demo_questions, pars
 from nlplab.engine.labs.vectors.scoring import STANDARD, Exam, ExamWords
 from nlplab.engine.labs.vectors.skipgram import pairs, skipgram_gradients, update
 from nlplab.engine.machine import require_memory
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import _
 from nlplab.engine.training.trainer import DevScores, Job, StepResult, Trainer
 
 if TYPE_CHECKING:
@@ -48,20 +48,20 @@ class _Trainer:
         self.text = whole.within(job.checkpoint.meta["words"] if job.checkpoint else words)
         if len(self.text.words) < 2 or not self.text.has_pairs():
             if least > 1:
-                message = N_(
+                message = _(
                     "No line of {data} has two different words that occur {least} times or more. "
                     "Lower --min-count."
                 )
             else:
-                message = N_("No line of {data} has two different words.")
-            raise InputError(_(message, data=job.data.name, least=least))
+                message = _("No line of {data} has two different words.")
+            raise InputError(message.format(data=job.data.name, least=least))
         if (rare := len(whole.words) - len(self.text.words)) > 0:
-            message = N_(
+            message = _(
                 "{words:,} words of text, {kept:,} in the vocabulary; {rare:,} rarer ones left out."
             )
         else:
-            message = N_("{words:,} words of text, {kept:,} in the vocabulary.")
-        job.note(_(message, words=len(whole.ids), kept=len(self.text.words), rare=rare))
+            message = _("{words:,} words of text, {kept:,} in the vocabulary.")
+        job.note(message.format(words=len(whole.ids), kept=len(self.text.words), rare=rare))
         self.meta = {"words": self.text.words}
         vocabulary = ExamWords(self.text.words)
         exams = {each.name: Exam(each, vocabulary) for each in _dev_questions(job.data)}

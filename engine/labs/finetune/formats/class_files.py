@@ -46,14 +46,8 @@ class ClassFiles:
                 "{file} has {texts:,} lines and {label_file} has {labels:,}. Each text needs its "
                 "label on the same line."
             )
-            raise InputError(
-                message.format(
-                    file=file,
-                    texts=len(lines),
-                    label_file=self.label_files[file],
-                    labels=len(labels),
-                )
-            )
+            counts = {"texts": len(lines), "labels": len(labels)}
+            raise InputError(message.format(file=file, label_file=self.label_files[file], **counts))
         return [Example(line, labels=(label,)) for line, label in zip(lines, labels, strict=True)]
 
 

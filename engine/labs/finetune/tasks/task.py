@@ -16,7 +16,7 @@ from nlplab.engine.labs.finetune.examples import Example
 from nlplab.engine.labs.finetune.lab import FinetuneSettings
 from nlplab.engine.labs.finetune.labels import CLASSES, MINUS_ONE, NONE, SCORES, SETS
 from nlplab.engine.labs.finetune.results import Prediction
-from nlplab.engine.messages import N_, _
+from nlplab.engine.messages import _
 from nlplab.engine.nn.losses import IGNORED
 from nlplab.engine.settings import AUTO
 
@@ -77,12 +77,12 @@ class Task(ABC):
 
     def say_cut(self, cut: int, total: int) -> str:
         if self.kind == "qa":
-            message = N_(
+            message = _(
                 "{cut:,} of {total:,} question(s) were cut to half the limit of {limit:,} tokens."
             )
         else:
-            message = N_("{cut:,} of {total:,} text(s) were cut to the limit of {limit:,} tokens.")
-        return _(message, cut=cut, total=total, limit=self.max_tokens)
+            message = _("{cut:,} of {total:,} text(s) were cut to the limit of {limit:,} tokens.")
+        return message.format(cut=cut, total=total, limit=self.max_tokens)
 
     def spell(self, text: str) -> str:
         """The text as the encoder gets it. Except in DNA, every character keeps its place."""
