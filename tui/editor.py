@@ -46,11 +46,5 @@ def edit(app: App[Any], path: Path, line: int | None = None) -> None:
     except SuspendNotSupported:
         failure = _("this terminal cannot be lent to it")
     if failure:
-        raise InputError(
-            _(
-                "Cannot start the editor {editor}: {failure}. The file is {path}.",
-                editor=command[0],
-                failure=failure,
-                path=path,
-            )
-        )
+        message = _("Cannot start the editor {editor}: {failure}. The file is {path}.")
+        raise InputError(message.format(editor=command[0], failure=failure, path=path))

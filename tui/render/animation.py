@@ -45,11 +45,8 @@ def kept_steps(count: int, most: int = MOST_FRAMES) -> list[int]:
 def sampling_note(count: int) -> str:
     if count <= MOST_FRAMES:
         return ""
-    return _(
-        "{most} of {count:,} frames, evenly spaced: an animation holds no more.",
-        most=MOST_FRAMES,
-        count=count,
-    )
+    message = _("{most} of {count:,} frames, evenly spaced: an animation holds no more.")
+    return message.format(most=MOST_FRAMES, count=count)
 
 
 def timed(screens: Sequence[Rows]) -> list[Frame]:

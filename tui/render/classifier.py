@@ -120,13 +120,8 @@ def checks_picture(checks: list[ParameterCheck]) -> RenderableType:
             Text("✓" if check.passed else "✕", ink),
         )
     failed = [check.parameter for check in checks if not check.passed]
-    verdict = Text(
-        _(
-            "Backpropagation agrees with the numeric gradients to within {tolerance:g}.",
-            tolerance=TOLERANCE,
-        ),
-        "good",
-    )
+    message = _("Backpropagation agrees with the numeric gradients to within {tolerance:g}.")
+    verdict = Text(message.format(tolerance=TOLERANCE), "good")
     if failed:
         verdict = Text(
             _("The gradient of {names} does not pass.", names=", ".join(failed)), "bad.bold"

@@ -27,13 +27,11 @@ def fonts_for(characters: Iterable[str], *preferred: Path) -> dict[str, Path]:
     while missing:
         best = max(others, key=lambda font: len(others[font] & missing), default=None)
         if best is None or not others[best] & missing:
-            raise InputError(
-                _(
-                    "No installed font has {characters}. Install one (for Chinese, Noto Sans "
-                    "CJK), or export as .svg or .cast, which use the reader's fonts.",
-                    characters=_named(missing),
-                )
+            message = _(
+                "No installed font has {characters}. Install one (for Chinese, Noto Sans "
+                "CJK), or export as .svg or .cast, which use the reader's fonts."
             )
+            raise InputError(message.format(characters=_named(missing)))
         chosen |= dict.fromkeys(others[best] & missing, best)
         missing -= chosen.keys()
     return chosen

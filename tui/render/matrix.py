@@ -67,13 +67,8 @@ def _as_matrix(matrix: Any) -> NDArray[Any]:
 
 
 def _refusal(shape: tuple[int, ...]) -> InputError:
-    return InputError(
-        _(
-            "A heatmap takes one matrix of 1 to {most:,} rows and columns, not shape {shape}.",
-            most=MAX_SIDE,
-            shape=shape,
-        )
-    )
+    message = _("A heatmap takes one matrix of 1 to {most:,} rows and columns, not shape {shape}.")
+    return InputError(message.format(most=MAX_SIDE, shape=shape))
 
 
 def _as_lists(given: Any) -> Any:
@@ -91,14 +86,8 @@ def _as_lists(given: Any) -> Any:
 def _labels(given: Labels, count: int, what: str) -> list[str]:
     labels = [str(each) for each in (range(count) if given is None else _as_lists(given))]
     if len(labels) != count:
-        raise InputError(
-            _(
-                "The matrix has {count:,} {what}, and {labels:,} labels for them.",
-                count=count,
-                what=what,
-                labels=len(labels),
-            )
-        )
+        message = _("The matrix has {count:,} {what}, and {labels:,} labels for them.")
+        raise InputError(message.format(count=count, what=what, labels=len(labels)))
     return labels
 
 

@@ -131,11 +131,9 @@ def training_view(
         return Group(heading, *notes, Text(visible(status.message) + "…", "muted"))
     first = curve_names(history)[0]
     curve = run_curve(history, status, first)
-    figures = _(
-        " step {step:,}  {time}  {speed}",
-        step=status.step,
-        time=time_text(status),
-        speed=speed_text(config, status),
+    message = _(" step {step:,}  {time}  {speed}")
+    figures = message.format(
+        step=status.step, time=time_text(status), speed=speed_text(config, status)
     )
     before = scores_before(history.dev, status)
     scores = Text("  ").join([Text(_("dev"), "warm"), *score_texts(status.scores, before)])

@@ -26,12 +26,8 @@ svg {{ width: 100%; font-size: 12px; }}
 def run_report(run: Followed) -> str:
     status, history = run.status, run.history
     scores = [[metric_name(k), metric_value(k, v, 2)] for k, v in status.scores.items()]
-    ending = _(
-        "{state} at step {step:,}, after {time}.",
-        state=_(status.state),
-        step=status.step,
-        time=clock(status.seconds),
-    )
+    message = _("{state} at step {step:,}, after {time}.")
+    ending = message.format(state=_(status.state), step=status.step, time=clock(status.seconds))
     parts = [
         _tag("p", ending),
         *(_tag("p", note) for note in [status.message, *history.notes] if note),

@@ -34,14 +34,8 @@ def curve_notes(run: Followed) -> list[Text]:
 
 def run_curves(run: Followed) -> Group:
     history, status = run.history, run.status
-    title = Text(
-        _(
-            "{name} · {data} · {steps:,} steps",
-            name=run.run.name,
-            data=run.config.source.label,
-            steps=status.step,
-        )
-    )
+    message = _("{name} · {data} · {steps:,} steps")
+    title = Text(message.format(name=run.run.name, data=run.config.source.label, steps=status.step))
     curves = (replace(run_curve(history, status, name), x_end=0) for name in curve_names(history))
     scores = scores_line(status.scores) + sample_note(status.sample)
     notes = (

@@ -40,13 +40,8 @@ class Scene:
     @classmethod
     def of(cls, problem: SearchProblem, source: str) -> "Scene":
         if (board := problem.board()).cells > MAX_CELLS:
-            raise InputError(
-                _(
-                    "{source} is too large to draw: the limit is {most:,} cells.",
-                    source=source,
-                    most=MAX_CELLS,
-                )
-            )
+            message = _("{source} is too large to draw: the limit is {most:,} cells.")
+            raise InputError(message.format(source=source, most=MAX_CELLS))
         return cls(problem, board)
 
     @property

@@ -22,11 +22,8 @@ def layer_name(layer: int) -> str:
 def verdict(senses: Senses, layer: int) -> str:
     if not senses.within:
         return ""
-    return _(
-        "{within:.2f} within a sense, {across:.2f} across",
-        within=senses.within[layer],
-        across=senses.across[layer],
-    )
+    message = _("{within:.2f} within a sense, {across:.2f} across")
+    return message.format(within=senses.within[layer], across=senses.across[layer])
 
 
 @dataclass(frozen=True)

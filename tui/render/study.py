@@ -58,12 +58,8 @@ def search_page(study: Study, search: str, count: int, own: Attempt | None = Non
     elif shown:
         words = _verdict(shown[-1])
     else:
-        words = Text(
-            _(
-                "The best ratio is between 0 and {ceiling}. → tries a guess, λ.",
-                ceiling=decimal(study.ceiling),
-            )
-        )
+        message = _("The best ratio is between 0 and {ceiling}. → tries a guess, λ.")
+        words = Text(message.format(ceiling=decimal(study.ceiling)))
     chosen = ChoicePicture(study, guess, choice.items if choice else ())
     return Page(
         [
@@ -84,11 +80,8 @@ def _verdict(probe: Attempt) -> Text:
         return Text.assemble(start, (_("no choice is worth more than 0, so none beats λ."), "bad"))
     worth = f"F = {decimal(probe.worth, 4)}"
     if probe.worth > 0:
-        beats = _(
-            "{worth} > 0, so this choice beats λ: {ratio}.",
-            worth=worth,
-            ratio=exact(probe.choice.ratio),
-        )
+        message = _("{worth} > 0, so this choice beats λ: {ratio}.")
+        beats = message.format(worth=worth, ratio=exact(probe.choice.ratio))
         return Text.assemble(start, (beats, "good"))
     if probe.worth < 0:
         return Text.assemble(start, (_("{worth} < 0, so no choice reaches λ.", worth=worth), "bad"))
@@ -99,11 +92,8 @@ def _conclusion(study: Study, count: int) -> Text:
     answer = (study.problem.format(study.best), "good.bold")
     probes = ngettext("{count:,} probe", "{count:,} probes", count)
     if study.best:
-        words = _(
-            "After {probes}, the best ratio is {ratio}.",
-            probes=probes,
-            ratio=exact(study.best.ratio),
-        )
+        message = _("After {probes}, the best ratio is {ratio}.")
+        words = message.format(probes=probes, ratio=exact(study.best.ratio))
     else:
         words = _("After {probes}, there is nothing to choose.", probes=probes)
     return Text.assemble(_("Answer: "), answer, f"  {words}")

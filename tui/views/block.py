@@ -48,12 +48,9 @@ class BlockView(ModelView[Walks, Walked]):
         walk, stack, stacks = found
         position = min(self.stepper.position, len(walk.stages) - 1)
         token = fit(walk.tokens[walk.token], 14)
-        title = _(
-            "{token} in {stack} block {number} · {caption}",
-            token=token,
-            stack=_(stack),
-            number=walk.layer + 1,
-            caption=self.caption,
+        message = _("{token} in {stack} block {number} · {caption}")
+        title = message.format(
+            token=token, stack=_(stack), number=walk.layer + 1, caption=self.caption
         )
         narrow = self.main.size.width <= EXPLAINS_FROM
         explanation = Text(walk.stages[position].explanation if narrow else "", "text")

@@ -31,20 +31,15 @@ class ConfusionView(ModelView[M, G]):
         row, column = (place % len(found.classes) for place in self.cell or found.worst_cell())
         rows = found.in_cell(row, column)
         grid = replace(confusion_picture(found), cursor=(row, column))
-        about = _(
-            "{true} as {guess}: {count}",
-            true=found.classes[row],
-            guess=found.classes[column],
-            count=len(rows),
+        message = _("{true} as {guess}: {count}")
+        about = message.format(
+            true=found.classes[row], guess=found.classes[column], count=len(rows)
         )
         return Box(grid, _("True class down, guess across"), _("arrows move")), rows, about
 
     def compare(self, before: G, after: G) -> RenderableType:
-        change = _(
-            "{after:.0%} right, against {before:.0%}",
-            after=after.right.mean(),
-            before=before.right.mean(),
-        )
+        message = _("{after:.0%} right, against {before:.0%}")
+        change = message.format(after=after.right.mean(), before=before.right.mean())
         return self.beside(confusion_picture(before), confusion_picture(after, before), change)
 
     def action_move(self, down: int, across: int) -> None:

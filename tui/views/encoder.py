@@ -88,11 +88,9 @@ class SensesView(ModelView[OpenEncoder, Senses]):
 
     def draw(self, found: Senses) -> Sheet:
         layer = self.layer_number % len(found.similarity)
-        title = _(
-            "{word} · cosines · {layer} · {caption}",
-            word=found.word,
-            layer=senses.layer_name(layer),
-            caption=self.caption,
+        message = _("{word} · cosines · {layer} · {caption}")
+        title = message.format(
+            word=found.word, layer=senses.layer_name(layer), caption=self.caption
         )
         box = Box(senses.SensesPicture(found, layer), title, _("←→ layer"))
         return Sheet([box], _headline(senses.verdict(found, layer)), notes(found.notes), tall=True)
@@ -113,12 +111,8 @@ class SyntaxView(ModelView[OpenEncoder, tuple[HeadScores, Source]]):
 
     def draw(self, found: tuple[HeadScores, Source]) -> Sheet:
         scores, source = found
-        title = _(
-            "Heads against {arcs:,} arcs of {data} · {caption}",
-            arcs=scores.arcs,
-            data=source.label,
-            caption=self.caption,
-        )
+        message = _("Heads against {arcs:,} arcs of {data} · {caption}")
+        title = message.format(arcs=scores.arcs, data=source.label, caption=self.caption)
         box = Box(syntax.SyntaxPicture(scores), title)
         return Sheet([box], _headline(syntax.summary(scores)), notes(scores.notes), tall=True)
 

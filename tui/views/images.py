@@ -45,17 +45,10 @@ def _turned(start: int, pages: int, count: int, picture: Picture) -> int:
 def _change(before: Review, after: Review) -> str:
     counts = browsing.fixed_and_broken(before, after)
     if counts is None:
-        return _(
-            "{after:.0%} right, against {before:.0%}",
-            after=after.right.mean(),
-            before=before.right.mean(),
-        )
-    return _(
-        "{accuracy:.0%}, {fixed} fixed, {broken} broken",
-        accuracy=after.right.mean(),
-        fixed=counts[0],
-        broken=counts[1],
-    )
+        wording = _("{after:.0%} right, against {before:.0%}")
+        return wording.format(after=after.right.mean(), before=before.right.mean())
+    message = _("{accuracy:.0%}, {fixed} fixed, {broken} broken")
+    return message.format(accuracy=after.right.mean(), fixed=counts[0], broken=counts[1])
 
 
 class Learned(NamedTuple):
@@ -158,11 +151,8 @@ class MistakesView(ModelView[Classifier, Review]):
         worst = found.worst()
         start = max(0, min(self.start, len(worst) - 1))
         rows = worst[start : start + (PAGE if found.examples.are_images else TABLE_ROWS)]
-        title = _(
-            "{wrong:,} wrong of {total:,} dev examples, the surest first",
-            wrong=len(worst),
-            total=len(found.examples),
-        )
+        message = _("{wrong:,} wrong of {total:,} dev examples, the surest first")
+        title = message.format(wrong=len(worst), total=len(found.examples))
         place = _("↑↓ from {start:,}", start=start + 1) if worst else ""
         return Sheet([Box(pictures.mistakes_picture(found, rows), title, place)])
 

@@ -80,11 +80,8 @@ class InductionView(ModelView[Induces, Scored]):
         below = []
         if len(found.by_step) > 1:
             run = AlongTheRun(found.by_step, found.step, cell, self.previous)
-            losses = _(
-                "loss {first:.2f}, then {repeat:.2f}",
-                first=found.now.first_loss,
-                repeat=found.now.repeat_loss,
-            )
+            message = _("loss {first:.2f}, then {repeat:.2f}")
+            losses = message.format(first=found.now.first_loss, repeat=found.now.repeat_loss)
             boxes = [Box(run, self.caption, losses), Box(heads, title, reading)]
         else:
             boxes = [Box(heads, f"{title} · {self.caption}", reading)]

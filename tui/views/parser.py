@@ -103,11 +103,9 @@ class TreeView(ModelView[Parser, Parse]):
     def counter(self) -> str:
         if self.ranked is None:
             return ""
-        return _(
-            "↑↓ {number:,} of {total:,} · {data}",
-            number=self.number + 1,
-            total=len(self.ranked.trees),
-            data=self.ranked.source.label,
+        message = _("↑↓ {number:,} of {total:,} · {data}")
+        return message.format(
+            number=self.number + 1, total=len(self.ranked.trees), data=self.ranked.source.label
         )
 
     def stepped(self) -> None:

@@ -81,11 +81,8 @@ class SurpriseView(ModelView[Surprises, Surprise]):
 
     def compare(self, before: Surprise, after: Surprise) -> RenderableType:
         left, right = (SurprisePicture(each, self.cursor) for each in (before, after))
-        change = _(
-            "{before:.2f} → {after:.2f} bits a byte",
-            before=before.bits_per_byte,
-            after=after.bits_per_byte,
-        )
+        message = _("{before:.2f} → {after:.2f} bits a byte")
+        change = message.format(before=before.bits_per_byte, after=after.bits_per_byte)
         return self.beside(left, right, change)
 
     def _go_to(self, at: int | None) -> None:
@@ -126,8 +123,5 @@ class SurpriseView(ModelView[Surprises, Surprise]):
 
 
 def _summary(found: Surprise) -> str:
-    return _(
-        "mean loss {loss:.2f} nats a token · {bits:.2f} bits a byte",
-        loss=found.loss,
-        bits=found.bits_per_byte,
-    )
+    message = _("mean loss {loss:.2f} nats a token · {bits:.2f} bits a byte")
+    return message.format(loss=found.loss, bits=found.bits_per_byte)

@@ -140,11 +140,9 @@ class CountsView(ModelView[object, CountGrid]):
     def draw(self, found: CountGrid) -> Sheet:
         assert self.map
         row, column = (place % len(found.words) for place in self.cell)
-        pair = _(
-            "{word} near {context}: {value:.3g}",
-            word=found.words[row],
-            context=found.words[column],
-            value=found.values[row, column],
+        message = _("{word} near {context}: {value:.3g}")
+        pair = message.format(
+            word=found.words[row], context=found.words[column], value=found.values[row, column]
         )
         boxes = [
             Box(grid_picture(found, (row, column)), _("Who stands near whom"), pair),

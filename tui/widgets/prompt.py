@@ -48,11 +48,8 @@ class TextField(Input):
         lines = re.sub("\r\n?", "\n", event.text)  # a terminal pastes a line break as CR
         text = with_breaks_shown(lines) if self.keeps_lines else _one_line(lines)
         if len(text) > room:
-            message = _(
-                "Up to {most:,} characters fit. The last {count:,} were left out.",
-                most=MAX_CHARACTERS,
-                count=len(text) - room,
-            )
+            wording = _("Up to {most:,} characters fit. The last {count:,} were left out.")
+            message = wording.format(most=MAX_CHARACTERS, count=len(text) - room)
             self.notify(message, severity="warning")
         self.replace(text[:room], start, end)
 

@@ -119,13 +119,8 @@ def every_head(figure: Figure, picture: Overview) -> Axes:
             )
     axes.set(xlim=(0, heads), ylim=(layers, 0), ylabel=_("layer"))
     meaning = meaning_of(attention.kind)
-    axes.set_xlabel(
-        _(
-            "head\nin each tile, down: {rows}; across: {columns}",
-            rows=meaning.rows,
-            columns=meaning.columns,
-        )
-    )
+    message = _("head\nin each tile, down: {rows}; across: {columns}")
+    axes.set_xlabel(message.format(rows=meaning.rows, columns=meaning.columns))
     _name_cells(axes.xaxis, [str(head + 1) for head in range(heads)], tile)
     _name_cells(axes.yaxis, [str(layer + 1) for layer in range(layers)], tile)
     axes.spines[:].set_visible(False)

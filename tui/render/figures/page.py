@@ -59,13 +59,8 @@ def write_figure(parts: Sequence[Part], path: Path, kind: str) -> None:
 def drawn(parts: Sequence[Part]) -> Iterator[Figure]:
     """Without pyplot. A notebook's style does not reach it, and is as it was afterwards."""
     if (count := sum(not isinstance(part, Text) for part in parts)) > MOST_PLOTS:
-        raise InputError(
-            _(
-                "A figure holds up to {most} pictures; this has {count:,}.",
-                most=MOST_PLOTS,
-                count=count,
-            )
-        )
+        message = _("A figure holds up to {most} pictures; this has {count:,}.")
+        raise InputError(message.format(most=MOST_PLOTS, count=count))
     with style.context(["default", STYLE]):
         figure = Figure((1, 1))  # so that its coordinates are inches
         FigureCanvasAgg(figure)
