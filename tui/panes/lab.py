@@ -2,12 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Input
 
 from nlplab.engine.data.language import main_script
 from nlplab.engine.data.lines import check_lines
@@ -17,26 +16,22 @@ from nlplab.engine.inspect.protocols import Heads
 from nlplab.engine.labs import find_lab
 from nlplab.engine.messages import _, pgettext
 from nlplab.engine.models import excuse
-from nlplab.engine.remembered import recall, remember
 from nlplab.engine.runs.models import Model, find_run_or_starter
 from nlplab.engine.runs.run import Run, list_runs
 from nlplab.engine.runs.starters import starter_for
 from nlplab.tui.panes import PANES, opening
-from nlplab.tui.panes.pane import Pane
+from nlplab.tui.panes.prompting import AnyView, PromptingPane
 from nlplab.tui.panes.training import Training
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import View
-from nlplab.tui.widgets.prompt import Prompt
 from nlplab.tui.widgets.run_panel import RUN_KEYS
 from nlplab.tui.widgets.starter_line import StarterLine
 from nlplab.tui.widgets.timeline import Timeline
 
-AnyView = ModelView[Any, Any]
 ROOMY = 28  # lines; with fewer, a finished run's curve makes way for a tall view
 
 
-class LabPane(Pane[AnyView]):
-    PLACEHOLDER: ClassVar[str] = ""  # what to type; without one there is no prompt
+class LabPane(PromptingPane):
     OPENS: ClassVar[str] = _("A data file to train on")
     PUBLISHED: ClassVar[str] = opening.EXAMPLES  # models on Hugging Face to suggest
     CHINESE_DATA: ClassVar[str] = ""  # to train on while the text on show is Chinese
@@ -69,20 +64,14 @@ class LabPane(Pane[AnyView]):
         super().__init__(name)
         self.labs = PANES[name].labs
         self.lab = find_lab(name)  # the one that it trains
-        self.timeline, self.prompt = Timeline(self._take, self._lost), Prompt(self.PLACEHOLDER)
-        self.prompt.display = bool(self.PLACEHOLDER) and self.view.TAKES_TEXT
+        self.timeline = Timeline(self._take, self._lost)
         self.starter_line = StarterLine(self.prompt)
-        self.by_default = (
-            ""  # the starter that is on show only because the user has chosen no model
-        )
+        self.by_default = ""  # the starter on show only because the user has chosen no model
         self.training = Training(self)
         self.model: Model | None = None
         self.pinned: Model | None = None
-        self.typed = recall(name)  # by each view's OWN_TEXT
         self.data: Source | None = None
         self.off: Heads = frozenset()
-        self.lines: list[str] = []  # of a text that was opened
-        self.line = 0
         self.zoomed = False
 
     # What a subclass may change.
@@ -103,10 +92,6 @@ class LabPane(Pane[AnyView]):
 
     def data_chosen(self) -> None:
         """`training` has other data for the next run."""
-
-    def take_text(self, text: str, name: str) -> None:
-        """A file's text, or standard input."""
-        self.set_text(text.strip() if self.view.OWN_TEXT else " ".join(text.split()))
 
     def met(self) -> None:
         """Another run is on show, and `dimmed` says which views do not apply to it."""
@@ -238,7 +223,7 @@ class LabPane(Pane[AnyView]):
         if not self.view.waiting:  # or the layout would jump twice
             self.make_room()
             if not self.prompt.in_use:
-                self._fill_prompt()
+                self.fill_prompt()
 
     def make_room(self) -> None:
         foreign = self.model is not None and self.timeline.followed is None
@@ -295,63 +280,6 @@ class LabPane(Pane[AnyView]):
 
     def action_film(self) -> None:
         self.timeline.toggle_film()
-
-    # The prompt.
-
-    @property
-    def text(self) -> str:
-        return self.typed.get(self.view.OWN_TEXT, "")
-
-    def set_text(self, text: str) -> None:
-        if not self.view.TAKES_TEXT:
-            able = (view for view in self.views if view.TAKES_TEXT and view not in self.dimmed)
-            self.select(type(next(able, self.view)))
-        self.typed[self.view.OWN_TEXT] = text
-        self.update()
-
-    def set_lines(self, lines: list[str]) -> None:
-        self.lines, self.line = lines, 0
-        self.action_line(0)
-        self.refresh_bindings()
-
-    def action_line(self, by: int) -> None:
-        self.line = (self.line + by) % len(self.lines)
-        self.prompt.count(self.line, len(self.lines))
-        self.set_text(self.lines[self.line])
-
-    def _fill_prompt(self) -> None:
-        view = self.view
-        self.prompt.display = bool(self.PLACEHOLDER) and view.TAKES_TEXT
-        text = view.asked(view.answer) if view.answer else self.text
-        self.prompt.offer(text, _(view.OWN_TEXT) or self.PLACEHOLDER)
-
-    def action_type(self) -> None:
-        self.prompt.enter()
-
-    def on_paste(self, event: events.Paste) -> None:
-        """A paste outside the prompt is meant for it, in place of what it holds."""
-        if self.PLACEHOLDER:
-            self.prompt.field.clear()
-            self.prompt.enter()
-            self.prompt.field.on_paste(event)
-
-    def action_leave_prompt(self) -> None:
-        self._fill_prompt()
-        self.view.focus()
-
-    def route_key(self, event: events.Key) -> bool:
-        return bool(self.PLACEHOLDER) and self.prompt.route_key(event, self.view)
-
-    @on(Input.Submitted)
-    def _submitted(self, event: Input.Submitted) -> None:
-        if text := event.value.strip():
-            self.submit(self.prompt.field.exact if self.prompt.field.keeps_lines else text)
-            remember(str(self.name), {self.view.OWN_TEXT: self.text})
-        else:
-            self._fill_prompt()
-
-    def submit(self, text: str) -> None:
-        self.set_text(text)
 
 
 def _shown(error: Exception) -> None:
