@@ -34,10 +34,9 @@ PATIENCE = 0.3  # seconds
 class Player(Container):
     DEFAULT_CSS = """
     Player {
-        #card { max-height: 50%; padding: 0 1; background: $surface; }
+        #card { max-height: 50%; padding: 0 1; }
         #views { height: 1fr; }
         #views > View { dock: top; height: 100%; background: $background; }
-        Prompt, Prompt TextField { background: $background; }
         &.beside { layout: horizontal; }
         &.beside #card { width: 30%; min-width: 46; max-width: 64; max-height: 100%; padding: 1 2; }
     }
@@ -84,8 +83,12 @@ class Player(Container):
         """The card changes with its picture, unless that keeps it waiting."""
         self.ready = False
         self.refresh_bindings()
-        self.set_timer(PATIENCE, lambda: self.ready or self.draw_card())
+        self.set_timer(PATIENCE, self._draw_if_waiting)
         self.run_worker(self._bring_picture, exclusive=True)  # type: ignore[arg-type]
+
+    def _draw_if_waiting(self) -> None:
+        if not self.ready:
+            self.draw_card()
 
     async def _bring_picture(self) -> None:
         """From wherever it was: a quick key may have cut the last call short."""
@@ -145,7 +148,7 @@ class Player(Container):
             return
         self._fill_prompt()
         visit, picture = self.visit, staging.picture_of(self.view)
-        is_current = not self.pane.shell.background.busy
+        is_current = picture["found"] is not None and not self.pane.shell.background.busy
         if visit and visit.is_open and is_current and visit.is_done_in(picture):
             visit.settled = visit.did_it = True
             self.view.stepper.play(False)
