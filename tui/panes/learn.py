@@ -11,9 +11,10 @@ from nlplab.engine.exercises.catalogue import find_sheet, sheets_answered
 from nlplab.engine.exercises.checker import read_answer
 from nlplab.engine.lessons.course import course
 from nlplab.engine.lessons.lesson import CHOICE_KEYS, Lesson, read_lesson
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, pgettext
 from nlplab.tui.lessons.player import Player
 from nlplab.tui.panes.pane import Pane
+from nlplab.tui.render.lesson import NEXT
 from nlplab.tui.views.course import CourseView
 from nlplab.tui.views.ending import EndingView
 from nlplab.tui.views.exercises import CHECK, STATEMENT, ExercisesView
@@ -21,9 +22,9 @@ from nlplab.tui.views.ideas import IDEAS
 from nlplab.tui.views.view import View
 
 LESSON_KEYS = [
-    Binding("enter", "go_on", _("next"), key_display="enter", tooltip=_("The lesson's next step")),
+    Binding("enter", "go_on", NEXT, key_display="enter", tooltip=_("The lesson's next step")),
     Binding("enter", "show_me", _("show me"), key_display="enter", tooltip=_("Skip to the answer")),
-    Binding("p", "go_back", _("back"), tooltip=_("The lesson's previous step")),
+    Binding("p", "go_back", pgettext("lesson", "back"), tooltip=_("The lesson's previous step")),
     Binding("x", "exercise", _("exercise"), tooltip=_("Go to this exercise")),
     Binding("escape", "leave_lesson", _("course"), key_display="esc", tooltip=_("The course")),
 ]

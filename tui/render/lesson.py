@@ -10,13 +10,14 @@ from rich.text import Text
 
 from nlplab.engine.lessons.lesson import CHOICE_KEYS, Lesson
 from nlplab.engine.lessons.visit import Visit, unwrapped
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, pgettext
 from nlplab.engine.wrapping import wrap
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.text import visible
 
 Target = str | int | None  # what a click does: it presses a key, or goes to a step
 GAP = "   "
+NEXT = pgettext("lesson", "next")
 
 
 class Piece(NamedTuple):
@@ -108,7 +109,7 @@ class Card:
         return rows
 
     def _way_on(self) -> Row:
-        label = _("show me") if self.visit and self.visit.is_open else _("next")
+        label = _("show me") if self.visit and self.visit.is_open else NEXT
         return [Piece(Text.assemble((" enter ", "selected"), " ", (label, "muted")), "enter")]
 
     def _step(self, visit: Visit, width: int) -> Iterator[list[Row]]:
