@@ -82,7 +82,7 @@ def _typer_words(text: str) -> str:
     return text
 
 
-class _Formatter(Context.formatter_class):  # type: ignore[misc, name-defined]
+class _Formatter(Context.formatter_class):  # type: ignore[misc, valid-type]
     """Its base is reached through the context, since the module that defines it is private."""
 
     WIDEST_TERM = 24  # a longer option has its help on the next line

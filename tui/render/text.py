@@ -21,6 +21,8 @@ _METRICS = {
     "free": pgettext("metric", "free"),
     "induction": pgettext("metric", "induction"),
     "analogies": pgettext("metric", "analogies"),
+    "coverage": pgettext("metric", "coverage"),
+    "exact_match": pgettext("metric", "exact match"),
     "explained": pgettext("metric", "explained"),
     "repeat_loss": pgettext("metric", "repeat loss"),
     "nsp_loss": pgettext("metric", "NSP loss"),

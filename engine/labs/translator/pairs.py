@@ -131,8 +131,8 @@ def read_aligned(source: DataFile, target: DataFile) -> list[Pair]:
             "{source} has {source_lines:,} lines and {target} has {target_lines:,}. Aligned files "
             "need one line each for every pair."
         )
-        lines = {"source_lines": counts[0], "target_lines": counts[1]}
-        raise InputError(message.format(source=source, target=target, **lines))
+        sizes = {"source_lines": counts[0], "target_lines": counts[1]}
+        raise InputError(message.format(source=source, target=target, **sizes))
     return [Pair(a.strip(), b.strip()) for a, b in zip(*sides, strict=True)]
 
 
