@@ -1,12 +1,13 @@
 """What each shortcut gains over the plain way or the library's own, in CPU time on one thread.
 
 python bench/shortcuts.py [allocator] [start_up] [row_adagrad] [plain] [bert_loss] [parser_moves]
-Needs NLPLAB_DATA.
+[translator]. Needs NLPLAB_DATA.
 """
 
 import resource
 import time
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache, partial
 from unittest.mock import patch
 
@@ -66,7 +67,7 @@ def report(what, ours, theirs) -> None:
 
 @cache
 def trainer(arch="transformer"):
-    settings = build(TranslatorSettings, {"arch": arch})
+    settings = build(TranslatorSettings, {"arch": arch, "precision": "float32"})
     return TranslatorTrainer(Job(settings, Source("tatoeba-cmn-eng")))
 
 
@@ -194,5 +195,13 @@ def parser_moves() -> None:
     )
 
 
+def translator() -> None:
+    quick = load_translator(find_model(None, "translator"))
+    both = quick, replace(quick, weights={})  # without those, it uses torch
+    for count in (1, 200):
+        works = (partial(each.translate, sentences(count)) for each in both)
+        compare(f"The Transformer in NumPy: {count} line(s)", *works, tries=3)
+
+
 if __name__ == "__main__":
-    main(allocator, start_up, row_adagrad, plain, bert_loss, parser_moves)
+    main(allocator, start_up, row_adagrad, plain, bert_loss, parser_moves, translator)

@@ -1,7 +1,8 @@
 """An output layer and `smoothed_cross_entropy` as one operation, with its gradient done by hand.
 
-Autograd keeps several (tokens, vocabulary) tables, each too large for a processor's cache. Here a
-few rows of logits at a time turn into their own gradient, which is probabilities less targets.
+Autograd keeps several (tokens, vocabulary) tables. Here a few rows of logits at a time turn into
+their own gradient, which is probabilities less targets. That is hardly faster, but a default run
+needs a quarter less memory.
 """
 
 from typing import Any
