@@ -19,7 +19,7 @@ from nlplab.tui.render.layout import SideBySide
 from nlplab.tui.render.lens import LensPicture
 from nlplab.tui.render.run_figure import curve_notes
 from nlplab.tui.render.senses import SensesPicture, layer_name
-from nlplab.tui.render.syntax import SyntaxPicture, head_grid, summary
+from nlplab.tui.render.syntax import SyntaxPicture, head_grid
 from nlplab.tui.render.text import metric_name
 from nlplab.tui.render.tree import TreePair, TreePicture
 from nlplab.tui.render.word_map import MapPicture
@@ -109,7 +109,6 @@ def _senses(picture: SensesPicture) -> Iterator[Part]:
 
 def _syntax(scores: HeadScores) -> Iterator[Part]:
     yield head_grid(scores)
-    yield Text(summary(scores), "muted")
     rows = [[_("relation"), pgettext("attention", "head"), _("finds"), _("offset"), _("finds")]]
     for each in scores.relations:
         by_head = f"{each.layer + 1}.{each.head + 1}", f"{each.accuracy:.0f}%"
