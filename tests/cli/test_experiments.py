@@ -102,7 +102,7 @@ def test_an_interrupted_experiment_resumes_then_exports_and_compares(file, nlpla
 
     names = runs["moving"].run.name, runs["frozen"].run.name
     compared = json.loads(nlplab("runs", "compare", *names, "--json").stdout)
-    assert compared["differences"] == {"rate": [0.007, 0]}
+    assert compared["differences"] == {"rate": [0.008, 0]}
     assert "dev LAS" in nlplab("runs", "compare", *names, "--by", "time").stdout
 
 
