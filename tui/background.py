@@ -10,6 +10,8 @@ from typing import Any
 
 from textual.app import App
 
+from nlplab.engine.training.allocator import return_freed_memory, share_one_heap
+
 LARGE_IMPORT = 300  # modules
 LONG_TASK = 0.1  # seconds: it may have read a data set, or opened a model
 
@@ -33,6 +35,7 @@ class Background:
     """
 
     def __init__(self, app: App[Any]) -> None:
+        share_one_heap()
         self._app = app
         self._waiting: dict[Hashable, _Task] = {}
         self.busy = False
@@ -73,6 +76,4 @@ class Background:
 
         self._app.call_later(finish)
         if time.monotonic() - started > LONG_TASK:
-            from nlplab.engine.training.allocator import return_freed_memory
-
             return_freed_memory()

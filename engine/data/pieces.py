@@ -32,7 +32,7 @@ class Split:
     spans: list[Span]  # each piece's characters in the text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One input, with its special tokens."""
 

@@ -71,7 +71,7 @@ LAB = Lab(
     trainer="nlplab.engine.labs.parser.trainer:ParserTrainer",
     opener="nlplab.engine.labs.parser.parser:load_parser",
     scorer="nlplab.engine.labs.parser.scoring:score",
-    kept=4,
+    kept=3,
     starter="parser-en",
     datasets=(
         "ud-english-ewt",

@@ -21,16 +21,19 @@ from nlplab.engine.machine import require_memory
 from nlplab.engine.messages import _
 from nlplab.engine.nn.devices import weights_of
 from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.training.allocator import keep_few_kernels
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE = 400  # sentences scored at each checkpoint but the last
+KERNELS = 256  # for 32 shapes of batch. Keeping them all is 2% faster, for 60 MB
 GOLD_REPEATS = 3  # in an epoch, so that a teacher's trees do not drown the treebank's
 
 
 class ParserTrainer(NetworkTrainer[Network]):
     def __init__(self, job: Job[ParserSettings]) -> None:
         super().__init__(job)
+        keep_few_kernels(KERNELS)
         self.settings = job.settings
         splits = job.read(TreeReader())
         sentences, self.dev = splits.train, splits.dev

@@ -1,9 +1,11 @@
 """What a translator knows besides its weights: each side's subwords, and its data's lengths."""
 
+import json
 import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -129,9 +131,14 @@ def padded_ids(sentences: Sequence[Sequence[int]]) -> Indices:
     return table
 
 
+@lru_cache(maxsize=2)  # a run's checkpoints share one
+def _from_text(stored: str) -> Vocabulary:
+    return Vocabulary.from_json(json.loads(stored))
+
+
 def vocabulary_in(checkpoint: Checkpoint, model: Model) -> Vocabulary:
     try:
-        return Vocabulary.from_json(checkpoint.meta)
+        return _from_text(json.dumps(checkpoint.meta))
     except Exception:  # which is what `tokenizers` raises
         raise InputError(
             _("{model} is damaged: it holds no translator's subwords.", model=model.label)

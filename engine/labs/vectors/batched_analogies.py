@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nlplab.engine.labs.vectors.analogies import analogy_scores
 from nlplab.engine.labs.vectors.data import Floats
 
-ROOM = 30_000_000  # cosines held at once
+ROOM = 5_000_000  # cosines held at once
 
 
 def best_answers(

@@ -26,7 +26,7 @@ Floats = NDArray[np.float32]
 ALL_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Window:
     """As much of one example as the model reads at once."""
 
