@@ -121,8 +121,8 @@ def base(seconds: str = "300", model: str = BASE, dev: str = "0") -> None:
         peer = json.loads(running.result())
     status = run.status()
     ours = {
-        "accuracy": report["scores"]["accuracy"],
-        "dev": report["counts"]["examples"],
+        "accuracy": report["accuracy"],
+        "dev": report["examples"],
         "seconds": status.seconds,
         "examples": status.speed * status.seconds,
         "tokens": tokens_read(run),

@@ -188,3 +188,11 @@ def test_products_by_onednn_are_torchs(monkeypatch):
     with onednn_products.faster_products(network, tokens=100):
         found = network(x)
     torch.testing.assert_close(found, network(x))
+
+
+def test_a_longer_run_ends_on_a_larger_sample(monkeypatch):
+    monkeypatch.setattr("nlplab.engine.labs.finetune.trainer.FINAL_SCORING", 0)
+    trainer = FinetuneTrainer(Job(FinetuneSettings("classify"), Source()))
+    assert trainer.evaluate(final=True).sample.size == 32
+    trainer.step(10_000, 0.5)
+    assert trainer.evaluate(final=True).sample is None

@@ -38,9 +38,12 @@ from nlplab.engine.training.trainer import DevScores, Job
 # Operations that a CPU may spend on dev scores: about a second at a checkpoint, ten at the end.
 QUICK_SCORING, FINAL_SCORING = 30e9, 500e9
 BFLOAT16_GAIN = 4
+SCORED_SHARE = 1 / 16  # a longer run scores more at its end: so many for each example trained on
 
 
 class FinetuneTrainer(NetworkTrainer[Tuned]):
+    steps_taken = 0
+
     def __init__(self, job: Job[FinetuneSettings]) -> None:
         super().__init__(job)
         resumed = make_task(**job.checkpoint.meta["task"]) if job.checkpoint else None
@@ -73,6 +76,7 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         self.prepare(network, recipe, meta, _left_to_the_base(network, base, recipe))
 
     def loss(self, step: int, progress: float) -> Loss:
+        self.steps_taken = step + 1
         windows = [self.windows[member] for member in self.batches.at(step)]
         logits = self._logits(Batch.of([window.row for window in windows], self.device))
         losses = self.task.losses(logits, windows)
@@ -81,11 +85,11 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         return Loss(loss, {"loss": loss.item()}, examples)
 
     def evaluate(self, final: bool) -> DevScores:
-        examples = self.dev if final else self.quick
+        examples = self._final_sample() if final else self.quick
         is_rough = self.recipe.bfloat16 and not final  # the last score is the one that `eval` gives
         with mixed_precision(self.device) if is_rough else nullcontext():
             scores = self.predictor.score(examples, self.predictor.predict(examples))
-        return DevScores(scores, len(examples), self.dev_size, "examples")
+        return DevScores(scores, len(examples), len(self.whole_dev), "examples")
 
     def load(self, checkpoint: Checkpoint) -> None:
         """The task was taken from this checkpoint, and differs only in what a fork changed."""
@@ -131,7 +135,14 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
         affordable = QUICK_SCORING * (BFLOAT16_GAIN if recipe.bfloat16 else 1) / cost
         quick = spread(dev, min(1000, max(8, int(affordable))))
         self.dev = spread(dev, job.settings.score_examples or max(32, int(FINAL_SCORING / cost)))
-        self.quick, self.dev_size = spread(quick, len(self.dev)), len(dev)
+        self.quick, self.whole_dev = spread(quick, len(self.dev)), dev
+        self.sample_may_grow = not job.settings.score_examples
+
+    def _final_sample(self) -> list[Example]:
+        epochs = self.steps_taken / len(self.batches)
+        earned = int(SCORED_SHARE * epochs * len(self.windows) * self.examples_per_window)
+        grows = self.sample_may_grow and earned > len(self.dev)
+        return spread(self.whole_dev, earned) if grows else self.dev
 
 
 def _new_task(
