@@ -1,15 +1,12 @@
 """How far the learner has come with each exercise, in NLPLAB_HOME/exercises.json."""
 
-import json
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from nlplab.engine.exercises.catalogue import Sheet
 from nlplab.engine.exercises.findings import Finding
-from nlplab.engine.files import write_atomically
-from nlplab.engine.home import home_folder
+from nlplab.engine.progress_file import ProgressFile
 
 
 @dataclass(frozen=True)
@@ -23,27 +20,15 @@ class Progress:
         return "passed" if self.passed else "started" if self.file else "new"
 
 
-def _path() -> Path:
-    return home_folder() / "exercises.json"
+_FILE = ProgressFile("exercises.json", Progress)
 
 
 def read_progress() -> dict[str, Progress]:
-    try:
-        return {name: Progress(**each) for name, each in json.loads(_path().read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
-        return {}
+    return _FILE.read()
 
 
 def _remember(name: str, **changes: Any) -> None:
-    from filelock import FileLock
-
-    with suppress(OSError):  # a read-only home must not cost the verdict
-        home_folder().mkdir(parents=True, exist_ok=True)
-        with FileLock(_path().with_suffix(".lock"), timeout=2):
-            progress = read_progress()
-            progress[name] = replace(progress.get(name, Progress()), **changes)
-            stored = {name: asdict(each) for name, each in progress.items()}
-            write_atomically(_path(), json.dumps(stored, indent=1).encode())
+    _FILE.update(name, lambda progress: replace(progress, **changes))
 
 
 def start(sheet: Sheet, folder: Path) -> Path:

@@ -4,10 +4,9 @@ import ast
 from functools import cache
 from pathlib import Path
 
-from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.exercises.catalogue import bound_by
-from nlplab.engine.lessons.lesson import Lesson, read_lesson
+from nlplab.engine.lessons.lesson import COURSE, Lesson, read_lesson
 from nlplab.engine.messages import _
 
 ENGINE = Path(__file__).parents[1]
@@ -15,7 +14,7 @@ ENGINE = Path(__file__).parents[1]
 
 @cache
 def course() -> list[Lesson]:
-    return [read_lesson(path) for path in sorted((ASSETS / "lessons").glob("*.toml"))]
+    return [read_lesson(path) for path in sorted(COURSE.glob("*.toml"))]
 
 
 def find_lesson(name: str) -> Lesson:

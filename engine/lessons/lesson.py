@@ -7,11 +7,13 @@ from pathlib import Path
 from string import Formatter
 from typing import Any, TypeVar, get_origin
 
+from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError
 from nlplab.engine.files import read_text
 from nlplab.engine.messages import _
 
 T = TypeVar("T")
+COURSE = ASSETS / "lessons"
 MAX_BYTES = 1 << 20
 CHOICE_KEYS = "abcd"
 
@@ -81,6 +83,7 @@ class Practice:
 
 @dataclass(frozen=True)
 class Lesson:
+    file: Path
     name: str
     number: int | None  # its place in the course
     title: str
@@ -90,6 +93,15 @@ class Lesson:
     exercises: list[str] = field(default_factory=list)
     code: list[str] = field(default_factory=list)  # files of the engine, or FILE:FUNCTION
     runs: dict[str, Practice] = field(default_factory=dict)  # each is a model for its steps
+
+    @property
+    def in_course(self) -> bool:
+        return self.file.parent == COURSE.resolve()
+
+    @property
+    def key(self) -> str:
+        """For its progress: a teacher's bert.toml is not the course's lesson on BERT."""
+        return self.name if self.in_course else str(self.file)
 
     @property
     def minutes(self) -> int:
@@ -111,7 +123,13 @@ def read_lesson(path: Path) -> Lesson:
         if not steps:
             raise ValueError(_("A lesson needs at least one [[steps]] table."))
         runs = {key: _build(Practice, each) for key, each in table.get("runs", {}).items()}
-        built = {"name": name, "number": number, "steps": steps, "runs": runs}
+        built = {
+            "file": path.resolve(),
+            "name": name,
+            "number": number,
+            "steps": steps,
+            "runs": runs,
+        }
         return _build(Lesson, table | built)
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{place}: {error}") from None

@@ -1,14 +1,10 @@
 """How far the learner has come with each lesson, in NLPLAB_HOME/lessons.json."""
 
-import json
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
-from nlplab.engine.files import write_atomically
-from nlplab.engine.home import home_folder
 from nlplab.engine.lessons.course import course
 from nlplab.engine.lessons.lesson import Lesson
+from nlplab.engine.progress_file import ProgressFile
 
 
 @dataclass(frozen=True)
@@ -21,33 +17,24 @@ class Place:
         return "finished" if self.finished else "started" if self.step else "new"
 
 
-def _path() -> Path:
-    return home_folder() / "lessons.json"
+_FILE = ProgressFile("lessons.json", Place)
 
 
 def read_places() -> dict[str, Place]:
-    """By the lessons' names, with the one that was open last at the end."""
-    try:
-        stored = json.loads(_path().read_bytes()).items()
-        return {name: Place(max(0, int(at["step"])), bool(at["finished"])) for name, at in stored}
-    except (OSError, ValueError, TypeError, LookupError, AttributeError, OverflowError):
-        return {}
+    """By the lessons' keys, with the one that was open last at the end."""
+    return _FILE.read()
 
 
-def _write(places: dict[str, Place]) -> bool:
-    with suppress(OSError):  # a read-only home must not stop a lesson
-        home_folder().mkdir(parents=True, exist_ok=True)
-        stored = {name: asdict(place) for name, place in places.items()}
-        write_atomically(_path(), json.dumps(stored, indent=1).encode())
-        return True
-    return False
+def step_to_go_on_from(lesson: Lesson) -> int:
+    """Its file may have become shorter since."""
+    step = read_places().get(lesson.key, Place()).step
+    return max(0, min(step, len(lesson.steps) - 1))
 
 
 def record(lesson: Lesson, step: int) -> None:
     """The step after the last is the ending. From there, the lesson next opens at its start."""
-    places, ended = read_places(), step == len(lesson.steps)
-    finished = places.pop(lesson.name, Place()).finished or ended
-    _write(places | {lesson.name: Place(0 if ended else step, finished)})
+    ended = step == len(lesson.steps)
+    _FILE.update(lesson.key, lambda place: Place(0 if ended else step, place.finished or ended))
 
 
 def next_lesson() -> Lesson:
@@ -64,4 +51,9 @@ def next_lesson() -> Lesson:
 
 def take_first_offer() -> bool:
     """True once, for someone new. Never where that cannot be remembered, or it would nag."""
-    return not _path().exists() and _write({})
+    try:
+        _FILE.path.parent.mkdir(parents=True, exist_ok=True)
+        _FILE.path.touch(exist_ok=False)
+    except OSError:
+        return False
+    return True

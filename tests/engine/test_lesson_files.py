@@ -1,6 +1,7 @@
 """Reading lessons, the language of their claims, progress, and `nlplab learn` in a pipe."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -103,6 +104,25 @@ def test_the_course_goes_on_where_it_stopped(home):
     for damaged in ("[", "[1]", '{"gpt": {"step": "x"}}'):
         (home / "lessons.json").write_text(damaged)
         assert progress.read_places() == {}
+
+
+def test_progress_outlasts_a_damaged_record_two_apps_and_a_namesake(home, tmp_path):
+    home.mkdir(exist_ok=True)
+    (home / "lessons.json").write_text('{"a": {"step": "x"}, "b": 1, "old": {"step": 2}}')
+    with ThreadPoolExecutor(4) as apps:
+        list(apps.map(lambda lesson: progress.record(lesson, 2), course()))
+    (path := tmp_path / "bert.toml").write_text(LESSON)
+    progress.record(read_lesson(path), 1)
+    places = progress.read_places()
+    assert places.pop(str(path.resolve())).finished
+    assert places == dict.fromkeys(["old", *(each.name for each in course())], progress.Place(2))
+
+
+def test_a_home_that_cannot_be_written_stops_no_lesson(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NLPLAB_HOME", str(tmp_path / "file" / "home"))
+    progress.record(course()[1], 2)
+    assert progress.next_lesson() is course()[0] and not progress.take_first_offer()
 
 
 def test_the_command_without_a_terminal(nlplab):

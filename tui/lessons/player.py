@@ -49,8 +49,7 @@ class Player(Container):
         self.prompt = Prompt(_("A text of your own"))
         self.prompt.display = False
         self.view: View | None = None
-        place = progress.read_places().get(lesson.name, progress.Place())
-        self.index = min(place.step, len(lesson.steps) - 1)
+        self.index = progress.step_to_go_on_from(lesson)
         self.visit: Visit | None = None  # None at the ending
         self.ready = False  # the picture is the one that the card speaks of
 
