@@ -3,6 +3,7 @@
 from nlplab.assets import ASSETS
 from nlplab.engine.contest import find_problem
 from nlplab.engine.contest.problem import Problem
+from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.files import read_text
 from nlplab.engine.messages import _
 
@@ -17,4 +18,6 @@ def read_puzzle(key: str) -> tuple[Problem, str]:
     """With its title."""
     name, _slash, stem = key.partition("/")
     kind = find_problem(name)
-    return kind.read(read_text(PUZZLES / f"{key}.txt"), key), puzzle_title(stem)
+    if (path := PUZZLES / f"{key}.txt") not in PUZZLES.glob("*/*.txt"):
+        raise InputError(_("No puzzle is called {name}.", name=quoted(key)))
+    return kind.read(read_text(path), key), puzzle_title(stem)

@@ -1,7 +1,6 @@
 """An experiment's file, read and checked. docs/experiments.md describes the format."""
 
 import re
-import tomllib
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +15,7 @@ from nlplab.engine.machine import runs_folder
 from nlplab.engine.messages import _, join_list, pgettext, translate_paragraphs
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.settings import Value, build
+from nlplab.engine.toml_text import parse_toml
 
 SHIPPED = ASSETS / "experiments"
 SIZES = ("quick", "full")
@@ -28,8 +28,6 @@ _ARM_KEYS: dict[str, Any] = dict.fromkeys(
 _ARM_KEYS |= {"settings": dict, "options": dict, "steps": int, "seconds": _NUMBER}
 _KEYS = _ARM_KEYS | {"claim": str, "about": str, "metric": str, "curve": str, "arms": dict}
 _KEYS |= {"seeds": list, "expect": list, "show": list, "smallest_effect": _NUMBER | dict}
-# tomllib takes memory by the square of the dots in a key.
-_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){100}""")
 _EXPECT = re.compile(r"\s*([\w-]+)\s*([<>])\s*([\w-]+)(?:\s+on\s+(\w+))?\s*")
 
 
@@ -105,9 +103,7 @@ def find_design(name: str, size: str = "quick") -> Design:
         raise InputError(message.format(name=quoted(name)))
     text = read_text(path, limit=1 << 20)
     try:
-        if _ENDLESS_KEY.search(text):
-            raise RecursionError
-        return _design(tomllib.loads(text), path.absolute(), size)
+        return _design(parse_toml(text), path.absolute(), size)
     except RecursionError:
         raise InputError(_("{path}: it is nested too deeply.", path=path)) from None
     except (InputError, ValueError) as error:

@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from nlplab.engine.errors import InputError, quoted
-from nlplab.engine.exercises.catalogue import bound_by
-from nlplab.engine.lessons.lesson import COURSE, Lesson, read_lesson
+from nlplab.engine.exercises.catalogue import bound_by, find_sheet
+from nlplab.engine.lessons.lesson import COURSE, Lesson
+from nlplab.engine.lessons.reading import read_lesson
 from nlplab.engine.messages import _
 
 ENGINE = Path(__file__).parents[1]
@@ -17,10 +18,23 @@ def course() -> list[Lesson]:
     return [read_lesson(path) for path in sorted(COURSE.glob("*.toml"))]
 
 
+def own_lesson(path: Path) -> Lesson:
+    """A teacher's. A fault in its ending is told now, and not after its last step."""
+    lesson = read_lesson(path)
+    try:
+        for name in lesson.exercises:
+            find_sheet(name)
+        for place in lesson.code:
+            plain_code(place)
+    except (InputError, ValueError) as error:
+        raise InputError(f"{path}: {error}") from None
+    return lesson
+
+
 def find_lesson(name: str) -> Lesson:
     """By its number, its name, a part that only its name has, or a teacher's by its file."""
     if name.lower().endswith(".toml"):
-        return read_lesson(Path(name).expanduser())
+        return own_lesson(Path(name).expanduser())
     wanted = "-".join(name.lower().replace("_", " ").split())
     if wanted.isdecimal():
         found = [lesson for lesson in course() if wanted.lstrip("0") == str(lesson.number)]

@@ -2,17 +2,27 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from nlplab.engine.errors import InputError
 from nlplab.engine.lessons import progress
-from nlplab.engine.lessons.claims import ClaimError, evaluate
+from nlplab.engine.lessons.claims import ClaimError, MisuseError, evaluate, holds
 from nlplab.engine.lessons.course import course, find_lesson, plain_code
-from nlplab.engine.lessons.lesson import read_lesson
+from nlplab.engine.lessons.reading import read_lesson
 
-NAMES = {"found": SimpleNamespace(words=["a", "bb"], p=0.25, _private=1), "n": 2}
+
+class Found:
+    __module__ = "nlplab.found"  # only the attributes of our own classes can be read
+    words, p, row, head, _private = ["a", "bb"], 0.25, np.zeros(3), None, 1
+    walk = (word for word in words)
+
+    def is_sorted(self):
+        return False
+
+
+NAMES = {"found": Found(), "n": 2}
 LESSON = """
 title = "T"
 about = "A"
@@ -50,6 +60,30 @@ def test_nothing_else_is_in_the_language(expression):
     assert NAMES["found"].words == ["a", "bb"]
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "all(found.row == 0)",
+        "found.row != 1",
+        "found.is_sorted",
+        "found.words and n > 1",
+        "not found.wrods",
+        "found.head is None",
+        "found.walk.gi_frame != None",
+        "len('a' * 99999999999) > 0",
+    ],
+)
+def test_a_claim_that_says_nothing_of_the_picture_is_neither_true_nor_false(claim):
+    with pytest.raises(MisuseError):
+        holds(claim, NAMES)
+
+
+def test_a_claim_about_what_is_not_there_is_false():
+    assert holds("all([each == 0 for each in found.row])", NAMES)
+    for claim in ("all([w == 'a' for w in found.words[2:]])", "not any([])", "found.head.p > 0"):
+        assert not holds(claim, NAMES)
+
+
 def test_a_step_goes_on_from_the_last_picture(tmp_path):
     later = '[[steps]]\ntitle = "T"\nsay = "S"\n'
     text = f'{LESSON}{later}{later}text = "Cats purr"\n{later}view = "beam.BeamView"\n'
@@ -70,6 +104,17 @@ def test_a_step_goes_on_from_the_last_picture(tmp_path):
         ('do = "D"\nthen = "T"', "goes with `until`"),
         ('do = "{"\nuntil = "n"\nthen = "T"', "step 1"),
         ("say =", "line 12"),
+        ("claims = [1]", "claims holds the wrong kind"),
+        ('claims = ["fuond.p > 0"]', "nothing is called fuond"),
+        ('facts.p = "found.p >"', "step 1: found.p > cannot be worked out"),
+        ('do = "{p}"\nuntil = "moment > 1"\nthen = "T"', "not a fact or a result"),
+        ('facts.p = "1"\ndo = "{p:9999999999}"\nuntil = "p > 1"\nthen = "T"', "not a fact"),
+        ('hide = ["bellow"]', "It can use: above, below"),
+        ('model = "hf:someone/something"', "It can use: bert-en"),
+        ('reveal.model = "../runs/mine"', "It can use: bert-en"),
+        ('[runs.mine]\nlab = "gpt"\nsteps = 9', "own lessons may train"),
+        ('[[steps]]\nsay = "S"', "step 2: `title` is missing"),
+        pytest.param("a." * 9999 + "a = 1", "nested too deeply", id="endless key"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_place(more, message, tmp_path):

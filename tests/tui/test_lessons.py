@@ -75,7 +75,7 @@ def test_the_course_is_whole_and_every_exercise_has_its_place():
     [
         ('text = "The dog chased a cat"', 'text = "Dogs bark"'),  # as if the model had changed
         ("['det', 'nsubj',", "['nsubj', 'det',"),
-        ("trace.tree.labels", "trace.tree.lables"),
+        ("trace.tree.labels", "trace.tree.labels[9]"),
     ],
 )
 async def test_a_false_claim_is_found_and_shown(true, false, open_app, tmp_path):
@@ -84,6 +84,44 @@ async def test_a_false_claim_is_found_and_shown(true, false, open_app, tmp_path)
     async with open_app("learn", path) as user:
         await user.until(lambda: "not the one that the text describes" in user.screen)
         assert user.pane.player.visit.false_claims == user.pane.player.visit.step.claims
+
+
+PARSER = 'view = "parser.SentenceView"\nmodel = "parser-en"\n'
+DEPTH = 'view = "ideas.depth.DepthView"\n'
+BEAM = 'view = "beam.BeamView"\nmodel = "translator-zh-en"\n'
+FAULTY_STEPS = {
+    'view = "ending.EndingView"': "cannot show the view",
+    'view = "ideas.idea.IdeaView"': "cannot show the view",
+    'view = "..app.LabApp"': "cannot show the view",
+    'view = "parser.SentenceView"': "needs a `model`",
+    'view = "experiments.FullView"\ntext = "mine.toml"': "cannot show mine.toml",
+    'view = "grid.SearchView"\ntext = "maze/../../../mine"': "No puzzle is called",
+    DEPTH + 'set.tooltip = "[@click=app.quit]x"': "no setting called",
+    DEPTH + "set.depth = 1000000": "cannot set depth",
+    DEPTH + 'set.gain = "much"': "cannot set gain",
+    DEPTH + 'keys = ["t"]': "does nothing in this view",
+    DEPTH + 'facts.title = "view.app.title"': "DepthView offers no app",
+    BEAM + "set.search = { widht = 1 }": "cannot set search",
+    PARSER + 'claims = ["found.trace.tree.lables == []"]': "offers no lables",
+    'view = "ideas.units.UnitsView"\nset.curve = "square"': "cannot be shown as the lesson sets it",
+    'view = "codes.CodesView"\nmodel = "vectors-en"\nset.kind = "?"': "cannot be shown as",
+    BEAM + "set.search = { width = -1 }": "",
+}
+
+
+async def test_a_strangers_lesson_can_only_show_pictures_and_text(open_app, tmp_path):
+    words = "[/x] [@click=app.quit]\\u001b[2J"
+    source = f'title = "{words}"\nabout = "A"\nrecap = "R"\n'
+    for step in FAULTY_STEPS:
+        source += f'[[steps]]\ntitle = "T"\nsay = "{words}"\n{step}\n'
+    (path := tmp_path / "mine.toml").write_text(source)
+    async with open_app("learn", path) as user:
+        for step, message in FAULTY_STEPS.items():
+            await at_rest(user)
+            assert user.app.error.display and message in user.app._error_text, step
+            user.app.action_dismiss_error()
+            user.pane.action_go_on()
+        await user.until(lambda: "[/x] [@click=app.quit]␛[2J" in user.screen)
 
 
 async def test_a_learner_answers_does_a_task_leaves_and_comes_back(open_app):

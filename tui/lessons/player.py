@@ -148,12 +148,12 @@ class Player(Container):
         self._fill_prompt()
         visit, picture = self.visit, staging.picture_of(self.view)
         is_current = picture["found"] is not None and not self.pane.shell.background.busy
-        if visit and visit.is_open and is_current and visit.is_done_in(picture):
-            visit.settled = visit.did_it = True
-            self.view.stepper.play(False)
-            with self.pane.reporting():
+        with self.pane.reporting():
+            if visit and visit.is_open and is_current and visit.is_done_in(picture):
+                visit.settled = visit.did_it = True
+                self.view.stepper.play(False)
                 visit.see_outcome(picture)
-            self.draw_card()
+                self.draw_card()
 
     # The card.
 

@@ -1,7 +1,6 @@
 """Setting any of the app's views to what a step asks for, with no pane around it."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import is_dataclass, replace
 from importlib import import_module
 from typing import Any, Protocol, runtime_checkable
@@ -12,11 +11,14 @@ from nlplab.engine.errors import InputError, quoted
 from nlplab.engine.lessons.claims import Names
 from nlplab.engine.lessons.lesson import Setup
 from nlplab.engine.messages import _
-from nlplab.engine.models import find_model
+from nlplab.engine.runs.models import find_stored_model
 from nlplab.engine.runs.starters import starter_for
 from nlplab.tui.app import shell_of
 from nlplab.tui.views.model_view import ModelView, Subject
 from nlplab.tui.views.view import View
+
+LARGEST = 100  # of a number that a lesson sets: a beam or a stack of millions would never finish
+BADLY_SET = _("This view cannot be shown as the lesson sets it:")
 
 
 @runtime_checkable
@@ -35,12 +37,14 @@ def make_view(setup: Setup) -> View:
     module, _dot, name = setup.view.rpartition(".")
     try:
         kind = getattr(import_module(f"nlplab.tui.views.{module}"), name)
-    except (ImportError, AttributeError):
+    except (ImportError, AttributeError, ValueError):
         kind = None
-    view = kind() if isinstance(kind, type) and issubclass(kind, View) else None
-    if not isinstance(view, ModelView | StandsAlone):
+    is_view = isinstance(kind, type) and issubclass(kind, View) and hasattr(kind, "NAME")
+    if not is_view or not (issubclass(kind, ModelView) or hasattr(kind, "show_example")):
         raise InputError(_("A lesson cannot show the view {name}.", name=quoted(setup.view)))
-    assert isinstance(view, View)
+    if issubclass(kind, ModelView) and not setup.model:
+        raise InputError(_("The view {name} needs a `model`.", name=quoted(setup.view)))
+    view: View = kind()
     return view
 
 
@@ -51,12 +55,20 @@ async def stage(view: View, setup: Setup) -> None:
         if name in setup.hide:
             part.visible, part.styles.max_height = False, 0
     if isinstance(view, ModelView):
-        view.subject = subject = Subject(find_model(setup.model), setup.text)  # or it would forget
+        subject = Subject(find_stored_model(setup.model), setup.text)
+        view.subject = subject  # or `show` would forget the attributes
         _set_attributes(view, setup.set)
+        view.excuse_for_faults = BADLY_SET if setup.set else ""
         view.show(subject, moment=setup.moment)
     elif isinstance(view, StandsAlone):
         _set_attributes(view, setup.set)
-        view.show_example(setup.text)
+        try:
+            view.show_example(setup.text)
+        except (LookupError, ValueError, TypeError, AttributeError) as error:
+            for name in setup.set:  # or its next redraw would fail too
+                delattr(view, name)
+            view.show_example(setup.text)
+            raise InputError(f"{BADLY_SET} {error!r}") from None
     await _at_rest(view)
     if setup.moment is not None and not isinstance(view, ModelView):
         view.stepper.load(view.stepper.length, setup.moment)
@@ -76,7 +88,7 @@ def show_own_text(view: View, text: str) -> None:
     if isinstance(view, ModelView) and view.subject:
         model = view.subject.model
         if model.is_starter and (suited := starter_for(text, model.name)) != model.name:
-            model = find_model(suited)
+            model = find_stored_model(suited)
         view.show(Subject(model, text))
     elif isinstance(view, StandsAlone):
         view.show_example(text)
@@ -94,14 +106,34 @@ def picture_of(view: View) -> Names:
 
 
 def _set_attributes(view: View, values: dict[str, Any]) -> None:
-    """A table changes some fields of a dataclass, as in `search.width = 1`."""
+    """Only the user's choices, which stand in the view's own classes, and none of Textual's."""
+    choices = {
+        name
+        for kind in type(view).__mro__
+        for name, first in vars(kind).items()
+        if name.islower() and not name.startswith("_") and not hasattr(View, name)
+        if isinstance(first, int | float | str | tuple | None) or is_dataclass(first)
+    }
     for name, value in values.items():
-        old: Any = getattr(view, name, print)
-        if name.startswith("_") or isinstance(old, Callable):  # type: ignore[arg-type]
+        if name not in choices:
             raise InputError(_("This view has no setting called {name}.", name=quoted(name)))
-        if isinstance(value, dict) and is_dataclass(old) and not isinstance(old, type):
-            value = replace(old, **value)
-        setattr(view, name, tuple(value) if isinstance(value, list) else value)
+        setattr(view, name, _in_place_of(getattr(view, name), value, name))
+
+
+def _in_place_of(old: Any, new: Any, name: str) -> Any:
+    """A value of the old one's kind. A table changes some fields, as in `search.width = 1`."""
+    match new:
+        case dict() if is_dataclass(old) and not isinstance(old, type) and set(new) <= {*vars(old)}:
+            return replace(old, **{k: _in_place_of(getattr(old, k), new[k], k) for k in new})
+        case list() if isinstance(old, tuple) and len(old) in (0, len(new)):
+            return tuple(_in_place_of(0, each, name) for each in new)
+        case str() if isinstance(old, str):
+            return new
+        case int() if isinstance(old, int | float | None) and abs(new) <= LARGEST:
+            return new
+        case float() if isinstance(old, float) and abs(new) <= LARGEST:
+            return new
+    raise InputError(_("A lesson cannot set {name} to {value}.", name=name, value=quoted(str(new))))
 
 
 async def _press(view: View, key: str) -> None:

@@ -9,8 +9,8 @@ from nlplab.engine.errors import InputError
 from nlplab.engine.exercises import progress
 from nlplab.engine.exercises.catalogue import find_sheet, sheets_answered
 from nlplab.engine.exercises.checker import read_answer
-from nlplab.engine.lessons.course import course
-from nlplab.engine.lessons.lesson import CHOICE_KEYS, Lesson, read_lesson
+from nlplab.engine.lessons.course import course, own_lesson
+from nlplab.engine.lessons.lesson import CHOICE_KEYS, Lesson
 from nlplab.engine.messages import _, pgettext
 from nlplab.tui.lessons.player import Player
 from nlplab.tui.panes.pane import Pane
@@ -145,7 +145,7 @@ class LearnPane(Pane[View]):
 
     def open_path(self, path: Path) -> None:
         if path.suffix.lower() == ".toml":
-            self.play(read_lesson(path))
+            self.play(own_lesson(path))
             return
         if not (sheets := sheets_answered(read_answer(path), path)):
             raise InputError(_("{path} defines no exercise's function.", path=path))

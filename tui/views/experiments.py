@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nlplab.engine.errors import InputError
-from nlplab.engine.experiments.design import find_design
+from nlplab.engine.experiments.design import experiment_files, find_design
 from nlplab.engine.experiments.trial import Progress, Trial
 from nlplab.engine.experiments.verdict import Judgement
 from nlplab.engine.messages import N_, _
@@ -33,6 +33,8 @@ class SizeView(View):
 
     def show_example(self, text: str) -> None:
         """The result that came with nlplab, whatever the learner has run since."""
+        if text not in experiment_files():  # or a lesson could read any file
+            raise InputError(_("This view cannot show {name}.", name=text))
         trial = Trial(find_design(text, self.NAME))
         progress = trial.recorded_progress()
         self.found = progress.outcome

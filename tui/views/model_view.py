@@ -77,6 +77,7 @@ class ModelView(View, Generic[M, Found]):
         self.pinned_answer: Answer[Found] | None = None
         self.refusal = ""  # why there is no answer, unless it is still to come
         self.applies = True
+        self.excuse_for_faults = ""  # if its choices came from a file, and may make no sense
         self._kept: dict[Model, Answer[Found]] = {}
         self._fresh = True  # no answer has come for this input yet
 
@@ -198,6 +199,8 @@ class ModelView(View, Generic[M, Found]):
         try:
             sheet = self._sheet(self.answer, self.pinned_answer)
         except Exception as error:
+            if self.excuse_for_faults and self.answer and self.subject:
+                return self._failed(self.subject, error)
             sheet = Sheet([Box(in_place_of_a_picture(error), _(self.NAME))])
         self.paint(sheet)
 
@@ -280,7 +283,9 @@ class ModelView(View, Generic[M, Found]):
     def _failed(self, subject: Subject, error: Exception) -> None:
         """The picture of the input before must not stay, as if it were this one's."""
         if not isinstance(error := blamed(error), USER_ERRORS):
-            raise error
+            if not self.excuse_for_faults:
+                raise error
+            error = InputError(f"{self.excuse_for_faults} {error!r}")
         if self.subject and subject.input == self.subject.input:
             self.answer, self.refusal = None, str(error)
             self.applies = not isinstance(error, _DoesNotApply)

@@ -33,9 +33,7 @@ class SamplerView(ModelView[Samples, Found]):
         Binding("r", "reseed", show=False, tooltip=_("Other random numbers: the next seed")),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.sampling = Sampling()
+    sampling = Sampling()
 
     def take_over(self, previous: View) -> None:
         if isinstance(previous, SamplerView):
