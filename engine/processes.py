@@ -14,11 +14,15 @@ from nlplab.engine.machine import THREAD_VARIABLES
 
 # At logout systemd sends SIGTERM, and SIGHUP straight after it.
 SHUTDOWN = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGINT")]
+# The small blocks that glibc holds ready for each thread split the room that tensors leave, which
+# costs a worker 50 MB or more. Without them, several threads would wait for one another.
+COMPACT_HEAP = "glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0"
 
 
 def detach(module: str, arguments: list[str], log_path: Path, threads: int) -> None:
     """Run a module in a process that outlives this one and its terminal."""
     limits = dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), str(threads))
+    heap = {"GLIBC_TUNABLES": COMPACT_HEAP} if threads == 1 else {}
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -31,7 +35,7 @@ def detach(module: str, arguments: list[str], log_path: Path, threads: int) -> N
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=os.environ | limits | {"OMP_WAIT_POLICY": "PASSIVE"},
+            env=heap | os.environ | limits | {"OMP_WAIT_POLICY": "PASSIVE"},
             **detached,
         )
     threading.Thread(target=worker.wait, daemon=True).start()  # or it would end as a zombie

@@ -24,7 +24,6 @@ from nlplab.engine.runs.run import Run, State
 from nlplab.engine.runs.undo import Undo
 from nlplab.engine.settings import build
 from nlplab.engine.stand_ins import StandIn
-from nlplab.engine.training.allocator import share_one_heap
 from nlplab.engine.training.trainer import Job, build_trainer
 
 
@@ -137,6 +136,5 @@ def _end(run: Run, undo: Undo | None, state: State, message: str) -> None:
 
 
 if __name__ == "__main__":
-    share_one_heap()
     chosen, own_code = Run(Path(sys.argv[1])), sys.argv[2:]
     serve(chosen, partial(train_with, chosen, own_code) if own_code else partial(train, chosen))

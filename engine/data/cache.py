@@ -101,7 +101,7 @@ class _Hasher(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """A file stands for its name and its bytes, and a vocabulary for what it stores."""
         if isinstance(value, DataFile):
-            content = value.member.read() if value.member else value.where
+            content = value.read() if value.member else value.where
             return tuple, ([str(value.path), str(value), value.encoding, content],)
         if isinstance(value, Path):
             return tuple, ([str(value), self._content(value)],)

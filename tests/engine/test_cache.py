@@ -20,6 +20,7 @@ from nlplab.engine.data.folders import files_of
 from nlplab.engine.data.pieces import OwnPieces
 from nlplab.engine.data.sources import Source
 from nlplab.engine.data.treebank import Sentence
+from nlplab.engine.errors import InputError
 from nlplab.engine.labs import entry, find_lab
 from nlplab.engine.machine import cache_folder
 from nlplab.engine.settings import build
@@ -74,6 +75,14 @@ def test_an_edit_that_keeps_size_and_date(tmp_path, kind):
         given = path if kind == "path" else files_of(Source(str(path)))[0]
         assert read(given) == read(given) == content
     assert len(CALLS) == 2
+
+
+def test_a_damaged_archive_is_refused_as_without_a_cache(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "data.zip", "w") as archive:
+        archive.writestr("data.txt", b"abc")
+    path.write_bytes(path.read_bytes().replace(b"abc", b"abd"))
+    with pytest.raises(InputError, match="Cannot read"):
+        read(files_of(Source(str(path)))[0])
 
 
 def edited_meanwhile(file):
