@@ -65,6 +65,7 @@ class NumpyTransformer:
             x += _sinusoids(2 ** end.bit_length(), self.settings.width)[first:end]
         return x.reshape(tokens.size, -1)
 
+    @np.errstate(all="ignore")  # as in torch, numbers that overflow do so quietly
     def encode(
         self, source: Indices, mask: Floats | None, seen: Seen | None = None
     ) -> list[Floats]:
@@ -78,13 +79,12 @@ class NumpyTransformer:
         x = unit(x)
         return [each.memory(x).reshape(*source.shape, -1) for each in self.decoder if each.memory]
 
+    @np.errstate(all="ignore")
     def states(self, source: Indices, inputs: Indices, seen: Seen | None = None) -> Floats:
         """Under teacher forcing: (batch × length, width), for the output layer."""
         source_mask, (batch, length) = _padding_mask(source), inputs.shape
-        memories, x = (
-            self.encode(source, source_mask, seen),
-            self.embed(inputs, self.target_embedding),
-        )
+        memories = self.encode(source, source_mask, seen)
+        x = self.embed(inputs, self.target_embedding)
         causal = _as_scores(np.tri(length, dtype=bool).T[:, None, None])
         mask = causal if self.settings.causal_mask else _padding_mask(inputs)
         for block, memory in zip(self.decoder, memories, strict=True):
@@ -140,9 +140,8 @@ class NumpyDecoder:
             cache = np.empty((self.length + 1, len(x), 2 * width), np.float32)
             self.caches[n].take(self.rows, 1, out=cache[:-1], mode="clip")  # "raise" copies twice
             cache[-1], self.caches[n] = read[:, width:], cache
-            mixed, _weights = attend(
-                read[:, None, :width], cache.swapaxes(0, 1), None, network.heads
-            )
+            query = read[:, None, :width]
+            mixed, _weights = attend(query, cache.swapaxes(0, 1), None, network.heads)
             x += block.own.writes(mixed)
             x += block.cross.writes(self._ask(self.memories[n], block.cross.reads(unit(x))))
             block.add_feed_forward(x)
