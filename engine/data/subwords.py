@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
@@ -31,26 +31,7 @@ CHUNK = re.compile(rf"[ '’]?{_LETTER}{{1,48}}| ?{HAN.pattern}{{1,48}}| ?\d{{1,
 
 def chunks(text: str) -> list[str]:
     """A first word gets a space too, and so is the same piece as elsewhere. Chinese needs none."""
-    return CHUNK.findall(" " + text if _is_spaced(text) else text)
-
-
-def _is_spaced(text: str) -> bool:
-    return bool(text) and not HAN.match(text)
-
-
-def _count_chunks(texts: Iterable[str]) -> Counter[str]:
-    """A space always begins a chunk, so each word need be cut only once."""
-    words = Counter(chain.from_iterable(map(_words, texts)))
-    counts: Counter[str] = Counter()
-    for word, count in words.items():
-        for chunk in CHUNK.findall(word):
-            counts[chunk] += count
-    del counts["\n"]
-    return counts
-
-
-def _words(text: str) -> list[str]:
-    return [" " + word for word in text.split(" ")] if _is_spaced(text) else [text]
+    return CHUNK.findall(text if not text or HAN.match(text) else " " + text)
 
 
 def shown(piece: str) -> str:
@@ -108,16 +89,12 @@ class Subwords:
         def encode_chunk(chunk: str) -> list[int]:
             return [token.id for token in model.tokenize(valid_text(chunk))]
 
-        @lru_cache(maxsize=1 << 16)
-        def encode_word(word: str) -> list[int]:
-            return [index for chunk in CHUNK.findall(" " + word) for index in encode_chunk(chunk)]
-
-        self._encode_chunk, self._encode_word = encode_chunk, encode_word
+        self._encode_chunk = encode_chunk
 
     @classmethod
     def learn(cls, texts: Iterable[str], size: int, specials: Sequence[str]) -> "Subwords":
         """At most `size` pieces besides the specials and bytes; fewer if the texts are short."""
-        counts = _count_chunks(texts)
+        counts = Counter(chunk for text in texts for chunk in chunks(text) if chunk != "\n")
         # Chinese has no spaces to keep a merge inside its word, so it is learnt from segments.
         for chunk in [chunk for chunk in counts if HAN.match(chunk[-1])]:
             count, words = counts.pop(chunk), segment_chinese(chunk)
@@ -151,8 +128,6 @@ class Subwords:
 
     def encode(self, text: str) -> list[int]:
         """Never gives a special's id: a typed `[CLS]` is ordinary text."""
-        if _is_spaced(text) and not bpe.encode.is_replaced:
-            return [index for word in text.split(" ") for index in self._encode_word(word)]
         encode = self._encode_plainly if bpe.encode.is_replaced else self._encode_chunk
         return [index for chunk in chunks(text) for index in encode(chunk)]
 

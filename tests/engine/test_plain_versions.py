@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from torch import nn
 
 from nlplab.engine.data import bpe
-from nlplab.engine.data.subwords import Subwords, chunks
+from nlplab.engine.data.subwords import Subwords
 from nlplab.engine.decoding.batched_beam import batched_beam_search
 from nlplab.engine.decoding.beam import beam_search
 from nlplab.engine.decoding.beam_step import beam_step
@@ -95,15 +95,6 @@ def test_bpe_agrees_with_the_tokenizers_library(words):
     for word in words:
         theirs = [subwords.pieces[index] for index in subwords.encode(word)]
         assert bpe.encode(" " + word, subwords.merges) == theirs
-
-
-@given(st.text("ab '.1\t\n好", max_size=12))
-def test_cutting_word_by_word_changes_nothing(text):
-    subwords = Subwords.learn([text] * 2, 30, [])
-    assert set(subwords.pieces) >= set(chunks(text)) - {"\n"} or "好" in text
-    with replacing({bpe.encode: bpe.encode.plain}):
-        chunk_by_chunk = subwords.encode(text)
-    assert subwords.encode(text) == chunk_by_chunk
 
 
 def test_merges_are_learnt_as_the_library_learns_them():
