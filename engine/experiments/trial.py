@@ -19,6 +19,13 @@ from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import Budget, Config
 from nlplab.engine.runs.events import History
 from nlplab.engine.runs.run import Listing, Run, State, Status, list_runs
+from nlplab.engine.settings import Value
+
+# Left to `auto`, these would differ between machines and between arms, unknown to the design.
+UNLESS_STATED: dict[str, dict[str, Value]] = {
+    "translator": {"precision": "float32"},
+    "finetune": {"precision": "float32", "tuning": "full"},
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,8 @@ class Progress:
 
 def config_of(arm: Arm, seed: int) -> Config:
     budget = Budget(arm.seconds, arm.steps)
-    return launch.configure(arm.lab, arm.settings, arm.data, budget=budget, seed=seed, threads=1)
+    settings = UNLESS_STATED.get(arm.lab, {}) | arm.settings
+    return launch.configure(arm.lab, settings, arm.data, budget=budget, seed=seed, threads=1)
 
 
 def run_name(arm: Arm, seed: int) -> str:
