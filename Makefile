@@ -21,12 +21,21 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python .ci/install.py
 
-# Needs NLPLAB_DATA and an idle machine for about two hours. `make bench ONLY=parser` runs one script.
-ONLY ?= app frames scale parser everyday_trees translator everyday shortcuts bert gpt vectors images \
-	contest exercises contest_panes
+# Needs NLPLAB_DATA and two idle cores for over an hour. Speeds are measured one script at a time,
+# and then scores on both cores. For one script: `.venv/bin/python bench/parser.py`.
+SPEEDS := translator parser app scale shortcuts bert gpt vectors images exercises
+SCORES := bert parser translator gpt images everyday everyday_trees vectors
+TIMED := $(SPEEDS:%=speeds-%) whole-frames whole-contest whole-contest_panes
 bench: .venv/.dev
 	$(BIN)/python -m pip install -q -c constraints.txt -r bench/requirements.txt
-	set -e; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py; done
+	$(MAKE) -k -j1 $(TIMED); timed=$$?; $(MAKE) -k -j2 -O $(SCORES:%=scores-%) && exit $$timed
+
+speeds-%:
+	$(BIN)/python bench/$*.py speeds
+scores-%:
+	$(BIN)/python bench/$*.py scores
+whole-%:
+	$(BIN)/python bench/$*.py
 
 messages: .venv/.dev
 	$(BIN)/python tools/messages.py

@@ -1,6 +1,6 @@
 """The app on a real pseudo-terminal: start-up, key latency, and what it costs to leave open.
 
-python bench/app.py [start_up] [while_training] [training]
+python bench/app.py [start_up] [while_training] [training] [demo]
 
 It needs NLPLAB_DATA, Linux and two idle cores.
 """
@@ -169,13 +169,17 @@ def train_twice(lab: str, data: str, seconds: str = "") -> None:
 
 
 def training(*labs: str) -> None:
-    """Each lab at its defaults, on its usual data. On the demo data, for ten seconds."""
+    """Each lab at its defaults, on its usual data."""
     for lab in labs or LABS:
         train_twice(lab, find_lab(lab).datasets[0])
         if lab == "translator":
             train_twice(lab, "multi30k")
+
+
+def demo(*labs: str) -> None:
+    for lab in labs or LABS:
         train_twice(lab, DEMO, seconds="10")
 
 
 if __name__ == "__main__":
-    main(start_up, while_training, training)
+    main(start_up, while_training, training, on_request=[demo])

@@ -212,4 +212,5 @@ def equal(*names: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sst2, speed, base, asking, wikitext, ease_in, tasks, cross_tag, cross_qa, view, equal)
+    scores = sst2, wikitext, tasks, equal
+    main(speed, base, asking, view, scores=scores, on_request=(ease_in, cross_tag, cross_qa))

@@ -95,4 +95,4 @@ def news(*models: str) -> None:
 
 
 if __name__ == "__main__":
-    main(overlap, test, dev, news)
+    main(scores=(overlap, test, dev, news))

@@ -94,4 +94,4 @@ def words(model: str = "parser-zh") -> None:
 
 
 if __name__ == "__main__":
-    main(overlap, test, dev, words)
+    main(scores=(overlap, test, dev, words))

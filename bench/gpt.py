@@ -1,4 +1,4 @@
-"""The GPT lab: python bench/gpt.py [race|loss=SECONDS|generating|agreement|precision]...
+"""The GPT lab: python bench/gpt.py [race|loss=SECONDS|float32|generating|agreement|precision]...
 
 Needs the data set tinyshakespeare and the extra `hf`. Everything runs on one thread.
 """
@@ -42,6 +42,12 @@ def dev_loss(seconds: float, *options: object) -> float:
 
 def loss(seconds: str = "60", precision: str = "auto") -> None:
     dev_loss(float(seconds), "--precision", precision)
+
+
+def float32() -> None:
+    """As a processor without bfloat16 trains."""
+    for seconds in ("7", "60"):
+        loss(seconds, "float32")
 
 
 def recipe(steps: int) -> tuple[float, float]:
@@ -156,4 +162,4 @@ def precision() -> None:
 
 if __name__ == "__main__":
     transformers.logging.set_verbosity_error()
-    main(race, loss, generating, agreement, precision)
+    main(race, generating, precision, scores=(loss, float32, agreement))

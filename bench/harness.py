@@ -13,7 +13,7 @@ from pathlib import Path
 from nlplab.engine.machine import THREAD_VARIABLES
 from nlplab.engine.versions import replacing
 
-os.environ.update(dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), "1"))
+os.environ.update(dict.fromkeys((*THREAD_VARIABLES, "RAYON_NUM_THREADS"), "1"), NLPLAB_LANG="en")
 
 
 def python(*arguments: object) -> str:
@@ -50,20 +50,25 @@ def scratch() -> Path:
     return Path(os.environ["NLPLAB_HOME"])
 
 
-def main(*parts) -> None:
-    """Run the parts that the command line names, or all, with runs kept in a scratch folder.
+def main(*speeds, scores=(), on_request=()) -> None:
+    """Run the parts that the command line names, with runs and a cache in a scratch folder.
 
-    `part=a,b` passes arguments to a part.
+    `part=a,b` passes arguments to a part. `speeds` stands for the parts that need an idle machine,
+    and `scores` for those that need only a core of their own. The default is both.
     """
     for folder in ("assets", "cli", "engine", "tui"):  # as installing does, for the peers too
         compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
-    known = {part.__name__: part for part in parts}
+    known = {part.__name__: part for part in (*speeds, *scores, *on_request)}
+    groups = {"speeds": speeds, "scores": scores}
+    choices = []
+    for choice in sys.argv[1:] or groups:
+        choices += [part.__name__ for part in groups[choice]] if choice in groups else [choice]
     with tempfile.TemporaryDirectory() as home:
-        os.environ["NLPLAB_HOME"] = home
-        for choice in sys.argv[1:] or known:
+        os.environ.update(NLPLAB_HOME=home, NLPLAB_CACHE=str(Path(home) / "cache"))
+        for choice in choices:
             name, _, arguments = choice.partition("=")
             if name not in known:
-                sys.exit(f"Choose from: {', '.join(known)}")
+                sys.exit(f"Choose from: {', '.join([*groups, *known])}")
             print(f"-- {choice}", flush=True)
             known[name](*filter(None, arguments.split(",")))
             sys.stdout.flush()

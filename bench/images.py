@@ -99,4 +99,4 @@ def plain() -> None:
 
 
 if __name__ == "__main__":
-    main(speed, best, classic, knn, plain)
+    main(speed, plain, scores=(best, classic, knn))

@@ -1,6 +1,6 @@
 """The parser's figures: scores, and speed beside UDPipe 1.
 
-python bench/parser.py [scores] [systems] [speed]
+python bench/parser.py [treebanks] [systems] [speed]
 It needs NLPLAB_DATA, and ufal.udpipe for `speed`
 """
 
@@ -16,6 +16,7 @@ from nlplab.engine.labs.parser.transitions import SYSTEMS
 from nlplab.engine.machine import cache_folder
 from nlplab.engine.runs.run import find_run
 
+PEER_MODEL = cache_folder() / "bench" / "ewt-1000.udpipe"  # kept from one run to the next
 UDPIPE = """
 import sys
 from ufal.udpipe import Model, Pipeline
@@ -25,7 +26,7 @@ print(pipeline.process(open(sys.argv[2], encoding="utf-8").read()))
 """
 
 
-def scores() -> None:
+def treebanks() -> None:
     for data, budget in (("ud-english-ewt", 30), ("ud-english-ewt", 60), ("ud-vietnamese-vtb", 30)):
         started = time.perf_counter()
         run = nlplab("train", "parser", "--data", data, "--seconds", budget, "--threads", 1)
@@ -57,7 +58,7 @@ def udpipe_model(ewt: Path) -> Path:
     """Its default sizes, but one iteration on 1,000 sentences: only its speed is compared."""
     from ufal import udpipe
 
-    path = cache_folder() / "bench" / "ewt-1000.udpipe"
+    path = PEER_MODEL
     if not path.exists():
         reader, train = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
         reader.setText((ewt / "en_ewt-ud-train.conllu").read_text("utf-8"))
@@ -102,4 +103,4 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    main(scores, systems, speed)
+    main(speed, scores=[treebanks], on_request=[systems])

@@ -1,6 +1,6 @@
 """The Translate lab's figures: speed beside transformers and CTranslate2, and a short training run.
 
-python bench/translator.py [speed] [training] [training=lstm]     needs NLPLAB_DATA
+python bench/translator.py [speed] [training] [lstm]     needs NLPLAB_DATA
 """
 
 import statistics
@@ -80,5 +80,9 @@ def training(arch: str = "transformer") -> None:
         print(f"{what}: {seconds:.1f} s, {seconds / importing:.1f} x importing torch")
 
 
+def lstm() -> None:
+    training("lstm")
+
+
 if __name__ == "__main__":
-    main(speed, training)
+    main(speed, training, scores=[lstm])

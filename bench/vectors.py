@@ -109,4 +109,4 @@ def plain() -> None:
 
 
 if __name__ == "__main__":
-    main(skipgram, svd, files, cased, plain)
+    main(skipgram, svd, files, plain, scores=[cased])
