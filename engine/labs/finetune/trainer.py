@@ -94,6 +94,7 @@ class FinetuneTrainer(NetworkTrainer[Tuned]):
     def load(self, checkpoint: Checkpoint) -> None:
         """The task was taken from this checkpoint, and differs only in what a fork changed."""
         super().load(replace(checkpoint, meta=self.meta))
+        self.steps_taken = checkpoint.step
 
     def _logits(self, batch: Batch) -> Tensor:
         if self.recipe.bfloat16:
