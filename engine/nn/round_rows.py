@@ -4,12 +4,10 @@ Torch compiles a kernel for each shape of a bfloat16 product. With the rows roun
 kernels serve every batch.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import torch
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
+
+from nlplab.engine.nn.linear_mode import LinearBy
 
 MULTIPLE = 64
 
@@ -19,13 +17,9 @@ def with_round_rows(x: Tensor) -> Tensor:
     return torch.cat([x, x.new_zeros(-len(x) % MULTIPLE, x.size(1))])
 
 
-class RoundRows(TorchFunctionMode):
+def round_rows() -> LinearBy:
     """Within this, that is done for every linear layer."""
-
-    def __torch_function__(
-        self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        return (_linear if function is nn.functional.linear else function)(*args, **kwargs or {})
+    return LinearBy(_linear)
 
 
 def _linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

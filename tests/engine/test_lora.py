@@ -4,6 +4,7 @@ import gc
 import json
 import shutil
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -181,10 +182,11 @@ def test_a_run_from_before_the_setting_goes_on_in_full(finetune):
 
 
 @torch.no_grad()
-def test_products_by_onednn_are_torchs(monkeypatch):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_products_by_onednn_are_torchs(monkeypatch, dtype):
     monkeypatch.setattr(onednn_products, "LEAST_WEIGHTS", 0)
-    network = nn.Sequential(nn.Linear(8, 12), nn.GELU(), nn.Linear(12, 3, bias=False))
-    x = torch.randn(5, 8, 7).mT
+    network = nn.Sequential(nn.Linear(8, 12), nn.GELU(), nn.Linear(12, 3, bias=False)).to(dtype)
+    x = torch.randn(5, 8, 7, dtype=dtype).mT
     with onednn_products.faster_products(network, tokens=100):
         found = network(x)
     torch.testing.assert_close(found, network(x))
@@ -196,3 +198,6 @@ def test_a_longer_run_ends_on_a_larger_sample(monkeypatch):
     assert trainer.evaluate(final=True).sample.size == 32
     trainer.step(10_000, 0.5)
     assert trainer.evaluate(final=True).sample is None
+    resumed = FinetuneTrainer(Job(FinetuneSettings("classify"), Source()))
+    resumed.load(replace(trainer.save(), step=10_001))  # it was killed while it scored
+    assert resumed.evaluate(final=True).sample is None

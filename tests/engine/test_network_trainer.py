@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.nn.round_rows import round_rows
 from nlplab.engine.settings import automatic
-from nlplab.engine.training import network_trainer
+from nlplab.engine.training import network_trainer, precision
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import Job, build_trainer
@@ -105,6 +107,40 @@ def test_the_fused_loss_has_the_plain_ones_values_and_gradients(bfloat16, error)
     ours, theirs = ([*each, *torch.autograd.grad(3 * each[0], inputs)] for each in (fused, plain))
     for one, other in zip(ours, theirs, strict=True):
         assert (one - other).norm() < error * other.norm()
+
+
+def test_round_rows_change_no_product_and_no_gradient():
+    layer, x = nn.Linear(8, 5), torch.randn(3, 7, 8, requires_grad=True)
+
+    def product_and_gradients():
+        with torch.autocast("cpu"):
+            y = layer(x)
+        return y.float(), *torch.autograd.grad(y.float().square().sum(), [x, *layer.parameters()])
+
+    with round_rows():
+        rounded = product_and_gradients()
+    torch.testing.assert_close(rounded, product_and_gradients(), rtol=0.02, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("given", "is_able", "is_large", "wanted"),
+    [
+        ("auto", True, True, True),
+        ("auto", True, False, False),
+        ("auto", False, True, False),
+        ("float32", True, True, False),
+        ("bfloat16", True, False, True),
+        ("bfloat16", False, True, False),
+    ],
+)
+def test_bfloat16_is_used_only_where_the_device_has_it(
+    monkeypatch, given, is_able, is_large, wanted
+):
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: is_able)
+    notes = []
+    job = Job(SimpleNamespace(precision=given), Source(), note=notes.append)
+    assert precision.uses_bfloat16(job, torch.device("cpu"), is_large) == wanted
+    assert bool(notes) == (given == "bfloat16" and not is_able)
 
 
 def test_the_trial_step_leaves_no_trace():

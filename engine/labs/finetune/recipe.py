@@ -10,10 +10,10 @@ from nlplab.engine.labs.finetune.lab import FULL, LORA, FinetuneSettings, split_
 from nlplab.engine.labs.finetune.model import Tuned
 from nlplab.engine.labs.finetune.tasks.task import Task
 from nlplab.engine.messages import _
-from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.encoder import Encoder, set_dropout
 from nlplab.engine.nn.lora import AdaptedLinear, add_adapters, is_adapter
 from nlplab.engine.nn.optimiser import Recipe
+from nlplab.engine.training.precision import uses_bfloat16
 from nlplab.engine.training.trainer import Job
 
 LARGE_TABLE = 10_000_000  # numbers
@@ -45,8 +45,6 @@ def plan_recipe(
     set_dropout(network, job.settle("dropout", 0.2 if gentle and not is_large else 0.1))
     # The wider the model, the smaller its steps: 5e-5 for BERT-base, as in the paper.
     learning_rate = min(2e-3, 5e-5 * (768 / shape.width) ** (1.15 if gentle else 1.7))
-    is_quicker = is_large and device.type == "cpu" and has_bfloat16(device)
-    precision = job.settle("precision", "bfloat16" if is_quicker else "float32")
 
     by_rows = _choose_weights(job, base)
     boosts = dict.fromkeys(("head.weight", "head.bias"), max(1, shape.width / 64))
@@ -58,7 +56,7 @@ def plan_recipe(
         betas=(0.9, 0.99),
         boosts=boosts,
         by_rows=by_rows,
-        bfloat16=precision == "bfloat16" and has_bfloat16(device),  # a run may have been moved
+        bfloat16=uses_bfloat16(job, device, is_large),
     )
 
 

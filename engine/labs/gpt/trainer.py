@@ -15,10 +15,10 @@ from nlplab.engine.labs.gpt.scoring import Windows, measure, repeat_scores
 from nlplab.engine.labs.gpt.vocabulary import Vocabulary, learn_bpe, learn_characters, stream_of
 from nlplab.engine.machine import require_memory
 from nlplab.engine.messages import _
-from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.optimiser import Recipe
 from nlplab.engine.runs.config import Budget
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.precision import uses_bfloat16
 from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE, DEV_MOST = 8_000, 200_000  # tokens scored at each checkpoint, and at the last
@@ -112,15 +112,13 @@ class GptTrainer(NetworkTrainer[Gpt]):
 
     def _recipe(self, job: Job[GptSettings], shape: GptShape) -> Recipe:
         optimiser = job.settings.optimiser
-        is_quicker = self.device.type == "cpu" and has_bfloat16(self.device)  # 1.3 to 2.5 times
-        precision = job.settle("precision", "bfloat16" if is_quicker else "float32")
         return Recipe(
             job.settle("learning_rate", sizes.learning_rate_for(shape.block.width, optimiser)),
             job.settle("weight_decay", sizes.weight_decay_for(self.epochs)),
             warm_up=0.02,
             muon=optimiser == "muon",
             boosts={"embedding.weight": job.settings.embedding_boost},
-            bfloat16=precision == "bfloat16",
+            bfloat16=uses_bfloat16(job, self.device),  # 1.3 to 2.5 times as fast
         )
 
     def windows(self, step: int) -> Ids:

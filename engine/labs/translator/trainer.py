@@ -21,13 +21,13 @@ from nlplab.engine.labs.translator.translator import Translator
 from nlplab.engine.labs.translator.vocabulary import BEGIN, END, PAD, Ids, Vocabulary
 from nlplab.engine.machine import require_memory
 from nlplab.engine.messages import _, join_or
-from nlplab.engine.nn.devices import has_bfloat16
 from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
-from nlplab.engine.nn.round_rows import RoundRows
+from nlplab.engine.nn.round_rows import round_rows
 from nlplab.engine.training.allocator import keep_few_kernels
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
+from nlplab.engine.training.precision import uses_bfloat16
 from nlplab.engine.training.trainer import DevScores, Job
 
 DEV_SAMPLE = 150  # pairs scored at each checkpoint but the last
@@ -73,19 +73,11 @@ class TranslatorTrainer(NetworkTrainer[Network]):
             warm_up=0.05,
             betas=(0.9, 0.98),
             muon=settings.optimiser == "muon",
-            bfloat16=self._uses_bfloat16(job),
+            bfloat16=uses_bfloat16(job, self.device, is_large=settings.width >= WIDE),
         )
         if recipe.bfloat16:
             keep_few_kernels()
         self.prepare(network, recipe, self.vocabulary.to_json())
-
-    def _uses_bfloat16(self, job: Job[TranslatorSettings]) -> bool:
-        is_able = has_bfloat16(self.device)
-        is_quicker = is_able and self.device.type == "cpu" and job.settings.width >= WIDE
-        precision = job.settle("precision", "bfloat16" if is_quicker else "float32")
-        if precision == "bfloat16" and not is_able:
-            job.note(_("bfloat16 would be slow on this device, so float32 is used."))
-        return precision == "bfloat16" and is_able
 
     def _fitting(
         self, pairs: list[Pair], vocabulary: Vocabulary, job: Job[TranslatorSettings]
@@ -115,7 +107,7 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         require_memory(4 * (weights + activations), _("Training this model"))
 
     def loss(self, step: int, progress: float) -> Loss:
-        with RoundRows() if torch.is_autocast_enabled("cpu") else nullcontext():
+        with round_rows() if torch.is_autocast_enabled("cpu") else nullcontext():
             return self._loss(step, progress)
 
     def _loss(self, step: int, progress: float) -> Loss:

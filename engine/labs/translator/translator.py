@@ -110,8 +110,8 @@ class Translator:
         """A line longer than any in training goes sentence by sentence; a huge one, in lengths."""
         encode, most = self.vocabulary.source_ids, self.settings.max_length - 1
         whole = encode(line)
-        fits = len(whole) < self.vocabulary.longest
-        for ids in [whole] if fits else map(encode, split_sentences(line)):
+        is_short = len(whole) < self.vocabulary.longest
+        for ids in [whole] if is_short else map(encode, split_sentences(line)):
             for start in range(0, len(ids), most):
                 yield [*ids[start : start + most], END]
 
