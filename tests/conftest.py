@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+os.environ["NLPLAB_LANG"] = "en"  # before any import asks for a message, which settles it
+
 from nlplab.engine.errors import InputError
 from nlplab.engine.launch import wait
 from nlplab.engine.machine import THREAD_VARIABLES
@@ -17,7 +19,7 @@ from nlplab.tui.render.theme import DARK, make_console
 
 SHARED_DATA = Path(os.environ.get("NLPLAB_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
-os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), NLPLAB_LANG="en")
+os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
