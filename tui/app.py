@@ -266,10 +266,13 @@ class LabApp(App[InputError | RunError | None]):
             self.push_screen(CommandSearch())
 
     def action_switch_language(self) -> None:
+        from nlplab.engine.lessons.progress import put_back_first_offer
         from nlplab.tui.widgets.dialogs import Choose
 
         def chosen(code: str | None) -> None:
             if code == OTHER_LANGUAGE:
+                if self.screen_stack[0].query("#offer"):
+                    put_back_first_offer()
                 self.restarts_in = code
                 self.exit()
 

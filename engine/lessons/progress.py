@@ -1,5 +1,6 @@
 """How far the learner has come with each lesson, in NLPLAB_HOME/lessons.json."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from nlplab.engine.lessons.course import course
@@ -57,3 +58,10 @@ def take_first_offer() -> bool:
     except OSError:
         return False
     return True
+
+
+def put_back_first_offer() -> None:
+    """For someone who could not read it."""
+    if not read_places():
+        with suppress(OSError):
+            _FILE.path.unlink()

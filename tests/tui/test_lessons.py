@@ -10,7 +10,7 @@ from nlplab.assets import ASSETS
 from nlplab.engine import messages
 from nlplab.engine.exercises.catalogue import all_sheets
 from nlplab.engine.lessons.course import course, find_lesson
-from nlplab.engine.lessons.progress import next_lesson
+from nlplab.engine.lessons.progress import next_lesson, take_first_offer
 from nlplab.engine.lessons.visit import UNKNOWN
 from nlplab.tui.app import LabApp
 from nlplab.tui.lessons.staging import picture_of
@@ -137,7 +137,7 @@ async def test_a_learner_answers_does_a_task_leaves_and_comes_back(open_app):
         await press(then="nsubj")
         await press("enter", then='head of "very"')
         assert "advmod" not in user.screen  # the picture does not give it away
-        await press("c", then='There is no "very cat"')
+        await press("ｃ", then='There is no "very cat"')  # in an input method's full width
         assert "advmod" in user.screen
         await press("enter", then="until the first arc")
         await press("right", then="move 2/8")
@@ -189,6 +189,16 @@ async def test_the_first_lesson_is_offered_once(key, then, user_of):
                 await user.press(key)
                 await user.until(lambda user=user: then in user.screen and "New" not in user.screen)
                 assert bool(app.query("Player")) == (key == "0")
+
+
+async def test_the_offer_shows_the_way_to_chinese_and_is_made_again_in_it(user_of):
+    app = LabApp("parser", begin_with_offer)
+    async with app.run_test() as pilot:
+        await (user := user_of(app, pilot)).settle()
+        assert "first short lesson" in user.screen and "ctrl+l 中文" in user.screen
+        await user.press("ctrl+l")
+        await pilot.press("enter")
+    assert app.restarts_in == "zh" and take_first_offer()
 
 
 async def test_a_stepper_opens_on_its_result_and_then_takes_the_first_step(open_app):

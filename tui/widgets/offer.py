@@ -5,6 +5,7 @@ from typing import Any
 from rich.text import Text
 
 from nlplab.engine.messages import _
+from nlplab.tui.app import ITS_NAME
 from nlplab.tui.panes.pane import Pane
 from nlplab.tui.widgets.bar import Bar, Item, key_item
 
@@ -19,9 +20,13 @@ class Offer(Bar):
         def take() -> None:
             self.app.call_later(self.app.run_action, "pane('learn')")
 
+        def switch() -> None:
+            self.app.call_later(self.app.run_action, "switch_language")
+
         welcome = Item(Text(f" {_('New here?')} ", "text.bold"), take)
-        lesson = key_item("0", _("starts the first lesson, of a few minutes"), take)
-        self.show([welcome, lesson], [key_item("esc", _("not now"), self.remove)])
+        lesson = key_item("0", _("starts the first short lesson"), take)
+        language = key_item("ctrl+l", ITS_NAME, switch)
+        self.show([welcome, lesson], [language, key_item("esc", _("not now"), self.remove)])
 
 
 def begin_with_offer(pane: Pane[Any]) -> None:
