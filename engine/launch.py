@@ -13,7 +13,7 @@ from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.labs import find_lab
 from nlplab.engine.machine import default_threads, runs_folder
-from nlplab.engine.messages import _, join_list
+from nlplab.engine.messages import _, join_list, join_sentences
 from nlplab.engine.processes import detach
 from nlplab.engine.runs.config import DEFAULT_SECONDS, DEVICES, Budget, Config
 from nlplab.engine.runs.data import copy_record
@@ -175,7 +175,7 @@ def raise_if_failed(run: Run, status: Status) -> None:
         advice = _(
             "{run} was interrupted; `nlplab runs resume {run}` goes on with it.", run=run.name
         )
-        raise RunError(f"{status.message} {advice}".strip())
+        raise RunError(join_sentences(status.message, advice).strip())
 
 
 def take_unseen_refusals() -> list[str]:

@@ -88,6 +88,11 @@ def join_or(names: Iterable[str]) -> str:
     return pgettext("list", " or ").join(names)
 
 
+def join_sentences(*sentences: str) -> str:
+    """Chinese puts no space after its full stop."""
+    return ("" if language() == CHINESE else " ").join(sentences)
+
+
 def translate_paragraphs(text: str) -> str:
     return "\n\n".join(map(_, paragraphs(text)))
 

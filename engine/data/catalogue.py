@@ -15,7 +15,7 @@ from nlplab.assets import ASSETS
 from nlplab.engine.errors import InputError, RunError, quoted
 from nlplab.engine.files import reason
 from nlplab.engine.machine import cache_folder
-from nlplab.engine.messages import _, join_list
+from nlplab.engine.messages import _, join_list, join_sentences
 
 TIMEOUT = 8  # seconds of silence before a download gives up
 RETRY_PAUSES = (0.2, 0.5, 1.0)  # seconds before each further try of a download that was cut
@@ -98,7 +98,7 @@ class DataSet:
             except (OSError, ValueError) as error:
                 message = _("Cannot get {file} from {host}: {cause}.")
                 problem = message.format(file=file, host=_host(url), cause=_cause(error))
-                raise RunError(f"{problem} {MIRROR_ADVICE} {self.by_hand()}") from None
+                raise RunError(join_sentences(problem, MIRROR_ADVICE, self.by_hand())) from None
         if is_older_copy:
             for file in wanted:
                 (unfinished / file).replace(self.cache / file)

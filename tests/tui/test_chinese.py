@@ -79,6 +79,13 @@ def test_every_view_is_in_chinese_and_fits(home, monkeypatch):
     assert faults == {}
 
 
+def test_only_the_demos_classes_are_translated_and_only_where_shown(monkeypatch):
+    program = "from nlplab.engine.labs.images.demo import *\n"
+    program += "stored = demo_data('spirals').classes\n"
+    program += "print(stored[0], as_shown(stored)[0], as_shown(['ring', 'arm 1'])[1], sep='\\n')"
+    assert in_chinese(monkeypatch, "-c", program) == ["arm 1", "旋臂 1", "arm 1"]
+
+
 def test_options_are_reworded_in_chinese_too(monkeypatch):
     messages = {
         "请用 --seed 指定，或 --steps 200。": "请用“随机种子”指定，或“步数” 200。",

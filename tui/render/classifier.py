@@ -10,6 +10,7 @@ from rich.text import Text
 
 from nlplab.engine.labs.images.browsing import Review, unit_responses
 from nlplab.engine.labs.images.classifier import Classifier
+from nlplab.engine.labs.images.demo import as_shown
 from nlplab.engine.labs.images.examples import Examples, Inputs, Labelled
 from nlplab.engine.labs.images.gradient_check import NUDGE, TOLERANCE, ParameterCheck
 from nlplab.engine.labs.images.knn import Neighbours
@@ -86,7 +87,7 @@ def neighbours_picture(
     data: Labelled, queries: Examples, found: Neighbours, index: int
 ) -> Gallery | Table:
     """One example, then its neighbours."""
-    label, guess, classes = queries.labels[index], found.guesses[index], data.classes
+    label, guess, classes = queries.labels[index], found.guesses[index], as_shown(data.classes)
     near = data.splits["train"][found.rows[index]]
     captions: list[Caption] = [
         [

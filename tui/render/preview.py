@@ -9,6 +9,7 @@ from rich.segment import SegmentLines
 from rich.text import Text
 
 from nlplab.engine.data.report import DataReport
+from nlplab.engine.messages import join_sentences
 from nlplab.engine.preview import Unreadable
 from nlplab.tui.render.canvas import fit
 from nlplab.tui.render.intake import sections
@@ -45,7 +46,10 @@ class UnreadablePicture:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
         problem = self.problem
-        yield Text.assemble((visible(without_options(problem.cause)), "bad"), " ", problem.advice)
+        cause = visible(without_options(problem.cause))
+        line = Text(join_sentences(cause, problem.advice))
+        line.stylize("bad", 0, len(cause))
+        yield line
         if problem.rows:
             yield Text()
             yield from _table([problem.headings, *problem.rows], options.max_width)

@@ -19,6 +19,7 @@ _METRICS = {
     "bits_per_byte": pgettext("metric", "bits per byte"),
     "forced": pgettext("metric", "forced"),
     "free": pgettext("metric", "free"),
+    "relation_uas": pgettext("metric", "relation UAS"),
     "induction": pgettext("metric", "induction"),
     "analogies": pgettext("metric", "analogies"),
     "coverage": pgettext("metric", "coverage"),

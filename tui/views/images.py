@@ -89,7 +89,7 @@ class LearnedView(ModelView[Classifier, Learned]):
         size = TABLE_ROWS if len(model.shape) == 1 and not has_plane else PAGE
         units = pictures.units_picture(subject.model, order[start : start + size])
         plane = browsing.plane(subject.model) if has_plane else None
-        review = browsing.review(subject.model) if self.pinned or has_plane else None
+        review = browsing.shown_review(subject.model) if self.pinned or has_plane else None
         return Learned(units, len(order), plane, review)
 
     def draw(self, found: Learned) -> Sheet:
@@ -127,7 +127,7 @@ class ImageConfusionView(ConfusionView[Classifier, Review]):
     NEEDS = Classifier
 
     def compute(self, model: Classifier, subject: Subject) -> Review:
-        return browsing.review(subject.model)
+        return browsing.shown_review(subject.model)
 
     def draw(self, found: Review) -> Sheet:
         matrix, rows, about = self.matrix(found)
@@ -145,7 +145,7 @@ class MistakesView(ModelView[Classifier, Review]):
         self.start = 0
 
     def compute(self, model: Classifier, subject: Subject) -> Review:
-        return browsing.review(subject.model)
+        return browsing.shown_review(subject.model)
 
     def draw(self, found: Review) -> Sheet:
         worst = found.worst()
@@ -178,7 +178,7 @@ class NearestView(ModelView[Classifier, Box]):
     number, metric = 0, "l2"
 
     def compute(self, model: Classifier, subject: Subject) -> Box:
-        review, data = browsing.review(subject.model), browsing.data_of(subject.model)
+        review, data = browsing.shown_review(subject.model), browsing.data_of(subject.model)
         found = browsing.baseline(subject.model, NEIGHBOURS, self.metric)
         count = len(found.guesses)
         index, right = self.number % count, found.guesses == review.examples.labels[:count]

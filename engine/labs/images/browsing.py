@@ -1,6 +1,6 @@
 """What a checkpoint makes of its dev examples and of the plane. Cached, for moving along a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from nlplab.engine.inspect.confusion import Graded
 from nlplab.engine.labs.images.classifier import Classifier
 from nlplab.engine.labs.images.data import ImageReader
+from nlplab.engine.labs.images.demo import as_shown
 from nlplab.engine.labs.images.examples import Examples, Labelled
 from nlplab.engine.labs.images.gradient_check import ParameterCheck, check_gradients
 from nlplab.engine.labs.images.knn import Neighbours, classify
@@ -44,6 +45,11 @@ def review(model: Model) -> Review:
     return Review(classifier.classes, dev.labels, guesses, confidence, dev, classifier.form.columns)
 
 
+def shown_review(model: Model) -> Review:
+    found = review(model)
+    return replace(found, classes=as_shown(found.classes))
+
+
 def fixed_and_broken(was: Review, now: Review) -> tuple[int, int] | None:
     """How many dev answers became right, and wrong. None if the two have different data."""
     if not np.array_equal(was.examples.inputs, now.examples.inputs):
@@ -71,7 +77,7 @@ def plane(model: Model) -> Plane:
     low, high = low - margin, high + margin
     grid = grid_between(low, high)
     probabilities = classifier.probabilities(grid).T.reshape(-1, GRID, GRID)
-    return Plane(low, high, grid, probabilities, examples, classifier.classes)
+    return Plane(low, high, grid, probabilities, examples, as_shown(classifier.classes))
 
 
 def unit_responses(model: Model, units: list[int]) -> Floats:

@@ -5,9 +5,29 @@ from functools import cache
 import numpy as np
 
 from nlplab.engine.labs.images.examples import Examples, Form, Labelled
+from nlplab.engine.messages import pgettext
 
 SIDE = 16
-SHAPES = ("disc", "ring", "square", "frame", "triangle", "plus", "cross", "bars")
+# Each class as it is stored, and as it is shown.
+SHAPES = {
+    "disc": pgettext("class", "disc"),
+    "ring": pgettext("class", "ring"),
+    "square": pgettext("class", "square"),
+    "frame": pgettext("class", "frame"),
+    "triangle": pgettext("class", "triangle"),
+    "plus": pgettext("class", "plus"),
+    "cross": pgettext("class", "cross"),
+    "bars": pgettext("class", "bars"),
+}
+ARMS = {f"arm {number}": pgettext("class", "arm {number}", number=number) for number in (1, 2, 3)}
+
+
+def as_shown(classes: list[str]) -> list[str]:
+    """The demo's classes in the user's language. Any other data's stay as they are."""
+    for names in (SHAPES, ARMS):
+        if classes == list(names):
+            return list(names.values())
+    return classes
 
 
 def shapes(count: int, seed: int) -> Examples:
@@ -53,7 +73,7 @@ def spirals(count: int, seed: int) -> Examples:
 def demo_data(kind: str) -> Labelled:
     if kind == "spirals":
         splits = {"train": spirals(1500, 0), "test": spirals(300, 1)}
-        return Labelled(splits, ["arm 1", "arm 2", "arm 3"], Form([2], ["x", "y"]))
+        return Labelled(splits, list(ARMS), Form([2], ["x", "y"]))
     return Labelled(
         {"train": shapes(4000, 0), "test": shapes(800, 1)}, list(SHAPES), Form([3, SIDE, SIDE])
     )
