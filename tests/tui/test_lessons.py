@@ -52,7 +52,9 @@ async def test_every_step_is_true_and_fits(lesson, open_app, monkeypatch):
                 assert visit.is_open, f"{where}: done before the learner did anything"
                 player.answer(None)
                 await at_rest(user)
-                assert step.ask or visit.is_done_in(picture_of(player.view)), f"{where}: undone"
+                if step.do:
+                    picture = picture_of(player.view)
+                    assert visit.is_done_in(picture) and not visit.strays_in(picture), where
                 for visit.chosen in step.choices or [None]:
                     player.draw_card()
                     check_card(player, where)
@@ -163,11 +165,40 @@ async def test_a_learner_answers_does_a_task_leaves_and_comes_back(open_app):
         assert next_lesson().name == "subwords"
 
 
+async def test_a_learner_who_strays_or_overshoots_is_not_left_stuck(open_app):
+    async with open_app("learn") as user:
+        user.pane.play(find_lesson("two-layer-network"))
+        await at_rest(user)
+        (player := user.pane.player).go_to(1)
+        await at_rest(user)
+        await user.press("u")
+        await user.until(lambda: "changed the picture" in user.screen)
+        await user.press("p")
+        await user.until(lambda: "changed the picture" not in user.screen)
+        await at_rest(user)
+        assert (player.index, user.view.updates) == (1, 0)
+        await user.press("a", "p")  # from the answer, back to its question
+        await user.until(lambda: "What does the second unit get?" in user.screen)
+        player.go_to(2)
+        await at_rest(user)
+        for _press in range(user.view.stepper.length + 1):
+            user.view.stepper.step(1)
+        await user.until(lambda: "✓ Done." in user.screen)
+
+
+async def test_the_course_comes_back_with_the_lesson_in_sight(open_app):
+    async with open_app("learn") as user:
+        user.pane.play(find_lesson("fractional-programming"))
+        await at_rest(user)
+        await user.press("escape")
+        await user.until(lambda: "· 14 Fractional" in user.screen)
+
+
 async def test_keys_that_come_in_a_burst_end_on_the_right_picture(open_app):
     async with open_app("learn") as user:
         user.pane.play(find_lesson("bert"))
         await user.settle()
-        for key in ("enter", "enter", "enter", "enter", "p", "enter", "enter", "enter"):
+        for key in ("enter", "enter", "enter", "enter", "p", "p", "enter", "enter", "enter"):
             user.app.simulate_key(key)
         await user.until(lambda: "[los] Angeles" in user.screen)
         assert not user.pane.player.visit.false_claims

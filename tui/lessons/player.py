@@ -71,6 +71,12 @@ class Player(Container):
         progress.record(self.lesson, index)
         self._present()
 
+    @property
+    def previous(self) -> int:
+        """Where "back" leads: to this step's own start, once the learner has moved on from it."""
+        moved_on = self.visit and (self.visit.settled or self.visit.strayed)
+        return self.index if moved_on else self.index - 1
+
     def answer(self, choice: int | None) -> None:
         """None asks to be shown."""
         if (visit := self.visit) and visit.is_open:
@@ -148,11 +154,16 @@ class Player(Container):
         self._fill_prompt()
         visit, picture = self.visit, staging.picture_of(self.view)
         is_current = picture["found"] is not None and not self.pane.shell.background.busy
+        if not (visit and visit.is_open and is_current):
+            return
         with self.pane.reporting():
-            if visit and visit.is_open and is_current and visit.is_done_in(picture):
+            if visit.is_done_in(picture):
                 visit.settled = visit.did_it = True
                 self.view.stepper.play(False)
                 visit.see_outcome(picture)
+                self.draw_card()
+            elif visit.strayed != visit.strays_in(picture):
+                visit.strayed = not visit.strayed
                 self.draw_card()
 
     # The card.

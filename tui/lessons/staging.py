@@ -77,6 +77,8 @@ async def stage(view: View, setup: Setup) -> None:
         raise InputError(view.refusal)
     for key in setup.keys:
         await _press(view, key)
+    # A learner who holds → to reach the end must arrive there.
+    view.stepper.wraps = view.stepper.position == view.stepper.length
 
 
 def takes_text(view: View) -> bool:

@@ -73,7 +73,7 @@ class LearnPane(Pane[View]):
         possible = {
             "go_on": bool(player) and not is_open,
             "show_me": is_open,
-            "go_back": bool(player and player.index),
+            "go_back": bool(player and player.previous >= 0),
             "exercise": isinstance(self.view, EndingView) and bool(self.view.sheets),
             "leave_lesson": self.view is not self.views[0] and not self.shell.error.display,
             "next_view": not player,
@@ -123,7 +123,7 @@ class LearnPane(Pane[View]):
 
     def action_go_back(self) -> None:
         if self.player:
-            self.player.go_to(self.player.index - 1)
+            self.player.go_to(self.player.previous)
 
     def action_leave_lesson(self) -> None:
         self.select(CourseView)

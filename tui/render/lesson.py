@@ -124,6 +124,8 @@ class Card:
                 yield self._choices(visit, width)
             elif step.do:
                 yield block(unwrapped(step.do), "gold", "▶ ")
+        if visit.strayed and visit.is_open:
+            yield block(_("You have changed the picture. `p` puts it back."), "muted", "◌ ")
         if concluded:
             if verdict := [row for line in _verdict(visit) for row in block(*line)]:
                 yield verdict

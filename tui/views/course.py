@@ -49,7 +49,13 @@ class CourseView(View):
         self.row = max(0, min(len(self.rows) - 1, row))
         self.redraw()
         self.pictures[1].scroll_home(animate=False)
+        self._reveal()
+
+    def _reveal(self) -> None:
         self.call_after_refresh(self.main.reveal, self.row)
+
+    def on_show(self) -> None:
+        self._reveal()  # a hidden list cannot scroll
 
     def _place(self, lesson: Lesson) -> Place:
         return self.places.get(lesson.name, Place())

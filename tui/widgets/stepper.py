@@ -35,6 +35,7 @@ class Stepper(Widget):
         self.unit = pgettext("unit", "step")
         self.playing = False
         self.on_result = False  # the view shows its outcome, and the steps are still to be taken
+        self.wraps = True  # from the end to the start
         self._owed = self._last_tick = 0.0
         self._timer: Timer | None = None
 
@@ -59,8 +60,10 @@ class Stepper(Widget):
         self.play(False)
         if by > 0 and self.on_result:
             self.seek(1)
+        elif by > 0 and self.wraps and self.position == self.length:
+            self.seek(0)
         else:
-            self.seek(0 if by > 0 and self.position == self.length else self.position + by)
+            self.seek(self.position + by)
 
     def play(self, playing: bool = True) -> None:
         self.playing = playing and self.length > 0
