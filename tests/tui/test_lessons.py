@@ -72,6 +72,16 @@ def test_the_course_is_whole_and_every_exercise_has_its_place():
         assert sum(step.has_task for step in lesson.steps) > len(lesson.steps) / 2
 
 
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_right_choice_has_no_usual_place_or_length(count):
+    asked = [s.choices for lesson in course() for s in lesson.steps if len(s.choices) == count]
+    guesses = [[choices[place] for choices in asked] for place in range(count)]
+    for pick in (min, max):
+        guesses.append([pick(choices, key=lambda each: len(each.label)) for choices in asked])
+    for guessed in guesses:
+        assert sum(bool(choice.right) for choice in guessed) / len(asked) < 1 / count + 0.15
+
+
 @pytest.mark.parametrize(
     ("true", "false"),
     [

@@ -39,7 +39,8 @@ class SizeView(View):
         progress = trial.recorded_progress()
         self.found = progress.outcome
         shown = progress if self.tells else replace(progress, cells=[])
-        self.paint(Sheet([Box(ExperimentPicture(trial.design, shown), trial.design.name)]))
+        title = trial.design.name if self.tells else _("A claim to test: is it true?")
+        self.paint(Sheet([Box(ExperimentPicture(trial.design, shown), title)]))
 
 
 class FullView(SizeView):
