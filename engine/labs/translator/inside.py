@@ -35,7 +35,7 @@ STACKS = {"encoder": Phrase("encoder"), "decoder": Phrase("decoder")}
 POSITIONS_SHOWN = 48
 
 
-@lru_cache(maxsize=4)  # each keeps its model in memory
+@lru_cache(maxsize=2)  # each keeps its model in memory
 @torch.inference_mode()
 def observe(opened: "OpenTranslator", text: str, given: str | None, off: Heads) -> Observed:
     network, settings = opened.translator.network, opened.translator.settings

@@ -48,7 +48,7 @@ def _source(translator: Translator, text: str) -> tuple[Ids, list[str]]:
     return parts[0], notes
 
 
-@lru_cache(maxsize=4)  # each keeps its model in memory
+@lru_cache(maxsize=2)  # each keeps its model in memory
 def written_for(opened: "OpenTranslator", text: str, given: str | None, off: Heads) -> Written:
     """The model's own translation or, with `given`, that one."""
     translator = opened.translator
