@@ -32,15 +32,16 @@ def own_lesson(path: Path) -> Lesson:
 
 
 def find_lesson(name: str) -> Lesson:
-    """By its number, its name, a part that only its name has, or a teacher's by its file."""
+    """By its number, its name, a part of its name or else of its title, or a teacher's by its file."""
     if name.lower().endswith(".toml"):
         return own_lesson(Path(name).expanduser())
-    wanted = "-".join(name.lower().replace("_", " ").split())
+    wanted = _hyphenated(name)
     if wanted.isdecimal():
         found = [lesson for lesson in course() if wanted.lstrip("0") == str(lesson.number)]
     else:
         found = [lesson for lesson in course() if wanted == lesson.name]
         found = found or [lesson for lesson in course() if wanted in lesson.name]
+        found = found or [lesson for lesson in course() if wanted in _hyphenated(lesson.title)]
     if len(found) == 1:
         return found[0]
     names = ", ".join(f"{lesson.number} {lesson.name}" for lesson in found or course())
@@ -49,6 +50,10 @@ def find_lesson(name: str) -> Lesson:
     raise InputError(
         _("No lesson is called {name}. There are: {names}.", name=quoted(name), names=names)
     )
+
+
+def _hyphenated(words: str) -> str:
+    return "-".join(words.lower().replace("_", " ").split())
 
 
 def plain_code(place: str) -> str:

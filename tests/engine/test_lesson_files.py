@@ -125,6 +125,7 @@ def test_a_faulty_file_is_refused_with_its_place(more, message, tmp_path):
 
 def test_a_lesson_is_found_by_number_name_or_part():
     assert {find_lesson(name).number for name in ("8", "08", "Beam Search", "beam")} == {8}
+    assert {find_lesson(name).number for name in ("0-1 BFS", "shortest paths")} == {13}
     for name, message in (("99", "No lesson"), ("0", "No lesson"), ("attention", "any of")):
         with pytest.raises(InputError, match=message):
             find_lesson(name)

@@ -204,6 +204,15 @@ async def test_the_course_comes_back_with_the_lesson_in_sight(open_app):
         await user.until(lambda: "· 14 Fractional" in user.screen)
 
 
+async def test_the_line_that_f_crosses_is_labelled_zero(open_app):
+    async with open_app("learn") as user:
+        user.pane.play(find_lesson("fractional-programming"))
+        await at_rest(user)
+        user.pane.player.go_to(1)  # so low a plot that 0 and the least value share a row
+        await user.until(lambda: "┼" in user.screen)
+        assert " 0┼" in user.screen
+
+
 async def test_keys_that_come_in_a_burst_end_on_the_right_picture(open_app):
     async with open_app("learn") as user:
         user.pane.play(find_lesson("bert"))

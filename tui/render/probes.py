@@ -89,7 +89,7 @@ class WorthPlot(Drawing):
 
         for y in range(rows + 1):
             canvas.put(GUTTER - 1, y, "┼" + "─" * (columns + 1) if y == zero else "│", "faint")
-        for y, value in ((0, top), (rows, bottom), (zero, 0)):
+        for y, value in {0: top, rows: bottom, zero: 0}.items():  # 0 wins a row that it shares
             canvas.put_right(GUTTER - 1, y, _brief(value), "muted")
         canvas.put(GUTTER, height - 1, "0", "muted")
         canvas.put_right(width, height - 1, f"{reach:.3g}", "muted")
