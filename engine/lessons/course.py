@@ -32,7 +32,7 @@ def own_lesson(path: Path) -> Lesson:
 
 
 def find_lesson(name: str) -> Lesson:
-    """By its number, its name, a part of its name or else of its title, or a teacher's by its file."""
+    """By its number, its name, a part of its name or title, or a teacher's by its file."""
     if name.lower().endswith(".toml"):
         return own_lesson(Path(name).expanduser())
     wanted = _hyphenated(name)

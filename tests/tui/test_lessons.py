@@ -156,7 +156,7 @@ async def test_a_learner_answers_does_a_task_leaves_and_comes_back(open_app):
         assert user.pane.player.visit.is_open
         await press("right", then="✓ Done.")
         await press("enter", then="Which move")
-        row = next(y for y, line in enumerate(user.screen.split("\n")) if " b  LEFT" in line)
+        row = next(y for y, line in enumerate(user.screen.split("\n")) if " a  LEFT" in line)
         await user.pilot.click(offset=(user.screen.split("\n")[row].index("LEFT"), row))
         await press(then="Right: LEFT")
         await press("i", then="esc cancel")
