@@ -134,8 +134,19 @@ def split_sentences(line: str) -> list[str]:
 
 def split_words(sentence: str) -> list[str]:
     """Chinese is segmented; other text is split as Universal Dependencies splits English."""
-    if HAN.search(sentence):
-        return segment_chinese(sentence)
+    return segment_chinese(sentence) if HAN.search(sentence) else _split_english(sentence)
+
+
+def split_mixed(sentence: str) -> list[str]:
+    """As English, but for the Chinese in it. The segmenter would cut `don't` into three."""
+    return [
+        word
+        for token in _split_english(sentence)
+        for word in (segment_chinese(token) if HAN.search(token) else [token])
+    ]
+
+
+def _split_english(sentence: str) -> list[str]:
     tokens = _TOKEN.finditer(half_width(sentence))
     return _as_typed([word for token in tokens for word in _split_clitics(token[0])], sentence)
 

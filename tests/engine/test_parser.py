@@ -317,6 +317,11 @@ def test_each_sentence_gets_its_languages_starter_and_others_get_a_warning():
     assert main_script("我爱 NLP") == "Han"
 
 
+def test_a_chinese_name_leaves_the_english_around_it_whole():
+    [tree] = parse_text("I don't know why Mr. 王 left北京 for the U.S. today").trees
+    assert " ".join(tree.words) == "I do n't know why Mr. 王 left 北京 for the U.S. today"
+
+
 def test_a_sentence_past_the_limit_is_refused():
     with pytest.raises(InputError, match="line 2: a sentence has 1,001 words"):
         parse_text("Fine.\n" + "word " * 1001)

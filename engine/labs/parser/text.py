@@ -12,6 +12,7 @@ from nlplab.engine.data.language import (
     main_script,
     script_name,
     simplified,
+    split_mixed,
     split_sentences,
     split_words,
 )
@@ -38,10 +39,11 @@ class Parsed:
 
 def words_for(parser: Parser, sentence: str) -> list[str]:
     """Split as the parser's treebank would."""
-    words = split_words(sentence)
+    is_mixed = parser.vocabulary.script == "Latin" and HAN.search(sentence)
+    words = split_mixed(sentence) if is_mixed else split_words(sentence)
     if len(words) > 4 * MAX_WORDS:  # it will be refused however it is cut or joined
         return words
-    if HAN.search(sentence) and len(sentence) <= MOST_GAPS:
+    if not is_mixed and HAN.search(sentence) and len(sentence) <= MOST_GAPS:
         return [word for text in sentence.split() for word in _segment(parser.vocabulary, text)]
     return list(_join_syllables(parser, words)) if parser.vocabulary.spaced_words else words
 
