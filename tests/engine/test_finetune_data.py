@@ -298,3 +298,10 @@ def test_chinese_scores_count_the_longest_common_run():
 def test_macro_f1():
     scores = class_scores("aaab", "aabb")
     assert scores == pytest.approx({"accuracy": 75, "f1": 100 * (4 / 5 + 2 / 3) / 2})
+
+
+def test_a_resumed_run_describes_its_data_in_the_same_words(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nA fine film,pos\nA dull film,neg\n", "utf-8")
+    readers = (ExampleReader(FinetuneSettings(base="bert-en"), new_run=n) for n in (True, False))
+    first, again = (Intake(Source(str(tmp_path / "a.csv")), each).splits() for each in readers)
+    assert set(again.report.summary()) <= set(first.report.summary())

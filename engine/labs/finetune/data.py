@@ -77,8 +77,12 @@ class ExampleReader(FormatReader):
         else:
             labels = [label for example in train for label in example.labels]
             self.notes += self.labelling.review(labels, are_tags=self.kind == "tag")
-        if self.new_run and not is_dna([example.text for example in train[:200]]):
+        if is_dna([example.text for example in train[:200]]):
+            return
+        if self.new_run:
             self._review_base([f"{example.text} {example.second}" for example in train])
+        elif self.settings.base.lower() not in (AUTO, RANDOM):
+            self.guess("base", self.settings.base)  # or a resumed run would note its data twice
 
     def _review_base(self, texts: list[str]) -> None:
         base = starter_base(texts) if self.settings.base == AUTO else self.settings.base
