@@ -93,6 +93,21 @@ def test_the_first_bad_step_is_marked(drawn, log):
     assert "not finite at 3 ✕" in lines[0]
 
 
+def test_an_early_bad_step_leaves_the_axis_readable(drawn):
+    top = drawn(Curve([Series([9, math.nan, *[1] * 1000])]), height=6)[0]
+    assert top.strip().startswith("9┤✕ not finite at 2")
+
+
+def test_a_narrow_curve_gives_only_the_bad_steps_number(drawn):
+    top = drawn(Curve([Series([9, *[1] * 600, math.nan, *[1] * 400])]), width=26, height=6)[0]
+    assert top.strip().startswith("9┤") and top.strip().endswith(" 602 ✕")
+
+
+def test_smoothing_leaves_a_constant_curve_flat(drawn):
+    rates = [0.1] * 5000
+    assert drawn(Curve([Series(rates, smooth=200)])) == drawn(Curve([Series(rates)]))
+
+
 def test_the_linux_console_gets_no_braille(drawn, monkeypatch):
     monkeypatch.setenv("TERM", "linux")
     text = "".join(drawn(Curve([Series([3, 1, 2])]), height=6))

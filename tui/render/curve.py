@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from rich.cells import cell_len
 from rich.console import Console
 
 from nlplab.engine.messages import _
@@ -23,11 +24,13 @@ def smoothed(values: Floats, window: int) -> Floats:
 
     The window opens gradually: a full one would blur the steep start.
     """
-    sums = np.concatenate([[0], np.cumsum(values)])
+    level = values[0] if len(values) else 0.0  # so that a constant's sums have no rounding errors
+    sums = np.concatenate([[0], np.cumsum(values - level)])
     index = np.arange(1, min(len(values), 12 * window) + 1)
     size = np.minimum(window, index // 12 + 1)
     opening, rest = (sums[index] - sums[index - size]) / size, sums[len(index) + 1 :]
-    return np.append(opening, (rest - sums[len(index) + 1 - window :][: len(rest)]) / window)
+    later = (rest - sums[len(index) + 1 - window :][: len(rest)]) / window
+    return np.append(opening, later) + level
 
 
 @dataclass(frozen=True)
@@ -98,9 +101,7 @@ class Curve(Drawing):
             for x, y in zip(xs, ys, strict=True) if series.marker else ():
                 canvas.put(plot.column(x), int(plot.dot_rows(y)) // 4, series.marker, series.ink)
             if bad is not None:
-                canvas.put_right(
-                    plot.column(bad) + 1, 0, _("not finite at {step:,.0f} ✕", step=bad), "bad.bold"
-                )
+                _mark_not_finite(canvas, plot.column(bad), bad)
         return canvas
 
     def last_x(self) -> float:
@@ -131,6 +132,18 @@ class Curve(Drawing):
         if labelled:
             canvas.put_right(GUTTER - 1, axis, f"{compact(plot.start)} ", "muted")
             canvas.put_right(canvas.width, axis, f" {compact(plot.end)}{_(self.x_unit)}", "muted")
+
+
+def _mark_not_finite(canvas: Canvas, column: int, step: float) -> None:
+    """The words stand on the side that has more room, so that they never cover the axis."""
+    before, after = column - GUTTER, canvas.width - column - 1
+    words = _("not finite at {step:,.0f}", step=step)
+    if cell_len(words) >= max(before, after):
+        words = f"{step:,.0f}"
+    if before > after:
+        canvas.put_right(column + 1, 0, f"{words} ✕", "bad.bold")
+    else:
+        canvas.put(column, 0, f"✕ {words}", "bad.bold")
 
 
 def _label(value: float) -> str:
