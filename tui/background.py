@@ -1,5 +1,6 @@
 """Short computations off the UI's thread. Training never runs here: it has its own process."""
 
+import asyncio
 import gc
 import sys
 import threading
@@ -39,6 +40,13 @@ class Background:
         self._app = app
         self._waiting: dict[Hashable, _Task] = {}
         self.busy = False
+        self._emptied = asyncio.Event()
+
+    async def idle(self) -> None:
+        """Returns once no task is running or waiting."""
+        while self.busy:
+            self._emptied.clear()
+            await self._emptied.wait()
 
     def submit(
         self,
@@ -56,6 +64,8 @@ class Background:
         if self._waiting:
             task = self._waiting.pop(next(iter(self._waiting)))
             in_thread(lambda: self._run(task))
+        else:
+            self._emptied.set()
 
     def _run(self, task: _Task) -> None:
         modules, started = len(sys.modules), time.monotonic()

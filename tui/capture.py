@@ -40,8 +40,7 @@ def widget_rows(root: Widget) -> list[Strip]:
 async def settled(root: Widget) -> None:
     """Wait until it shows the effect of whatever was just done to it."""
     for _ in range(ROUNDS):
-        while shell_of(root).background.busy:
-            await asyncio.sleep(0.01)
+        await shell_of(root).background.idle()
         refreshed = asyncio.Event()
         if root.call_after_refresh(refreshed.set):
             await refreshed.wait()

@@ -37,11 +37,11 @@ def fits(curve: Floats, relu: bool) -> list[Fit]:
     found = []
     for _units in range(MOST_UNITS + 1):
         hidden = np.column_stack([candidates[:, chosen], np.ones_like(X)])  # the ones are for b2
-        nearest = hidden @ np.linalg.pinv(hidden, 1e-10)  # takes any curve to its best fit
-        output = nearest @ curve
+        projection = hidden @ np.linalg.pinv(hidden, 1e-10)  # takes any curve to its best fit
+        output = projection @ curve
         found.append(Fit(bends[chosen].tolist(), output, size_of(curve - output)))
         # Only the part of a candidate that the chosen units cannot already make is of any help.
-        new = candidates - nearest @ candidates
+        new = candidates - projection @ candidates
         helps = np.square((curve - output) @ new) / (np.square(new).sum(0) + 1e-9)
         chosen.append(int(helps.argmax()))
     return found

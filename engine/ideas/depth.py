@@ -26,9 +26,9 @@ def random_stack(layers: int, gain: float) -> Stack:
     """A layer's output is about `gain` times as large as its input."""
     normal = np.random.default_rng(0).normal
     x, d_output = normal(size=(2, TOKENS, WIDTH))
-    spread1, spread2 = (2 / WIDTH) ** 0.5, gain / INNER**0.5  # the 2 makes up for ReLU's zeros
+    std1, std2 = (2 / WIDTH) ** 0.5, gain / INNER**0.5  # He's 2 makes up for ReLU's zeros
     weights = [
-        (normal(0, spread1, (WIDTH, INNER)), normal(0, spread2, (INNER, WIDTH)))
+        (normal(0, std1, (WIDTH, INNER)), normal(0, std2, (INNER, WIDTH)))
         for _layer in range(layers)
     ]
     return Stack(weights, x / size_of(x), d_output / size_of(d_output))

@@ -16,7 +16,7 @@ from nlplab.engine.nn.softmax import Floats, cross_entropy, softmax
 UNITS, POINTS = 6, 120
 STEPS = 60
 LEARNING_RATE, MOMENTUM = 0.15, 0.8
-SPREAD = 0.5
+INIT_STD = 0.5
 CORNER = np.array([1.7, 1.7])  # of a square that holds the points
 
 
@@ -31,9 +31,9 @@ def ring_and_centre() -> Examples:
 
 
 def starts(seed: int) -> dict[str, Parameters]:
-    random = first_parameters(2, UNITS, 2, SPREAD, input_length=1, seed=seed)
+    random = first_parameters(2, UNITS, 2, INIT_STD, input_length=1, seed=seed)
     zero = {name: np.zeros_like(weights) for name, weights in random.items()}
-    equal = {name: np.full_like(weights, SPREAD) for name, weights in random.items()}
+    equal = {name: np.full_like(weights, INIT_STD) for name, weights in random.items()}
     return {"zero": zero, "equal": equal, "random": random}
 
 

@@ -23,7 +23,8 @@ async def at_rest(user):
     """Quicker than `settle`, which waits for every widget to fall idle."""
     async with asyncio.timeout(240):
         while user.app.background.busy or (user.pane.player and not user.pane.player.ready):
-            await asyncio.sleep(0.005)
+            await user.app.background.idle()
+            await asyncio.sleep(0.01)
 
 
 def check_card(player, where):
@@ -117,7 +118,8 @@ FAULTY_STEPS = {
     PARSER + 'claims = ["found.trace.tree.lables == []"]': "offers no lables",
     'view = "ideas.units.UnitsView"\nset.curve = "square"': "cannot be shown as the lesson sets it",
     'view = "codes.CodesView"\nmodel = "vectors-en"\nset.kind = "?"': "cannot be shown as",
-    BEAM + "set.search = { width = -1 }": "",
+    'view = "vectors.MapView"\nmodel = "vectors-en"\nset.map = 1': "no setting called",
+    DEPTH + "set = { depth = 3, gain = nan }": "cannot set gain",
 }
 
 

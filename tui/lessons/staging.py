@@ -1,8 +1,9 @@
 """Setting any of the app's views to what a step asks for, with no pane around it."""
 
-import asyncio
+from collections.abc import Iterator
 from dataclasses import is_dataclass, replace
 from importlib import import_module
+from inspect import get_annotations
 from typing import Any, Protocol, runtime_checkable
 
 from textual.binding import Binding
@@ -64,12 +65,12 @@ async def stage(view: View, setup: Setup) -> None:
         _set_attributes(view, setup.set)
         try:
             view.show_example(setup.text)
-        except (LookupError, ValueError, TypeError, AttributeError) as error:
+        except (LookupError, ValueError, TypeError, ArithmeticError) as error:
             for name in setup.set:  # or its next redraw would fail too
                 delattr(view, name)
             view.show_example(setup.text)
             raise InputError(f"{BADLY_SET} {error!r}") from None
-    await _at_rest(view)
+    await shell_of(view).background.idle()
     if setup.moment is not None and not isinstance(view, ModelView):
         view.stepper.load(view.stepper.length, setup.moment)
         view.stepped()
@@ -108,18 +109,23 @@ def picture_of(view: View) -> Names:
 
 
 def _set_attributes(view: View, values: dict[str, Any]) -> None:
-    """Only the user's choices, which stand in the view's own classes, and none of Textual's."""
-    choices = {
-        name
-        for kind in type(view).__mro__
-        for name, first in vars(kind).items()
-        if name.islower() and not name.startswith("_") and not hasattr(View, name)
-        if isinstance(first, int | float | str | tuple | None) or is_dataclass(first)
-    }
+    choices = {name for kind in type(view).__mro__ for name in _choices_in(kind)}
     for name, value in values.items():
-        if name not in choices:
+        if name not in choices or hasattr(View, name):
             raise InputError(_("This view has no setting called {name}.", name=quoted(name)))
         setattr(view, name, _in_place_of(getattr(view, name), value, name))
+
+
+def _choices_in(kind: type) -> Iterator[str]:
+    """The user's, whose first values stand in the class. None of Textual's, and no result."""
+    if kind in View.__mro__:
+        return
+    types = get_annotations(kind)
+    for name, first in vars(kind).items():
+        is_plain = isinstance(first, int | float | str | tuple) or is_dataclass(first)
+        may_be_unset = types.get(name) == int | None  # as a head is
+        if (is_plain or may_be_unset) and name.islower() and not name.startswith("_"):
+            yield name
 
 
 def _in_place_of(old: Any, new: Any, name: str) -> Any:
@@ -146,10 +152,5 @@ async def _press(view: View, key: str) -> None:
             if binding.key == key and await view.app.run_action(binding.action, view):
                 if view.stepper.position != position:  # its own message would come too late
                     view.stepped()
-                return await _at_rest(view)
+                return await shell_of(view).background.idle()
     raise InputError(_("The key {key} does nothing in this view.", key=quoted(key)))
-
-
-async def _at_rest(view: View) -> None:
-    while shell_of(view).background.busy:
-        await asyncio.sleep(0.005)
