@@ -7,6 +7,8 @@ import asyncio
 import json
 import sys
 
+from textual.screen import Screen
+
 from nlplab.tui.app import LabApp
 from nlplab.tui.capture import screen_rows, settled
 from nlplab.tui.widgets.bar import Bar
@@ -54,4 +56,5 @@ async def tour(stops):
                 await visit_dialogs(app, pilot)
 
 
+Screen._compositor_refresh = lambda screen: None  # only the screens that are reported get drawn
 asyncio.run(tour(sys.argv[1:]))

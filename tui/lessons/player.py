@@ -160,8 +160,8 @@ class Player(Container):
             if visit.is_done_in(picture):
                 visit.settled = visit.did_it = True
                 self.view.stepper.play(False)
+                self.call_next(self.draw_card)  # even if its results cannot be worked out
                 visit.see_outcome(picture)
-                self.draw_card()
             elif visit.strayed != visit.strays_in(picture):
                 visit.strayed = not visit.strayed
                 self.draw_card()
