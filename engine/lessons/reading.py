@@ -18,6 +18,7 @@ from nlplab.engine.runs.models import starter_names
 from nlplab.engine.toml_text import parse_toml
 
 T = TypeVar("T")
+Table = dict[str, Any]
 MAX_BYTES = 1 << 20
 NUMBER_FORM = re.compile(r"[+,]*(\.\d\d?)?[%defg]?")  # with no width, which could be any size
 
@@ -28,6 +29,7 @@ def read_lesson(path: Path) -> Lesson:
     name, number = (numbered[2], int(numbered[1])) if numbered else (path.stem, None)
     try:
         table = parse_toml(text)
+        _check_kinds(table, {"steps": list[Table], "runs": dict[str, Table]})
         runs = {key: _build(Practice, each) for key, each in table.get("runs", {}).items()}
         models = [*starter_names(), *runs]
         steps: list[Step] = []
@@ -45,11 +47,12 @@ def read_lesson(path: Path) -> Lesson:
         return lesson
     except RecursionError:
         raise InputError(_("{path}: it is nested too deeply.", path=path)) from None
-    except (InputError, ValueError, TypeError, AttributeError) as error:
+    except (InputError, ValueError) as error:
         raise InputError(f"{place}: {error}") from None
 
 
-def _read_step(table: dict[str, Any], previous: Setup) -> Step:
+def _read_step(table: Table, previous: Setup) -> Step:
+    _check_kinds(table, {"choices": list[Table], "reveal": Table})
     own = dict(table)
     setup = _changed(previous, {f.name: own.pop(f.name) for f in fields(Setup) if f.name in own})
     reveal = _changed(setup, own.pop("reveal", {}))
@@ -59,7 +62,7 @@ def _read_step(table: dict[str, Any], previous: Setup) -> Step:
     return _build(Step, own | {"setup": setup, "reveal": reveal, "choices": choices})
 
 
-def _changed(setup: Setup, changes: dict[str, Any]) -> Setup:
+def _changed(setup: Setup, changes: Table) -> Setup:
     """Another view starts from nothing, and another text from its own first moment."""
     given = _build(Setup, changes)
     if given.view:
@@ -101,18 +104,23 @@ def _check_among(name: str, known: list[str]) -> None:
         raise ValueError(message.format(name=quoted(name), names=join_list(known)))
 
 
-def _build(kind: type[T], table: dict[str, Any]) -> T:
+def _build(kind: type[T], table: Table) -> T:
     """A misspelt key would silently drop a claim, so it is refused."""
     known = {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
-    for key, value in table.items():
+    for key in table:
         if key not in known:
             raise ValueError(_("There is no key called {key}.", key=key))
-        if not _is_a(value, known[key].type):
-            raise ValueError(_("{key} holds the wrong kind of value.", key=key))
+    _check_kinds(table, {key: each.type for key, each in known.items()})
     for key, each in known.items():
         if key not in table and each.default is each.default_factory is MISSING:
             raise ValueError(_("`{key}` is missing.", key=key))
     return kind(**table)
+
+
+def _check_kinds(table: Table, kinds: dict[str, Any]) -> None:
+    for key, kind in kinds.items():
+        if key in table and not _is_a(table[key], kind):
+            raise ValueError(_("{key} holds the wrong kind of value.", key=key))
 
 
 def _is_a(value: Any, wanted: Any) -> bool:

@@ -104,6 +104,8 @@ def test_a_step_goes_on_from_the_last_picture(tmp_path):
         ('do = "D"\nthen = "T"', "goes with `until`"),
         ('do = "{"\nuntil = "n"\nthen = "T"', "step 1"),
         ("say =", "line 12"),
+        ("choices = 3", "choices holds the wrong kind"),
+        ("reveal = [1]", "reveal holds the wrong kind"),
         ("claims = [1]", "claims holds the wrong kind"),
         ('claims = ["fuond.p > 0"]', "nothing is called fuond"),
         ('facts.p = "found.p >"', "step 1: found.p > cannot be worked out"),
