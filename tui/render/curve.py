@@ -30,7 +30,7 @@ def smoothed(values: Floats, window: int) -> Floats:
     size = np.minimum(window, index // 12 + 1)
     opening, rest = (sums[index] - sums[index - size]) / size, sums[len(index) + 1 :]
     later = (rest - sums[len(index) + 1 - window :][: len(rest)]) / window
-    return np.append(opening, later) + level
+    return np.asarray(np.append(opening, later) + level)
 
 
 @dataclass(frozen=True)
