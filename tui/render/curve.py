@@ -24,7 +24,7 @@ def smoothed(values: Floats, window: int) -> Floats:
 
     The window opens gradually: a full one would blur the steep start.
     """
-    level = values[0] if len(values) else 0.0  # so that a constant's sums have no rounding errors
+    level = float(values[0]) if len(values) else 0.0  # a constant then has no rounding errors
     sums = np.concatenate([[0], np.cumsum(values - level)])
     index = np.arange(1, min(len(values), 12 * window) + 1)
     size = np.minimum(window, index // 12 + 1)
