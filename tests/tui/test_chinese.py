@@ -83,7 +83,7 @@ def test_only_the_demos_classes_are_translated_and_only_where_shown(monkeypatch)
     program = "from nlplab.engine.labs.images.demo import *\n"
     program += "stored = demo_data('spirals').classes\n"
     program += "print(stored[0], as_shown(stored)[0], as_shown(['ring', 'arm 1'])[1], sep='\\n')"
-    assert in_chinese(monkeypatch, "-c", program) == ["arm 1", "旋臂 1", "arm 1"]
+    assert in_chinese(monkeypatch, "-c", program) == ["arm 1", "臂 1", "arm 1"]
 
 
 def test_options_are_reworded_in_chinese_too(monkeypatch):
