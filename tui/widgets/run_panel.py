@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from rich.cells import cell_len
 from rich.console import Group
 from rich.text import Text
 from textual import on
@@ -129,7 +130,7 @@ class RunPanel(Horizontal):
         lines = [
             Text(fit(config.source.label, width)),
             Text(_("starter model"), "violet") if starter else state_text(status),
-            progress_bar(status, max(0, width - len(time) - 1)) + Text(f" {time}"),
+            progress_bar(status, max(0, width - cell_len(time) - 1)) + Text(f" {time}"),
             Text(_("step {step:,}", step=status.step))
             + Text(f" · {compact(followed.size)}B", "muted"),
             Text(fit(doing or speed, width), "muted"),
