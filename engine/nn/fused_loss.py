@@ -10,9 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from nlplab.engine.nn.round_rows import with_round_rows
-
-ROWS = 256
+ROWS, MULTIPLE = 256, 64
 
 
 def fused_loss(
@@ -24,6 +22,11 @@ def fused_loss(
         return _Loss.apply(states.to(dtype), weight, bias, gold, smoothing)  # type: ignore[no-any-return, no-untyped-call]
 
 
+def _with_round_rows(x: Tensor) -> Tensor:
+    """With zeros below. Torch compiles a bfloat16 kernel for each shape, so few shapes are used."""
+    return torch.cat([x, x.new_zeros(-len(x) % MULTIPLE, x.size(1))])
+
+
 class _Loss(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -32,7 +35,7 @@ class _Loss(torch.autograd.Function):
         w, b = weight.to(states.dtype), bias.to(states.dtype)
         d_states, d_weight, d_bias = [], torch.zeros_like(weight), torch.zeros_like(bias)
         of_gold, of_every_token = bias.new_zeros(()), bias.new_zeros(())
-        chunks = with_round_rows(states).split(ROWS)
+        chunks = _with_round_rows(states).split(ROWS)
         for x, right in zip(chunks, gold[:, None].split(ROWS), strict=True):
             logits = torch.addmm(b, x, w.T)
             probabilities = logits.softmax(-1)

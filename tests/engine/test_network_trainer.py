@@ -10,7 +10,6 @@ from nlplab.engine.data.sources import Source
 from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
-from nlplab.engine.nn.round_rows import round_rows
 from nlplab.engine.settings import automatic
 from nlplab.engine.training import network_trainer, precision
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
@@ -107,19 +106,6 @@ def test_the_fused_loss_has_the_plain_ones_values_and_gradients(bfloat16, error)
     ours, theirs = ([*each, *torch.autograd.grad(3 * each[0], inputs)] for each in (fused, plain))
     for one, other in zip(ours, theirs, strict=True):
         assert (one - other).norm() < error * other.norm()
-
-
-def test_round_rows_change_no_product_and_no_gradient():
-    layer, x = nn.Linear(8, 5), torch.randn(3, 7, 8, requires_grad=True)
-
-    def product_and_gradients():
-        with torch.autocast("cpu"):
-            y = layer(x)
-        return y.float(), *torch.autograd.grad(y.float().square().sum(), [x, *layer.parameters()])
-
-    with round_rows():
-        rounded = product_and_gradients()
-    torch.testing.assert_close(rounded, product_and_gradients(), rtol=0.02, atol=0.02)
 
 
 @pytest.mark.parametrize(

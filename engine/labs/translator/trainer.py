@@ -1,6 +1,5 @@
 """Training a translator to predict each target token from the source and the tokens before it."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +23,6 @@ from nlplab.engine.messages import _, join_or
 from nlplab.engine.nn.fused_loss import fused_loss
 from nlplab.engine.nn.losses import log_frequencies, smoothed_cross_entropy
 from nlplab.engine.nn.optimiser import Recipe
-from nlplab.engine.nn.round_rows import round_rows
 from nlplab.engine.training.allocator import keep_few_kernels
 from nlplab.engine.training.network_trainer import Loss, NetworkTrainer
 from nlplab.engine.training.precision import uses_bfloat16
@@ -107,10 +105,6 @@ class TranslatorTrainer(NetworkTrainer[Network]):
         require_memory(4 * (weights + activations), _("Training this model"))
 
     def loss(self, step: int, progress: float) -> Loss:
-        with round_rows() if torch.is_autocast_enabled("cpu") else nullcontext():
-            return self._loss(step, progress)
-
-    def _loss(self, step: int, progress: float) -> Loss:
         members = [self.examples[index] for index in self.batches.at(step)]
         source, target = map(self.network.batch, zip(*members, strict=True))
         inputs, real = shifted(target), target != PAD
