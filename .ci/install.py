@@ -29,6 +29,7 @@ def without_network() -> list[str]:
 def check(folder: Path, has_hf: bool) -> None:
     environment = {key: value for key, value in os.environ.items() if "NLPLAB" not in key}
     environment |= {"NLPLAB_HOME": str(folder / "home"), "NLPLAB_CACHE": str(folder / "cache")}
+    environment |= {"NLPLAB_LANG": "en"}
     options = {"cwd": folder, "env": environment | {"TERM": "xterm"}, "encoding": "utf-8"}
     nlplab = [*without_network(), str(folder / "venv" / "bin" / "nlplab")]
 
@@ -51,12 +52,15 @@ def check(folder: Path, has_hf: bool) -> None:
     expect("def attention", "exercise", "solution", "attention")
     expect("sentences", "data", "show", "demo", "--lab", "parser")
     expect("finished at step 5", "train", "parser", "--steps", "5")
+    expect("Beam search", "learn", "list")
     missing = "does not exist" if has_hf else "[hf]"
     expect(missing, "fill-mask", "a [MASK]", "--model", f"hf:{folder / 'absent'}")
     with pexpect.spawn(nlplab[0], [*nlplab[1:], "tui"], timeout=60, **options) as app:
         app.expect("nsubj")
         app.send("q")
         app.expect(pexpect.EOF)
+    options["env"]["NLPLAB_LANG"] = "zh"
+    expect("束搜索", "learn", "list")
 
 
 def repository(folder: Path) -> str:

@@ -60,7 +60,8 @@ def load_weights(network: nn.Module, weights: Arrays, without: Collection[str] =
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # or it is emulated
+    is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)  # a private name
+    return device.type == "cpu" and bool(is_native())
 
 
 @contextmanager

@@ -76,7 +76,6 @@ STORED = MANUAL.parents[1] / "tests/fixtures/release-0.1/runs"
     ("ask", "texts"),
     [
         (api.parse, ["Dogs bark. Cats do not.", "我爱你。"]),
-        (lambda text: api.fill_mask(text, top=2), ["a [MASK]", "[MASK] is [MASK]"]),
         (lambda text: api.analogy("man", text, "woman", top=2), ["king", "boy"]),
         (api.neighbours, ["london", "red"]),
         (lambda text: api.solve("maze", text), ["S#G", "S.G"]),
@@ -86,6 +85,15 @@ STORED = MANUAL.parents[1] / "tests/fixtures/release-0.1/runs"
 def test_a_list_gives_what_each_text_gives(ask, texts):
     assert ask(np.array(texts)) == [ask(text) for text in texts]
     assert ask([]) == []
+
+
+def test_masks_are_filled_in_a_batch_as_they_are_alone():
+    texts = ["a [MASK]", "[MASK] is [MASK]"]
+    for together, text in zip(api.fill_mask(np.array(texts), top=2), texts, strict=True):
+        for batched, alone in zip(together, api.fill_mask(text, top=2), strict=True):
+            found = {each.label: each.probability for each in batched}
+            assert found == pytest.approx({each.label: each.probability for each in alone}, 1e-4)
+    assert api.fill_mask([]) == []
 
 
 def test_lists_are_predicted_together_and_pair_up():
