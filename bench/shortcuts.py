@@ -1,6 +1,6 @@
 """What each shortcut gains over the plain way or the library's own, in CPU time on one thread.
 
-python bench/shortcuts.py [allocator] [start_up] [row_adagrad] [plain] [bert_loss] [parser_moves]
+python bench/shortcuts.py [start_up] [row_adagrad] [plain] [bert_loss] [parser_moves]
 [translator]. Needs NLPLAB_DATA.
 """
 
@@ -9,7 +9,6 @@ import time
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
-from unittest.mock import patch
 
 from harness import main, python
 
@@ -42,8 +41,6 @@ from nlplab.engine.nn.layer_norm import layer_norm
 from nlplab.engine.nn.lstm import lstm_cell
 from nlplab.engine.nn.optimiser import Optimiser, Recipe
 from nlplab.engine.settings import build
-from nlplab.engine.training import network_trainer
-from nlplab.engine.training.allocator import keep_freed_memory
 from nlplab.engine.training.trainer import Job
 from nlplab.engine.versions import replacing
 
@@ -73,7 +70,7 @@ def trainer(arch="transformer"):
 
 def translator_steps(arch="transformer"):
     learner = trainer(arch)
-    return lambda: [learner.step(step, 0.1) for step in range(3)]
+    return lambda: [learner.step(step, 0.1) for step in (1, 2, 3)]  # step 0 tidies the heap
 
 
 @cache
@@ -126,17 +123,7 @@ def start_up() -> None:
         report(what, *(min(child(code) for _ in range(tries)) for code in codes))
 
 
-def allocator() -> None:
-    """Run it alone or first: the allocator cannot be changed back."""
-    with patch.object(network_trainer, "keep_freed_memory"):
-        steps = translator_steps()
-    before = min(spent(steps) for _ in range(5))
-    keep_freed_memory()
-    report("mallopt: three translator steps", min(spent(steps) for _ in range(5)), before)
-
-
 def row_adagrad() -> None:
-    keep_freed_memory()
     compare("RowAdagrad: a fine-tuning step", bert_step(), bert_step(by_rows=False), tries=20)
 
 
@@ -148,7 +135,6 @@ def plain() -> None:
         tensors = [torch.randn(shape, requires_grad=True) for shape in shapes]
         return lambda: function(*tensors, last).sum().backward()
 
-    keep_freed_memory()
     for length in (16, 256):
         work = with_gradients(attention, *[(2048 // length, 4, length, 32)] * 3, last=None)
         compare(f"Fused attention, {length} tokens", work, within=plainly(attention))
@@ -204,4 +190,4 @@ def translator() -> None:
 
 
 if __name__ == "__main__":
-    main(allocator, start_up, row_adagrad, plain, bert_loss, parser_moves, translator)
+    main(start_up, row_adagrad, plain, bert_loss, parser_moves, translator)

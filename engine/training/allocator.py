@@ -4,19 +4,9 @@ import ctypes
 import os
 import platform
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+M_ARENA_MAX = -8
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-
-
-def keep_freed_memory() -> None:
-    """Or each step would pay to have its large blocks mapped and zeroed again: 10 to 20% slower.
-
-    It changes the whole process for good, so it is for a worker and never for a notebook.
-    """
-    if _GLIBC:
-        _GLIBC.mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that it accepts
-        _GLIBC.mallopt(M_TRIM_THRESHOLD, 256 << 20)
 
 
 def share_one_heap() -> None:

@@ -23,7 +23,7 @@ from nlplab.engine.nn.devices import (
     weights_of,
 )
 from nlplab.engine.nn.optimiser import Optimiser, Recipe
-from nlplab.engine.training.allocator import keep_freed_memory, return_freed_memory
+from nlplab.engine.training.allocator import return_freed_memory
 from nlplab.engine.training.schedule import warm_then_decay
 from nlplab.engine.training.trainer import DeviceError, DevScores, Job, StepResult
 
@@ -78,7 +78,6 @@ class NetworkTrainer(ABC, Generic[N]):
         self, network: N, recipe: Recipe, meta: dict[str, Any], unsaved: Collection[str] = ()
     ) -> None:
         """`meta` goes into every checkpoint; the parameters named in `unsaved` go into none."""
-        keep_freed_memory()
         self.recipe, self.meta, self.unsaved = recipe, meta, unsaved
         with self._trying_the_device():
             self.network = network.to(self.device).train()
