@@ -21,7 +21,7 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python .ci/install.py
 
-# Needs NLPLAB_DATA and two idle cores for over an hour. Speeds are measured one script at a time,
+# Needs NLPLAB_DATA and two idle cores for about an hour. Speeds are measured one script at a time,
 # and then scores on both cores. For one script: `.venv/bin/python bench/parser.py`.
 SPEEDS := translator parser app scale shortcuts bert gpt vectors images exercises
 SCORES := bert parser translator gpt images everyday everyday_trees vectors
