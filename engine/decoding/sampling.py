@@ -98,7 +98,7 @@ class Distribution:
 def distribution(logits: Floats, sampling: Sampling) -> Distribution:
     tokens = _likeliest_first(logits)
     ranked = logits[tokens].astype(float)
-    if not math.isfinite(ranked[0]):
+    if not math.isfinite(logits.max()):
         raise NotFiniteError(
             _("No token has a probability above zero: the model's numbers overflow.")
         )
@@ -109,9 +109,11 @@ def distribution(logits: Floats, sampling: Sampling) -> Distribution:
 
 
 def _likeliest_first(logits: Floats) -> NDArray[np.intp]:
-    """Of equals for first place, the lowest number wins, as in greedy decoding anywhere."""
-    best, tokens = logits.argmax(), np.argsort(-logits)  # a stable sort takes five times as long
-    return np.concatenate([[best], tokens[tokens != best]])
+    """Equals keep their order, so that a seed writes the same text on any processor."""
+    tokens = np.argsort(-logits)  # a stable sort takes five times as long
+    ranked = logits[tokens]
+    places = np.append(0, np.cumsum(ranked[1:] != ranked[:-1]))  # which equals share
+    return np.sort(places << 32 | tokens) & 0xFFFFFFFF  # by place, then by token
 
 
 def next_token(logits: Floats, sampling: Sampling, random_number: float) -> int:

@@ -58,3 +58,10 @@ def test_a_bad_setting_is_named(bad):
 def test_overflowed_logits_are_refused(temperature):
     with pytest.raises(InputError, match="overflow"):
         next_token(np.array([np.nan, 1.0]), Sampling(temperature), 0.5)
+
+
+def test_equally_likely_tokens_keep_their_order():
+    logits = np.random.default_rng(0).integers(-3, 3, 500).astype(np.float32)
+    logits[::7] = -np.inf
+    expected = sorted(range(500), key=lambda token: -logits[token])
+    assert distribution(logits, Sampling()).tokens.tolist() == expected
