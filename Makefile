@@ -7,7 +7,9 @@ STAGE := build/lint/nlplab
 run: .venv/.run
 	$(BIN)/nlplab tui
 
+# Where Python may not write bytecode, each of the tests' processes would compile the source again.
 test: .venv/.dev
+	$(BIN)/python -m compileall -q assets cli engine tui
 	$(BIN)/pytest -q -n 2
 
 # mypy and import-linter cannot follow the folder mapping of pyproject.toml: they read a copy.

@@ -113,7 +113,7 @@ def _likeliest_first(logits: Floats) -> NDArray[np.intp]:
     tokens = np.argsort(-logits)  # a stable sort takes five times as long
     ranked = logits[tokens]
     places = np.append(0, np.cumsum(ranked[1:] != ranked[:-1]))  # which equals share
-    return np.sort(places << 32 | tokens) & 0xFFFFFFFF  # by place, then by token
+    return np.asarray(np.sort(places << 32 | tokens) & 0xFFFFFFFF)  # by place, then by token
 
 
 def next_token(logits: Floats, sampling: Sampling, random_number: float) -> int:
