@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -38,6 +39,21 @@ def home(tmp_path, monkeypatch):
         with suppress(InputError):
             listing.run.stop()
             wait(listing.run)
+
+
+@pytest.fixture(scope="session")
+def in_process():
+    """Stands in for `launch._spawn`: the run is trained here, with no worker."""
+    from nlplab.engine import worker
+
+    def train(run):
+        try:
+            worker.train(run)
+        finally:
+            gc.unfreeze()
+            gc.enable()
+
+    return train
 
 
 @pytest.fixture

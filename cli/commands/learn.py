@@ -45,7 +45,8 @@ def _print_course(as_json: bool) -> None:
     from nlplab.engine.lessons.progress import Place, next_lesson, read_places
     from nlplab.tui.render.course import course_table
 
-    places = {each.name: read_places().get(each.name, Place()) for each in course()}
+    stored = read_places()
+    places = {each.name: stored.get(each.name, Place()) for each in course()}
     if as_json:
         about = ("number", "name", "title", "minutes", "exercises")
         print_json(

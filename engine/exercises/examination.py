@@ -24,7 +24,7 @@ from nlplab.engine.exercises.exercise import (
 )
 from nlplab.engine.exercises.findings import Difference, Finding
 from nlplab.engine.exercises.learner import Learner, ReadsInputError, is_out_of_memory
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_sentences
 from nlplab.engine.shrinking import ever_smaller
 
 WATCHED = 12  # the first inputs, on which every call is looked at: that is slow
@@ -81,7 +81,7 @@ class Examination:
             return self.finding(str(error))
         except (AssertionError, ReadsInputError, SystemExit) as error:
             message, line = self.learner.explain(error)
-            return self.finding(_("{first} {second}", first=message, second=ON_LOADING), line)
+            return self.finding(join_sentences(message, ON_LOADING), line)
         except BaseException as error:
             return self.finding(*self.learner.explain(error))
         tried: list[tuple[Case, Outcome]] = []

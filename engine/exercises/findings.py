@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from nlplab.engine.messages import _
+from nlplab.engine.messages import join_sentences
 
 
 @dataclass(frozen=True)
@@ -64,5 +64,5 @@ class Finding:
             "exercise": self.exercise,
             "passed": self.passed,
             "mistake": self.mistake,
-            "message": _("{first} {second}", first=self.message, second=self.explanation).strip(),
+            "message": join_sentences(self.message, self.explanation).strip(),
         }

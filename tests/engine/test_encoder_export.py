@@ -1,13 +1,12 @@
 """`runs export --format hf` of BERTs and fine-tuned models, against transformers itself."""
 
-import gc
 import random
 from pathlib import Path
 
 import pytest
 import torch
 
-from nlplab.engine import launch, worker
+from nlplab.engine import launch
 from nlplab.engine.data.pieces import OwnPieces
 from nlplab.engine.destination import Destination
 from nlplab.engine.encoders.opening import open_fresh
@@ -51,12 +50,7 @@ def loaded(folder, head):
 
 
 @pytest.fixture
-def finetune(monkeypatch):
-    def in_process(run):
-        worker.train(run)
-        gc.unfreeze()
-        gc.enable()
-
+def finetune(monkeypatch, in_process):
     def train(base, data="demo", **settings):
         settings |= {"base": str(base), "score_examples": 4, "batch": 4, "learning_rate": 0.01}
         config = launch.configure("finetune", settings, str(data), budget=Budget(steps=2))

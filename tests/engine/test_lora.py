@@ -1,6 +1,5 @@
 """Low-rank adapters, and runs that hold only their changes to a base."""
 
-import gc
 import json
 import shutil
 from copy import deepcopy
@@ -11,7 +10,7 @@ import pytest
 import torch
 from torch import nn
 
-from nlplab.engine import launch, worker
+from nlplab.engine import launch
 from nlplab.engine.data.sources import Source
 from nlplab.engine.destination import Destination
 from nlplab.engine.encoders.opening import open_fresh
@@ -43,14 +42,7 @@ def large(monkeypatch):
 
 
 @pytest.fixture
-def finetune(monkeypatch, large):
-    def in_process(run):
-        try:
-            worker.train(run)
-        finally:
-            gc.unfreeze()
-            gc.enable()
-
+def finetune(monkeypatch, large, in_process):
     def train(base, **settings):
         settings = QUICK | {"base": str(base)} | settings
         return Model.of(

@@ -22,7 +22,7 @@ from nlplab.engine.labs.parser.lab import LAB, MAX_WORDS
 from nlplab.engine.labs.parser.parser import Parser
 from nlplab.engine.labs.parser.segmenter import cuts
 from nlplab.engine.labs.parser.vocabulary import Vocabulary
-from nlplab.engine.messages import _
+from nlplab.engine.messages import _, join_sentences
 from nlplab.engine.models import find_model, open_model
 from nlplab.engine.runs.models import Model
 from nlplab.engine.runs.starters import starter_for, starter_reading
@@ -86,7 +86,7 @@ def script_warning(parser: Parser, model: Model, sentences: Sequence[Sequence[st
         advice = _("Get a treebank for it, or use `nlplab train parser --data TREEBANK`.")
     names = {"script": script_name(script), "known": script_name(known or "other")}
     warning = warning.format(count=foreign.total(), model=model.name, **names)
-    return _("{first} {second}", first=warning, second=advice.format(starter=starter))
+    return join_sentences(warning, advice.format(starter=starter))
 
 
 def parse_text(text: str, model: Model | None = None, source: object = _("the text")) -> Parsed:
